@@ -1,0 +1,5 @@
+/** Warren's build steps, one processor a job. */
+@NullMarked
+package io.warrenmq.deployment;
+
+import org.jspecify.annotations.NullMarked;

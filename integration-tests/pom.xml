@@ -1,0 +1,22 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.warrenmq</groupId>
+    <artifactId>quarkus-warren-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>quarkus-warren-integration-tests</artifactId>
+  <name>Warren - Integration tests</name>
+  <packaging>pom</packaging>
+
+  <modules>
+  </modules>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+</project>

@@ -1,0 +1,17 @@
+package io.warrenmq.runtime.backend;
+
+import java.util.Map;
+
+/**
+ * Joins a queue to an exchange.
+ *
+ * @param key the routing key on a direct exchange, the pattern on a topic, and else empty
+ * @param headers what a headers exchange matches. Values are compared as text.
+ * @param matchAny whether one of the headers is enough
+ */
+public record Binding(
+    String exchange, String queue, String key, Map<String, String> headers, boolean matchAny) {
+  public static Binding of(String exchange, String queue, String key) {
+    return new Binding(exchange, queue, key, Map.of(), false);
+  }
+}

@@ -1,0 +1,11 @@
+package io.warrenmq.runtime.backend;
+
+import io.warrenmq.WarrenException;
+
+/** Hears the end of one send, exactly once. A refusal may come on the caller's own thread. */
+public interface Confirm {
+  /** The message is synced to disk. */
+  void stored(MessageId id);
+
+  void refused(WarrenException reason);
+}

@@ -1,0 +1,15 @@
+package io.warrenmq.runtime.backend;
+
+import java.time.Instant;
+
+/** A message's public id. It becomes text only when someone asks. */
+public record MessageId(long sentAtMicros, long counter) {
+  public Instant sentAt() {
+    return Micros.toInstant(sentAtMicros);
+  }
+
+  @Override
+  public String toString() {
+    return sentAtMicros + "_" + counter;
+  }
+}

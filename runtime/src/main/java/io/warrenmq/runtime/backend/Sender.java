@@ -1,0 +1,7 @@
+package io.warrenmq.runtime.backend;
+
+/** Sends to one destination, in order. */
+public interface Sender {
+  /** Copies the envelope before it returns. Never throws: every refusal goes to {@code confirm}. */
+  void send(Envelope envelope, Confirm confirm);
+}

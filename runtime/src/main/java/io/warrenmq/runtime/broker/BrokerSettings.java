@@ -1,0 +1,25 @@
+package io.warrenmq.runtime.broker;
+
+import io.warrenmq.runtime.backend.QueuePolicy;
+import java.util.function.Function;
+
+/**
+ * What the embedded broker is told at its start.
+ *
+ * @param policies the policy of each queue, by name. The broker's thread calls it, once a queue.
+ * @param minFreeDiskBytes free space to leave on the disk, beyond the broker's own reserve
+ * @param salvage whether to start on a damaged store, and report what was lost
+ */
+public record BrokerSettings(
+    Function<String, QueuePolicy> policies,
+    int maxMessageBytes,
+    long maxUnconfirmedBytes,
+    long maxIndexBytes,
+    long minFreeDiskBytes,
+    boolean salvage) {
+  public static BrokerSettings defaults() {
+    long heap = Runtime.getRuntime().maxMemory();
+    return new BrokerSettings(
+        name -> QueuePolicy.DEFAULT, 16 << 20, Math.min(64 << 20, heap / 8), heap / 2, 0, false);
+  }
+}

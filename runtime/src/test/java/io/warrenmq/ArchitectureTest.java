@@ -1,0 +1,101 @@
+package io.warrenmq;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final String RUNTIME = "io.warrenmq.runtime";
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.warrenmq");
+
+  /** Each part, and the parts that it may use. Only the runtime package itself may use them all. */
+  private static final Map<String, Set<String>> ARROWS =
+      Map.of(
+          "config", Set.of(),
+          "backend", Set.of(),
+          "journal", Set.of(),
+          "broker", Set.of("backend", "journal"),
+          "connector", Set.of("backend"),
+          "admin", Set.of("backend"),
+          "wiring", Set.of("connector", "backend", "config"));
+
+  @Test
+  void thePublicApiImportsNothingBelowIt() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.warrenmq")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(RUNTIME + "..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void eachPartUsesOnlyThePartsThatItMay() {
+    List<String> crossings = new ArrayList<>();
+    for (var type : CLASSES) {
+      String from = part(type.getPackageName());
+      for (var dependency : type.getDirectDependenciesFromSelf()) {
+        String target = dependency.getTargetClass().getPackageName();
+        String to = part(target);
+        if (!from.isEmpty()
+            && target.startsWith(RUNTIME)
+            && !to.equals(from)
+            && !ARROWS.getOrDefault(from, Set.of()).contains(to)) {
+          crossings.add(dependency.getDescription());
+        }
+      }
+    }
+    assertThat(crossings).isEmpty();
+  }
+
+  @Test
+  void noPackagesFormACycle() {
+    slices().matching("io.warrenmq.(**)").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void theBrokerAndTheJournalKnowNoFramework() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(RUNTIME + ".broker..", RUNTIME + ".journal..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "jakarta..", "io.quarkus..", "io.smallrye..", "org.eclipse..", "io.vertx..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheWiringTouchesSmallRyeInternals() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(RUNTIME + ".wiring..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "io.smallrye.reactive.messaging.providers",
+            "io.smallrye.reactive.messaging.providers.extension..",
+            "io.smallrye.reactive.messaging.providers.impl..",
+            "io.smallrye.reactive.messaging.providers.wiring..")
+        .check(CLASSES);
+  }
+
+  private static String part(String packageName) {
+    return packageName.startsWith(RUNTIME + ".")
+        ? packageName.substring(RUNTIME.length() + 1).replaceFirst("\\..*", "")
+        : "";
+  }
+}
