@@ -1,0 +1,124 @@
+package io.warrenmq.runtime.backend;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.WarrenException;
+import java.io.IOException;
+import java.lang.reflect.Type;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns payloads into bodies and back. Bytes and text travel as they are, and all else as JSON. The
+ * reader alone picks the class, so a message can never choose one.
+ */
+public final class PayloadCodec {
+  private static final String BYTES = "application/octet-stream";
+  private static final String TEXT = "text/plain";
+  private static final String JSON = "application/json";
+
+  private static final Map<Type, Decoder> VERBATIM =
+      Map.of(
+          byte[].class, Envelope::body,
+          String.class, PayloadCodec::text,
+          Buffer.class, envelope -> Buffer.buffer(envelope.body()),
+          io.vertx.mutiny.core.buffer.Buffer.class,
+              envelope -> io.vertx.mutiny.core.buffer.Buffer.buffer(envelope.body()),
+          JsonObject.class, envelope -> new JsonObject(text(envelope)),
+          JsonArray.class, envelope -> new JsonArray(text(envelope)));
+
+  private final ObjectMapper mapper;
+
+  public PayloadCodec(ObjectMapper mapper) {
+    this.mapper = mapper;
+  }
+
+  /** Reads bodies as one type. */
+  public interface Decoder {
+    /** Throws if the body is not of that type. */
+    Object decode(Envelope envelope) throws IOException;
+  }
+
+  /**
+   * Makes the message for a payload.
+   *
+   * @param routingKey used unless the metadata has one
+   * @throws WarrenException if the payload is null or cannot be written
+   */
+  public Envelope encode(@Nullable Object payload, String routingKey, OutgoingMetadata metadata) {
+    if (payload == null) {
+      throw new InvalidValueException("The payload is null; a message needs one");
+    }
+    if (payload instanceof byte[] bytes) {
+      return Envelope.of(bytes, BYTES, routingKey, metadata);
+    }
+    if (payload instanceof String text) {
+      return Envelope.of(text.getBytes(UTF_8), TEXT, routingKey, metadata);
+    }
+    if (payload instanceof Buffer buffer) {
+      return Envelope.of(buffer.getBytes(), BYTES, routingKey, metadata);
+    }
+    if (payload instanceof io.vertx.mutiny.core.buffer.Buffer buffer) {
+      return encode(buffer.getDelegate(), routingKey, metadata);
+    }
+    return Envelope.of(json(payload), JSON, routingKey, metadata);
+  }
+
+  private byte[] json(Object payload) {
+    try {
+      return payload instanceof JsonObject || payload instanceof JsonArray
+          ? payload.toString().getBytes(UTF_8)
+          : mapper.writeValueAsBytes(payload);
+    } catch (IOException | RuntimeException | StackOverflowError e) {
+      throw new WarrenException(
+          "A %s cannot be written as JSON: %s".formatted(payload.getClass().getName(), e), e);
+    }
+  }
+
+  /** For {@code Object}, the content type picks between JSON's maps and lists, text and bytes. */
+  public Decoder decoder(Type type) {
+    Decoder verbatim = VERBATIM.get(type);
+    if (verbatim != null) {
+      return verbatim;
+    }
+    Decoder json = jsonDecoder(type);
+    if (!type.equals(Object.class)) {
+      return json;
+    }
+    return envelope -> {
+      String contentType = String.valueOf(envelope.contentType());
+      if (contentType.contains("json")) {
+        return json.decode(envelope);
+      }
+      return contentType.startsWith("text/") ? text(envelope) : envelope.body();
+    };
+  }
+
+  private Decoder jsonDecoder(Type type) {
+    ObjectReader reader =
+        mapper
+            .readerFor(mapper.constructType(type))
+            .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+    return envelope -> {
+      Object payload = reader.readValue(envelope.body());
+      if (payload == null) {
+        throw new IOException("The body is JSON's null, which no handler can take");
+      }
+      return payload;
+    };
+  }
+
+  /** Refuses bytes that are no UTF-8, which would otherwise reach the handler altered. */
+  private static String text(Envelope envelope) throws IOException {
+    return UTF_8.newDecoder().decode(ByteBuffer.wrap(envelope.body())).toString();
+  }
+}

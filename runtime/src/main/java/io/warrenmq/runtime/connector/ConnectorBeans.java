@@ -1,0 +1,26 @@
+package io.warrenmq.runtime.connector;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.quarkus.arc.DefaultBean;
+import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Transactions;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+
+/** What every way of sending shares. */
+@Singleton
+public class ConnectorBeans {
+  @Produces
+  @Singleton
+  PayloadCodec codec(ObjectMapper mapper) {
+    return new PayloadCodec(mapper);
+  }
+
+  /** Gives way to {@link JtaTransactions} where the application has JTA. */
+  @Produces
+  @Singleton
+  @DefaultBean
+  Transactions noTransactions() {
+    return () -> null;
+  }
+}
