@@ -1,0 +1,140 @@
+package io.warrenmq.runtime.config;
+
+import io.smallrye.config.ConfigSourceInterceptor;
+import io.smallrye.config.ConfigSourceInterceptorContext;
+import io.smallrye.config.ConfigValue;
+import io.smallrye.config.EnvConfigSource;
+import io.smallrye.config.Expressions;
+import io.smallrye.config.common.utils.StringUtil;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets a queue's name be written in any way that a source allows. A config mapping needs a dotted
+ * name in quotes, and cannot tell where the name ends in an environment variable. The settings are
+ * known, so the name is whatever comes before one.
+ *
+ * <p>A variable has lost the name's case and punctuation. It reaches {@link WarrenConfig#queues} as
+ * {@code $ORDER_TIMEOUTS}, which stands for every queue that would be spelt so.
+ */
+public final class QueueKeys implements ConfigSourceInterceptor {
+  public static final String PREFIX = "quarkus.warren.queues.";
+
+  /** The keys of {@link QueueConfig}. */
+  static final List<String> SETTINGS =
+      List.of(
+          "max-attempts",
+          "backoff.initial",
+          "backoff.multiplier",
+          "backoff.max",
+          "backoff.jitter",
+          "visibility-timeout",
+          "dead-letter.queue",
+          "dead-letter.exchange",
+          "dead-letter.routing-key",
+          "ttl",
+          "max-length",
+          "rate-limit");
+
+  private static final long serialVersionUID = 1L;
+  private static final String VARIABLE = "$";
+  private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
+  private static final Pattern KEY =
+      Pattern.compile(Pattern.quote(PREFIX) + "(.+)\\.(" + String.join("|", SETTINGS) + ")");
+  private static final Pattern VARIABLE_KEY =
+      Pattern.compile(
+          "(?:_[A-Z0-9]+_)?QUARKUS_WARREN_QUEUES_(.+)_("
+              + SETTINGS.stream().map(QueueKeys::asVariable).collect(Collectors.joining("|"))
+              + ")");
+
+  /** The entries of {@link WarrenConfig#queues} that are about this queue, the strongest first. */
+  public static List<String> entriesFor(String queue) {
+    String spelt = asVariable(queue);
+    String ascii = asVariable(StringUtil.replaceNonAlphanumericByUnderscores(queue));
+    Stream<String> variables = Stream.of(spelt, ascii, "_" + spelt + "_", "_" + ascii + "_");
+    return Stream.concat(Stream.of(queue), variables.map(name -> VARIABLE + name))
+        .distinct()
+        .toList();
+  }
+
+  /** The key that a user would write for one setting of an entry. */
+  public static String keyOf(String entry, String setting) {
+    if (entry.startsWith(VARIABLE)) {
+      return asVariable(PREFIX + entry.substring(1) + "." + setting);
+    }
+    return entry.contains(".") ? quoted(entry, setting) : PREFIX + entry + "." + setting;
+  }
+
+  public static String asVariable(String name) {
+    return PUNCTUATION.matcher(name).replaceAll("_").toUpperCase(Locale.ROOT);
+  }
+
+  public static boolean isFromEnvironment(ConfigValue value) {
+    return value.getSourceName() != null && value.getSourceName().startsWith(EnvConfigSource.NAME);
+  }
+
+  @Override
+  public Iterator<String> iterateNames(ConfigSourceInterceptorContext context) {
+    Set<String> names = new LinkedHashSet<>();
+    context.iterateNames().forEachRemaining(name -> addAsMapped(name, context, names));
+    return names.iterator();
+  }
+
+  private static void addAsMapped(
+      String name, ConfigSourceInterceptorContext context, Set<String> names) {
+    boolean ours = name.startsWith(PREFIX) || name.contains("QUARKUS_WARREN_QUEUES_");
+    Matcher variable = VARIABLE_KEY.matcher(ours ? asVariable(name) : "");
+    if (!variable.matches()) {
+      names.add(name);
+      return;
+    }
+    ConfigValue value = Expressions.withoutExpansion(() -> context.proceed(name));
+    if (value == null) {
+      return; // SmallRye's dotted guess at a variable, which reads nothing.
+    }
+    Matcher key = KEY.matcher(name);
+    if (isFromEnvironment(value)) {
+      SETTINGS.stream()
+          .filter(setting -> asVariable(setting).equals(variable.group(2)))
+          .forEach(setting -> names.add(quoted(VARIABLE + variable.group(1), setting)));
+    } else {
+      names.add(key.matches() ? quoted(StringUtil.unquoted(key.group(1)), key.group(2)) : name);
+    }
+  }
+
+  @Override
+  public @Nullable ConfigValue getValue(ConfigSourceInterceptorContext context, String name) {
+    if (!name.startsWith(PREFIX)) {
+      return context.proceed(name);
+    }
+    Matcher key = KEY.matcher(name);
+    if (!key.matches()) {
+      return context.proceed(name);
+    }
+    String entry = StringUtil.unquoted(key.group(1));
+    String setting = key.group(2);
+    String queue = entry.startsWith(VARIABLE) ? entry.substring(1) : entry;
+    ConfigValue variable = context.proceed(PREFIX + asVariable(queue) + "." + setting);
+    return Stream.of(
+            context.proceed(quoted(entry, setting)),
+            context.proceed(PREFIX + entry + "." + setting),
+            variable != null && isFromEnvironment(variable) ? variable : null)
+        .filter(Objects::nonNull)
+        .max(ConfigValue.CONFIG_SOURCE_COMPARATOR)
+        .map(value -> value.withName(name))
+        .orElse(null);
+  }
+
+  private static String quoted(String entry, String setting) {
+    return PREFIX + '"' + entry + "\"." + setting;
+  }
+}
