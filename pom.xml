@@ -29,6 +29,7 @@
     <quarkus.analytics.disabled>true</quarkus.analytics.disabled>
 
     <quarkus.version>3.33.2</quarkus.version>
+    <amqp-client.version>5.38.0</amqp-client.version>
     <archunit.version>1.5.1</archunit.version>
     <assertj.version>3.27.7</assertj.version>
     <errorprone.version>2.42.0</errorprone.version>
@@ -56,6 +57,18 @@
         <groupId>io.warrenmq</groupId>
         <artifactId>quarkus-warren-deployment</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.rabbitmq</groupId>
+        <artifactId>amqp-client</artifactId>
+        <version>${amqp-client.version}</version>
+        <exclusions>
+          <!-- Its optional transport wants Netty 4.2, and Quarkus has 4.1. Warren uses plain sockets. -->
+          <exclusion>
+            <groupId>io.netty</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.assertj</groupId>

@@ -28,6 +28,8 @@ class ArchitectureTest {
           "journal", Set.of(),
           "broker", Set.of("backend", "journal"),
           "connector", Set.of("backend"),
+          "amqp091", Set.of("backend"),
+          "rabbitmq", Set.of("backend", "amqp091"),
           "admin", Set.of("backend"),
           "wiring", Set.of("connector", "backend", "config"));
 
