@@ -1,0 +1,7 @@
+package io.warrenmq.runtime.wiring;
+
+/** Lets an application with no Warren channel start without making or opening a store. */
+public interface StoredData {
+  /** Whether an earlier run left a store. */
+  boolean exists();
+}
