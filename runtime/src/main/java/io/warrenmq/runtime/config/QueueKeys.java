@@ -10,7 +10,6 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * {@code $ORDER_TIMEOUTS}, which stands for every queue that would be spelt so.
  */
 public final class QueueKeys implements ConfigSourceInterceptor {
-  public static final String PREFIX = "quarkus.warren.queues.";
+  public static final String DEFAULTS = "quarkus.warren.defaults.";
 
   /** The keys of {@link QueueConfig}. */
   static final List<String> SETTINGS =
@@ -46,10 +45,17 @@ public final class QueueKeys implements ConfigSourceInterceptor {
           "rate-limit");
 
   private static final long serialVersionUID = 1L;
+  private static final String PREFIX = "quarkus.warren.queues.";
   private static final String VARIABLE = "$";
   private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
+
+  /** The queue's name if there is one, and the setting, which YAML quotes if it has a dot. */
   private static final Pattern KEY =
-      Pattern.compile(Pattern.quote(PREFIX) + "(.+)\\.(" + String.join("|", SETTINGS) + ")");
+      Pattern.compile(
+          "quarkus\\.warren\\.(?:defaults|queues\\.(.+))\\.\"?("
+              + String.join("|", SETTINGS)
+              + ")\"?");
+
   private static final Pattern VARIABLE_KEY =
       Pattern.compile(
           "(?:_[A-Z0-9]+_)?QUARKUS_WARREN_QUEUES_(.+)_("
@@ -66,14 +72,26 @@ public final class QueueKeys implements ConfigSourceInterceptor {
         .toList();
   }
 
-  /** The key that a user would write for one setting of an entry. */
+  /** The key that a user would write for one setting of an entry, or for all with {@code *}. */
   public static String keyOf(String entry, String setting) {
-    if (entry.startsWith(VARIABLE)) {
-      return asVariable(PREFIX + entry.substring(1) + "." + setting);
+    if (isVariable(entry)) {
+      return asVariable(PREFIX + nameOf(entry))
+          + "_"
+          + (setting.equals("*") ? "*" : asVariable(setting));
     }
     return entry.contains(".") ? quoted(entry, setting) : PREFIX + entry + "." + setting;
   }
 
+  public static boolean isVariable(String entry) {
+    return entry.startsWith(VARIABLE);
+  }
+
+  /** The queue's name, as far as the entry tells it. */
+  public static String nameOf(String entry) {
+    return isVariable(entry) ? entry.substring(VARIABLE.length()) : entry;
+  }
+
+  /** The name as an environment variable spells it. */
   public static String asVariable(String name) {
     return PUNCTUATION.matcher(name).replaceAll("_").toUpperCase(Locale.ROOT);
   }
@@ -93,42 +111,49 @@ public final class QueueKeys implements ConfigSourceInterceptor {
       String name, ConfigSourceInterceptorContext context, Set<String> names) {
     boolean ours = name.startsWith(PREFIX) || name.contains("QUARKUS_WARREN_QUEUES_");
     Matcher variable = VARIABLE_KEY.matcher(ours ? asVariable(name) : "");
-    if (!variable.matches()) {
-      names.add(name);
-      return;
-    }
-    ConfigValue value = Expressions.withoutExpansion(() -> context.proceed(name));
-    if (value == null) {
-      return; // SmallRye's dotted guess at a variable, which reads nothing.
+    if (variable.matches()) {
+      ConfigValue value = Expressions.withoutExpansion(() -> context.proceed(name));
+      if (value == null) {
+        return; // SmallRye's dotted guess at a variable, which reads nothing.
+      }
+      if (isFromEnvironment(value)) {
+        SETTINGS.stream()
+            .filter(setting -> asVariable(setting).equals(variable.group(2)))
+            .forEach(setting -> names.add(quoted(VARIABLE + variable.group(1), setting)));
+        return;
+      }
     }
     Matcher key = KEY.matcher(name);
-    if (isFromEnvironment(value)) {
-      SETTINGS.stream()
-          .filter(setting -> asVariable(setting).equals(variable.group(2)))
-          .forEach(setting -> names.add(quoted(VARIABLE + variable.group(1), setting)));
+    if (!key.matches()) {
+      names.add(name);
+    } else if (key.group(1) == null) {
+      names.add(DEFAULTS + key.group(2));
     } else {
-      names.add(key.matches() ? quoted(StringUtil.unquoted(key.group(1)), key.group(2)) : name);
+      names.add(quoted(StringUtil.unquoted(key.group(1)), key.group(2)));
     }
   }
 
   @Override
   public @Nullable ConfigValue getValue(ConfigSourceInterceptorContext context, String name) {
-    if (!name.startsWith(PREFIX)) {
+    Matcher key = name.startsWith(PREFIX) || name.startsWith(DEFAULTS) ? KEY.matcher(name) : null;
+    if (key == null || !key.matches()) {
       return context.proceed(name);
     }
-    Matcher key = KEY.matcher(name);
-    if (!key.matches()) {
-      return context.proceed(name);
-    }
-    String entry = StringUtil.unquoted(key.group(1));
     String setting = key.group(2);
-    String queue = entry.startsWith(VARIABLE) ? entry.substring(1) : entry;
-    ConfigValue variable = context.proceed(PREFIX + asVariable(queue) + "." + setting);
-    return Stream.of(
-            context.proceed(quoted(entry, setting)),
-            context.proceed(PREFIX + entry + "." + setting),
-            variable != null && isFromEnvironment(variable) ? variable : null)
-        .filter(Objects::nonNull)
+    List<String> sections = List.of(DEFAULTS);
+    Stream<ConfigValue> variable = Stream.empty();
+    if (key.group(1) != null) {
+      String entry = StringUtil.unquoted(key.group(1));
+      sections = List.of(quoted(entry, ""), PREFIX + entry + ".");
+      variable =
+          Stream.ofNullable(context.proceed(PREFIX + asVariable(nameOf(entry)) + "." + setting))
+              .filter(QueueKeys::isFromEnvironment);
+    }
+    Stream<ConfigValue> written =
+        sections.stream()
+            .flatMap(section -> Stream.of(section + setting, section + '"' + setting + '"'))
+            .flatMap(spelling -> Stream.ofNullable(context.proceed(spelling)));
+    return Stream.concat(written, variable)
         .max(ConfigValue.CONFIG_SOURCE_COMPARATOR)
         .map(value -> value.withName(name))
         .orElse(null);

@@ -1,0 +1,92 @@
+package io.warrenmq.deployment;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.quarkus.deployment.IsProduction;
+import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.annotations.Produce;
+import io.quarkus.deployment.pkg.builditem.ArtifactResultBuildItem;
+import io.quarkus.kubernetes.spi.GeneratedKubernetesResourceBuildItem;
+import io.quarkus.kubernetes.spi.KubernetesDeploymentTargetBuildItem;
+import io.quarkus.kubernetes.spi.KubernetesResourceMetadataBuildItem;
+import io.quarkus.runtime.configuration.ConfigurationException;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.eclipse.microprofile.config.ConfigProvider;
+
+/** Fails a build whose generated manifest would lose the embedded broker's messages. */
+class KubernetesProcessor {
+  /** A deployment waits for every artifact, so nothing reaches a cluster before this has passed. */
+  @BuildStep(onlyIf = IsProduction.class)
+  @Produce(ArtifactResultBuildItem.class)
+  void checkManifests(
+      List<BackendUsedBuildItem> used,
+      List<KubernetesDeploymentTargetBuildItem> targets,
+      List<KubernetesResourceMetadataBuildItem> workloads,
+      List<GeneratedKubernetesResourceBuildItem> manifests)
+      throws IOException {
+    if (used.isEmpty()
+        || !setting("warren.backend").orElse("embedded").equalsIgnoreCase("embedded")) {
+      return;
+    }
+    for (String target : chosen(targets)) {
+      for (var manifest : manifests) {
+        if (manifest.getName().equals(target + ".json")) {
+          // A run of JSON objects, which may hold workloads other than the application's.
+          new ObjectMapper()
+                  .readerFor(JsonNode.class)
+                  .<JsonNode>readValues(manifest.getContent())
+                  .readAll()
+                  .stream()
+                  .filter(resource -> workloads.stream().anyMatch(app -> describes(app, resource)))
+                  .forEach(resource -> check(target, resource));
+        }
+      }
+    }
+  }
+
+  /**
+   * Beside the manifest for OpenShift or Minikube, Quarkus writes a plain one that nobody asked
+   * for.
+   */
+  private static List<String> chosen(List<KubernetesDeploymentTargetBuildItem> targets) {
+    return targets.stream()
+        .filter(KubernetesDeploymentTargetBuildItem::isEnabled)
+        .sorted(
+            Comparator.comparingInt(KubernetesDeploymentTargetBuildItem::getPriority).reversed())
+        .limit(setting("kubernetes.deployment-target").isPresent() ? targets.size() : 1)
+        .map(KubernetesDeploymentTargetBuildItem::getName)
+        .toList();
+  }
+
+  private static boolean describes(KubernetesResourceMetadataBuildItem app, JsonNode resource) {
+    return resource.path("apiVersion").asText().equals(app.getGroup() + "/" + app.getVersion())
+        && resource.path("kind").asText().equals(app.getKind())
+        && resource.at("/metadata/name").asText().equals(app.getName());
+  }
+
+  private static void check(String target, JsonNode resource) {
+    String faults =
+        String.join("\n  - ", new Workload(resource, setting("warren.directory")).faults());
+    if (!faults.isEmpty()) {
+      throw new ConfigurationException(
+          "Warren keeps messages on the disk of one instance, but in %s.yml the %s %s\n  - %s"
+              .formatted(
+                  target,
+                  resource.path("kind").asText(),
+                  resource.at("/metadata/name"),
+                  target.equals("openshift")
+                      ? faults.replace(".kubernetes.", ".openshift.")
+                      : faults));
+    }
+  }
+
+  /** As the build sees it. An expression that only the run can resolve counts as unset. */
+  private static Optional<String> setting(String name) {
+    return ConfigProvider.getConfig()
+        .getOptionalValue("quarkus." + name, String.class)
+        .map(String::strip);
+  }
+}

@@ -1,0 +1,122 @@
+package io.warrenmq.deployment;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The Kubernetes resource that runs the application.
+ *
+ * @param configuredDirectory {@code quarkus.warren.directory}, as the build sees it
+ */
+record Workload(JsonNode resource, Optional<String> configuredDirectory) {
+  private static final List<String> PASSING_VOLUMES =
+      List.of("emptyDir", "ephemeral", "configMap", "secret", "projected", "downwardAPI", "image");
+
+  /** What would lose messages or have two pods open one store, each with its fix. */
+  List<String> faults() {
+    List<JsonNode> lasting = mounts().filter(this::lasts).toList();
+    if (lasting.isEmpty()) {
+      return Stream.concat(
+              Stream.of(
+                  "mounts no persistent volume: set quarkus.kubernetes.pvc-volumes.warren.claim-name"
+                      + " and quarkus.kubernetes.mounts.warren.path, and point"
+                      + " quarkus.warren.directory at that path"),
+              sharing(false))
+          .toList();
+    }
+    Optional<String> directory = directory();
+    Optional<JsonNode> home = directory.flatMap(this::mountOf);
+    if (directory.isPresent() && !home.map(this::lasts).orElse(false)) {
+      return List.of(
+          "has no persistent volume at quarkus.warren.directory, which is '%s': point it at '%s'"
+              .formatted(directory.get(), lasting.get(0).path("mountPath").asText()));
+    }
+    return sharing(home.map(List::of).orElse(lasting).stream().anyMatch(this::isClaimedByEachPod))
+        .toList();
+  }
+
+  private Stream<String> sharing(boolean volumeForEachPod) {
+    List<String> faults = new ArrayList<>();
+    String kind = resource.path("kind").asText();
+    int replicas = resource.at("/spec/replicas").asInt(1);
+    if (replicas > 1 && !volumeForEachPod) {
+      faults.add(
+          ("has %d replicas, which would share one store: set quarkus.kubernetes.replicas=1, or use"
+                  + " a StatefulSet with volumeClaimTemplates")
+              .formatted(replicas));
+    }
+    if (kind.startsWith("Deployment")
+        && !resource.at("/spec/strategy/type").asText().equals("Recreate")) {
+      faults.add(
+          "has a rolling update, in which the new pod would wait for the old one's store: set"
+              + " quarkus.kubernetes.strategy=Recreate, or use a StatefulSet");
+    }
+    if (kind.equals("Service")) {
+      faults.add(
+          "is scaled and rolled by Knative, so that pods would share one store: use a Deployment or a StatefulSet");
+    }
+    return faults.stream();
+  }
+
+  /** Empty unless the build can tell the absolute path that the pod will use. */
+  private Optional<String> directory() {
+    Optional<JsonNode> variable =
+        inContainers("env")
+            .filter(env -> env.path("name").asText().equals("QUARKUS_WARREN_DIRECTORY"))
+            .findFirst();
+    boolean mayBeSetElsewhere = inContainers("envFrom").findAny().isPresent();
+    return variable
+        .map(env -> env.path("value").asText())
+        .or(() -> mayBeSetElsewhere ? Optional.empty() : configuredDirectory)
+        .filter(path -> path.startsWith("/"));
+  }
+
+  private Optional<JsonNode> mountOf(String directory) {
+    return mounts()
+        .filter(mount -> (directory + "/").startsWith(mountPoint(mount)))
+        .max(Comparator.comparingInt(mount -> mountPoint(mount).length()));
+  }
+
+  private static String mountPoint(JsonNode mount) {
+    return mount.path("mountPath").asText().replaceFirst("/?$", "/");
+  }
+
+  private boolean lasts(JsonNode mount) {
+    return isClaimedByEachPod(mount)
+        || pod()
+            .path("volumes")
+            .valueStream()
+            .filter(volume -> volume.path("name").equals(mount.path("name")))
+            // A volume with nothing but a name is an emptyDir.
+            .anyMatch(
+                volume -> volume.size() > 1 && PASSING_VOLUMES.stream().noneMatch(volume::has));
+  }
+
+  private boolean isClaimedByEachPod(JsonNode mount) {
+    return resource
+        .at("/spec/volumeClaimTemplates")
+        .valueStream()
+        .anyMatch(claim -> claim.at("/metadata/name").equals(mount.path("name")));
+  }
+
+  private Stream<JsonNode> mounts() {
+    return inContainers("volumeMounts").filter(mount -> !mount.path("readOnly").asBoolean());
+  }
+
+  private Stream<JsonNode> inContainers(String list) {
+    return pod()
+        .path("containers")
+        .valueStream()
+        .flatMap(container -> container.path(list).valueStream());
+  }
+
+  private JsonNode pod() {
+    JsonNode owner =
+        resource.path("spec").has("jobTemplate") ? resource.at("/spec/jobTemplate") : resource;
+    return owner.at("/spec/template/spec");
+  }
+}

@@ -1,0 +1,67 @@
+package io.warrenmq.runtime;
+
+import io.quarkus.runtime.configuration.ConfigurationException;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.config.WarrenConfig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+
+/** Decides where the embedded broker keeps its files. */
+final class DataDirectory {
+  private static final Logger LOG = Logger.getLogger(DataDirectory.class);
+  private static final String KEY = "quarkus.warren.directory";
+  private static final Path PRODUCTION = Path.of("data", "warren");
+
+  private DataDirectory() {}
+
+  static Path choose(WarrenConfig config, Launch launch) {
+    return config.directory().orElseGet(() -> standard(launch)).toAbsolutePath().normalize();
+  }
+
+  private static Path standard(Launch launch) {
+    try {
+      return switch (launch.mode()) {
+        case TEST -> temporary(launch);
+        case DEVELOPMENT -> launch.buildDirectory().resolve("warren");
+        default -> lasting(PRODUCTION.toAbsolutePath());
+      };
+    } catch (IOException e) {
+      throw new WarrenException("Warren cannot find a data directory; set " + KEY + ": " + e, e);
+    }
+  }
+
+  private static Path lasting(Path directory) throws IOException {
+    Optional<String> storage = Mounts.ephemeralStorage(directory);
+    if (storage.isPresent()) {
+      throw new ConfigurationException(
+          ("Warren's default data directory %s lies on %s, where messages would be lost with the"
+                  + " container or the machine. Mount a persistent volume there, or set %s")
+              .formatted(Text.quote(directory.toString()), storage.get(), KEY),
+          Set.of(KEY));
+    }
+    return directory;
+  }
+
+  private static Path temporary(Launch launch) throws IOException {
+    Path directory = Files.createTempDirectory("warren-test-");
+    launch.atStop(() -> remove(directory));
+    return directory;
+  }
+
+  private static void remove(Path directory) {
+    try (Stream<Path> files = Files.walk(directory)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    } catch (IOException e) {
+      LOG.warnf(e, "The test's data directory %s was not removed", directory);
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package io.warrenmq.runtime;
+
+import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.config.QueueKeys;
+import io.warrenmq.runtime.config.WarrenConfig;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+
+/**
+ * Compares the queues and exchanges that settings name with those that channels declare. A name
+ * that no channel has may be one that is used only at run time, so it is refused only if it is a
+ * slip of the hand away from one that a channel has.
+ */
+final class DeclaredNames {
+  private static final Logger LOG = Logger.getLogger(DeclaredNames.class);
+  private static final int LONG_NAME = 12;
+
+  private final QueuePolicies policies;
+  private final List<String> runTimeQueues;
+  private final Topology topology;
+
+  DeclaredNames(WarrenConfig config, Topology topology) {
+    this.policies = new QueuePolicies(config);
+    this.runTimeQueues =
+        config.runTimeQueues().orElse(List.of()).stream().map(String::strip).toList();
+    this.topology = topology;
+  }
+
+  void check() {
+    Problems problems = new Problems();
+    checkEntries(problems);
+    checkDeadLetterQueues(problems);
+    checkDeadLetterExchanges(problems);
+    new DeadLetterCycles(policies, topology).check(problems);
+    problems.throwIfAny();
+  }
+
+  private void checkEntries(Problems problems) {
+    Set<String> known = new HashSet<>(topology.queues());
+    known.addAll(runTimeQueues);
+    known.addAll(policies.deadLetterQueues().keySet());
+    Stream.concat(List.copyOf(known).stream(), topology.exchanges().keySet().stream())
+        .forEach(name -> known.add(name + QueuePolicy.DEAD_SUFFIX));
+    for (String entry : policies.entriesBeyond(known)) {
+      String key = QueueKeys.keyOf(entry, "*");
+      String name = QueueKeys.nameOf(entry);
+      Optional<String> meant = meant(name, known);
+      if (meant.isPresent()) {
+        problems.add(key, misspelt(meant.get()));
+      } else if (Spelling.nearest(name, topology.exchanges().keySet(), 0).isPresent()) {
+        problems.add(
+            key,
+            "names an exchange, which has no policy; name the queues bound to it, or list the name"
+                + " in quarkus.warren.run-time-queues if it is also a queue's");
+      } else {
+        LOG.infof(
+            "No channel uses the queue of %s; it applies once that queue is used",
+            Text.oneLine(key));
+      }
+    }
+  }
+
+  private void checkDeadLetterQueues(Problems problems) {
+    policies
+        .deadLetterQueues()
+        .forEach(
+            (queue, key) -> {
+              if (!topology.queues().contains(queue) && !runTimeQueues.contains(queue)) {
+                meant(queue, topology.queues())
+                    .ifPresent(meant -> problems.add(key, misspelt(meant)));
+              }
+            });
+  }
+
+  private void checkDeadLetterExchanges(Problems problems) {
+    Set<String> declared = topology.exchanges().keySet();
+    policies
+        .deadLetterExchanges()
+        .forEach(
+            (exchange, key) -> {
+              if (declared.contains(exchange)) {
+                return;
+              }
+              String fault =
+                  "names the exchange %s, which no channel declares"
+                      .formatted(Text.quote(exchange));
+              meant(exchange, declared)
+                  .ifPresentOrElse(
+                      meant ->
+                          problems.add(key, fault + "; did you mean " + Text.quote(meant) + "?"),
+                      () ->
+                          LOG.warnf(
+                              "%s %s; what it cannot route goes to the queue's own .dead queue",
+                              Text.oneLine(key), fault));
+            });
+  }
+
+  private static String misspelt(String meant) {
+    return "names a queue that no channel uses; did you mean %s? If not, list the name in quarkus.warren.run-time-queues"
+        .formatted(Text.quote(meant));
+  }
+
+  /** Names that differ only in their numbers, such as shard-1 and shard-2, are a family. */
+  private static Optional<String> meant(String name, Collection<String> declared) {
+    List<String> candidates = declared.stream().filter(other -> !isSibling(name, other)).toList();
+    return Spelling.nearest(name, candidates, name.length() < LONG_NAME ? 1 : 2);
+  }
+
+  private static boolean isSibling(String name, String other) {
+    String first = QueueKeys.asVariable(name);
+    String second = QueueKeys.asVariable(other);
+    return !first.equals(second)
+        && first.replaceAll("_?\\d+", "").equals(second.replaceAll("_?\\d+", ""));
+  }
+}

@@ -1,0 +1,72 @@
+package io.warrenmq.runtime;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Tells from Linux's mount table whether a path lies on storage that goes with its container. */
+final class Mounts {
+  private static final Path TABLE = Path.of("/proc/self/mountinfo");
+  private static final Pattern OCTAL_ESCAPE = Pattern.compile("\\\\([0-7]{3})");
+
+  /** The source within its file system, the mount point, and the type after the optional fields. */
+  private static final Pattern LINE =
+      Pattern.compile("\\S+ \\S+ \\S+ (\\S+) (\\S+) .*? - (\\S+).*");
+
+  private Mounts() {}
+
+  /** Names the storage if it does not last. Where there is no mount table, all storage lasts. */
+  static Optional<String> ephemeralStorage(Path directory) throws IOException {
+    if (!Files.isReadable(TABLE)) {
+      return Optional.empty();
+    }
+    Path existing = directory.toAbsolutePath();
+    while (!Files.exists(existing)) {
+      existing = requireNonNull(existing.getParent());
+    }
+    return ephemeralStorage(existing.toRealPath(), new String(Files.readAllBytes(TABLE), UTF_8));
+  }
+
+  static Optional<String> ephemeralStorage(Path realPath, String table) {
+    String path = realPath + "/";
+    Optional<String> storage = Optional.empty();
+    int deepest = 0;
+    for (String line : table.lines().toList()) {
+      Matcher mount = LINE.matcher(line);
+      if (mount.matches()) {
+        String point = unescape(mount.group(2)).replaceFirst("/?$", "/");
+        // Of two mounts on one point, the later hides the earlier.
+        if (path.startsWith(point) && point.length() >= deepest) {
+          deepest = point.length();
+          storage = describe(mount.group(1), mount.group(3));
+        }
+      }
+    }
+    return storage;
+  }
+
+  private static Optional<String> describe(String source, String type) {
+    if (source.contains("kubernetes.io~empty-dir")) {
+      return Optional.of("an emptyDir volume");
+    }
+    return switch (type) {
+      case "overlay", "fuse.fuse-overlayfs", "aufs" -> Optional.of("the container's overlay");
+      case "tmpfs", "ramfs" -> Optional.of(type);
+      default -> Optional.empty();
+    };
+  }
+
+  private static String unescape(String field) {
+    return OCTAL_ESCAPE
+        .matcher(field)
+        .replaceAll(
+            code ->
+                Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 8))));
+  }
+}

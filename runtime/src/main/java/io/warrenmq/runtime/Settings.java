@@ -1,0 +1,94 @@
+package io.warrenmq.runtime;
+
+import io.quarkus.runtime.configuration.MemorySize;
+import io.smallrye.config.SmallRyeConfig;
+import io.warrenmq.Limits;
+import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.config.WarrenConfig;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Turns the user's settings into the broker's. */
+final class Settings {
+  private static final long KILOBYTE = 1 << 10;
+  private static final long MAX_MESSAGE_BYTES = 1 << 30;
+  private static final String MESSAGE_SIZE = "quarkus.warren.max-message-size";
+  private static final String UNCONFIRMED = "quarkus.warren.max-unconfirmed-bytes";
+
+  private Settings() {}
+
+  /** Stops start-up on any setting that is unknown, out of range or at odds with another. */
+  static void check(SmallRyeConfig all, WarrenConfig config, List<String> knownKeys) {
+    Problems problems = new Problems();
+    new UnknownKeys(knownKeys).check(all, problems);
+    new QueuePolicies(config).check(problems);
+    checkLimits(config, problems);
+    Duration grace = config.shutdownTimeout();
+    if (grace.isNegative() || grace.compareTo(Limits.MAX_DELAY) > 0) {
+      problems.refuse("quarkus.warren.shutdown-timeout", grace, "from 0ms to 10 years");
+    }
+    problems.throwIfAny();
+  }
+
+  /** For settings that passed {@link #check}. */
+  static BrokerSettings forBroker(WarrenConfig config) {
+    BrokerSettings standard = BrokerSettings.defaults();
+    return new BrokerSettings(
+        new QueuePolicies(config)::of,
+        (int) bytes(config.maxMessageSize(), standard.maxMessageBytes()),
+        bytes(config.maxUnconfirmedBytes(), standard.maxUnconfirmedBytes()),
+        bytes(config.maxIndexMemory(), standard.maxIndexBytes()),
+        bytes(config.minFreeDisk(), standard.minFreeDiskBytes()),
+        config.salvage());
+  }
+
+  private static long bytes(Optional<MemorySize> size, long standard) {
+    return size.map(MemorySize::asLongValue).orElse(standard);
+  }
+
+  private static void checkLimits(WarrenConfig config, Problems problems) {
+    long heap = Runtime.getRuntime().maxMemory();
+    String upToTheHeap = "from 1K to the size of the heap, %dM".formatted(heap >> 20);
+    List.of(
+            new Range(
+                MESSAGE_SIZE,
+                config.maxMessageSize(),
+                KILOBYTE,
+                MAX_MESSAGE_BYTES,
+                "from 1K to 1G"),
+            new Range(UNCONFIRMED, config.maxUnconfirmedBytes(), KILOBYTE, heap, upToTheHeap),
+            new Range(
+                "quarkus.warren.max-index-memory",
+                config.maxIndexMemory(),
+                KILOBYTE,
+                heap,
+                upToTheHeap),
+            new Range(
+                "quarkus.warren.min-free-disk", config.minFreeDisk(), 0, 1L << 60, "from 0 to 1E"))
+        .forEach(range -> range.check(problems));
+    if (config.maxMessageSize().isPresent() && config.maxUnconfirmedBytes().isPresent()) {
+      BigInteger message = config.maxMessageSize().get().asBigInteger();
+      BigInteger unconfirmed = config.maxUnconfirmedBytes().get().asBigInteger();
+      if (message.compareTo(unconfirmed) > 0) {
+        problems.refuse(
+            MESSAGE_SIZE,
+            message + " bytes",
+            "at most %s, which is %d bytes".formatted(UNCONFIRMED, unconfirmed));
+      }
+    }
+  }
+
+  private record Range(
+      String key, Optional<MemorySize> size, long least, long most, String allowed) {
+    void check(Problems problems) {
+      size.map(MemorySize::asBigInteger)
+          .filter(
+              bytes ->
+                  bytes.compareTo(BigInteger.valueOf(least)) < 0
+                      || bytes.compareTo(BigInteger.valueOf(most)) > 0)
+          .ifPresent(bytes -> problems.refuse(key, bytes + " bytes", allowed));
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package io.warrenmq.runtime.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import io.smallrye.mutiny.Uni;
+import io.warrenmq.Feature;
+import io.warrenmq.QueueStats;
+import io.warrenmq.Warren;
+import io.warrenmq.WarrenExchange;
+import io.warrenmq.WarrenQueue;
+import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Transactions;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The entry to the API. Its handles are cheap, and hold nothing but a name. */
+public final class BackendWarren implements Warren, AutoCloseable {
+  private final Backend backend;
+  private final Replies replies = new Replies();
+  private final Handle.Services services;
+
+  public BackendWarren(Backend backend, PayloadCodec codec, Transactions transactions) {
+    this.backend = backend;
+    this.services = new Handle.Services(backend, codec, transactions, replies);
+  }
+
+  @Override
+  public Uni<List<QueueStats>> queues() {
+    return replies.of(() -> backend.administration().queues());
+  }
+
+  @Override
+  public WarrenQueue queue(String name) {
+    return new QueueHandle(name, services);
+  }
+
+  @Override
+  public WarrenExchange exchange(String name) {
+    return new ExchangeHandle(name, services);
+  }
+
+  @Override
+  public Uni<Void> backup(Path directory) {
+    requireNonNull(directory, "directory");
+    return replies.of(() -> backend.administration().backup(directory));
+  }
+
+  @Override
+  public boolean supports(Feature feature) {
+    return backend.supports(requireNonNull(feature, "feature"));
+  }
+
+  @Override
+  public void close() {
+    replies.close();
+  }
+}

@@ -1,0 +1,156 @@
+package io.warrenmq.runtime.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.Uni;
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.KeyOutcome;
+import io.warrenmq.Limits;
+import io.warrenmq.MessageState;
+import io.warrenmq.MessageView;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.QueueStats;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Transaction;
+import io.warrenmq.runtime.backend.Transactions;
+import io.warrenmq.runtime.backend.WhenFull;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** What a queue and an exchange have in common. */
+abstract class Handle {
+  record Services(
+      Backend backend, PayloadCodec codec, Transactions transactions, Replies replies) {}
+
+  private final Destination destination;
+  private final Services services;
+
+  Handle(Destination destination, Services services) {
+    this.destination = destination;
+    this.services = services;
+  }
+
+  public Uni<QueueStats> stats() {
+    return ask(administration -> administration.stats(destination));
+  }
+
+  public Uni<String> send(Object payload) {
+    return send(payload, Envelope.NO_METADATA);
+  }
+
+  public Uni<String> send(Object payload, OutgoingMetadata metadata) {
+    requireNonNull(metadata, "metadata");
+    return services.replies().of(() -> store(services.codec().encode(payload, "", metadata)));
+  }
+
+  private CompletableFuture<String> store(Envelope envelope) {
+    CompletableFuture<String> stored = new CompletableFuture<>();
+    Confirm confirm =
+        new Confirm() {
+          @Override
+          public void stored(MessageId id) {
+            stored.complete(id.toString());
+          }
+
+          @Override
+          public void refused(WarrenException reason) {
+            stored.completeExceptionally(reason);
+          }
+        };
+    Transaction transaction = services.transactions().current();
+    if (transaction == null) {
+      services.backend().sender(destination, WhenFull.FAIL).send(envelope, confirm);
+    } else {
+      transaction.send(destination, envelope, confirm);
+    }
+    return stored;
+  }
+
+  public Uni<KeyOutcome> cancel(String key) {
+    return ask(
+        administration -> {
+          Limits.checkName("key", key);
+          Transaction transaction = services.transactions().current();
+          return transaction == null
+              ? administration.cancel(destination, key)
+              : transaction.cancel(destination, key);
+        });
+  }
+
+  public Uni<KeyOutcome> reschedule(String key, Instant dueAt) {
+    requireNonNull(dueAt, "dueAt");
+    return ask(
+        administration -> {
+          Limits.checkName("key", key);
+          Transaction transaction = services.transactions().current();
+          return transaction == null
+              ? administration.reschedule(destination, key, dueAt)
+              : transaction.reschedule(destination, key, dueAt);
+        });
+  }
+
+  public Multi<MessageView> browse(MessageState state) {
+    requireNonNull(state, "state");
+    return Multi.createFrom()
+        .deferred(
+            () -> {
+              Administration.Pages pages =
+                  services.backend().administration().browse(destination, state);
+              return services.replies().of(pages::next).repeat().until(List::isEmpty);
+            })
+        .onItem()
+        .transformToIterable(page -> page);
+  }
+
+  public Uni<Long> redrive(long max) {
+    return ask(
+        administration -> {
+          if (max < 0) {
+            throw new InvalidValueException(
+                "The most messages to redrive is " + max + "; it must be 0 or more");
+          }
+          return administration.redrive(destination, max);
+        });
+  }
+
+  public Uni<Long> redrive(String id) {
+    requireNonNull(id, "id");
+    return ask(administration -> administration.redrive(destination, id));
+  }
+
+  public Uni<Long> purge(MessageState state) {
+    requireNonNull(state, "state");
+    return ask(administration -> administration.purge(destination, state));
+  }
+
+  public Uni<Void> pause() {
+    return ask(administration -> administration.setPaused(destination, true));
+  }
+
+  public Uni<Void> resume() {
+    return ask(administration -> administration.setPaused(destination, false));
+  }
+
+  final String name() {
+    return destination.name();
+  }
+
+  final <T> Uni<T> ask(Function<Administration, CompletableFuture<T>> call) {
+    return services.replies().of(() -> call.apply(services.backend().administration()));
+  }
+
+  @Override
+  public String toString() {
+    return destination.toString();
+  }
+}
