@@ -1,0 +1,156 @@
+package io.warrenmq.runtime.broker;
+
+import io.warrenmq.Feature;
+import io.warrenmq.TestClock;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.Delivery;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Sender;
+import io.warrenmq.runtime.backend.Subscription;
+import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.backend.Transaction;
+import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.journal.Disk;
+import io.warrenmq.runtime.journal.FileDisk;
+import io.warrenmq.runtime.journal.Journal;
+import io.warrenmq.runtime.journal.Sizes;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/**
+ * The embedded back end. Any thread may call it; all that it does happens in the {@link Engine}.
+ */
+public final class Broker implements Backend {
+  private final Engine engine;
+  private final Administration administration;
+  private final Runnable awaitStop;
+
+  /** {@code awaitStop} returns once the engine has stopped and its files are closed. */
+  Broker(Engine engine, Executor backups, Runnable awaitStop) {
+    this.engine = engine;
+    this.awaitStop = awaitStop;
+    administration = new BrokerAdministration(engine, backups);
+  }
+
+  /** Locks the directory, making it if need be, and recovers what is stored there. */
+  public static Broker open(Path directory, BrokerSettings settings) {
+    return start(directory, settings, Time.SYSTEM, UnaryOperator.identity());
+  }
+
+  /** The same, with a {@link #testClock}. */
+  public static Broker open(Path directory, BrokerSettings settings, AdjustableTime time) {
+    return start(directory, settings, time, UnaryOperator.identity());
+  }
+
+  static Broker start(
+      Path directory, BrokerSettings settings, Time time, UnaryOperator<Disk> wrap) {
+    try {
+      return start(wrap.apply(FileDisk.lock(directory)), settings, time);
+    } catch (IOException | UncheckedIOException e) {
+      throw new WarrenException(
+          "Cannot open the data directory " + directory.toAbsolutePath() + ": " + e, e);
+    }
+  }
+
+  private static Broker start(Disk disk, BrokerSettings settings, Time time) throws IOException {
+    BrokerThreads threads = new BrokerThreads();
+    Runnable awaitStop =
+        () -> {
+          try (disk) {
+            threads.join();
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        };
+    try {
+      Mailbox mailbox = new Mailbox();
+      Journal.Parts parts =
+          new Journal.Parts(disk, Sizes.DEFAULT, threads.workers(mailbox), new SecureRandom());
+      Engine engine = new Engine(settings, time, parts, mailbox);
+      threads.start(engine);
+      return new Broker(engine, threads.backups(), awaitStop);
+    } catch (IOException | RuntimeException | Error e) {
+      awaitStop.run();
+      throw e;
+    }
+  }
+
+  public TestClock testClock() {
+    if (engine.time instanceof AdjustableTime time) {
+      return new BrokerClock(engine, time);
+    }
+    throw new WarrenException("The test clock exists only in tests and in dev mode");
+  }
+
+  public BrokerStatus status() {
+    return engine.status;
+  }
+
+  /**
+   * Some of the stored messages, for moving them all to another back end. The same ones come again
+   * until they are dropped, and none only once the store is empty. Nothing else may use the broker.
+   */
+  public CompletableFuture<List<Parcel>> handOver() {
+    return engine.calls.start(answer -> Parcel.collect(engine, answer));
+  }
+
+  @Override
+  public CompletableFuture<List<Binding>> declare(Topology topology) {
+    return engine.calls.ask(() -> engine.catalog.declare(topology));
+  }
+
+  @Override
+  public CompletableFuture<Void> declareTemporary(String queue, List<Binding> bindings) {
+    return engine.calls.run(() -> engine.catalog.declareTemporary(queue, bindings));
+  }
+
+  @Override
+  public Sender sender(Destination destination, WhenFull whenFull) {
+    return new Intake.Line(engine, destination, whenFull, null);
+  }
+
+  @Override
+  public Subscription subscribe(String queue, int prefetch, Consumer<Delivery> receiver) {
+    PendingSubscription subscription = new PendingSubscription(queue, prefetch, receiver);
+    engine.mailbox.post(subscription);
+    return subscription;
+  }
+
+  @Override
+  public Transaction begin() {
+    return new BrokerTransaction(engine);
+  }
+
+  @Override
+  public Administration administration() {
+    return administration;
+  }
+
+  @Override
+  public boolean supports(Feature feature) {
+    return feature != Feature.TEST_CLOCK || engine.time instanceof AdjustableTime;
+  }
+
+  @Override
+  public CompletableFuture<Void> stopDeliveries() {
+    return engine.calls.run(engine.feeds::stopDeliveries);
+  }
+
+  @Override
+  public void close() {
+    if (!engine.isStopped()) {
+      engine.requestClose();
+    }
+    awaitStop.run();
+  }
+}

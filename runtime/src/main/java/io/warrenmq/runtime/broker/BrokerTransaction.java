@@ -1,0 +1,144 @@
+package io.warrenmq.runtime.broker;
+
+import io.warrenmq.KeyOutcome;
+import io.warrenmq.OnDuplicate;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.Transaction;
+import io.warrenmq.runtime.backend.WhenFull;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Its sends are stored like any other, and only memory knows that they are uncommitted. So a crash
+ * delivers them. All else is done at the commit, in the order that it was asked for.
+ */
+final class BrokerTransaction implements Transaction {
+  private record ScopedKey(Queue scope, String key) {}
+
+  private final Engine engine;
+  private final Entries entries;
+
+  // For the broker's thread.
+  private final List<Runnable> atCommit = new ArrayList<>();
+  private final List<Runnable> atRollback = new ArrayList<>();
+  private final Map<ScopedKey, Long> cancelled = new HashMap<>();
+  private boolean ended;
+
+  BrokerTransaction(Engine engine) {
+    this.engine = engine;
+    entries = engine.entries;
+  }
+
+  @Override
+  public void send(Destination destination, Envelope envelope, Confirm confirm) {
+    new Intake.Line(engine, destination, WhenFull.FAIL, this).send(envelope, confirm);
+  }
+
+  @Override
+  public CompletableFuture<KeyOutcome> cancel(Destination destination, String key) {
+    return engine.calls.ask(
+        () -> {
+          checkOpen();
+          Queue queue = engine.catalog.queueOf(destination);
+          cancelled.put(new ScopedKey(queue, key), engine.ledger().lastNumber());
+          atCommit.add(() -> engine.keys.cancel(queue, key));
+          return engine.keys.foreseeCancel(queue, key);
+        });
+  }
+
+  @Override
+  public CompletableFuture<KeyOutcome> reschedule(
+      Destination destination, String key, Instant dueAt) {
+    return engine.calls.ask(
+        () -> {
+          checkOpen();
+          Queue queue = engine.catalog.queueOf(destination);
+          long due = Send.dueTime(dueAt, engine.freshNow());
+          atCommit.add(() -> engine.keys.reschedule(queue, key, due));
+          return engine.keys.foreseeReschedule(queue, key);
+        });
+  }
+
+  @Override
+  public CompletableFuture<Void> commit() {
+    return end(atCommit);
+  }
+
+  @Override
+  public CompletableFuture<Void> rollback() {
+    return end(atRollback);
+  }
+
+  private CompletableFuture<Void> end(List<Runnable> steps) {
+    return engine.calls.run(
+        () -> {
+          checkOpen();
+          ended = true;
+          steps.forEach(Runnable::run);
+        });
+  }
+
+  void checkOpen() {
+    if (ended) {
+      throw new WarrenException("The transaction has ended");
+    }
+  }
+
+  /** The entries with that key and up to this number will be cancelled by the commit. */
+  long cancelledUpTo(Queue scope, String key) {
+    return cancelled.getOrDefault(new ScopedKey(scope, key), 0L);
+  }
+
+  /** Keeps the entries of one send from delivery. */
+  void hold(Queue scope, OutgoingMetadata metadata, int[] slots) {
+    long[] numbers = Arrays.stream(slots).mapToLong(entries::number).toArray();
+    Supplier<int[]> stillStored =
+        () ->
+            IntStream.range(0, slots.length)
+                .filter(i -> entries.isStored(slots[i], numbers[i]))
+                .map(i -> slots[i])
+                .toArray();
+    for (int slot : slots) {
+      entries.setPlace(slot, Place.UNCOMMITTED);
+    }
+    atCommit.add(() -> release(scope, metadata, stillStored.get()));
+    atRollback.add(() -> remove(stillStored.get()));
+  }
+
+  /** KEEP is decided only now: a message that waited earlier may have run before the commit. */
+  private void release(Queue scope, OutgoingMetadata metadata, int[] slots) {
+    String key = metadata.getKey().orElse(null);
+    OnDuplicate rule = metadata.getOnDuplicate();
+    if (key != null
+        && rule == OnDuplicate.KEEP
+        && engine.keys.waiting(scope, key, false).length > 0) {
+      remove(slots);
+      return;
+    }
+    if (key != null && rule == OnDuplicate.REPLACE) {
+      remove(engine.keys.waiting(scope, key, true));
+    }
+    for (int slot : slots) {
+      if (entries.queue(slot).isDeleted()) {
+        engine.ledger().remove(slot);
+      } else {
+        engine.intake.schedule(new int[] {slot});
+      }
+    }
+  }
+
+  private void remove(int[] slots) {
+    Arrays.stream(slots).forEach(engine.ledger()::remove);
+  }
+}

@@ -1,0 +1,108 @@
+package io.warrenmq.runtime.broker;
+
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.journal.Journal;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Group commit. A reply waits until the journal is synced past all that its turn wrote, and what
+ * arrives during one sync forms the next. Records that nobody waits for are synced a little later.
+ */
+final class Commits {
+  /** An answer that may be given only once the state that it saw is safe. */
+  interface Reply {
+    void release();
+
+    /** The store stopped first. */
+    default void abandon(WarrenException reason) {}
+  }
+
+  private static final long LAZY_SYNC = 40 * Micros.MILLISECOND;
+
+  /** Handing a sync to another thread costs two wake-ups, which only a slow disk is worth. */
+  private static final long QUICK_SYNC = 600;
+
+  private record Batch(long end, List<Reply> replies) {}
+
+  private final Journal journal;
+  private final Time time;
+  private final Alarms.Alarm lazySync;
+  private final ArrayDeque<Batch> waiting = new ArrayDeque<>();
+  private List<Reply> ofThisTurn = new ArrayList<>();
+  private boolean hurried;
+  private long wanted;
+  private long usualSyncMicros;
+
+  Commits(Journal journal, Time time, Alarms realAlarms) {
+    this.journal = journal;
+    this.time = time;
+    lazySync =
+        realAlarms.create(
+            () -> {
+              hurry();
+              journal.writeEvidence();
+            });
+  }
+
+  void add(Reply reply) {
+    ofThisTurn.add(reply);
+    hurry();
+  }
+
+  /** Has this turn's records synced as soon as can be. */
+  void hurry() {
+    hurried = true;
+  }
+
+  /** Once the turn's records are all appended. */
+  void write() {
+    journal.write();
+    if (!ofThisTurn.isEmpty()) {
+      waiting.add(new Batch(journal.end(), ofThisTurn));
+      ofThisTurn = new ArrayList<>();
+    }
+    if (hurried) {
+      wanted = journal.end();
+      hurried = false;
+    }
+    if (!journal.isAtRest()) {
+      lazySync.ringIn(LAZY_SYNC);
+    }
+  }
+
+  boolean needsSync() {
+    return wanted > journal.synced() && !journal.isSyncing();
+  }
+
+  /** With nothing else to do and a quick disk, it syncs before it returns. */
+  void sync(boolean otherwiseIdle) {
+    long start = time.real();
+    Runnable measure = () -> usualSyncMicros += (time.real() - start - usualSyncMicros) / 8;
+    if (otherwiseIdle && usualSyncMicros < QUICK_SYNC) {
+      journal.syncNow();
+      measure.run();
+    } else {
+      journal.syncInBackground(measure);
+    }
+  }
+
+  /** Returns whether there were any. */
+  boolean releaseSynced() {
+    boolean any = false;
+    while (!waiting.isEmpty() && waiting.getFirst().end() <= journal.synced()) {
+      waiting.removeFirst().replies().forEach(Reply::release);
+      any = true;
+    }
+    return any;
+  }
+
+  void abandonAll(WarrenException reason) {
+    waiting.forEach(batch -> batch.replies().forEach(reply -> reply.abandon(reason)));
+    ofThisTurn.forEach(reply -> reply.abandon(reason));
+    waiting.clear();
+    ofThisTurn.clear();
+  }
+}

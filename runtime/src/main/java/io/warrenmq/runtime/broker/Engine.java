@@ -1,0 +1,283 @@
+package io.warrenmq.runtime.broker;
+
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.journal.Journal;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.random.RandomGenerator;
+import org.jboss.logging.Logger;
+
+/**
+ * All of the broker's state, and the turn that moves it on. One thread takes the turns. No step of
+ * a turn waits for a read or runs an application's code, and each is capped, so none starves
+ * another.
+ */
+final class Engine {
+  private static final Logger LOG = Logger.getLogger(Broker.class);
+  private static final int COMMANDS_A_TURN = 1024;
+  private static final int BYTES_A_TURN = 4 << 20;
+  private static final int ENTRIES_A_TURN = 8192;
+
+  final BrokerSettings settings;
+  final Time time;
+  final RandomGenerator random;
+  final Mailbox mailbox;
+  final Calls calls;
+  final BrokerStatus status = new BrokerStatus();
+  final Alarms wallAlarms;
+  final Alarms steadyAlarms;
+  final Alarms realAlarms;
+  final Entries entries;
+  final Catalog catalog;
+  final Keys keys;
+  final Intake intake;
+  final Feeds feeds;
+  final Settlements settlements;
+  final Trials trials;
+  final Mover mover;
+  final Loader loader;
+  final Compactor compactor;
+
+  private final Journal journal;
+  private final Ledger ledger;
+  private final Space space;
+  private final Commits commits;
+  private final ArrayDeque<Queue> awake = new ArrayDeque<>();
+  private final ArrayDeque<Runnable> steps = new ArrayDeque<>();
+  private final ArrayDeque<Command> putOff = new ArrayDeque<>();
+  private long now;
+  private boolean stalled;
+  private boolean hasRoom = true;
+  private boolean replied;
+  private volatile boolean stopped;
+
+  /** Recovers the store. The parts keep this engine, and must not use it while they are made. */
+  Engine(BrokerSettings settings, Time time, Journal.Parts parts, Mailbox mailbox)
+      throws IOException {
+    this.settings = settings;
+    this.time = time;
+    this.mailbox = mailbox;
+    random = parts.random();
+    calls = new Calls(this);
+    wallAlarms = new Alarms(time::wall);
+    steadyAlarms = new Alarms(time::steady);
+    realAlarms = new Alarms(time::real);
+    entries = new Entries(random.nextLong());
+    catalog = new Catalog(this);
+    keys = new Keys(this);
+    intake = new Intake(this);
+    feeds = new Feeds();
+    settlements = new Settlements(this);
+    trials = new Trials(this);
+    mover = new Mover(this);
+    loader = new Loader(this);
+    compactor = new Compactor(this, parts.sizes());
+    Restore restore = new Restore(this);
+    journal = new Journal(parts, settings.salvage(), restore);
+    ledger = new Ledger(journal, entries);
+    space = new Space(this, journal, parts.sizes());
+    commits = new Commits(journal, time, realAlarms);
+    now = time.wall();
+    restore.finish();
+  }
+
+  Journal journal() {
+    return journal;
+  }
+
+  Ledger ledger() {
+    return ledger;
+  }
+
+  Space space() {
+    return space;
+  }
+
+  Commits commits() {
+    return commits;
+  }
+
+  /** The wall clock, as last read. Never later than the true time, so nothing falls due early. */
+  long now() {
+    return now;
+  }
+
+  /** For a time that a wait is counted from. */
+  long freshNow() {
+    now = time.wall();
+    return now;
+  }
+
+  void attend(Queue queue) {
+    awake.add(queue);
+  }
+
+  /** Runs a step of some longer work in the next turn. */
+  void later(Runnable step) {
+    steps.add(step);
+  }
+
+  /** Returns whether another thread had asked for anything. */
+  boolean turn() {
+    if (stopped) {
+      return false;
+    }
+    try {
+      freshNow();
+      runCompletions();
+      boolean asked = runCommands();
+      if (!stopped) {
+        work();
+        commit();
+      }
+      return asked;
+    } catch (RuntimeException | Error e) {
+      fail(e);
+      return false;
+    }
+  }
+
+  private void runCompletions() {
+    for (Runnable done = mailbox.pollCompletion(); done != null; done = mailbox.pollCompletion()) {
+      done.run();
+    }
+  }
+
+  private boolean runCommands() {
+    long start = journal.usedBytes();
+    int count = 0;
+    stalled = false;
+    for (;
+        count < COMMANDS_A_TURN && !stopped && journal.usedBytes() - start < BYTES_A_TURN;
+        count++) {
+      Space.Room room = space.forSmallRecords();
+      hasRoom = room == Space.Room.YES;
+      boolean wasPutOff = hasRoom && !putOff.isEmpty();
+      Command command = wasPutOff ? putOff.getFirst() : mailbox.peek();
+      if (command == null) {
+        break;
+      }
+      if (room == Space.Room.NO && !command.needsNoRoom()) {
+        putOff.add(command);
+      } else if (room == Space.Room.SOON || !command.run(this)) {
+        stalled = true;
+        break;
+      }
+      if (wasPutOff) {
+        putOff.removeFirst();
+      } else if (!stopped) {
+        mailbox.removeFirst();
+      }
+    }
+    return count > 0;
+  }
+
+  private void work() {
+    wallAlarms.ringDue();
+    steadyAlarms.ringDue();
+    realAlarms.ringDue();
+    freshNow();
+    hasRoom = space.forSmallRecords() == Space.Room.YES;
+    if (hasRoom) {
+      intake.retryWaiting();
+      for (int left = steps.size(); left > 0; left--) {
+        steps.removeFirst().run();
+      }
+      mover.work();
+      int budget = ENTRIES_A_TURN;
+      for (int left = awake.size(); left > 0 && budget > 0; left--) {
+        budget -= 1 + awake.removeFirst().work(budget);
+      }
+    }
+    compactor.work();
+  }
+
+  /** Consumers get only what is written as taken, and nobody gets what is not synced. */
+  private void commit() {
+    ledger.writePacks();
+    commits.write();
+    feeds.publish();
+    replied = commits.releaseSynced();
+    if (commits.needsSync()) {
+      commits.sync(!mailbox.hasCommands() && !hasWorkOfItsOwn());
+      feeds.publish();
+      replied |= commits.releaseSynced();
+    }
+  }
+
+  /** Whether the last turn answered anyone, who may well be about to ask again. */
+  boolean justReplied() {
+    return replied;
+  }
+
+  boolean hasWork() {
+    return mailbox.hasCompletions() || (!stalled && mailbox.hasCommands()) || hasWorkOfItsOwn();
+  }
+
+  private boolean hasWorkOfItsOwn() {
+    return hasRoom
+        && (!awake.isEmpty()
+            || !steps.isEmpty()
+            || mover.hasWork()
+            || (!stalled && !putOff.isEmpty()));
+  }
+
+  /** Whether all that is due has gone as far as it can without a handler or the clock. */
+  boolean isSettled() {
+    return !hasWorkOfItsOwn() && !loader.isBusy() && microsToNextChange() > 0;
+  }
+
+  /** Until the next due time, expiry, lapse or rate-limited delivery, at the earliest. */
+  long microsToNextChange() {
+    return Math.min(wallAlarms.microsToNext(), steadyAlarms.microsToNext());
+  }
+
+  boolean isStopped() {
+    return stopped;
+  }
+
+  /** Stops cleanly, after all that was posted before. Any thread may ask. */
+  void requestClose() {
+    mailbox.post(
+        new Command() {
+          @Override
+          public boolean run(Engine engine) {
+            close();
+            return true;
+          }
+
+          @Override
+          public boolean needsNoRoom() {
+            return true;
+          }
+        });
+  }
+
+  private void close() {
+    space.close();
+    feeds.stopDeliveries();
+    catalog.queues().forEach(queue -> queue.feed.recall(offer -> true));
+    ledger.writePacks();
+    commits.write();
+    journal.close();
+    commits.releaseSynced();
+    stop(new WarrenException("Warren has stopped"));
+  }
+
+  /** Nothing is tried again: after a failed write, the page cache and the disk may differ. */
+  private void fail(Throwable cause) {
+    String reason = "Warren's store has stopped, and needs a restart: " + cause.getMessage();
+    status.failed(reason);
+    stop(new WarrenException(reason, cause));
+    LOG.fatal(reason, cause);
+  }
+
+  private void stop(WarrenException reason) {
+    stopped = true;
+    commits.abandonAll(reason);
+    intake.abandonWaiting(reason);
+    putOff.forEach(command -> command.abandon(reason));
+    mailbox.close(reason);
+    calls.abandonAll(reason);
+  }
+}

@@ -1,0 +1,264 @@
+package io.warrenmq.runtime.broker;
+
+import io.warrenmq.runtime.backend.Delivery;
+import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.broker.records.Body;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one queue's ready entries to its consumers. An offer is staged until its body is loaded,
+ * its message is synced and it is written as taken; then it is published to the {@link Handoff}.
+ */
+final class Feed {
+  /** The most offers that no consumer has yet. */
+  private static final int AHEAD = 512;
+
+  /** So that one slow queue leaves memory to the others. */
+  private static final long MAX_BYTES = Feeds.MAX_BYTES / 4;
+
+  final Engine engine;
+  final Queue queue;
+  final Handoff handoff;
+  final Leases leases;
+
+  private final Entries entries;
+  private final ArrayDeque<Offer> staged = new ArrayDeque<>(0);
+  private final List<Offer> offers = new ArrayList<>();
+  private volatile long leaseMicros;
+  private volatile @Nullable RateLimiter limiter;
+  private int consumers;
+  private long bytes;
+
+  Feed(Engine engine, Queue queue) {
+    this.engine = engine;
+    this.queue = queue;
+    entries = engine.entries;
+    leases = new Leases(engine, this);
+    handoff = new Handoff(() -> post(queue::wake));
+  }
+
+  void apply(QueuePolicy policy) {
+    leaseMicros = Micros.of(policy.lease());
+    limiter =
+        policy.rateLimit() == null ? null : new RateLimiter(policy.rateLimit(), engine, queue);
+  }
+
+  long leaseMicros() {
+    return leaseMicros;
+  }
+
+  int consumers() {
+    return consumers;
+  }
+
+  List<Offer> offers() {
+    return offers;
+  }
+
+  boolean holds(Offer offer) {
+    return offer.indexInFeed < offers.size() && offers.get(offer.indexInFeed) == offer;
+  }
+
+  int inFlight() {
+    int count = 0;
+    for (Offer offer : offers) {
+      count += offer.isReserved() ? 0 : 1;
+    }
+    return count;
+  }
+
+  Handoff.Taker subscribe(int prefetch, Consumer<Delivery> receiver) {
+    consumers++;
+    engine.feeds.setConsumed(this, true);
+    queue.wake();
+    return handoff.new Taker(prefetch, receiver, taker -> post(() -> unsubscribe(taker)));
+  }
+
+  private void unsubscribe(Handoff.Taker taker) {
+    consumers--;
+    engine.feeds.setConsumed(this, consumers > 0);
+    recall(offer -> consumers == 0 || handoff.isWith(offer, taker));
+    queue.wake();
+  }
+
+  /** On the handler's thread. */
+  void claimed(Offer offer, long at) {
+    RateLimiter rate = limiter;
+    if (rate != null) {
+      post(() -> rate.charge(offer, at));
+    }
+  }
+
+  private void post(Runnable action) {
+    engine.mailbox.post(
+        unused -> {
+          action.run();
+          return true;
+        });
+  }
+
+  /** Reserves ready entries as far as the limits allow, and returns how many. */
+  int fill() {
+    SlotList reserved = new SlotList();
+    if (consumers > 0 && !queue.paused && !engine.feeds.isStopped() && !yieldsToCompaction()) {
+      // Topping up in large steps keeps reads and records in batches.
+      boolean toppingUp = ahead() <= AHEAD / 2;
+      while (!queue.ready.isEmpty() && engine.trials.admits(this, queue.ready.first())) {
+        if (hasRoom(toppingUp ? AHEAD : AHEAD / 2)) {
+          reserved.add(reserve(queue.ready.first()));
+        } else if (!makeWayFor(queue.ready.first())) {
+          break;
+        }
+      }
+      if (!queue.ready.isEmpty() && ahead() > AHEAD / 2 && staged.isEmpty()) {
+        handoff.refillAt(AHEAD / 2);
+      }
+    }
+    engine.trials.filled(this);
+    if (reserved.size() > 0) {
+      leases.started();
+      engine.feeds.staged(this);
+      engine.loader.load(reserved.toArray(), this::loaded, () -> {});
+    }
+    return reserved.size();
+  }
+
+  private boolean yieldsToCompaction() {
+    boolean yields = engine.compactor.isMakingRoom() && engine.space().isShortForCompaction();
+    if (yields) {
+      engine.space().retryLater(queue::wake);
+    }
+    return yields;
+  }
+
+  private int ahead() {
+    return staged.size() + handoff.size();
+  }
+
+  private boolean hasRoom(int mostAhead) {
+    RateLimiter rate = limiter;
+    return ahead() < mostAhead
+        && (offers.size() < consumers || (bytes < MAX_BYTES && !engine.feeds.isAtLimit()))
+        && (rate == null || rate.allowsAnother());
+  }
+
+  /** An entry that outranks a buffered one takes its place. */
+  private boolean makeWayFor(int slot) {
+    Offer last = handoff.last();
+    return last != null
+        && !last.ranksBefore(entries.byTurn.key(slot), entries.number(slot))
+        && withdraw(last);
+  }
+
+  private int reserve(int slot) {
+    Offer offer = new Offer(this, entries, slot);
+    queue.put(slot, Place.OFFERED);
+    entries.setOffer(slot, offer);
+    offer.indexInFeed = offers.size();
+    offers.add(offer);
+    staged.add(offer);
+    bytes += offer.bytes;
+    engine.feeds.count(offer, 1);
+    engine.ledger().take(slot);
+    engine.trials.reserved(offer);
+    RateLimiter rate = limiter;
+    if (rate != null) {
+      rate.reserve();
+    }
+    if (offer.position >= engine.journal().synced()) {
+      engine.commits().hurry();
+    }
+    return slot;
+  }
+
+  private boolean loaded(int slot, Body body) {
+    Offer offer = entries.offer(slot);
+    if (offer != null && !offer.isLoaded()) {
+      offer.load(body);
+    }
+    return true;
+  }
+
+  /** Returns whether nothing is left staged. */
+  boolean publish() {
+    long synced = engine.journal().synced();
+    List<Offer> batch = new ArrayList<>();
+    while (!staged.isEmpty()
+        && staged.getFirst().isLoaded()
+        && staged.getFirst().position < synced) {
+      staged.getFirst().published = true;
+      batch.add(staged.removeFirst());
+    }
+    if (!batch.isEmpty()) {
+      handoff.addAll(batch);
+      if (!queue.ready.isEmpty()) {
+        queue.wake();
+      }
+    }
+    return staged.isEmpty();
+  }
+
+  /** Puts a reserved entry back in its place. False if a handler has claimed it. */
+  boolean withdraw(Offer offer) {
+    if (!offer.voidIfReserved()) {
+      return false;
+    }
+    if (offer.published) {
+      handoff.remove(offer);
+    } else {
+      staged.remove(offer);
+    }
+    engine.settlements.putBack(offer, false);
+    return true;
+  }
+
+  /** The buffer's own go first, or each would be handed to a consumer that has just got room. */
+  void withdrawAll() {
+    for (Offer last = handoff.last(); last != null && withdraw(last); ) {
+      last = handoff.last();
+    }
+    List.copyOf(offers).forEach(this::withdraw);
+  }
+
+  /** Ends these offers whatever their state, and spends no attempt. */
+  void recall(Predicate<Offer> which) {
+    for (Offer offer : offers.stream().filter(which).toList()) {
+      if (!holds(offer) || withdraw(offer)) {
+        continue;
+      }
+      if (offer.voidIfClaimed()) {
+        handoff.remove(offer);
+        engine.settlements.putBack(offer, true);
+      } else if (offer.isSettled()) {
+        offer.run(engine);
+      }
+    }
+    leases.forgetLapsed(which);
+  }
+
+  /** The offer is over. Its entry is for the caller to place or remove. */
+  void end(Offer offer) {
+    Offer moved = offers.remove(offers.size() - 1);
+    if (moved != offer) {
+      moved.indexInFeed = offer.indexInFeed;
+      offers.set(moved.indexInFeed, moved);
+    }
+    entries.setOffer(offer.slot, null);
+    bytes -= offer.bytes;
+    engine.feeds.count(offer, -1);
+    engine.trials.ended(offer);
+    RateLimiter rate = limiter;
+    if (rate != null) {
+      rate.ended(offer);
+    }
+    if (!queue.ready.isEmpty()) {
+      queue.wake();
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package io.warrenmq.runtime.broker;
+
+import io.warrenmq.runtime.backend.Outcome;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jboss.logging.Logger;
+
+/**
+ * Watches the leases of one queue. A claim tells the broker nothing, so it looks when one may end.
+ */
+final class Leases {
+  private static final Logger LOG = Logger.getLogger(Broker.class);
+
+  /** With more offers than this, looks are spaced out so that they take little of the time. */
+  private static final int QUICKLY_SCANNED = 1024;
+
+  private final Engine engine;
+  private final Feed feed;
+  private final Alarms.Alarm alarm;
+
+  /** Lapsed, and with a handler that has not ended. */
+  private final Set<Offer> lapsed = new LinkedHashSet<>(0);
+
+  Leases(Engine engine, Feed feed) {
+    this.engine = engine;
+    this.feed = feed;
+    alarm = engine.steadyAlarms.create(this::look);
+  }
+
+  /** There are new offers, which cannot be claimed before now. */
+  void started() {
+    alarm.ringBy(engine.time.steady() + feed.leaseMicros());
+  }
+
+  private void look() {
+    long now = engine.time.steady();
+    long next = Alarms.NEVER;
+    for (Offer offer : feed.offers()) {
+      if (offer.isReserved()) {
+        next = Math.min(next, now + feed.leaseMicros());
+      } else if (offer.lapse(now)) {
+        lapsed(offer);
+      } else if (offer.isClaimed()) {
+        next = Math.min(next, offer.leaseEnd());
+      }
+    }
+    alarm.ringBy(Math.max(next, now + Math.max(1, feed.offers().size() - QUICKLY_SCANNED)));
+  }
+
+  private void lapsed(Offer offer) {
+    offer.stalledGroup = engine.entries.group(offer.slot);
+    if (offer.stalledGroup != null) {
+      feed.queue.groups.stall(offer.stalledGroup);
+    }
+    lapsed.add(offer);
+    engine.status.countStuck(feed.queue.name(), 1);
+    feed.handoff.remove(offer);
+    Outcome retry = new Outcome.Retry("The lease lapsed before the handler ended", null);
+    engine.mailbox.post(unused -> engine.settlements.settle(offer, retry));
+    try {
+      offer.onLapse().run();
+    } catch (RuntimeException e) {
+      LOG.error("A consumer failed to take the end of a lease", e);
+    }
+  }
+
+  void handlerEnded(Offer offer) {
+    if (lapsed.remove(offer)) {
+      engine.status.countStuck(feed.queue.name(), -1);
+      if (offer.stalledGroup != null) {
+        feed.queue.groups.unstall(offer.stalledGroup);
+      }
+    }
+  }
+
+  /** For a consumer that has gone, and so will never say that its handlers have ended. */
+  void forgetLapsed(Predicate<Offer> which) {
+    lapsed.stream().filter(which).toList().forEach(this::handlerEnded);
+  }
+}

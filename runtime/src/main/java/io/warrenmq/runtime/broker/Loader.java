@@ -1,0 +1,120 @@
+package io.warrenmq.runtime.broker;
+
+import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.broker.records.Body;
+import io.warrenmq.runtime.journal.Position;
+import io.warrenmq.runtime.journal.Read;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jboss.logging.Logger;
+
+/** Fetches entries' bodies: from the journal's memory if they are recent, else by the reader. */
+final class Loader {
+  /** The most that is loaded in one batch, unless one body is larger. */
+  static final int BATCH_BYTES = 1 << 20;
+
+  static final int BATCH_ENTRIES = 1024;
+
+  private static final Logger LOG = Logger.getLogger(Broker.class);
+
+  /** Sees each entry that is still stored, with its present body, in the order asked for. */
+  interface Visitor {
+    /** Returns false for want of room in the journal, and is then called again later. */
+    boolean visit(int slot, Body body);
+  }
+
+  private final Engine engine;
+  private final Entries entries;
+  private int underWay;
+
+  Loader(Engine engine) {
+    this.engine = engine;
+    entries = engine.entries;
+  }
+
+  boolean isBusy() {
+    return underWay > 0;
+  }
+
+  /** May be done before it returns. */
+  void load(int[] slots, Visitor visitor, Runnable done) {
+    underWay++;
+    new Batch(slots, visitor, done).fetch();
+  }
+
+  private final class Batch {
+    private final int[] slots;
+    private final long[] numbers;
+    private final Read[] reads;
+    private final Visitor visitor;
+    private final Runnable done;
+    private int next;
+
+    Batch(int[] slots, Visitor visitor, Runnable done) {
+      this.slots = slots;
+      this.visitor = visitor;
+      this.done = done;
+      numbers = new long[slots.length];
+      Arrays.setAll(numbers, i -> entries.number(slots[i]));
+      reads = new Read[slots.length];
+    }
+
+    void fetch() {
+      List<Read> cold = new ArrayList<>();
+      Read read = null;
+      for (int i = next; i < slots.length; i++) {
+        if (entries.isStored(slots[i], numbers[i])) {
+          long position = entries.position(slots[i]);
+          if (read == null || read.position() != position) {
+            read = new Read(position, entries.length(slots[i]));
+            if (!engine.journal().readRecent(read)) {
+              cold.add(read);
+            }
+          }
+          reads[i] = read;
+        }
+      }
+      if (cold.isEmpty()) {
+        visit();
+      } else {
+        engine.journal().read(cold, this::visit);
+      }
+    }
+
+    private void visit() {
+      for (; next < slots.length; next++) {
+        int slot = slots[next];
+        if (!entries.isStored(slot, numbers[next])) {
+          continue;
+        }
+        if (entries.position(slot) != reads[next].position()) {
+          engine.later(this::fetch);
+          return;
+        }
+        byte[] payload = reads[next].payload();
+        if (payload == null) {
+          bury(slot);
+        } else if (!visitor.visit(slot, Body.read(payload))) {
+          engine.space().retryLater(this::visit);
+          return;
+        }
+      }
+      underWay--;
+      done.run();
+    }
+  }
+
+  /** Removes an entry whose body is damaged, and says so. */
+  private void bury(int slot) {
+    long position = entries.position(slot);
+    String damage = engine.journal().excuse(position, entries.length(slot));
+    LOG.errorf(
+        "A message of the %s, due at %s, is lost: %s. Check the disk",
+        entries.queue(slot).address(), Micros.toInstant(entries.due(slot)), damage);
+    engine.status.damageFound();
+    engine.ledger().remove(slot);
+    engine.commits().hurry();
+    engine.compactor.retire(Position.segment(position));
+  }
+}

@@ -1,0 +1,216 @@
+package io.warrenmq.runtime.broker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.Limits;
+import io.warrenmq.runtime.backend.Delivery;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.broker.records.Body;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry on its way to a handler, or with one. Its state is what the broker's thread and the
+ * consumer's agree on; all that follows from a change is done on the broker's.
+ *
+ * <pre>
+ * RESERVED --claim--> CLAIMED --lease ends--> LAPSED --settle--> VOID
+ * RESERVED or CLAIMED --settle--> an Outcome,  --taken back--> VOID
+ * </pre>
+ */
+final class Offer implements Delivery, Command {
+  private enum Stage {
+    RESERVED,
+    CLAIMED,
+    LAPSED,
+    VOID
+  }
+
+  private static final long UNCLAIMED = Long.MIN_VALUE;
+
+  final Feed feed;
+  final int slot;
+  final int bytes;
+  final long position;
+  final long rankKey;
+  final long number;
+
+  /** The consumer that it was handed to. Guarded by the {@link Handoff}. */
+  Handoff.@Nullable Taker taker;
+
+  // For the broker's thread.
+  int indexInFeed;
+  boolean published;
+  boolean charged;
+  boolean overdue;
+  Groups.@Nullable Group stalledGroup;
+
+  private final int attempt;
+  private final long due;
+  private final boolean othersWait;
+  private final AtomicReference<Object> state = new AtomicReference<>(Stage.RESERVED);
+  private @Nullable Body body;
+  private @Nullable Runnable onLapse;
+  private volatile long leaseEnd = UNCLAIMED;
+
+  Offer(Feed feed, Entries entries, int slot) {
+    this.feed = feed;
+    this.slot = slot;
+    bytes = entries.length(slot);
+    position = entries.position(slot);
+    rankKey = entries.byTurn.key(slot);
+    number = entries.number(slot);
+    attempt = entries.attempts(slot) + 1;
+    due = entries.due(slot);
+    othersWait = entries.group(slot) != null || entries.crashes(slot) > 0;
+  }
+
+  @Override
+  public boolean claim(Runnable onLapse) {
+    if (!isReserved() || feed.engine.isStopped()) {
+      return false;
+    }
+    long now = feed.engine.time.steady();
+    this.onLapse = onLapse;
+    leaseEnd = now + feed.leaseMicros();
+    if (!state.compareAndSet(Stage.RESERVED, Stage.CLAIMED)) {
+      return false;
+    }
+    feed.claimed(this, now);
+    return true;
+  }
+
+  @Override
+  public boolean settle(Outcome outcome) {
+    while (true) {
+      Object seen = state.get();
+      if (seen == Stage.RESERVED || seen == Stage.CLAIMED) {
+        if (state.compareAndSet(seen, outcome)) {
+          // Posted first, so that it is recorded before whatever the consumer is handed next.
+          feed.engine.mailbox.post(this, othersWait || !(outcome instanceof Outcome.Ack));
+          feed.handoff.remove(this);
+          return true;
+        }
+      } else {
+        if (endLapse()) {
+          feed.engine.mailbox.post(
+              engine -> {
+                feed.leases.handlerEnded(this);
+                return true;
+              });
+        }
+        return false;
+      }
+    }
+  }
+
+  /** Applies the outcome. */
+  @Override
+  public boolean run(Engine engine) {
+    return !feed.holds(this)
+        || engine.settlements.settle(this, (Outcome) requireNonNull(state.get()));
+  }
+
+  @Override
+  public synchronized boolean extendLease(Duration duration) {
+    Duration bounded = duration.compareTo(Limits.MAX_DELAY) > 0 ? Limits.MAX_DELAY : duration;
+    boolean running = isClaimed();
+    if (running) {
+      leaseEnd = Math.max(leaseEnd, feed.engine.time.steady() + Send.delayMicros(bounded));
+    }
+    return running;
+  }
+
+  /** Ends the lease if its time is up. The lock keeps an extension from coming in between. */
+  synchronized boolean lapse(long now) {
+    return leaseEnd <= now && state.compareAndSet(Stage.CLAIMED, Stage.LAPSED);
+  }
+
+  boolean endLapse() {
+    return state.compareAndSet(Stage.LAPSED, Stage.VOID);
+  }
+
+  boolean voidIfReserved() {
+    return state.compareAndSet(Stage.RESERVED, Stage.VOID);
+  }
+
+  boolean voidIfClaimed() {
+    return state.compareAndSet(Stage.CLAIMED, Stage.VOID);
+  }
+
+  boolean isReserved() {
+    return state.get() == Stage.RESERVED;
+  }
+
+  boolean isClaimed() {
+    return state.get() == Stage.CLAIMED;
+  }
+
+  boolean isSettled() {
+    return state.get() instanceof Outcome;
+  }
+
+  boolean wasClaimed() {
+    return leaseEnd != UNCLAIMED;
+  }
+
+  long leaseEnd() {
+    return leaseEnd;
+  }
+
+  Runnable onLapse() {
+    return requireNonNull(onLapse);
+  }
+
+  boolean ranksBefore(long otherKey, long otherNumber) {
+    return rankKey != otherKey ? rankKey < otherKey : number < otherNumber;
+  }
+
+  boolean isLoaded() {
+    return body != null;
+  }
+
+  void load(Body loaded) {
+    body = loaded;
+  }
+
+  Body body() {
+    return requireNonNull(body);
+  }
+
+  @Override
+  public MessageId id() {
+    return body().id();
+  }
+
+  @Override
+  public String queue() {
+    return feed.queue.name();
+  }
+
+  @Override
+  public int attempt() {
+    return attempt;
+  }
+
+  @Override
+  public Instant dueAt() {
+    return Micros.toInstant(due);
+  }
+
+  @Override
+  public Envelope envelope() {
+    return body().envelope();
+  }
+
+  @Override
+  public Optional<String> lastFailure() {
+    return Optional.ofNullable(body().history().lastFailure());
+  }
+}

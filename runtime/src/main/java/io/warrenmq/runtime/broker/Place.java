@@ -1,0 +1,17 @@
+package io.warrenmq.runtime.broker;
+
+/** Where in its queue an entry stands. */
+enum Place {
+  /** Between two places, within one step of the broker. */
+  NOWHERE,
+  /** Sent in a transaction that has not ended. */
+  UNCOMMITTED,
+  DELAYED,
+  READY,
+  /** Due, and behind another of its group. */
+  BLOCKED,
+  /** Reserved for a consumer, or with one. */
+  OFFERED,
+  /** On its way to being a dead letter. */
+  LEAVING
+}

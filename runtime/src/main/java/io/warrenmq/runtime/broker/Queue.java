@@ -1,0 +1,275 @@
+package io.warrenmq.runtime.broker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.runtime.backend.DeathReason;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.broker.index.SortedSlots;
+import io.warrenmq.runtime.broker.records.EntryState;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entries of one queue, each in its {@link Place}, or those that one exchange holds. An entry's
+ * rank must not change while it has a place: {@link #lift} it, change it, and {@link #schedule} it.
+ */
+final class Queue {
+  private static final int BYTES = 1000;
+
+  final long id;
+  final boolean temporary;
+  final SortedSlots delayed;
+  final SortedSlots ready;
+  final SortedSlots blocked;
+  final SortedSlots leaving;
+  final Groups groups;
+  final Feed feed;
+
+  boolean paused;
+  boolean declared;
+
+  private final Engine engine;
+  private final Entries entries;
+  private final SortedSlots expiring;
+  private final Alarms.Alarm alarm;
+  private final Map<Destination, Integer> deadByOrigin = new HashMap<>();
+  private @Nullable Destination address;
+  private QueuePolicy policy = QueuePolicy.DEFAULT;
+  private long ttl = Alarms.NEVER;
+  private boolean deleted;
+  private boolean awake;
+  private int size;
+  private long latestImmediateDue;
+
+  /** It is of use once it is defined. Replay may meet its entries before that. */
+  Queue(Engine engine, long id, boolean temporary) {
+    this.engine = engine;
+    this.id = id;
+    this.temporary = temporary;
+    entries = engine.entries;
+    delayed = new SortedSlots(entries.byDue);
+    ready = new SortedSlots(entries.byTurn);
+    blocked = new SortedSlots(entries.byTurn);
+    leaving = new SortedSlots(entries.byTurn);
+    expiring = new SortedSlots(entries.byExpiry);
+    groups = new Groups(entries, this);
+    feed = new Feed(engine, this);
+    alarm = engine.wallAlarms.create(this::wake);
+  }
+
+  void define(Destination address, QueuePolicy policy) {
+    this.address = address;
+    this.policy = policy;
+    ttl = policy.ttl() == null ? Alarms.NEVER : Micros.of(policy.ttl());
+    feed.apply(policy);
+    entries.account(BYTES);
+  }
+
+  void markDeleted() {
+    deleted = true;
+    alarm.cancel();
+    entries.account(-BYTES);
+  }
+
+  boolean isDeleted() {
+    return deleted;
+  }
+
+  boolean isDefined() {
+    return address != null;
+  }
+
+  Destination address() {
+    return requireNonNull(address);
+  }
+
+  String name() {
+    return address().name();
+  }
+
+  boolean isExchange() {
+    return !address().isQueue();
+  }
+
+  QueuePolicy policy() {
+    return policy;
+  }
+
+  long ttl() {
+    return ttl;
+  }
+
+  long storedId() {
+    return temporary ? EntryState.TEMPORARY : id;
+  }
+
+  /** All of its entries, wherever they stand. */
+  int size() {
+    return size;
+  }
+
+  int deadLettersFrom(Destination origin) {
+    return deadByOrigin.getOrDefault(origin, 0);
+  }
+
+  void count(@Nullable Destination origin, int change) {
+    size += change;
+    if (origin != null) {
+      deadByOrigin.merge(origin, change, (old, more) -> old + more == 0 ? null : old + more);
+    }
+  }
+
+  /** Whether more than this many wait. */
+  boolean holdsMoreThan(long most) {
+    return size > most && size - feed.inFlight() > most;
+  }
+
+  /** The due time of a message that is due now. It keeps the send order if the clock goes back. */
+  long immediateDue(long now) {
+    latestImmediateDue = size == 0 ? now : Math.max(latestImmediateDue, now);
+    return latestImmediateDue;
+  }
+
+  /** Gives an entry the place that its state calls for. */
+  void schedule(int slot) {
+    Groups.Group group = groupOf(slot);
+    if (entries.doom(slot) != null) {
+      put(slot, Place.LEAVING);
+    } else {
+      watchExpiry(slot);
+      if (!entries.isDue(slot, engine.now())) {
+        put(slot, Place.DELAYED);
+        alarm.ringBy(entries.due(slot));
+      } else {
+        put(slot, group == null || groups.isIdle(group) ? Place.READY : Place.BLOCKED);
+      }
+      if (entries.has(slot, EntryState.IMMEDIATE)) {
+        latestImmediateDue = Math.max(latestImmediateDue, entries.due(slot));
+      }
+    }
+    if (group != null) {
+      groups.entered(group, slot);
+    }
+  }
+
+  private void watchExpiry(int slot) {
+    long expiresAt = entries.expiresAt(slot);
+    if (expiresAt != Alarms.NEVER) {
+      entries.set(slot, Entries.EXPIRING, true);
+      expiring.add(slot);
+      alarm.ringBy(expiresAt);
+    }
+  }
+
+  /** Takes an entry from its place. Its group stands still until it is scheduled or freed. */
+  void lift(int slot) {
+    Groups.Group group = groupOf(slot);
+    if (group != null) {
+      groups.lifted(group, slot);
+    }
+    ignoreExpiry(slot);
+    put(slot, Place.NOWHERE);
+  }
+
+  private void ignoreExpiry(int slot) {
+    if (entries.has(slot, Entries.EXPIRING)) {
+      entries.set(slot, Entries.EXPIRING, false);
+      expiring.remove(slot);
+    }
+  }
+
+  /** Changes an entry's place, and nothing else. */
+  void put(int slot, Place place) {
+    SortedSlots from = slotsAt(entries.place(slot));
+    if (from != null) {
+      from.remove(slot);
+    }
+    entries.setPlace(slot, place);
+    SortedSlots to = slotsAt(place);
+    if (to != null) {
+      to.add(slot);
+    }
+    if (place == Place.READY || place == Place.LEAVING) {
+      wake();
+    }
+  }
+
+  private @Nullable SortedSlots slotsAt(Place place) {
+    return switch (place) {
+      case DELAYED -> delayed;
+      case READY -> ready;
+      case BLOCKED -> blocked;
+      case LEAVING -> leaving;
+      case NOWHERE, UNCOMMITTED, OFFERED -> null;
+    };
+  }
+
+  private Groups.@Nullable Group groupOf(int slot) {
+    Groups.Group group = entries.group(slot);
+    return group == null || isExchange() ? null : group;
+  }
+
+  /** Makes sure that no consumer has the entry, unless a handler already does. */
+  boolean takeBack(int slot) {
+    Offer offer = entries.offer(slot);
+    return offer == null || feed.withdraw(offer);
+  }
+
+  void wake() {
+    if (!awake) {
+      awake = true;
+      engine.attend(this);
+    }
+  }
+
+  /**
+   * Moves what has fallen due or expired, and then feeds the consumers. They get nothing while some
+   * of that is left to do, or it would come out of order.
+   *
+   * @return how much of the budget it used
+   */
+  int work(int budget) {
+    int used = 0;
+    long now = engine.now();
+    for (; !deleted && used < budget && nextChangeAt() <= now; used++) {
+      if (nextDueAt() <= now) {
+        int slot = delayed.first();
+        lift(slot);
+        schedule(slot);
+      } else {
+        expire(expiring.first());
+      }
+    }
+    awake = false;
+    if (used == budget) {
+      wake();
+    } else if (!deleted) {
+      alarm.ringBy(nextChangeAt());
+      engine.mover.consider(this);
+      used += feed.fill();
+    }
+    return used;
+  }
+
+  private void expire(int slot) {
+    if (takeBack(slot)) {
+      lift(slot);
+      entries.setDoom(slot, DeathReason.EXPIRED);
+      schedule(slot);
+    } else {
+      ignoreExpiry(slot);
+    }
+  }
+
+  private long nextDueAt() {
+    return delayed.isEmpty() ? Alarms.NEVER : entries.due(delayed.first());
+  }
+
+  private long nextChangeAt() {
+    return Math.min(
+        nextDueAt(), expiring.isEmpty() ? Alarms.NEVER : entries.expiresAt(expiring.first()));
+  }
+}

@@ -1,0 +1,142 @@
+package io.warrenmq.runtime.broker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.Limits;
+import io.warrenmq.MessageTooLargeException;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.broker.records.EnvelopeCodec;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** One message on its way in. Its sender's thread checks, encodes and admits it. */
+final class Send implements Command, Commits.Reply {
+  private static final Logger LOG = Logger.getLogger(Broker.class);
+  private static final int MAX_METADATA_BYTES = 128 << 10;
+
+  /** What a send takes in memory beyond its bytes. */
+  private static final int OVERHEAD_BYTES = 200;
+
+  final Intake.Line line;
+  final ByteBuffer encoded;
+  final String routingKey;
+  final OutgoingMetadata metadata;
+  final long sentAt;
+  final long due;
+
+  private final Confirm confirm;
+  private final int admittedBytes;
+  private @Nullable MessageId id;
+  private @Nullable WarrenException refusal;
+  private boolean answered;
+
+  /** Throws what the sender is to be told. */
+  Send(Intake.Line line, Envelope envelope, Confirm confirm) {
+    this.line = line;
+    this.confirm = confirm;
+    Engine engine = line.engine;
+    checkSize(
+        "has",
+        envelope.body().length,
+        engine.settings.maxMessageBytes(),
+        "quarkus.warren.max-message-size");
+    metadata = envelope.metadata();
+    routingKey = envelope.routingKey();
+    sentAt = engine.time.wall();
+    due = dueTime(metadata, sentAt);
+    encoded = EnvelopeCodec.encode(envelope);
+    checkSize(
+        "has headers of",
+        encoded.remaining() - envelope.body().length,
+        MAX_METADATA_BYTES,
+        "the limit for headers");
+    admittedBytes = line.whenFull == WhenFull.FAIL ? encoded.capacity() + OVERHEAD_BYTES : 0;
+    engine.intake.admit(admittedBytes);
+  }
+
+  private void checkSize(String verb, int bytes, int most, String limit) {
+    if (bytes > most) {
+      throw new MessageTooLargeException(
+          "A message for the %s %s %d bytes, and %s is %d"
+              .formatted(line.destination, verb, bytes, limit, most));
+    }
+  }
+
+  private static long dueTime(OutgoingMetadata metadata, long now) {
+    Instant at = metadata.getDeliveryTime().orElse(null);
+    return at != null
+        ? dueTime(at, now)
+        : now + delayMicros(metadata.getDelay().orElse(Duration.ZERO));
+  }
+
+  static long dueTime(Instant at, long now) {
+    Instant from = Micros.toInstant(now);
+    // By hand, since Duration.between finds out by an exception that centuries overflow.
+    return now
+        + delayMicros(
+            Duration.ofSeconds(
+                at.getEpochSecond() - from.getEpochSecond(), at.getNano() - from.getNano()));
+  }
+
+  static long delayMicros(Duration delay) {
+    return Micros.of(Limits.checkDelay(delay));
+  }
+
+  boolean isDelayed() {
+    return due > sentAt;
+  }
+
+  @Override
+  public boolean run(Engine engine) {
+    return engine.intake.take(this);
+  }
+
+  @Override
+  public boolean needsNoRoom() {
+    return true;
+  }
+
+  void confirmAs(MessageId storedId) {
+    id = storedId;
+    line.engine.commits().add(this);
+  }
+
+  /** After the sync, as the refusal may rest on a message that is not yet safe. */
+  void refuse(WarrenException reason) {
+    refusal = reason;
+    line.engine.commits().add(this);
+  }
+
+  @Override
+  public void abandon(WarrenException reason) {
+    refusal = reason;
+    release();
+  }
+
+  @Override
+  public void release() {
+    if (answered) {
+      return;
+    }
+    answered = true;
+    line.engine.intake.dismiss(admittedBytes);
+    try {
+      if (refusal == null) {
+        confirm.stored(requireNonNull(id));
+      } else {
+        confirm.refused(refusal);
+      }
+    } catch (RuntimeException e) {
+      LOG.error("A sender failed to take its answer", e);
+    }
+  }
+}

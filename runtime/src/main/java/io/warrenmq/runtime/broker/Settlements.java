@@ -1,0 +1,114 @@
+package io.warrenmq.runtime.broker;
+
+import io.warrenmq.Limits;
+import io.warrenmq.runtime.backend.DeathReason;
+import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.backend.RetryPolicy;
+import io.warrenmq.runtime.broker.records.Body;
+import io.warrenmq.runtime.broker.records.EntryState;
+import io.warrenmq.runtime.broker.records.Labels;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Applies how an attempt ended. */
+final class Settlements {
+  private final Engine engine;
+  private final Entries entries;
+
+  Settlements(Engine engine) {
+    this.engine = engine;
+    entries = engine.entries;
+  }
+
+  /** As {@link Command#run}. */
+  boolean settle(Offer offer, Outcome outcome) {
+    if (outcome instanceof Outcome.Ack || isUnwanted(offer.slot)) {
+      offer.feed.end(offer);
+      engine.ledger().ack(offer.slot);
+    } else if (outcome instanceof Outcome.Retry retry) {
+      return fail(offer, retry.failure(), retry.delay(), null);
+    } else if (outcome instanceof Outcome.DeadLetter dead) {
+      return fail(offer, dead.failure(), null, dead.reason());
+    } else if (outcome instanceof Outcome.Requeue requeue) {
+      lift(offer, true);
+      entries.postpone(offer.slot, engine.freshNow(), bounded(requeue.delay()));
+      store(offer.slot);
+    } else {
+      putBack(offer, offer.wasClaimed());
+    }
+    return true;
+  }
+
+  private boolean isUnwanted(int slot) {
+    return entries.has(slot, Entries.CANCELLED) || entries.queue(slot).isDeleted();
+  }
+
+  /** Gives the entry its old place. {@code started} says whether a handler had it. */
+  void putBack(Offer offer, boolean started) {
+    if (started && isUnwanted(offer.slot)) {
+      settle(offer, Outcome.ACK);
+    } else {
+      lift(offer, started);
+      store(offer.slot);
+    }
+  }
+
+  private void lift(Offer offer, boolean started) {
+    int slot = offer.slot;
+    offer.feed.end(offer);
+    offer.feed.queue.lift(slot);
+    entries.set(slot, EntryState.TAKEN | EntryState.ON_TRIAL, false);
+    if (started) {
+      entries.set(slot, EntryState.HOLDS_GROUP, true);
+      entries.setCrashes(slot, 0);
+    }
+  }
+
+  private void store(int slot) {
+    engine.ledger().update(slot);
+    entries.queue(slot).schedule(slot);
+  }
+
+  /** The failure is kept with a new copy of the body. On a full disk all else is still stored. */
+  private boolean fail(
+      Offer offer, String failure, @Nullable Duration delay, @Nullable DeathReason doom) {
+    int slot = offer.slot;
+    Queue queue = offer.feed.queue;
+    Body body = offer.body().with(offer.body().history().failed(failure));
+    Space.Room room = engine.space().forCopy(engine.ledger().bytesToPut(body, 1));
+    if (room == Space.Room.SOON) {
+      return false;
+    }
+    lift(offer, true);
+    spendAttempt(slot, delay, DeathReason.MAX_ATTEMPTS);
+    if (doom != null) {
+      entries.setDoom(slot, doom);
+    }
+    if (room == Space.Room.NO) {
+      store(slot);
+    } else if (entries.doom(slot) == null || !engine.mover.deadLetter(slot, body)) {
+      Labels labels = Labels.of(body.id(), body.cover().metadata());
+      engine.ledger().put(body, labels, new int[] {slot}, SlotList.EMPTY);
+      queue.schedule(slot);
+    }
+    return true;
+  }
+
+  /** Sets an entry that has no place to wait, or dooms it if that was its last attempt. */
+  void spendAttempt(int slot, @Nullable Duration delay, DeathReason ifLast) {
+    RetryPolicy retry = entries.queue(slot).policy().retry();
+    entries.spendAttempt(slot);
+    int spent = entries.attempts(slot);
+    if (retry.allowsAnother(spent)) {
+      long wait = delay == null ? retry.backoffMicros(spent, engine.random) : bounded(delay);
+      entries.postpone(slot, engine.freshNow(), wait);
+    } else {
+      entries.setDoom(slot, ifLast);
+    }
+  }
+
+  /** Too late to refuse: the attempt has ended either way. */
+  private static long bounded(Duration delay) {
+    return Send.delayMicros(delay.compareTo(Limits.MAX_DELAY) > 0 ? Limits.MAX_DELAY : delay);
+  }
+}

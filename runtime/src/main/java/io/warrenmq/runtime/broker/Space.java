@@ -1,0 +1,122 @@
+package io.warrenmq.runtime.broker;
+
+import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.journal.Journal;
+import io.warrenmq.runtime.journal.Sizes;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Shares out the journal's pre-written room, so that a full disk stops sends first and acks last.
+ *
+ * <pre>
+ * a send               leaves room for an ack of every entry, and all that a copy leaves
+ * a retry or a move    leaves room to compact one segment, and the slack
+ * compaction           leaves the slack, which is for one turn's small records
+ * </pre>
+ */
+final class Space {
+  /** Whether records can be written. */
+  enum Room {
+    YES,
+    /** A file is being prepared. */
+    SOON,
+    NO
+  }
+
+  /** A take and an ack, each alone in its batch. Larger batches and freed segments need less. */
+  private static final int BYTES_TO_DRAIN_AN_ENTRY = 64;
+
+  private static final long RETRY_SOON = 5 * Micros.MILLISECOND;
+  private static final long RETRY_FULL = 200 * Micros.MILLISECOND;
+
+  private final Engine engine;
+  private final Journal journal;
+  private final int slack;
+  private final Alarms.Alarm retry;
+  private final Alarms.Alarm probe;
+  private final List<Runnable> waiting = new ArrayList<>();
+  private boolean belowMinFree;
+  private boolean probed;
+  private boolean closing;
+
+  Space(Engine engine, Journal journal, Sizes sizes) {
+    this.engine = engine;
+    this.journal = journal;
+    slack = sizes.minSegment() / 4;
+    retry = engine.realAlarms.create(this::retry);
+    probe = engine.realAlarms.create(() -> probed = false);
+  }
+
+  Room forSend(int bytes) {
+    if (isBelowMinFree()) {
+      return Room.NO;
+    }
+    long draining = (long) engine.entries.count() * BYTES_TO_DRAIN_AN_ENTRY;
+    return ask(bytes, toCompact(bytes) + draining + 2L * slack);
+  }
+
+  Room forCopy(int bytes) {
+    return ask(bytes, toCompact(0) + slack);
+  }
+
+  Room forCompaction(int bytes) {
+    // The room may be all in the active segment, since a copy is what frees the next spare.
+    return journal.room() > bytes + slack ? ask(bytes, 0) : ask(bytes, slack);
+  }
+
+  Room forSmallRecords() {
+    return journal.room() >= slack / 2 ? Room.YES : ask(0, slack);
+  }
+
+  /** Deliveries make garbage, and must not use up the room that it takes to get rid of that. */
+  boolean isShortForCompaction() {
+    return journal.isDiskFull() && journal.room() < toCompact(0) + slack;
+  }
+
+  boolean isUnderPressure() {
+    return journal.isDiskFull() || belowMinFree;
+  }
+
+  private long toCompact(int moreBytes) {
+    long live = engine.entries.usage.mostLiveBytes() + moreBytes;
+    return Math.min(live, journal.largestSegmentBytes()) + engine.ledger().definitionBytes();
+  }
+
+  private Room ask(int bytes, long keep) {
+    boolean enough = journal.hasRoom(bytes, keep);
+    if (journal.isDiskFull()) {
+      retry.ringIn(RETRY_FULL);
+    }
+    return enough ? Room.YES : journal.isDiskFull() || closing ? Room.NO : Room.SOON;
+  }
+
+  private boolean isBelowMinFree() {
+    if (!probed && engine.settings.minFreeDiskBytes() > 0) {
+      belowMinFree = journal.usableDiskBytes() < engine.settings.minFreeDiskBytes();
+      probed = true;
+      probe.ringIn(RETRY_FULL);
+    }
+    return belowMinFree;
+  }
+
+  /** Runs a step again when there may be room for it. */
+  void retryLater(Runnable step) {
+    waiting.add(step);
+    retry.ringIn(journal.isDiskFull() ? RETRY_FULL : RETRY_SOON);
+  }
+
+  private void retry() {
+    if (journal.isDiskFull()) {
+      journal.retryRoom();
+      retry.ringIn(RETRY_FULL);
+    }
+    waiting.forEach(engine::later);
+    waiting.clear();
+  }
+
+  /** From now on nothing waits for room. */
+  void close() {
+    closing = true;
+  }
+}

@@ -1,0 +1,46 @@
+package io.warrenmq.runtime.broker.records;
+
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.MessageId;
+import java.nio.ByteBuffer;
+
+/**
+ * A stored message, which any number of entries may share. It takes effect only through the {@link
+ * Change.Put} that follows it.
+ *
+ * <pre>
+ * | 1 | sentAt | counter | history | envelope |
+ * </pre>
+ *
+ * @param encoded the envelope; nobody moves its position
+ */
+public record Body(MessageId id, History history, ByteBuffer encoded) {
+  private static final byte TYPE = 1;
+
+  public static boolean isBody(ByteBuffer payload) {
+    return payload.get(payload.position()) == TYPE;
+  }
+
+  public static Body read(byte[] payload) {
+    ByteBuffer in = ByteBuffer.wrap(payload).position(1);
+    return new Body(new MessageId(in.getLong(), Input.count(in)), History.read(in), in);
+  }
+
+  /** Writes all but the envelope, which goes to the journal without a copy here. */
+  public void writeHead(Output out) {
+    history.write(out.putByte(TYPE).putLong(id.sentAtMicros()).putCount(id.counter()));
+  }
+
+  public Body with(History newHistory) {
+    return new Body(id, newHistory, encoded);
+  }
+
+  public Envelope envelope() {
+    return EnvelopeCodec.decode(encoded.duplicate(), history.routingKey(), true);
+  }
+
+  /** The envelope with an empty body. */
+  public Envelope cover() {
+    return EnvelopeCodec.decode(encoded.duplicate(), history.routingKey(), false);
+  }
+}

@@ -1,0 +1,172 @@
+package io.warrenmq.runtime.broker.records;
+
+import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.ExchangeType;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Every record but a {@link Body}. Each takes effect whole or not at all, and starts with its type.
+ * One that names an entry which is gone does nothing.
+ */
+@SuppressWarnings("ArrayRecordComponent") // Entry numbers come by the thousand, and are not kept.
+public sealed interface Change {
+  void write(Output out);
+
+  static Change read(ByteBuffer in) {
+    byte type = in.get();
+    return switch (type) {
+      case Put.TYPE -> Put.read(in);
+      case Update.TYPE -> new Update(EntryState.read(in));
+      case Remove.TYPE -> new Remove(readNumbers(in));
+      case Take.TYPE -> new Take(readNumbers(in));
+      case QueueDefined.TYPE -> new QueueDefined(Input.count(in), Input.text(in), in.get() != 0);
+      case ExchangeDefined.TYPE -> ExchangeDefined.read(in);
+      case BindingDefined.TYPE -> BindingDefined.read(in);
+      case Undefined.TYPE -> new Undefined(Input.count(in));
+      default -> throw Input.malformed("the unknown type " + type);
+    };
+  }
+
+  /**
+   * Adds entries for the body just before it, or overwrites them, and removes others. A send, a
+   * replacement, a retry, a move and a compaction's copy are each one of these.
+   *
+   * @param labels the message's key and group, so that replay need not read bodies
+   */
+  record Put(int bodyLength, List<EntryState> entries, long[] removed, Labels labels)
+      implements Change {
+    static final byte TYPE = 2;
+
+    @Override
+    public void write(Output out) {
+      out.putByte(TYPE).putCount(bodyLength).putCount(entries.size());
+      for (EntryState entry : entries) {
+        entry.write(out);
+      }
+      writeNumbers(out, removed);
+      labels.write(out);
+    }
+
+    private static Put read(ByteBuffer in) {
+      int bodyLength = (int) Input.count(in);
+      List<EntryState> entries = new ArrayList<>(1);
+      for (int left = Input.length(in); left > 0; left--) {
+        entries.add(EntryState.read(in));
+      }
+      return new Put(bodyLength, entries, readNumbers(in), Labels.read(in));
+    }
+  }
+
+  /** Overwrites an entry's state, and leaves its body where it is. */
+  record Update(EntryState entry) implements Change {
+    static final byte TYPE = 3;
+
+    @Override
+    public void write(Output out) {
+      entry.write(out.putByte(TYPE));
+    }
+  }
+
+  /** These entries were acked, cancelled, purged or found damaged. */
+  record Remove(long[] numbers) implements Change {
+    static final byte TYPE = 4;
+
+    @Override
+    public void write(Output out) {
+      writeNumbers(out.putByte(TYPE), numbers);
+    }
+  }
+
+  /** These entries are about to be handed to consumers. */
+  record Take(long[] numbers) implements Change {
+    static final byte TYPE = 5;
+
+    @Override
+    public void write(Output out) {
+      writeNumbers(out.putByte(TYPE), numbers);
+    }
+  }
+
+  /** Adds a queue, or overwrites it. Its entries may come earlier in the log. */
+  record QueueDefined(long id, String name, boolean paused) implements Change {
+    static final byte TYPE = 6;
+
+    @Override
+    public void write(Output out) {
+      out.putByte(TYPE).putCount(id).putText(name).putByte(paused ? 1 : 0);
+    }
+  }
+
+  /** The same for an exchange, whose entries are the messages that it holds. */
+  record ExchangeDefined(long id, String name, ExchangeType type, boolean paused)
+      implements Change {
+    static final byte TYPE = 7;
+
+    @Override
+    public void write(Output out) {
+      out.putByte(TYPE).putCount(id).putText(name);
+      out.putByte(Codes.EXCHANGE_TYPES.indexOf(type)).putByte(paused ? 1 : 0);
+    }
+
+    private static ExchangeDefined read(ByteBuffer in) {
+      return new ExchangeDefined(
+          Input.count(in),
+          Input.text(in),
+          Input.choice(Codes.EXCHANGE_TYPES, in.get()),
+          in.get() != 0);
+    }
+  }
+
+  /** Adds a binding that the application declared. */
+  record BindingDefined(long id, Binding binding) implements Change {
+    static final byte TYPE = 8;
+
+    @Override
+    public void write(Output out) {
+      out.putByte(TYPE).putCount(id).putText(binding.exchange()).putText(binding.queue());
+      out.putText(binding.key()).putCount(binding.headers().size());
+      new TreeMap<>(binding.headers()).forEach((name, value) -> out.putText(name).putText(value));
+      out.putByte(binding.matchAny() ? 1 : 0);
+    }
+
+    private static BindingDefined read(ByteBuffer in) {
+      long id = Input.count(in);
+      String exchange = Input.text(in);
+      String queue = Input.text(in);
+      String key = Input.text(in);
+      Map<String, String> headers = new TreeMap<>();
+      for (int left = Input.length(in); left > 0; left--) {
+        headers.put(Input.text(in), Input.text(in));
+      }
+      return new BindingDefined(id, new Binding(exchange, queue, key, headers, in.get() != 0));
+    }
+  }
+
+  /** Removes the queue, exchange or binding with this id, and any entries of it. */
+  record Undefined(long id) implements Change {
+    static final byte TYPE = 9;
+
+    @Override
+    public void write(Output out) {
+      out.putByte(TYPE).putCount(id);
+    }
+  }
+
+  private static void writeNumbers(Output out, long[] numbers) {
+    out.putCount(numbers.length);
+    for (long number : numbers) {
+      out.putCount(number);
+    }
+  }
+
+  private static long[] readNumbers(ByteBuffer in) {
+    long[] numbers = new long[Input.length(in)];
+    Arrays.setAll(numbers, unused -> Input.count(in));
+    return numbers;
+  }
+}

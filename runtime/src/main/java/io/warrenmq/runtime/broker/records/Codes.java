@@ -1,0 +1,27 @@
+package io.warrenmq.runtime.broker.records;
+
+import io.warrenmq.runtime.backend.DeathReason;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.ExchangeType;
+import java.util.List;
+
+/** The stored codes of enums: each is its index here, so these lists only ever grow at the end. */
+final class Codes {
+  static final List<DeathReason> REASONS =
+      List.of(
+          DeathReason.MAX_ATTEMPTS,
+          DeathReason.REJECTED,
+          DeathReason.UNREADABLE,
+          DeathReason.EXPIRED,
+          DeathReason.UNROUTABLE,
+          DeathReason.CRASHED,
+          DeathReason.MAX_LENGTH);
+
+  static final List<ExchangeType> EXCHANGE_TYPES =
+      List.of(ExchangeType.FANOUT, ExchangeType.DIRECT, ExchangeType.TOPIC, ExchangeType.HEADERS);
+
+  static final List<Destination.Kind> KINDS =
+      List.of(Destination.Kind.QUEUE, Destination.Kind.EXCHANGE);
+
+  private Codes() {}
+}

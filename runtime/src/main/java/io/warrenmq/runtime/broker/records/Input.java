@@ -1,0 +1,53 @@
+package io.warrenmq.runtime.broker.records;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** Reads what {@link Output} wrote. No length is believed beyond the bytes that are there. */
+final class Input {
+  private Input() {}
+
+  static long count(ByteBuffer in) {
+    long value = 0;
+    for (int shift = 0; shift < Long.SIZE - 1; shift += 7) {
+      byte next = in.get();
+      value |= (long) (next & 0x7f) << shift;
+      if (next >= 0) {
+        return value;
+      }
+    }
+    throw malformed("a number that does not end");
+  }
+
+  /** A count of items that take at least a byte each. */
+  static int length(ByteBuffer in) {
+    long length = count(in);
+    if (length > in.remaining()) {
+      throw malformed("a length past its end");
+    }
+    return (int) length;
+  }
+
+  static byte[] bytes(ByteBuffer in) {
+    byte[] bytes = new byte[length(in)];
+    in.get(bytes);
+    return bytes;
+  }
+
+  static String text(ByteBuffer in) {
+    return new String(bytes(in), UTF_8);
+  }
+
+  static <T> T choice(List<T> choices, int code) {
+    if (code < 0 || code >= choices.size()) {
+      throw malformed("the unknown code " + code);
+    }
+    return choices.get(code);
+  }
+
+  static IllegalArgumentException malformed(String fault) {
+    return new IllegalArgumentException("A record has " + fault);
+  }
+}

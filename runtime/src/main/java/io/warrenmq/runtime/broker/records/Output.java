@@ -1,0 +1,73 @@
+package io.warrenmq.runtime.broker.records;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+
+/** A buffer that grows as it is written to. */
+public final class Output {
+  private ByteBuffer buffer;
+
+  public Output(int capacity) {
+    buffer = ByteBuffer.allocate(capacity);
+  }
+
+  public Output clear() {
+    buffer.clear();
+    return this;
+  }
+
+  public int size() {
+    return buffer.position();
+  }
+
+  /** What was written. Only {@link #clear} may follow. */
+  public ByteBuffer finish() {
+    return buffer.flip();
+  }
+
+  Output putByte(int value) {
+    room(Byte.BYTES).put((byte) value);
+    return this;
+  }
+
+  Output putInt(int value) {
+    room(Integer.BYTES).putInt(value);
+    return this;
+  }
+
+  Output putLong(long value) {
+    room(Long.BYTES).putLong(value);
+    return this;
+  }
+
+  /** Seven bits a byte, lowest first; the top bit says that more follow. */
+  Output putCount(long value) {
+    long rest = value;
+    for (; rest >= 0x80; rest >>>= 7) {
+      putByte((int) rest | 0x80);
+    }
+    return putByte((int) rest);
+  }
+
+  Output putBytes(byte[] bytes) {
+    return putCount(bytes.length).putRaw(bytes);
+  }
+
+  Output putText(String text) {
+    return putBytes(text.getBytes(UTF_8));
+  }
+
+  Output putRaw(byte[] bytes) {
+    room(bytes.length).put(bytes);
+    return this;
+  }
+
+  private ByteBuffer room(int bytes) {
+    if (buffer.remaining() < bytes) {
+      int capacity = Math.max(buffer.capacity() * 2, buffer.position() + bytes);
+      buffer = ByteBuffer.allocate(capacity).put(buffer.flip());
+    }
+    return buffer;
+  }
+}

@@ -1,0 +1,348 @@
+package io.warrenmq.runtime.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+
+/**
+ * The log. One thread owns it, and appends and writes; {@link Workers} do what has to wait for the
+ * disk. A method that throws has left the log in doubt, and nothing may be called after it.
+ */
+public final class Journal {
+  /** What a record takes in the log beyond its payload. */
+  public static final int RECORD_OVERHEAD = Frame.HEADER;
+
+  private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
+
+  /** Hears every record at the start, in order. */
+  public interface Replay {
+    /** The payload is valid during the call only. */
+    void record(long position, ByteBuffer payload);
+  }
+
+  /** What the journal is made of. */
+  public record Parts(Disk disk, Sizes sizes, Workers workers, RandomGenerator random) {}
+
+  private record Released(Segment segment, long onceSynced) {}
+
+  private final Disk disk;
+  private final Workers workers;
+  private final Segments segments;
+  private final Tail tail;
+  private final List<String> salvaged;
+  private final ArrayDeque<Released> released = new ArrayDeque<>();
+  private long highWater;
+
+  /** The end of the last frame that has to be synced. Marks that only give evidence need not be. */
+  private long end;
+
+  private long synced;
+  private long evidence;
+  private boolean syncing;
+  private int pins;
+
+  /** Opens the log, or makes a new one. Without {@code salvage}, damage is refused. */
+  public Journal(Parts parts, boolean salvage, Replay replay) throws IOException {
+    disk = parts.disk();
+    workers = parts.workers();
+    tail = new Tail(parts.sizes().page());
+    Recovery recovery = new Recovery(disk, replay);
+    List<Damage> damage = recovery.unreportedDamage();
+    if (!damage.isEmpty() && !salvage) {
+      throw Repair.refusal(disk, damage);
+    }
+    // This also syncs the names that a killed process left unsynced.
+    Repair.copyAside(disk, damage);
+    segments =
+        new Segments(disk, parts.sizes(), workers, parts.random(), recovery, !damage.isEmpty());
+    salvaged = damage.stream().map(found -> found.describe(disk)).toList();
+    highWater = recovery.highWater;
+    synced = segments.active().endPosition();
+    damage.forEach(found -> mark(new Mark(Mark.EXCUSED, found.from(), found.to())));
+    // Synced before any record, so a log that ends in a clean stop has no records beyond that.
+    giveEvidence(Mark.SYNCED);
+    syncNow();
+    for (int number : recovery.headless) {
+      disk.delete(Segment.name(number));
+    }
+  }
+
+  /** The damage that this start passed over, in words. */
+  public List<String> salvaged() {
+    return salvaged;
+  }
+
+  /** A counter of the owner's, which each new segment's header keeps. */
+  public long highWater() {
+    return highWater;
+  }
+
+  public void raiseHighWater(long to) {
+    highWater = Math.max(highWater, to);
+  }
+
+  /** Adds one record, and uses up the buffer. Returns its position. */
+  public long append(ByteBuffer payload) {
+    return append(payload, NOTHING);
+  }
+
+  /** The same for a payload in two parts. */
+  public long append(ByteBuffer head, ByteBuffer rest) {
+    long position = add(false, head, rest);
+    end = segments.active().endPosition();
+    return position;
+  }
+
+  /** The next records, of this many bytes in all, will stand side by side with no sync between. */
+  public void keepTogether(int bytes) {
+    if (bytes > segments.active().room()) {
+      roll(bytes);
+    }
+  }
+
+  private void mark(Mark mark) {
+    add(true, mark.payload(), NOTHING);
+    if (!mark.isEvidence()) {
+      end = segments.active().endPosition();
+    }
+  }
+
+  private long add(boolean mark, ByteBuffer head, ByteBuffer rest) {
+    keepTogether(Frame.HEADER + head.remaining() + rest.remaining());
+    long position = segments.active().endPosition();
+    try {
+      tail.append(segments.active(), mark, head, rest);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return position;
+  }
+
+  private void roll(int frameBytes) {
+    syncNow();
+    io(() -> segments.roll(frameBytes, highWater));
+  }
+
+  /** Ends the active segment early, so that it can be released. False if there is no spare. */
+  public boolean startNewSegment() {
+    boolean possible = segments.spares().hasPlaceFor(Mark.FRAME);
+    if (possible) {
+      roll(Mark.FRAME);
+    }
+    return possible;
+  }
+
+  /** Hands what was appended to the operating system, where it survives the process. */
+  public void write() {
+    if (tail.hasUnwritten() || end > synced) {
+      writeEvidence();
+    }
+  }
+
+  /** Writes, and notes how far the log is synced, so that damage is not taken for a torn tail. */
+  public void writeEvidence() {
+    if (Math.min(synced, end) > evidence) {
+      giveEvidence(Mark.SYNCED);
+    }
+    io(tail::write);
+  }
+
+  private void giveEvidence(byte kind) {
+    evidence = synced;
+    mark(new Mark(kind, synced, oldestSegment()));
+  }
+
+  /** Whether every record is synced, and the log says so. */
+  public boolean isAtRest() {
+    return evidence >= end;
+  }
+
+  /** The position after the last record. */
+  public long end() {
+    return end;
+  }
+
+  /** Every record that starts before this position is safe. */
+  public long synced() {
+    return synced;
+  }
+
+  public boolean isSyncing() {
+    return syncing;
+  }
+
+  public void syncNow() {
+    io(tail::write);
+    io(segments.active()::sync);
+    onSynced(segments.active().endPosition());
+  }
+
+  public void syncInBackground(Runnable then) {
+    io(tail::write);
+    Segment segment = segments.active();
+    long target = segment.endPosition();
+    syncing = true;
+    workers.run(
+        workers.syncer(),
+        () -> {
+          segment.sync();
+          return () -> {
+            syncing = false;
+            onSynced(target);
+            then.run();
+          };
+        });
+  }
+
+  private void onSynced(long position) {
+    synced = Math.max(synced, position);
+    retireReleased();
+  }
+
+  /** Answers at once if the record is still in memory, and returns whether it was. */
+  public boolean readRecent(Read read) {
+    return read.answerFrom(tail);
+  }
+
+  /** Reads records that are not in memory, and then runs {@code then} on the owner's thread. */
+  public void read(List<Read> reads, Runnable then) {
+    Map<Segment, List<Read>> bySegment = new LinkedHashMap<>();
+    for (Read read : reads) {
+      Segment segment = requireNonNull(segments.get(read.segment()), "a released segment");
+      bySegment.computeIfAbsent(segment, unused -> new ArrayList<>()).add(read);
+    }
+    workers.run(
+        workers.reader(),
+        () -> {
+          Map<Segment, IOException> failures = new LinkedHashMap<>();
+          bySegment.forEach(
+              (segment, ofSegment) -> {
+                try {
+                  Read.answer(segment, ofSegment);
+                } catch (IOException e) {
+                  failures.put(segment, e);
+                }
+              });
+          return () -> {
+            failures.forEach(this::failUnlessReleased);
+            then.run();
+          };
+        });
+  }
+
+  private void failUnlessReleased(Segment segment, IOException failure) {
+    if (segments.get(segment.number()) != null) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  /** Notes that a damaged record has been reported, so that the next start passes over it. */
+  public String excuse(long position, int length) {
+    Damage damage = new Damage(position, position + Frame.HEADER + length, "is damaged");
+    mark(new Mark(Mark.EXCUSED, damage.from(), damage.to()));
+    return damage.describe(disk);
+  }
+
+  public int oldestSegment() {
+    return segments.oldest().number();
+  }
+
+  public int activeSegment() {
+    return segments.active().number();
+  }
+
+  /** The oldest segment goes, once all that has been appended so far is synced. */
+  public void releaseOldest() {
+    if (oldestSegment() == activeSegment()) {
+      throw new IllegalStateException("The active segment cannot be released");
+    }
+    Segment oldest = segments.removeOldest();
+    giveEvidence(Mark.SYNCED);
+    end = segments.active().endPosition();
+    released.add(new Released(oldest, end));
+  }
+
+  private void retireReleased() {
+    while (pins == 0 && !released.isEmpty() && released.getFirst().onceSynced() <= synced) {
+      segments.retire(released.removeFirst().segment());
+    }
+  }
+
+  /**
+   * Whether records of this many bytes can be appended with {@code keep} bytes of room left. It
+   * also sees to it that room is made.
+   */
+  public boolean hasRoom(int bytes, long keep) {
+    return segments.hasRoom(bytes, keep);
+  }
+
+  /** What can be appended without asking the file system for more. */
+  public long room() {
+    return segments.room();
+  }
+
+  /** Whether the last attempt to make room failed. Only {@link #retryRoom} makes another. */
+  public boolean isDiskFull() {
+    return segments.spares().isDiskFull();
+  }
+
+  public void retryRoom() {
+    segments.provide();
+  }
+
+  public long usedBytes() {
+    return segments.usedBytes();
+  }
+
+  public int largestSegmentBytes() {
+    return segments.largest();
+  }
+
+  public long usableDiskBytes() {
+    try {
+      return disk.usableBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Snapshot snapshot() {
+    syncNow();
+    pins++;
+    return new Snapshot(
+        segments.all().stream().map(segment -> new Snapshot.Part(segment, segment.end)).toList(),
+        () -> {
+          pins--;
+          retireReleased();
+        });
+  }
+
+  /**
+   * Syncs and leaves the mark of a clean stop. The workers and the disk are the caller's to close.
+   */
+  public void close() {
+    syncNow();
+    giveEvidence(Mark.CLOSED);
+    syncNow();
+  }
+
+  private interface DiskAction {
+    void run() throws IOException;
+  }
+
+  private static void io(DiskAction action) {
+    try {
+      action.run();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.warrenmq.runtime.journal;
+
+import java.io.IOException;
+import java.util.Locale;
+import java.util.OptionalInt;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One file of the log. Other threads only read and sync it. */
+final class Segment {
+  private static final Pattern NAME = Pattern.compile("(\\d{10})\\.log");
+
+  final SegmentHeader header;
+  final Disk.File file;
+
+  /** Where the next frame would go. */
+  int end = SegmentHeader.BYTES;
+
+  private @Nullable IOException syncFailure;
+
+  Segment(SegmentHeader header, Disk.File file) {
+    this.header = header;
+    this.file = file;
+  }
+
+  static String name(int number) {
+    return String.format(Locale.ROOT, "%010d.log", number);
+  }
+
+  static OptionalInt numberOf(String name) {
+    Matcher matcher = NAME.matcher(name);
+    return matcher.matches()
+        ? OptionalInt.of(Integer.parseInt(matcher.group(1)))
+        : OptionalInt.empty();
+  }
+
+  int number() {
+    return header.number();
+  }
+
+  long endPosition() {
+    return Position.of(number(), end);
+  }
+
+  /** The last bytes are kept for the seal. */
+  int room() {
+    return header.size() - end - Mark.FRAME;
+  }
+
+  /** The kernel reports a lost write to one sync only, so the failure is kept for all after it. */
+  synchronized void sync() throws IOException {
+    if (syncFailure != null) {
+      throw syncFailure;
+    }
+    try {
+      file.sync();
+    } catch (IOException e) {
+      syncFailure = e;
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package io.warrenmq.runtime.journal;
+
+import java.io.IOException;
+import java.util.Collection;
+import java.util.TreeMap;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** The files of the log and its spares: which there are, how much room they have, and what next. */
+final class Segments {
+  private final Disk disk;
+  private final Sizes sizes;
+  private final RandomGenerator random;
+  private final Spares spares;
+  private final TreeMap<Integer, Segment> byNumber;
+  private Segment active;
+
+  /** Used in the segments before the active one. */
+  private long closedBytes;
+
+  /** Used since the start, freed or not. A busy store gets larger segments. */
+  private long turnoverBytes;
+
+  private int largest;
+  private int wantedFrame;
+  private long wantedRoom;
+
+  Segments(
+      Disk disk,
+      Sizes sizes,
+      Workers workers,
+      RandomGenerator random,
+      Recovery recovery,
+      boolean damaged)
+      throws IOException {
+    this.disk = disk;
+    this.sizes = sizes;
+    this.random = random;
+    spares = new Spares(disk, workers, random);
+    byNumber = recovery.segments;
+    Segment last = byNumber.isEmpty() ? null : byNumber.lastEntry().getValue();
+    if (last != null) {
+      Repair.settleTail(last, recovery);
+    }
+    if (last == null || damaged || last.number() != recovery.newest) {
+      last = create(recovery.newest + 1, last == null ? 0 : last.end, 0, recovery.highWater);
+    }
+    active = last;
+    measure();
+    turnoverBytes = closedBytes;
+  }
+
+  Segment active() {
+    return active;
+  }
+
+  Segment oldest() {
+    return byNumber.firstEntry().getValue();
+  }
+
+  @Nullable Segment get(int number) {
+    return byNumber.get(number);
+  }
+
+  Collection<Segment> all() {
+    return byNumber.values();
+  }
+
+  Spares spares() {
+    return spares;
+  }
+
+  long usedBytes() {
+    return closedBytes + active.end;
+  }
+
+  int largest() {
+    return largest;
+  }
+
+  long room() {
+    return active.room() + spares.room();
+  }
+
+  /** Goes on in a new segment with room for the frame. The active one must be synced. */
+  void roll(int frameBytes, long highWater) throws IOException {
+    Segment previous = active;
+    active = create(previous.number() + 1, previous.end, frameBytes, highWater);
+    new Mark(Mark.SEALED, 0, 0).writeTo(previous.file, previous.header.salt(), previous.end);
+    turnoverBytes += previous.end;
+    measure();
+  }
+
+  /** A file gets its name only once its header is safe, so every segment has one. */
+  private Segment create(int number, int previousEnd, int frameBytes, long highWater)
+      throws IOException {
+    Spares.Spare spare = spares.take(frameBytes, sizes.minSegment());
+    int oldest = byNumber.isEmpty() ? number : byNumber.firstKey();
+    SegmentHeader header =
+        new SegmentHeader(number, spare.size(), random.nextLong(), previousEnd, oldest, highWater);
+    Segment segment = new Segment(header, spare.file());
+    header.writeTo(segment.file);
+    segment.sync();
+    disk.rename(spare.name(), Segment.name(number));
+    disk.syncDirectory();
+    byNumber.put(number, segment);
+    return segment;
+  }
+
+  Segment removeOldest() {
+    Segment oldest = byNumber.pollFirstEntry().getValue();
+    measure();
+    return oldest;
+  }
+
+  void retire(Segment segment) {
+    boolean wanted =
+        room() < wantedRoom + 2L * nextSize() && segment.header.size() >= nextSize() / 2;
+    spares.retire(segment, wanted || spares.isDiskFull());
+  }
+
+  private void measure() {
+    closedBytes = -active.end;
+    largest = 0;
+    for (Segment segment : byNumber.values()) {
+      closedBytes += segment.end;
+      largest = Math.max(largest, segment.header.size());
+    }
+  }
+
+  /** See {@link Journal#hasRoom}. */
+  boolean hasRoom(int frameBytes, long keep) {
+    wantedFrame = frameBytes;
+    wantedRoom = keep + frameBytes;
+    if (!spares.isDiskFull()) {
+      provide();
+    }
+    return hasWantedRoom();
+  }
+
+  private boolean hasWantedRoom() {
+    boolean rolls = wantedFrame > active.room();
+    // A reserve includes a spare: without one, the active segment could never be freed.
+    int sparesNeeded = (rolls ? 1 : 0) + (wantedRoom > wantedFrame ? 1 : 0);
+    return (rolls ? spares.room() : room()) >= wantedRoom
+        && spares.count() >= sparesNeeded
+        && (!rolls || spares.hasPlaceFor(wantedFrame));
+  }
+
+  /** Stays half a segment ahead of what was last asked for. */
+  void provide() {
+    if (hasWantedRoom() && room() >= wantedRoom + nextSize() / 2) {
+      spares.needNothing();
+    } else if (!spares.isBusy()) {
+      boolean homeless = wantedFrame > active.room() && !spares.hasPlaceFor(wantedFrame);
+      int least = Math.max(sizes.minSegment(), homeless ? wantedFrame + Spares.OVERHEAD : 0);
+      spares.prepare(Math.max(nextSize(), least), least);
+    }
+  }
+
+  private int nextSize() {
+    long size = Long.highestOneBit(turnoverBytes + active.end) * 2;
+    return (int) Math.max(sizes.minSegment(), Math.min(sizes.maxSegment(), size));
+  }
+}

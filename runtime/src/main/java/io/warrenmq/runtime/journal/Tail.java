@@ -1,0 +1,87 @@
+package io.warrenmq.runtime.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** The newest bytes of the log. It is the write buffer, and what was written stays as a cache. */
+final class Tail {
+  private static final int PAGES = 4;
+
+  /** Bytes of one segment, from the position {@code start} on. */
+  private record Page(ByteBuffer bytes, long start) {
+    boolean holds(long position) {
+      return position >= start && position < start + bytes.position();
+    }
+  }
+
+  private final int pageBytes;
+  private final ArrayDeque<Page> newestFirst = new ArrayDeque<>();
+  private @Nullable Segment segment;
+  private int writtenBytes;
+
+  Tail(int pageBytes) {
+    this.pageBytes = pageBytes;
+  }
+
+  /** Adds a frame at the end of the segment, and uses up both buffers. */
+  void append(Segment to, boolean mark, ByteBuffer head, ByteBuffer rest) throws IOException {
+    int length = head.remaining() + rest.remaining();
+    int frameBytes = Frame.HEADER + length;
+    boolean oversize = frameBytes > pageBytes;
+    if (oversize) {
+      write();
+      segment = null;
+    }
+    ByteBuffer bytes = oversize ? ByteBuffer.allocate(frameBytes) : pageWithRoom(to, frameBytes);
+    int at = bytes.position();
+    bytes.position(at + Frame.HEADER).put(head).put(rest);
+    Frame.seal(bytes, at, length, mark, to.header.salt(), to.end);
+    if (oversize) {
+      to.file.write(bytes.flip(), to.end);
+    }
+    to.end += frameBytes;
+  }
+
+  private ByteBuffer pageWithRoom(Segment to, int frameBytes) throws IOException {
+    if (segment != to || newestFirst.getFirst().bytes().remaining() < frameBytes) {
+      write();
+      ByteBuffer bytes =
+          newestFirst.size() < PAGES
+              ? ByteBuffer.allocateDirect(pageBytes)
+              : newestFirst.removeLast().bytes().clear();
+      newestFirst.addFirst(new Page(bytes, to.endPosition()));
+      segment = to;
+      writtenBytes = 0;
+    }
+    return newestFirst.getFirst().bytes();
+  }
+
+  boolean hasUnwritten() {
+    return segment != null && newestFirst.getFirst().bytes().position() > writtenBytes;
+  }
+
+  void write() throws IOException {
+    if (hasUnwritten()) {
+      Page page = newestFirst.getFirst();
+      int filled = page.bytes().position();
+      ByteBuffer unwritten = page.bytes().slice(writtenBytes, filled - writtenBytes);
+      requireNonNull(segment).file.write(unwritten, Position.offset(page.start() + writtenBytes));
+      writtenBytes = filled;
+    }
+  }
+
+  byte @Nullable [] payload(long position, int length) {
+    for (Page page : newestFirst) {
+      if (page.holds(position)) {
+        byte[] payload = new byte[length];
+        page.bytes().get((int) (position - page.start()) + Frame.HEADER, payload);
+        return payload;
+      }
+    }
+    return null;
+  }
+}
