@@ -21,20 +21,36 @@ final class DataDirectory {
 
   private DataDirectory() {}
 
+  /** The directory to open. A test gets a new one at each call. */
   static Path choose(WarrenConfig config, Launch launch) {
-    return config.directory().orElseGet(() -> standard(launch)).toAbsolutePath().normalize();
-  }
-
-  private static Path standard(Launch launch) {
     try {
-      return switch (launch.mode()) {
-        case TEST -> temporary(launch);
-        case DEVELOPMENT -> launch.buildDirectory().resolve("warren");
-        default -> lasting(PRODUCTION.toAbsolutePath());
-      };
+      Optional<Path> fixed = fixed(config, launch);
+      if (fixed.isEmpty()) {
+        return temporary(launch);
+      }
+      boolean unchosen = config.directory().isEmpty() && launch.mode().isProduction();
+      return unchosen ? lasting(fixed.get()) : fixed.get();
     } catch (IOException e) {
       throw new WarrenException("Warren cannot find a data directory; set " + KEY + ": " + e, e);
     }
+  }
+
+  /** Whether an earlier run left a journal. It creates nothing. */
+  static boolean holdsStore(WarrenConfig config, Launch launch) {
+    return fixed(config, launch)
+        .map(directory -> directory.toFile().list((parent, name) -> name.endsWith(".log")))
+        .filter(segments -> segments.length > 0)
+        .isPresent();
+  }
+
+  private static Optional<Path> fixed(WarrenConfig config, Launch launch) {
+    Optional<Path> standard =
+        switch (launch.mode()) {
+          case TEST -> Optional.empty();
+          case DEVELOPMENT -> Optional.of(launch.buildDirectory().resolve("warren"));
+          default -> Optional.of(PRODUCTION);
+        };
+    return config.directory().or(() -> standard).map(Path::toAbsolutePath);
   }
 
   private static Path lasting(Path directory) throws IOException {

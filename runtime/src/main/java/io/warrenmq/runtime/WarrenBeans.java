@@ -1,0 +1,78 @@
+package io.warrenmq.runtime;
+
+import io.quarkus.arc.Unremovable;
+import io.warrenmq.Warren;
+import io.warrenmq.runtime.admin.BackendWarren;
+import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.backend.Transactions;
+import io.warrenmq.runtime.broker.AdjustableTime;
+import io.warrenmq.runtime.broker.Broker;
+import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.config.WarrenConfig;
+import io.warrenmq.runtime.wiring.StoredData;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.nio.file.Path;
+import org.jboss.logging.Logger;
+
+/** Assembles the back end and the API over it. Nothing is opened until one of them is asked for. */
+@Singleton
+public class WarrenBeans {
+  private static final Logger LOG = Logger.getLogger("io.warrenmq");
+
+  /** Outlives a live reload, as the messages that were timed by it do. */
+  private static final AdjustableTime DEV_TIME = new AdjustableTime();
+
+  private final WarrenConfig config;
+  private final Launch launch;
+
+  WarrenBeans(WarrenConfig config, Launch launch) {
+    this.config = config;
+    this.launch = launch;
+  }
+
+  @Produces
+  @Singleton
+  @Unremovable
+  Backend backend() {
+    Backend backend = openBroker();
+    launch.atStop(backend::close);
+    return backend;
+  }
+
+  private Broker openBroker() {
+    Path directory = DataDirectory.choose(config, launch);
+    BrokerSettings settings = Settings.forBroker(config);
+    LOG.infof("Warren keeps its messages in %s", Text.oneLine(directory.toString()));
+    return switch (launch.mode()) {
+      case TEST -> Broker.open(directory, settings, new AdjustableTime());
+      case DEVELOPMENT -> Broker.open(directory, settings, DEV_TIME);
+      default -> Broker.open(directory, settings);
+    };
+  }
+
+  @Produces
+  @Singleton
+  @Unremovable
+  StoredData storedData() {
+    return () -> DataDirectory.holdsStore(config, launch);
+  }
+
+  @Produces
+  @ApplicationScoped
+  Warren warren(Backend backend, PayloadCodec codec, Transactions transactions) {
+    BackendWarren warren = new BackendWarren(backend, codec, transactions);
+    launch.atStop(warren::close);
+    return warren;
+  }
+
+  /** The connector announces its topology before it declares it. */
+  void checkNames(@Observes Topology topology) {
+    new DeclaredNames(config, topology).check();
+  }
+}
