@@ -14,6 +14,7 @@
   <packaging>pom</packaging>
 
   <modules>
+    <module>interop</module>
   </modules>
 
   <properties>
