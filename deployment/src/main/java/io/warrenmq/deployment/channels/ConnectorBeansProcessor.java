@@ -1,17 +1,66 @@
 package io.warrenmq.deployment.channels;
 
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
+import io.quarkus.arc.deployment.AnnotationsTransformerBuildItem;
+import io.quarkus.arc.deployment.ExcludedTypeBuildItem;
 import io.quarkus.deployment.Capabilities;
 import io.quarkus.deployment.Capability;
+import io.quarkus.deployment.IsDevelopment;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
+import io.smallrye.reactive.messaging.providers.extension.ChannelProducer;
+import io.smallrye.reactive.messaging.providers.impl.ConfiguredChannelFactory;
 import io.warrenmq.runtime.connector.ConnectorBeans;
+import io.warrenmq.runtime.wiring.Channels;
+import io.warrenmq.runtime.wiring.Decoration;
+import io.warrenmq.runtime.wiring.Ends;
+import io.warrenmq.runtime.wiring.InjectedStream;
+import io.warrenmq.runtime.wiring.InjectedStreamInterceptor;
+import io.warrenmq.runtime.wiring.InjectedStreams;
+import io.warrenmq.runtime.wiring.Mediators;
+import io.warrenmq.runtime.wiring.MetadataGuard;
+import io.warrenmq.runtime.wiring.OtherChannelsConfig;
+import io.warrenmq.runtime.wiring.OtherChannelsFactory;
+import io.warrenmq.runtime.wiring.ReloadOnMessage;
+import io.warrenmq.runtime.wiring.WarrenMediatorManager;
+import org.jboss.jandex.AnnotationTransformation;
 
-/** Adds the connector's beans. */
+/** Adds the connector's beans, and puts the wiring's in place of SmallRye's. */
 class ConnectorBeansProcessor {
   @BuildStep
   AdditionalBeanBuildItem beans() {
-    return new AdditionalBeanBuildItem(ConnectorBeans.class);
+    return new AdditionalBeanBuildItem(
+        ConnectorBeans.class,
+        Channels.class,
+        Decoration.class,
+        Ends.class,
+        InjectedStream.class,
+        InjectedStreamInterceptor.class,
+        InjectedStreams.class,
+        Mediators.class,
+        MetadataGuard.class,
+        OtherChannelsConfig.class,
+        OtherChannelsFactory.class,
+        WarrenMediatorManager.class);
+  }
+
+  @BuildStep
+  ExcludedTypeBuildItem replaceChannelFactory() {
+    return new ExcludedTypeBuildItem(ConfiguredChannelFactory.class.getName());
+  }
+
+  /** SmallRye makes every other kind of injected stream from this one. */
+  @BuildStep
+  AnnotationsTransformerBuildItem interceptInjectedStreams() {
+    return new AnnotationsTransformerBuildItem(
+        AnnotationTransformation.forMethods()
+            .whenMethod(ChannelProducer.class, "produceMulti")
+            .transform(method -> method.add(InjectedStream.class)));
+  }
+
+  @BuildStep(onlyIf = IsDevelopment.class)
+  AdditionalBeanBuildItem reloadOnMessage() {
+    return new AdditionalBeanBuildItem(ReloadOnMessage.class);
   }
 
   @BuildStep

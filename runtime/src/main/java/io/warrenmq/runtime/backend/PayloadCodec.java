@@ -3,17 +3,24 @@ package io.warrenmq.runtime.backend;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.SequenceWriter;
+import com.fasterxml.jackson.databind.deser.AbstractDeserializer;
+import com.fasterxml.jackson.databind.deser.DefaultDeserializationContext;
+import com.fasterxml.jackson.databind.type.TypeFactory;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +33,7 @@ public final class PayloadCodec {
   private static final String TEXT = "text/plain";
   private static final String JSON = "application/json";
 
-  private static final Map<Type, Decoder> VERBATIM =
+  private static final Map<Class<?>, Decoder> VERBATIM =
       Map.of(
           byte[].class, Envelope::body,
           String.class, PayloadCodec::text,
@@ -75,6 +82,10 @@ public final class PayloadCodec {
 
   private byte[] json(Object payload) {
     try {
+      if (payload instanceof Collection<?> items
+          && payload.getClass().getName().startsWith("java.")) {
+        return jsonArray(items);
+      }
       return payload instanceof JsonObject || payload instanceof JsonArray
           ? payload.toString().getBytes(UTF_8)
           : mapper.writeValueAsBytes(payload);
@@ -84,14 +95,39 @@ public final class PayloadCodec {
     }
   }
 
+  /** Item by item, since Jackson leaves the type names out of a list whose item type is erased. */
+  private byte[] jsonArray(Collection<?> items) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (SequenceWriter array = mapper.writer().writeValuesAsArray(bytes)) {
+      array.writeAll(items);
+    }
+    return bytes.toByteArray();
+  }
+
+  /** Whether the class is abstract, and the application's mapper knows no class to make for it. */
+  public boolean cannotMake(Class<?> type) {
+    if (VERBATIM.containsKey(type)) {
+      return false;
+    }
+    try {
+      return ((DefaultDeserializationContext) mapper.getDeserializationContext())
+              .createDummyInstance(mapper.getDeserializationConfig())
+              .findRootValueDeserializer(mapper.constructType(type))
+          instanceof AbstractDeserializer;
+    } catch (JsonMappingException e) {
+      return true;
+    }
+  }
+
   /** For {@code Object}, the content type picks between JSON's maps and lists, text and bytes. */
   public Decoder decoder(Type type) {
-    Decoder verbatim = VERBATIM.get(type);
+    Class<?> rawClass = TypeFactory.rawClass(type);
+    Decoder verbatim = VERBATIM.get(rawClass);
     if (verbatim != null) {
       return verbatim;
     }
     Decoder json = jsonDecoder(type);
-    if (!type.equals(Object.class)) {
+    if (!rawClass.equals(Object.class)) {
       return json;
     }
     return envelope -> {

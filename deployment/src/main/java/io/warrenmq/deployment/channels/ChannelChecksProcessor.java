@@ -1,0 +1,129 @@
+package io.warrenmq.deployment.channels;
+
+import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
+import io.quarkus.arc.deployment.ValidationPhaseBuildItem.ValidationErrorBuildItem;
+import io.quarkus.arc.processor.BeanInfo;
+import io.quarkus.deployment.annotations.BuildProducer;
+import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
+import io.quarkus.runtime.configuration.ConfigurationException;
+import io.warrenmq.runtime.wiring.ChannelSettings;
+import io.warrenmq.runtime.wiring.Claims;
+import io.warrenmq.runtime.wiring.Faults;
+import io.warrenmq.runtime.wiring.Side;
+import io.warrenmq.runtime.wiring.Signature;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
+import java.lang.reflect.Type;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jboss.jandex.JandexReflection;
+import org.jboss.jandex.MethodInfo;
+
+/** Fails the build, once, for every consumer that would lose messages or could read none. */
+class ChannelChecksProcessor {
+  /** With one of these, only start-up can tell what the application can read. */
+  private static final Set<String> READING_HOOKS =
+      Set.of(
+          "io.smallrye.reactive.messaging.MessageConverter",
+          "io.quarkus.jackson.ObjectMapperCustomizer",
+          "com.fasterxml.jackson.databind.ObjectMapper");
+
+  @BuildStep
+  void check(
+      ClaimsBuildItem claims,
+      BeanDiscoveryFinishedBuildItem beans,
+      CombinedIndexBuildItem index,
+      BuildProducer<ValidationErrorBuildItem> errors) {
+    Faults faults = new Faults();
+    boolean stockMapper =
+        beans.getBeans().stream().noneMatch(ChannelChecksProcessor::changesReading)
+            && index.getIndex().getAnnotations("io.quarkus.jackson.JacksonMixin").isEmpty();
+    checkList(claims, faults);
+    for (ChannelUses.MethodUse use : claims.uses().readers) {
+      if (claims.isWarrens(Side.INCOMING, use.channel())) {
+        Signature signature = new Signature(load(use.method()));
+        signature.checkAck(faults);
+        if (stockMapper) {
+          checkReadable(signature.name(), signature.payloadType(), faults);
+        }
+      }
+    }
+    for (ChannelUses.Injection injection : claims.uses().injections) {
+      if (injection.isStream() && claims.isWarrens(Side.INCOMING, injection.channel())) {
+        checkInjected(injection, claims, faults);
+        if (stockMapper) {
+          Type item = JandexReflection.loadType(injection.item());
+          checkReadable(injection.point().getTargetInfo(), Signature.payloadOf(item), faults);
+        }
+      }
+    }
+    try {
+      faults.throwIfAny();
+    } catch (ConfigurationException all) {
+      errors.produce(new ValidationErrorBuildItem(all));
+    }
+  }
+
+  private static void checkList(ClaimsBuildItem claims, Faults faults) {
+    Set<String> channels = claims.uses().channels();
+    for (String channel : claims.claims().listed()) {
+      Claims.checkListing(channel, claims.claims().listed(), claims.settings(), faults);
+      if (!channel.equals(Claims.ALL) && !channels.contains(channel)) {
+        faults.add(
+            "%s lists '%s', but the application's channels are %s"
+                .formatted(Claims.LIST, channel, channels));
+      }
+    }
+  }
+
+  private static void checkInjected(
+      ChannelUses.Injection injection, ClaimsBuildItem claims, Faults faults) {
+    String channel = injection.channel();
+    ChannelSettings settings = claims.settings();
+    if (injection.isStreamOfPayloads()
+        && !claims.uses().isBroadcast(channel)
+        && !settings.isOn(channel, "broadcast")
+        && !settings.isOn(channel, "temporary")) {
+      Claims.refuseInjectedPayloads(injection.point().getTargetInfo(), channel, faults);
+    }
+  }
+
+  private static void checkReadable(String owner, Type payload, Faults faults) {
+    Signature.abstractClassesIn(payload)
+        .filter(type -> !isKnownToJackson(type))
+        .forEach(type -> Signature.refuseAbstract(owner, type, faults));
+  }
+
+  /** Start-up asks the mapper itself about the libraries' types and the annotated ones. */
+  private static boolean isKnownToJackson(Class<?> type) {
+    return type.getName().matches("(java|com\\.fasterxml|io\\.vertx)\\..*")
+        || Stream.<AnnotatedElement>concat(Stream.of(type), Stream.of(type.getDeclaredMethods()))
+            .flatMap(element -> Stream.of(element.getAnnotations()))
+            .map(Annotation::annotationType)
+            .anyMatch(annotation -> annotation.getName().startsWith("com.fasterxml.jackson."))
+        || Stream.<Class<?>>concat(
+                Stream.of(type.getInterfaces()), Stream.ofNullable(type.getSuperclass()))
+            .anyMatch(parent -> !parent.getName().startsWith("java.") && isKnownToJackson(parent));
+  }
+
+  private static boolean changesReading(BeanInfo bean) {
+    return !bean.getBeanClass().toString().matches("io\\.(quarkus|smallrye)\\..*")
+        && bean.getTypes().stream()
+            .anyMatch(type -> READING_HOOKS.contains(type.name().toString()));
+  }
+
+  private static Method load(MethodInfo method) {
+    Class<?>[] parameters =
+        method.parameterTypes().stream()
+            .map(JandexReflection::loadRawType)
+            .toArray(Class<?>[]::new);
+    try {
+      return JandexReflection.loadClass(method.declaringClass())
+          .getDeclaredMethod(method.name(), parameters);
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.warrenmq.deployment.channels;
+
+import static io.warrenmq.runtime.wiring.ChannelSettings.IN_MEMORY_CONNECTOR;
+import static io.warrenmq.runtime.wiring.ChannelSettings.WARREN;
+import static java.util.stream.Collectors.toCollection;
+
+import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
+import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
+import io.quarkus.deployment.annotations.BuildProducer;
+import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.annotations.ExecutionTime;
+import io.quarkus.deployment.annotations.Record;
+import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
+import io.quarkus.deployment.builditem.RunTimeConfigurationDefaultBuildItem;
+import io.quarkus.smallrye.reactivemessaging.deployment.ReactiveMessagingBuildTimeConfig;
+import io.quarkus.smallrye.reactivemessaging.deployment.items.ChannelDirection;
+import io.quarkus.smallrye.reactivemessaging.deployment.items.ConnectorBuildItem;
+import io.quarkus.smallrye.reactivemessaging.deployment.items.ConnectorManagedChannelBuildItem;
+import io.quarkus.smallrye.reactivemessaging.deployment.items.InjectedEmitterBuildItem;
+import io.quarkus.smallrye.reactivemessaging.deployment.items.MediatorBuildItem;
+import io.quarkus.smallrye.reactivemessaging.deployment.items.OrphanChannelBuildItem;
+import io.warrenmq.runtime.wiring.ChannelSettings;
+import io.warrenmq.runtime.wiring.Claims;
+import io.warrenmq.runtime.wiring.ClaimsRecorder;
+import io.warrenmq.runtime.wiring.Side;
+import jakarta.inject.Singleton;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.config.ConfigProvider;
+
+/** Decides which channels are Warren's, and leaves the others as they were without it. */
+class ClaimsProcessor {
+  @BuildStep
+  List<ConnectorBuildItem> connector() {
+    return List.of(
+        ConnectorBuildItem.createIncomingConnector(WARREN, List.of()),
+        ConnectorBuildItem.createOutgoingConnector(WARREN, List.of()));
+  }
+
+  @BuildStep
+  ClaimsBuildItem claim(
+      ChannelsBuildConfig config,
+      ReactiveMessagingBuildTimeConfig messaging,
+      List<ConnectorBuildItem> connectors,
+      List<MediatorBuildItem> methods,
+      List<InjectedEmitterBuildItem> emitters,
+      BeanDiscoveryFinishedBuildItem beans,
+      CombinedIndexBuildItem index) {
+    ChannelUses uses =
+        new ChannelUses(methods, emitters, beans.getInjectionPoints(), index.getComputingIndex());
+    ChannelSettings settings = new ChannelSettings(ConfigProvider.getConfig(), uses.channels());
+    Set<String> listed =
+        setOf(config.inMemoryChannels().orElse(List.of()).stream().map(String::strip));
+    boolean byDefault =
+        messaging.autoConnectorAttachment()
+            && !listed.contains(Claims.ALL)
+            && others(connectors.stream()).stream().allMatch(IN_MEMORY_CONNECTOR::equals);
+    Set<String> claimed =
+        setOf(
+            uses.channels().stream()
+                .filter(
+                    channel ->
+                        settings.optsIn(channel)
+                            || (byDefault
+                                && !listed.contains(channel)
+                                && !uses.isLiveFeed(channel))));
+    Set<String> injectedAsPayloads =
+        setOf(
+            uses.injections.stream()
+                .filter(ChannelUses.Injection::isStreamOfPayloads)
+                .map(ChannelUses.Injection::channel));
+    return new ClaimsBuildItem(
+        new Claims(byDefault, claimed, listed, injectedAsPayloads), settings, uses);
+  }
+
+  /** Quarkus gives a plain {@code void} handler a worker only if a connector feeds it. */
+  @BuildStep
+  void manage(ClaimsBuildItem claims, BuildProducer<ConnectorManagedChannelBuildItem> managed) {
+    for (String channel : claims.claims().claimed()) {
+      if (claims.uses().hasReader(channel) && claims.isWarrens(Side.INCOMING, channel)) {
+        managed.produce(
+            new ConnectorManagedChannelBuildItem(channel, ChannelDirection.INCOMING, WARREN));
+      }
+    }
+  }
+
+  /** Quarkus attaches a channel that names no connector only while there is just one. */
+  @BuildStep
+  void attachToTheOtherConnector(
+      ClaimsBuildItem claims,
+      ReactiveMessagingBuildTimeConfig messaging,
+      List<ConnectorBuildItem> connectors,
+      List<OrphanChannelBuildItem> orphans,
+      BuildProducer<RunTimeConfigurationDefaultBuildItem> defaults,
+      BuildProducer<ConnectorManagedChannelBuildItem> managed) {
+    for (OrphanChannelBuildItem orphan : orphans) {
+      ChannelDirection direction = orphan.getDirection();
+      Set<String> others = others(connectors.stream().filter(it -> it.getDirection() == direction));
+      if (messaging.autoConnectorAttachment()
+          && others.size() == 1
+          && !claims.claims().claimed().contains(orphan.getName())) {
+        String other = others.iterator().next();
+        String key = Side.valueOf(direction.name()).key(orphan.getName(), "connector");
+        defaults.produce(new RunTimeConfigurationDefaultBuildItem(key, other));
+        managed.produce(new ConnectorManagedChannelBuildItem(orphan.getName(), direction, other));
+      }
+    }
+  }
+
+  @BuildStep
+  @Record(ExecutionTime.STATIC_INIT)
+  SyntheticBeanBuildItem record(ClaimsRecorder recorder, ClaimsBuildItem claims) {
+    return SyntheticBeanBuildItem.configure(Claims.class)
+        .scope(Singleton.class)
+        .supplier(recorder.claims(claims.claims()))
+        .done();
+  }
+
+  private static Set<String> others(Stream<ConnectorBuildItem> connectors) {
+    return setOf(connectors.map(ConnectorBuildItem::getName).filter(name -> !name.equals(WARREN)));
+  }
+
+  private static Set<String> setOf(Stream<String> names) {
+    return names.collect(toCollection(HashSet::new));
+  }
+}

@@ -1,0 +1,169 @@
+package io.warrenmq.runtime.connector;
+
+import io.warrenmq.Limits;
+import io.warrenmq.runtime.backend.DeathReason;
+import io.warrenmq.runtime.backend.Delivery;
+import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.backend.Text;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.eclipse.microprofile.reactive.messaging.Metadata;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One delivery on its way through the application, from its emission until it is settled and its
+ * handler has ended. It travels in the message's metadata. Any thread may call it.
+ *
+ * <p>Once it is abandoned, by a lapse or a stop, what the handler says no longer counts: an
+ * interrupted handler may return as if its work were done.
+ */
+final class Attempt {
+  private final Consumer consumer;
+  private final Delivery delivery;
+
+  private volatile @Nullable Invocation invocation;
+  private volatile boolean handedOver;
+  private volatile boolean claimed;
+  private volatile boolean awaitsOutput;
+  private volatile boolean settled;
+  private volatile boolean abandoned;
+
+  Attempt(Consumer consumer, Delivery delivery) {
+    this.consumer = consumer;
+    this.delivery = delivery;
+  }
+
+  static @Nullable Attempt of(Message<?> message) {
+    return message instanceof Received received
+        ? received.attempt()
+        : message.getMetadata().get(Attempt.class).orElse(null);
+  }
+
+  /** The message's attempt, unless it came through an earlier method and an in-memory channel. */
+  static @Nullable Attempt take(Message<?> message) {
+    Attempt attempt = of(message);
+    if (attempt == null || attempt.handedOver) {
+      return null;
+    }
+    attempt.handedOver = true;
+    return attempt;
+  }
+
+  void assign(Invocation handler) {
+    invocation = handler;
+  }
+
+  /** Starts the lease. False if the message was taken back, and must not be handled. */
+  boolean claim() {
+    if (!claimed) {
+      claimed = delivery.claim(this::lapse);
+      if (!claimed) {
+        markSettled();
+      }
+    }
+    return claimed;
+  }
+
+  void handlerEnded() {
+    invocation = null;
+    if (abandoned) {
+      settle(Outcome.RELEASE);
+    } else if (settled) {
+      consumer.forget(this);
+    }
+  }
+
+  CompletionStage<Void> ack() {
+    if (!abandoned && claim()) {
+      settle(Outcome.ACK);
+    }
+    return CompletableFuture.completedFuture(null);
+  }
+
+  CompletionStage<Void> nack(Throwable failure, @Nullable Metadata metadata) {
+    if (!abandoned && !settled) {
+      Outcome outcome = Nacks.outcome(failure, metadata);
+      // A wait that the handler chose is no news, and the back end logs each dead letter.
+      if (outcome instanceof Outcome.Retry retry && retry.delay() == null) {
+        consumer.failures().log(failure, () -> this + " failed");
+      }
+      settle(outcome);
+    }
+    return CompletableFuture.completedFuture(null);
+  }
+
+  void rejectUnreadable(Throwable failure) {
+    settle(new Outcome.DeadLetter(DeathReason.UNREADABLE, Nacks.describe(failure)));
+  }
+
+  /** The handler's part is done, so waiting for room downstream must not cost an attempt. */
+  void awaitOutput() {
+    if (!awaitsOutput && !settled) {
+      awaitsOutput = true;
+      if (consumer.extendsLeases()) {
+        delivery.extendLease(Limits.MAX_DELAY);
+      }
+    }
+  }
+
+  boolean isRunning() {
+    return invocation != null;
+  }
+
+  /** Neither with a handler nor waiting for its output to be stored. */
+  boolean isLoose() {
+    return invocation == null && !awaitsOutput;
+  }
+
+  boolean isAbandoned() {
+    return abandoned;
+  }
+
+  boolean cameOnWorker() {
+    return consumer.runsOnWorker();
+  }
+
+  private void lapse() {
+    abandoned = true;
+    consumer.background().fork(() -> abandon("its lease lapsed"));
+  }
+
+  /** Ends the handler. The delivery is settled only once it has ended, since its group waits. */
+  void abandon(String why) {
+    abandoned = true;
+    Invocation running = invocation;
+    if (running == null) {
+      consumer.failures().log(null, () -> this + " was neither acked nor nacked when " + why);
+      settle(Outcome.RELEASE);
+    } else {
+      consumer.failures().log(running.whereItStands(), () -> this + " is cut off, since " + why);
+      running.abort();
+    }
+  }
+
+  void release() {
+    settle(Outcome.RELEASE);
+  }
+
+  private void settle(Outcome outcome) {
+    if (!settled) {
+      delivery.settle(outcome);
+    }
+    markSettled();
+  }
+
+  private void markSettled() {
+    settled = true;
+    if (invocation == null) {
+      consumer.forget(this);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "Attempt %d at message %s of queue %s in %s"
+        .formatted(
+            delivery.attempt(), delivery.id(), Text.quote(delivery.queue()), consumer.owner());
+  }
+}

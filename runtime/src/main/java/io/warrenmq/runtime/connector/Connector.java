@@ -1,0 +1,176 @@
+package io.warrenmq.runtime.connector;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.Uni;
+import io.smallrye.reactive.messaging.MessageConverter;
+import io.vertx.core.Vertx;
+import io.vertx.core.impl.ContextInternal;
+import io.vertx.core.impl.VertxInternal;
+import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Transactions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntSupplier;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.jboss.logging.Logger;
+
+/** Makes the sources and sinks of one running application, and stops them gracefully. */
+public final class Connector {
+  private static final Logger LOG = Logger.getLogger(Connector.class);
+  private static final long RESTART_MILLIS = 100;
+  private static final long POLL_NANOS = Duration.ofMillis(2).toNanos();
+
+  /**
+   * How long a stop waits for acks and confirms when no handler runs and none arrives. They may
+   * never come: a handler can keep a message, and an output can wait for a full queue.
+   */
+  private static final long PATIENCE_NANOS = Duration.ofSeconds(2).toNanos();
+
+  private final Backend backend;
+  private final PayloadCodec codec;
+  private final Transactions transactions;
+  private final VertxInternal vertx;
+  private final List<MessageConverter> converters;
+  private final ClassLoader application = Thread.currentThread().getContextClassLoader();
+  private final Background background = new Background();
+  private final Set<Consumer> consumers = ConcurrentHashMap.newKeySet();
+  private final Set<Window> windows = ConcurrentHashMap.newKeySet();
+  private volatile boolean stopping;
+
+  /** The converters are the application's own, by priority. */
+  public Connector(
+      Backend backend,
+      PayloadCodec codec,
+      Transactions transactions,
+      Vertx vertx,
+      List<MessageConverter> converters) {
+    this.backend = backend;
+    this.codec = codec;
+    this.transactions = transactions;
+    this.vertx = (VertxInternal) vertx;
+    this.converters = converters;
+  }
+
+  public Sink sink(
+      String channel, Destination destination, String defaultRoutingKey, boolean enabled) {
+    return new Sink(this, channel, destination, defaultRoutingKey, enabled);
+  }
+
+  public Source source(Reader reader) {
+    return new Source(this, reader, converters, () -> {});
+  }
+
+  /** Makes a temporary queue for one subscriber, whose end deletes it. */
+  public Source temporarySource(Reader reader, List<Binding> bindings) {
+    var declared =
+        backend
+            .declareTemporary(reader.queue(), bindings)
+            .exceptionally(
+                failure -> {
+                  LOG.error("A temporary queue could not be made", failure);
+                  return null;
+                });
+    return new Source(
+        this,
+        reader,
+        converters,
+        () -> {
+          var unused =
+              declared.thenCompose(made -> backend.administration().delete(reader.queue()));
+        });
+  }
+
+  /** Subscribes to a method's stream again whenever it fails, until the stop. */
+  public Multi<Message<?>> restarting(String method, Multi<Message<?>> stream) {
+    ThrottledLog failures = new ThrottledLog(Logger.Level.ERROR);
+    return stream
+        .onFailure()
+        .call(
+            failure -> {
+              failures.log(failure, () -> "The stream of " + method + " failed, and starts again");
+              return Uni.createFrom()
+                  .emitter(pause -> background.after(RESTART_MILLIS, () -> pause.complete(null)));
+            })
+        .onFailure(failure -> stopping)
+        .recoverWithCompletion()
+        .onFailure()
+        .retry()
+        .indefinitely();
+  }
+
+  /**
+   * Hands out no more messages, and lets running handlers and their outputs finish. What is left
+   * after the time-out is cut off and given back, and spends no attempt.
+   */
+  public void stop(Duration timeout) {
+    long deadline = System.nanoTime() + NANOSECONDS.convert(timeout);
+    try {
+      backend.stopDeliveries().join();
+    } catch (RuntimeException failure) {
+      LOG.debug("The back end has stopped already", failure);
+    }
+    stopping = true;
+    consumers.forEach(Consumer::signal);
+    awaitNone(() -> consumers.stream().mapToInt(Consumer::unsettled).sum(), deadline);
+    consumers.forEach(Consumer::stop);
+    windows.forEach(Window::stop);
+    awaitNone(() -> windows.stream().mapToInt(Window::unconfirmed).sum(), deadline);
+    background.retire();
+  }
+
+  private void awaitNone(IntSupplier open, long deadline) {
+    int least = Integer.MAX_VALUE;
+    long progress = System.nanoTime();
+    for (int left = open.getAsInt(); left > 0; left = open.getAsInt()) {
+      long now = System.nanoTime();
+      if (left < least || consumers.stream().anyMatch(Consumer::isBusy)) {
+        least = left;
+        progress = now;
+      }
+      if (now - deadline >= 0 || now - progress > PATIENCE_NANOS) {
+        return;
+      }
+      LockSupport.parkNanos(POLL_NANOS);
+    }
+  }
+
+  ContextInternal newEventLoopContext() {
+    return vertx.createEventLoopContext(vertx.getEventLoopGroup().next(), null, application);
+  }
+
+  boolean isStopping() {
+    return stopping;
+  }
+
+  public Backend backend() {
+    return backend;
+  }
+
+  PayloadCodec codec() {
+    return codec;
+  }
+
+  Transactions transactions() {
+    return transactions;
+  }
+
+  Background background() {
+    return background;
+  }
+
+  Set<Consumer> consumers() {
+    return consumers;
+  }
+
+  Set<Window> windows() {
+    return windows;
+  }
+}

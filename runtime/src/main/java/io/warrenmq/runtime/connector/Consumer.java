@@ -1,0 +1,259 @@
+package io.warrenmq.runtime.connector;
+
+import io.quarkus.vertx.core.runtime.context.VertxContextSafetyToggle;
+import io.smallrye.mutiny.helpers.Subscriptions;
+import io.smallrye.mutiny.subscription.MultiSubscriber;
+import io.vertx.core.impl.ContextInternal;
+import io.warrenmq.Feature;
+import io.warrenmq.runtime.backend.Delivery;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.backend.Subscription;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Flow;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.eclipse.microprofile.reactive.messaging.Message;
+
+/**
+ * One subscription to a queue. Demand becomes credit, so no message waits behind a busy consumer.
+ *
+ * <p>One turn at a time grants credit and emits, on an event loop of this consumer's or on a
+ * worker. While messages are ready a turn goes on from one to the next with no change of thread.
+ */
+final class Consumer implements Flow.Subscription {
+  private static final long EVENT_LOOP_TURN_NANOS = Duration.ofMillis(1).toNanos();
+  private static final long WORKER_TURN_NANOS = Duration.ofMillis(100).toNanos();
+
+  /** An operator such as {@code first()} cancels before its message can be acked. */
+  private static final long GRACE_AFTER_CANCEL_MILLIS = 1000;
+
+  private final Connector connector;
+  private final Source source;
+  private final Reader reader;
+  private final MultiSubscriber<? super Message<?>> downstream;
+  private final ContextInternal eventLoop;
+  private final Subscription subscription;
+
+  private final Queue<Delivery> inbox = new ConcurrentLinkedQueue<>();
+  private final Set<Attempt> attempts = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger signals = new AtomicInteger();
+  private final AtomicLong demand = new AtomicLong();
+  private final AtomicBoolean closed = new AtomicBoolean();
+  private volatile boolean cancelled;
+
+  // Only a turn touches these.
+  private long credit;
+  private boolean completed;
+
+  Consumer(Connector connector, Source source, MultiSubscriber<? super Message<?>> downstream) {
+    this.connector = connector;
+    this.source = source;
+    this.reader = source.reader();
+    this.downstream = downstream;
+    this.eventLoop = connector.newEventLoopContext();
+    // Nothing is delivered before the first credit.
+    this.subscription =
+        connector.backend().subscribe(reader.queue(), reader.prefetch(), this::receive);
+  }
+
+  private void receive(Delivery delivery) {
+    inbox.add(delivery);
+    signal();
+  }
+
+  @Override
+  public void request(long count) {
+    if (count <= 0) {
+      cancel();
+      downstream.onFailure(Subscriptions.getInvalidRequestException());
+      return;
+    }
+    Subscriptions.add(demand, count);
+    signal();
+  }
+
+  void signal() {
+    if (signals.getAndIncrement() == 0) {
+      scheduleTurn();
+    }
+  }
+
+  private void scheduleTurn() {
+    if (runsOnWorker()) {
+      Workers.onDefaultPool(eventLoop, this::turn);
+    } else {
+      eventLoop.runOnContext(ignored -> turn());
+    }
+  }
+
+  private void turn() {
+    long end = System.nanoTime() + (runsOnWorker() ? WORKER_TURN_NANOS : EVENT_LOOP_TURN_NANOS);
+    int seen;
+    do {
+      seen = signals.get();
+      while (step()) {
+        if (System.nanoTime() - end > 0) {
+          scheduleTurn();
+          return;
+        }
+      }
+    } while (signals.addAndGet(-seen) != 0);
+  }
+
+  private boolean step() {
+    Delivery delivery = inbox.poll();
+    if (delivery != null) {
+      credit--;
+      if (cancelled || completed || reader.pause().isPaused()) {
+        delivery.settle(Outcome.RELEASE);
+        Subscriptions.add(demand, 1);
+      } else {
+        emit(delivery);
+      }
+      return true;
+    }
+    if (cancelled || completed) {
+      return false;
+    }
+    if (connector.isStopping()) {
+      // The end of its input lets a stream flush what it has gathered.
+      completed = true;
+      downstream.onCompletion();
+      return false;
+    }
+    long more = Math.min(demand.get(), reader.prefetch() - credit);
+    if (more == 0 || reader.pause().isPaused()) {
+      return false;
+    }
+    demand.addAndGet(-more);
+    credit += more;
+    subscription.request(more);
+    return true;
+  }
+
+  /** Every attempt starts here, on a context of its own that holds nothing of the sender's. */
+  private void emit(Delivery delivery) {
+    Attempt attempt = new Attempt(this, delivery);
+    attempts.add(attempt);
+    ContextInternal context = eventLoop.duplicate();
+    VertxContextSafetyToggle.setContextSafe(context, true);
+    ContextInternal outer = context.beginDispatch();
+    try {
+      Received message;
+      try {
+        Envelope envelope = delivery.envelope();
+        message = new Received(attempt, delivery, envelope, context, source.read(envelope));
+      } catch (Throwable unreadable) {
+        attempt.rejectUnreadable(unreadable);
+        Subscriptions.add(demand, 1);
+        return;
+      }
+      downstream.onItem(message);
+    } catch (Throwable brokenSubscriber) {
+      attempt.nack(brokenSubscriber, null);
+      Subscriptions.add(demand, 1);
+    } finally {
+      context.endDispatch(outer);
+    }
+  }
+
+  @Override
+  public void cancel() {
+    if (cancelled) {
+      return;
+    }
+    cancelled = true;
+    if (attempts.isEmpty()) {
+      close();
+    } else {
+      background().after(GRACE_AFTER_CANCEL_MILLIS, this::giveBack);
+    }
+  }
+
+  private void giveBack() {
+    attempts.stream().filter(attempt -> !attempt.isRunning()).forEach(Attempt::release);
+    if (!closed.get()) {
+      background().after(GRACE_AFTER_CANCEL_MILLIS, this::giveBack);
+    }
+  }
+
+  /** The stream that this feeds has failed, and any message that it held may be the cause. */
+  void blame(Throwable failure) {
+    List<Attempt> suspects = loose();
+    // A verdict such as "dead-letter it" was meant for one message.
+    Throwable reason =
+        suspects.size() == 1
+            ? failure
+            : new IllegalStateException("Its stream failed: " + Nacks.describe(failure));
+    suspects.forEach(attempt -> attempt.nack(reason, null));
+    cancel();
+  }
+
+  private List<Attempt> loose() {
+    return attempts.stream().filter(Attempt::isLoose).toList();
+  }
+
+  void forget(Attempt attempt) {
+    attempts.remove(attempt);
+    if (cancelled && attempts.isEmpty()) {
+      close();
+    }
+  }
+
+  /** Whether the application is still working on a message. */
+  boolean isBusy() {
+    return attempts.stream().anyMatch(Attempt::isRunning)
+        || (reader.kind() == Reader.Kind.STREAM_METHOD && !loose().isEmpty());
+  }
+
+  int unsettled() {
+    return attempts.size();
+  }
+
+  /** Cuts off what still runs, and gives back all that is unsettled. */
+  void stop() {
+    cancelled = true;
+    for (Attempt attempt : attempts) {
+      if (attempt.isRunning()) {
+        attempt.abandon("the application stops");
+      } else {
+        attempt.release();
+      }
+    }
+    close();
+  }
+
+  private void close() {
+    if (closed.compareAndSet(false, true)) {
+      subscription.close();
+      source.closed(this);
+    }
+  }
+
+  boolean runsOnWorker() {
+    return reader.kind() == Reader.Kind.ORDERED_BLOCKING_HANDLER;
+  }
+
+  boolean extendsLeases() {
+    return connector.backend().supports(Feature.EXTEND_LEASE);
+  }
+
+  String owner() {
+    return reader.owner();
+  }
+
+  ThrottledLog failures() {
+    return source.failures();
+  }
+
+  Background background() {
+    return connector.background();
+  }
+}

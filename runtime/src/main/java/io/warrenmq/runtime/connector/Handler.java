@@ -1,0 +1,90 @@
+package io.warrenmq.runtime.connector;
+
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.operators.uni.UniOnItemTransformToMulti;
+import io.smallrye.mutiny.operators.uni.builders.UniCreateWithEmitter;
+import io.smallrye.mutiny.subscription.MultiEmitter;
+import io.smallrye.mutiny.subscription.MultiSubscriber;
+import java.util.concurrent.Flow;
+import java.util.function.Function;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A method that is called once for each message. Whatever it throws nacks that message, and the
+ * stream goes on.
+ *
+ * @param workers null unless the method blocks
+ * @param concurrency the most calls that are open at once
+ */
+public record Handler(
+    String name,
+    Function<Message<?>, @Nullable Object> call,
+    Ack ack,
+    Output output,
+    @Nullable Workers workers,
+    int concurrency) {
+
+  /** When the message is acked. */
+  public enum Ack {
+    BEFORE,
+    /** Once the call has ended and all its outputs are acked. */
+    AFTER,
+    MANUAL
+  }
+
+  /** What the method gives, at once or through a {@code Uni} or a {@code CompletionStage}. */
+  public enum Output {
+    NONE,
+    ONE,
+    STREAM
+  }
+
+  /** The outputs for these inputs. For a method that has none, it only ends or fails with them. */
+  public Multi<Message<?>> apply(Multi<Message<?>> inputs) {
+    if (output == Output.NONE) {
+      return Multi.createFrom().emitter(end -> inputs.subscribe(new Pump(this, end)));
+    }
+    var outputs = inputs.onItem().transformToMulti(this::outputs);
+    return concurrency == 1 ? outputs.concatenate() : outputs.withRequests(1).merge(concurrency);
+  }
+
+  // Built by hand, since Mutiny's own factories would capture and restore contexts at each step.
+  private Multi<Message<?>> outputs(Message<?> input) {
+    return new UniOnItemTransformToMulti<Multi<Message<?>>, Message<?>>(
+        new UniCreateWithEmitter<>(end -> new Invocation(this, input, end::complete).start()),
+        Function.identity());
+  }
+
+  private static final class Pump implements MultiSubscriber<Message<?>> {
+    private final Handler handler;
+    private final MultiEmitter<?> end;
+    private Invocation.Listener askForNext = outputs -> {};
+
+    Pump(Handler handler, MultiEmitter<?> end) {
+      this.handler = handler;
+      this.end = end;
+    }
+
+    @Override
+    public void onSubscribe(Flow.Subscription subscription) {
+      askForNext = outputs -> subscription.request(1);
+      subscription.request(handler.concurrency);
+    }
+
+    @Override
+    public void onItem(Message<?> input) {
+      new Invocation(handler, input, askForNext).start();
+    }
+
+    @Override
+    public void onFailure(Throwable failure) {
+      end.fail(failure);
+    }
+
+    @Override
+    public void onCompletion() {
+      end.complete();
+    }
+  }
+}

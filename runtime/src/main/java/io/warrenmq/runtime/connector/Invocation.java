@@ -1,0 +1,283 @@
+package io.warrenmq.runtime.connector;
+
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.subscription.UniSubscriber;
+import io.smallrye.mutiny.subscription.UniSubscription;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of a handler: the claim, the call, the wait for its result, and the ack or nack. It ends
+ * once the call has returned and the result is in, in whichever order.
+ */
+final class Invocation implements UniSubscriber<@Nullable Object> {
+  private static final Logger LOG = Logger.getLogger(Invocation.class);
+  private static final Multi<Message<?>> NOTHING = Multi.createFrom().empty();
+
+  /** Hears, once, that the handler may have its next message. */
+  interface Listener {
+    void ended(Multi<Message<?>> outputs);
+  }
+
+  private final Handler handler;
+  private final Message<?> input;
+  private final Listener listener;
+  private final @Nullable Attempt attempt;
+  private final @Nullable Context context;
+
+  // Guarded by this.
+  private @Nullable Thread thread;
+  private @Nullable Runnable cancellation;
+  private boolean aborted;
+  private boolean answered;
+  private @Nullable Object result;
+  private @Nullable Throwable failure;
+
+  Invocation(Handler handler, Message<?> input, Listener listener) {
+    this.handler = handler;
+    this.input = input;
+    this.listener = listener;
+    this.attempt = Attempt.take(input);
+    this.context = Received.contextOf(input);
+  }
+
+  void start() {
+    if (attempt != null) {
+      attempt.assign(this);
+    }
+    Workers workers = handler.workers();
+    if (workers == null) {
+      onContext(this::run);
+    } else if (attempt != null
+        && attempt.cameOnWorker()
+        && Context.isOnWorkerThread()
+        && isOnContext()) {
+      run();
+    } else {
+      try {
+        workers.execute(context, this::run);
+      } catch (RuntimeException rejected) {
+        onFailure(rejected);
+      }
+    }
+  }
+
+  private void run() {
+    if (attempt != null && !attempt.claim()) {
+      end(NOTHING);
+      return;
+    }
+    try {
+      enter();
+      if (handler.ack() == Handler.Ack.BEFORE) {
+        input.ack();
+      }
+      await(handler.call().apply(input));
+    } catch (Throwable thrown) {
+      onFailure(thrown);
+    }
+    if (leave()) {
+      finish();
+    }
+  }
+
+  private synchronized void enter() {
+    thread = Thread.currentThread();
+    if (aborted) {
+      throw new CancellationException();
+    }
+  }
+
+  private synchronized boolean leave() {
+    thread = null;
+    if (aborted) {
+      // The interrupt was meant for the handler, not for this thread's next task.
+      var unused = Thread.interrupted();
+    }
+    return answered;
+  }
+
+  private void await(@Nullable Object returned) {
+    if (returned instanceof Uni<?> uni) {
+      uni.subscribe().withSubscriber(this);
+    } else if (returned instanceof CompletionStage<?> stage) {
+      stage.whenComplete(this::answer);
+      cancelWith(
+          () -> {
+            if (stage instanceof Future<?> future) {
+              future.cancel(true);
+            }
+          });
+    } else {
+      onItem(returned);
+    }
+  }
+
+  @Override
+  public void onSubscribe(UniSubscription subscription) {
+    cancelWith(subscription::cancel);
+  }
+
+  @Override
+  public void onItem(@Nullable Object item) {
+    answer(item, null);
+  }
+
+  @Override
+  public void onFailure(Throwable thrown) {
+    answer(null, thrown);
+  }
+
+  private void answer(@Nullable Object item, @Nullable Throwable thrown) {
+    synchronized (this) {
+      if (answered) {
+        return;
+      }
+      answered = true;
+      result = item;
+      failure = thrown;
+      if (thread != null) {
+        return;
+      }
+    }
+    onContext(this::finish);
+  }
+
+  private void finish() {
+    Multi<Message<?>> outputs = NOTHING;
+    try {
+      if (failure != null) {
+        fail(failure);
+      } else if (attempt != null && attempt.isAbandoned()) {
+        LOG.debugf("%s returned too late, and its result is dropped", handler.name());
+      } else if (result == null || handler.output() == Handler.Output.NONE) {
+        if (handler.ack() == Handler.Ack.AFTER) {
+          input.ack();
+        }
+      } else if (handler.output() == Handler.Output.STREAM) {
+        listener.ended(stream(result));
+        return;
+      } else {
+        outputs = Multi.createFrom().item(new Outputs(handler, input, attempt).only(result));
+      }
+    } catch (Throwable thrown) {
+      fail(thrown);
+    }
+    end(outputs);
+  }
+
+  /** The handler runs until its stream ends, and a lapse cancels that stream. */
+  private Multi<Message<?>> stream(Object publisher) {
+    Outputs outputs = new Outputs(handler, input, attempt);
+    CompletableFuture<@Nullable Message<?>> ended = new CompletableFuture<>();
+    Multi<Message<?>> items =
+        Outputs.asMulti(publisher)
+            .<Message<?>>map(outputs::next)
+            .onCompletion()
+            .invoke(() -> ended.complete(null));
+    cancelWith(() -> ended.cancel(false));
+    return Multi.createBy()
+        .merging()
+        .withRequests(1)
+        .streams(items, Uni.createFrom().completionStage(ended).toMulti())
+        .onTermination()
+        .invoke(
+            (thrown, cancelled) -> {
+              if (thrown != null) {
+                fail(thrown);
+              } else if (!cancelled) {
+                outputs.complete();
+              }
+              markEnded();
+            })
+        .onFailure()
+        .recoverWithCompletion();
+  }
+
+  private void fail(Throwable thrown) {
+    if (attempt == null || handler.ack() == Handler.Ack.BEFORE) {
+      LOG.errorf(thrown, "%s failed", handler.name());
+    }
+    if (handler.ack() == Handler.Ack.BEFORE) {
+      return;
+    }
+    try {
+      input.nack(thrown);
+    } catch (RuntimeException brokenNack) {
+      LOG.errorf(brokenNack, "A message of %s could not be nacked", handler.name());
+    }
+  }
+
+  private void end(Multi<Message<?>> outputs) {
+    markEnded();
+    listener.ended(outputs);
+  }
+
+  private void markEnded() {
+    if (attempt != null) {
+      attempt.handlerEnded();
+    }
+  }
+
+  /** Interrupts the call, and cancels what it returned. */
+  synchronized void abort() {
+    aborted = true;
+    if (thread != null) {
+      thread.interrupt();
+    }
+    if (cancellation != null) {
+      cancelLater(cancellation);
+    }
+  }
+
+  private synchronized void cancelWith(Runnable action) {
+    cancellation = action;
+    if (aborted) {
+      cancelLater(action);
+    }
+  }
+
+  /** Only an attempt is aborted, and its message has a context. */
+  private void cancelLater(Runnable action) {
+    if (context != null) {
+      context.runOnContext(
+          ignored -> {
+            try {
+              action.run();
+            } finally {
+              onFailure(new CancellationException());
+            }
+          });
+    }
+  }
+
+  /** The handler's stack, or null if it waits for an asynchronous result. */
+  synchronized @Nullable Throwable whereItStands() {
+    if (thread == null) {
+      return null;
+    }
+    Throwable trace = new Throwable("The handler stood here, on " + thread.getName());
+    trace.setStackTrace(thread.getStackTrace());
+    return trace;
+  }
+
+  private boolean isOnContext() {
+    return context == null || context.equals(Vertx.currentContext());
+  }
+
+  private void onContext(Runnable task) {
+    if (context == null || isOnContext()) {
+      task.run();
+    } else {
+      context.runOnContext(ignored -> task.run());
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package io.warrenmq.runtime.connector;
+
+import static java.util.stream.Collectors.joining;
+
+import io.warrenmq.DeadLetterException;
+import io.warrenmq.NackMetadata;
+import io.warrenmq.RetryAfterException;
+import io.warrenmq.runtime.backend.DeathReason;
+import io.warrenmq.runtime.backend.Outcome;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.reactive.messaging.Metadata;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what a nack asks for. */
+final class Nacks {
+  /** Causes can form a ring. */
+  private static final int MAX_CAUSES = 16;
+
+  private Nacks() {}
+
+  /** The metadata decides, then the outermost of Warren's exceptions, then the queue's policy. */
+  static Outcome outcome(Throwable failure, @Nullable Metadata metadata) {
+    String text = describe(failure);
+    NackMetadata wish = metadata == null ? null : metadata.get(NackMetadata.class).orElse(null);
+    if (wish != null) {
+      return switch (wish.getAction()) {
+        case RETRY -> new Outcome.Retry(text, wish.getDelay());
+        case REQUEUE -> new Outcome.Requeue(wish.getDelay());
+        case DEAD_LETTER -> new Outcome.DeadLetter(DeathReason.REJECTED, text);
+      };
+    }
+    for (Throwable cause : causes(failure)) {
+      if (cause instanceof RetryAfterException retry) {
+        return new Outcome.Retry(text, retry.getDelay());
+      }
+      if (cause instanceof DeadLetterException) {
+        return new Outcome.DeadLetter(DeathReason.REJECTED, text);
+      }
+    }
+    return new Outcome.Retry(text, null);
+  }
+
+  static String describe(Throwable failure) {
+    return causes(failure).stream()
+        .filter(cause -> !(cause instanceof CompletionException) || cause.getCause() == null)
+        .map(Throwable::toString)
+        .collect(joining("; caused by "));
+  }
+
+  private static List<Throwable> causes(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .limit(MAX_CAUSES)
+        .distinct()
+        .toList();
+  }
+}

@@ -1,0 +1,106 @@
+package io.warrenmq.runtime.connector;
+
+import io.smallrye.reactive.messaging.GenericPayload;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.Sender;
+import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.backend.Transaction;
+import io.warrenmq.runtime.backend.WhenFull;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.eclipse.microprofile.reactive.messaging.Metadata;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Where the producers of one channel send. */
+public final class Sink {
+  private final Connector connector;
+  private final String channel;
+  private final Destination destination;
+  private final String defaultRoutingKey;
+  private final boolean enabled;
+  private final Sender prompt;
+  private final ThrottledLog refusals = new ThrottledLog(Logger.Level.ERROR);
+
+  Sink(
+      Connector connector,
+      String channel,
+      Destination destination,
+      String defaultRoutingKey,
+      boolean enabled) {
+    this.enabled = enabled;
+    this.connector = connector;
+    this.channel = channel;
+    this.destination = destination;
+    this.defaultRoutingKey = defaultRoutingKey;
+    this.prompt = connector.backend().sender(destination, WhenFull.FAIL);
+  }
+
+  /** Sends for an emitter: at once, in the calling thread's transaction, and failing when full. */
+  void emit(Message<?> message, Confirm confirm) {
+    Transaction transaction = null;
+    Envelope envelope;
+    try {
+      transaction = connector.transactions().current();
+      envelope = envelope(message);
+    } catch (WarrenException refusal) {
+      if (transaction instanceof JoinedTransaction joined) {
+        joined.refuse(refusal);
+      }
+      confirm.refused(refusal);
+      return;
+    }
+    if (transaction == null) {
+      prompt.send(envelope, confirm);
+    } else {
+      transaction.send(destination, envelope, confirm);
+    }
+  }
+
+  boolean isInTransaction() {
+    try {
+      return connector.transactions().current() != null;
+    } catch (WarrenException cannotCommit) {
+      return true;
+    }
+  }
+
+  Sender newWaitingSender() {
+    return connector.backend().sender(destination, WhenFull.WAIT);
+  }
+
+  /** Every message of the channel becomes an envelope here, on its sender's thread. */
+  Envelope envelope(Message<?> message) {
+    if (!enabled) {
+      throw new WarrenException("Sending is disabled for " + this);
+    }
+    Object payload = message.getPayload();
+    OutgoingMetadata metadata = outgoing(message.getMetadata(), Envelope.NO_METADATA);
+    if (payload instanceof GenericPayload<?> generic) {
+      payload = generic.getPayload();
+      metadata = outgoing(generic.getMetadata(), metadata);
+    }
+    return connector.codec().encode(payload, defaultRoutingKey, metadata);
+  }
+
+  private static OutgoingMetadata outgoing(@Nullable Metadata metadata, OutgoingMetadata absent) {
+    return metadata == null ? absent : metadata.get(OutgoingMetadata.class).orElse(absent);
+  }
+
+  /** Logged whoever else hears of it, since many senders never look. */
+  void report(Throwable refusal) {
+    refusals.log(null, () -> "A send to " + this + " failed: " + Nacks.describe(refusal));
+  }
+
+  Connector connector() {
+    return connector;
+  }
+
+  @Override
+  public String toString() {
+    return "channel " + Text.quote(channel);
+  }
+}

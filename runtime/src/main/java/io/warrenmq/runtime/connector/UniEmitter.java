@@ -1,0 +1,123 @@
+package io.warrenmq.runtime.connector;
+
+import io.quarkus.smallrye.reactivemessaging.runtime.ContextualEmitter;
+import io.smallrye.mutiny.Context;
+import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.groups.UniAwait;
+import io.smallrye.mutiny.helpers.EmptyUniSubscription;
+import io.smallrye.mutiny.infrastructure.Infrastructure;
+import io.smallrye.mutiny.operators.AbstractUni;
+import io.smallrye.mutiny.subscription.Cancellable;
+import io.smallrye.mutiny.subscription.UniSubscriber;
+import io.smallrye.reactive.messaging.MutinyEmitter;
+import java.util.concurrent.Executor;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link MutinyEmitter} and the {@link ContextualEmitter} of a Warren channel. */
+public final class UniEmitter<T> implements MutinyEmitter<T>, ContextualEmitter<T> {
+  /** A send cannot be called back. */
+  private static final Cancellable SENT = () -> {};
+
+  private final Outlet outlet;
+
+  public UniEmitter(Outlet outlet) {
+    this.outlet = outlet;
+  }
+
+  @Override
+  public Uni<Void> send(T payload) {
+    return sendMessage(new Outlet.Bare<>(Outlet.required(payload)));
+  }
+
+  @Override
+  @Deprecated
+  public <M extends Message<? extends T>> void send(M message) {
+    outlet.send(Outlet.required(message), Outlet.Listener.NOBODY);
+  }
+
+  @Override
+  public void sendAndAwait(T payload) {
+    send(payload).await().indefinitely();
+  }
+
+  @Override
+  public Cancellable sendAndForget(T payload) {
+    return sendMessageAndForget(new Outlet.Bare<>(Outlet.required(payload)));
+  }
+
+  @Override
+  public <M extends Message<? extends T>> Uni<Void> sendMessage(M message) {
+    return new Sending(Outlet.required(message), false);
+  }
+
+  @Override
+  public <M extends Message<? extends T>> void sendMessageAndAwait(M message) {
+    sendMessage(message).await().indefinitely();
+  }
+
+  @Override
+  public <M extends Message<? extends T>> Cancellable sendMessageAndForget(M message) {
+    outlet.send(Outlet.required(message), Outlet.Listener.NOBODY);
+    return SENT;
+  }
+
+  @Override
+  public void complete() {}
+
+  @Override
+  public void error(Exception failure) {
+    outlet.ignoreEnd(failure);
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return false;
+  }
+
+  @Override
+  public boolean hasRequests() {
+    return true;
+  }
+
+  /** Sends once for each subscriber. */
+  private final class Sending extends AbstractUni<Void> {
+    private final Message<?> message;
+
+    /** The subscriber only wakes a waiting thread, so the back end may call it. */
+    private final boolean awaited;
+
+    Sending(Message<?> message, boolean awaited) {
+      this.message = message;
+      this.awaited = awaited;
+    }
+
+    @Override
+    public UniAwait<Void> awaitUsing(Context context) {
+      return new UniAwait<>(new Sending(message, true), context);
+    }
+
+    @Override
+    public void subscribe(UniSubscriber<? super Void> subscriber) {
+      subscriber.onSubscribe(EmptyUniSubscription.DONE);
+      if (awaited) {
+        outlet.send(message, failure -> signal(subscriber, failure));
+      } else if (outlet.isInTransaction() && Infrastructure.canCallerThreadBeBlocked()) {
+        // On any other thread, context propagation would share the transaction with that thread.
+        signal(subscriber, outlet.sendAndWait(message));
+      } else {
+        Executor continuations = outlet.continuations();
+        outlet.send(message, failure -> continuations.execute(() -> signal(subscriber, failure)));
+      }
+    }
+  }
+
+  @SuppressWarnings("NullAway") // Null is the item of a Uni<Void>.
+  private static void signal(UniSubscriber<? super Void> subscriber, @Nullable Throwable failure) {
+    if (failure == null) {
+      subscriber.onItem(null);
+    } else {
+      subscriber.onFailure(failure);
+    }
+  }
+}

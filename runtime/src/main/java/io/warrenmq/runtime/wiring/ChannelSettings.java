@@ -1,0 +1,117 @@
+package io.warrenmq.runtime.wiring;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigValue;
+
+/**
+ * All that is set under {@code mp.messaging}, by channel. The build reads it, and so does start-up.
+ */
+public final class ChannelSettings {
+  public static final String WARREN = "warren";
+  public static final String IN_MEMORY_CONNECTOR = "smallrye-in-memory";
+
+  private static final String CONNECTOR_PREFIX = "mp.messaging.connector." + WARREN + ".";
+
+  private record End(Side side, String channel) {}
+
+  private final Map<End, Map<String, Setting>> attributes = new HashMap<>();
+  private final Map<End, List<String>> keys = new HashMap<>();
+  private final Map<String, Setting> connectorWide = new TreeMap<>();
+  private final List<Setting> strays = new ArrayList<>();
+
+  public ChannelSettings(Config config, Collection<String> channels) {
+    ChannelKeys splitter = new ChannelKeys(channels);
+    // The configuration also lists each environment variable and each quarkus.messaging alias
+    // under such a name.
+    for (String key : config.getPropertyNames()) {
+      if (key.startsWith("mp.messaging.")) {
+        read(key, config.getConfigValue(key), splitter);
+      }
+    }
+  }
+
+  private void read(String key, ConfigValue found, ChannelKeys splitter) {
+    boolean fromEnvironment = String.valueOf(found.getSourceName()).contains("EnvConfigSource");
+    String value = found.getValue() == null ? "" : found.getValue().strip();
+    Setting setting = new Setting(key, value, found.getSourceOrdinal());
+    if (key.startsWith(CONNECTOR_PREFIX)) {
+      String rest = key.substring(CONNECTOR_PREFIX.length());
+      connectorWide.merge(
+          fromEnvironment ? ChannelKeys.attributeOf(rest) : rest, setting, Setting::stronger);
+    }
+    for (Side side : Side.values()) {
+      if (key.startsWith(side.prefix())) {
+        splitter
+            .split(side, key.substring(side.prefix().length()), fromEnvironment)
+            .ifPresentOrElse(match -> add(side, match, setting), () -> strays.add(setting));
+      }
+    }
+  }
+
+  private void add(Side side, ChannelKeys.Match match, Setting setting) {
+    End end = new End(side, match.channel());
+    keys.computeIfAbsent(end, absent -> new ArrayList<>()).add(setting.key());
+    attributes
+        .computeIfAbsent(end, absent -> new TreeMap<>())
+        .merge(match.attribute(), setting, Setting::stronger);
+  }
+
+  /** Whether this side is given to a connector other than Warren. */
+  public boolean isForeign(Side side, String channel) {
+    return connector(side, channel).filter(setting -> !isWarren(setting)).isPresent();
+  }
+
+  boolean usesInMemoryConnector(Side side, String channel) {
+    return connector(side, channel)
+        .filter(setting -> IN_MEMORY_CONNECTOR.endsWith(setting.value()))
+        .isPresent();
+  }
+
+  /**
+   * Whether the user names Warren on either side. The default that Quarkus makes does not count.
+   */
+  public boolean optsIn(String channel) {
+    return List.of(Side.values()).stream()
+        .flatMap(side -> connector(side, channel).stream())
+        .anyMatch(setting -> isWarren(setting) && setting.ordinal() >= 0);
+  }
+
+  /** Whether an incoming attribute is {@code true}. */
+  public boolean isOn(String channel, String attribute) {
+    return new Attributes(this, Side.INCOMING, channel, new Faults()).flag(attribute, false);
+  }
+
+  static boolean isWarren(Setting connector) {
+    return connector.value().equalsIgnoreCase(WARREN);
+  }
+
+  private Optional<Setting> connector(Side side, String channel) {
+    return Optional.ofNullable(of(side, channel).get("connector"))
+        .filter(setting -> !setting.value().isEmpty());
+  }
+
+  Map<String, Setting> of(Side side, String channel) {
+    return attributes.getOrDefault(new End(side, channel), Map.of());
+  }
+
+  /** Every name under which this side's attributes are listed. */
+  List<String> keys(Side side, String channel) {
+    return keys.getOrDefault(new End(side, channel), List.of());
+  }
+
+  Map<String, Setting> connectorWide() {
+    return connectorWide;
+  }
+
+  /** Settings for channels that the application does not have. */
+  List<Setting> strays() {
+    return strays;
+  }
+}

@@ -1,0 +1,91 @@
+package io.warrenmq.runtime.wiring;
+
+import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.StartupEvent;
+import io.smallrye.reactive.messaging.MessageConverter;
+import io.smallrye.reactive.messaging.providers.helpers.CDIUtils;
+import io.vertx.core.Vertx;
+import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.backend.Transactions;
+import io.warrenmq.runtime.config.WarrenConfig;
+import io.warrenmq.runtime.connector.Connector;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Event;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Inject;
+import jakarta.inject.Provider;
+import jakarta.inject.Singleton;
+import jakarta.interceptor.Interceptor;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The plan and the connector of this run, from start-up to the stop. */
+@Singleton
+public class Channels {
+  /** Before any of the application's own observers closes what a handler uses. */
+  private static final int STOP_PRIORITY = 100;
+
+  @Inject Claims claims;
+  @Inject Provider<StoredData> storedData;
+  @Inject Provider<Backend> backend;
+  @Inject Provider<PayloadCodec> codec;
+  @Inject Provider<Transactions> transactions;
+  @Inject Provider<WarrenConfig> config;
+  @Inject Provider<Vertx> vertx;
+  @Inject Instance<MessageConverter> converters;
+  @Inject Event<Topology> declaring;
+
+  private volatile @Nullable Plan plan;
+  private volatile @Nullable Connector connector;
+
+  /** Makes what the plan needs. An application that has never used Warren opens no store. */
+  void open(Plan opening, Components components) {
+    if (!opening.isEmpty() || storedData.get().exists()) {
+      List<MessageConverter> own = ownConverters();
+      if (own.isEmpty()) {
+        StartupChecks.payloadTypes(opening, components, codec.get());
+      }
+      Topology topology = opening.topology();
+      declaring.fire(topology);
+      new Declaration(backend.get(), opening).make(topology, claims, components);
+      connector = new Connector(backend.get(), codec.get(), transactions.get(), vertx.get(), own);
+    }
+    plan = opening;
+  }
+
+  /** SmallRye's own converters are for other connectors' messages. */
+  private List<MessageConverter> ownConverters() {
+    return CDIUtils.getSortedInstances(converters).stream()
+        .filter(it -> !it.getClass().getName().startsWith("io.smallrye.reactive.messaging."))
+        .toList();
+  }
+
+  /** Null until the channels are wired. */
+  @Nullable Plan plan() {
+    return plan;
+  }
+
+  Connector connector() {
+    return Objects.requireNonNull(connector);
+  }
+
+  void checkWired(@Observes @Priority(Interceptor.Priority.LIBRARY_BEFORE + 1) StartupEvent event) {
+    if (plan == null && !claims.claimed().isEmpty()) {
+      throw new IllegalStateException(
+          ("The channels %s do not pass through Warren, since something else has replaced"
+                  + " SmallRye's MediatorManager. Remove it, or list them in %s")
+              .formatted(claims.claimed(), Claims.LIST));
+    }
+  }
+
+  void stop(@Observes @Priority(STOP_PRIORITY) ShutdownEvent event) {
+    Connector running = connector;
+    if (running != null) {
+      running.stop(config.get().shutdownTimeout());
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package io.warrenmq.runtime.wiring;
+
+import io.quarkus.smallrye.reactivemessaging.runtime.QuarkusMediatorConfiguration;
+import io.smallrye.reactive.messaging.EmitterConfiguration;
+import io.smallrye.reactive.messaging.MediatorConfiguration;
+import io.smallrye.reactive.messaging.providers.extension.ChannelConfiguration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** The application's methods, emitters and injected streams, as Quarkus found them. */
+record Components(
+    List<QuarkusMediatorConfiguration> methods,
+    List<EmitterConfiguration> emitters,
+    List<ChannelConfiguration> injected) {
+
+  Components() {
+    this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+  }
+
+  static Signature signature(QuarkusMediatorConfiguration method) {
+    Class<?>[] parameters = method.getParameterDescriptor().getTypes().toArray(Class<?>[]::new);
+    try {
+      return new Signature(
+          method.getBean().getBeanClass().getDeclaredMethod(method.getMethodName(), parameters));
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  Set<String> channels() {
+    Set<String> names = new TreeSet<>();
+    methods.forEach(method -> names.addAll(method.getIncoming()));
+    methods.forEach(method -> names.addAll(method.getOutgoings()));
+    emitters.forEach(emitter -> names.add(emitter.name()));
+    injected.forEach(stream -> names.add(stream.channelName));
+    return names;
+  }
+
+  boolean has(Side side, String channel) {
+    if (side == Side.INCOMING) {
+      return isInjected(channel) || readers(channel).findAny().isPresent();
+    }
+    return writers(channel).findAny().isPresent() || emitters(channel).findAny().isPresent();
+  }
+
+  boolean isInjected(String channel) {
+    return injected.stream().anyMatch(stream -> stream.channelName.equals(channel));
+  }
+
+  boolean isBroadcast(String channel) {
+    return writers(channel).anyMatch(MediatorConfiguration::getBroadcast)
+        || emitters(channel).anyMatch(EmitterConfiguration::broadcast);
+  }
+
+  Stream<QuarkusMediatorConfiguration> readers(String channel) {
+    return methods.stream().filter(method -> method.getIncoming().contains(channel));
+  }
+
+  /** The channels that the methods reading this one write to. */
+  Stream<String> successors(String channel) {
+    return readers(channel).flatMap(method -> method.getOutgoings().stream());
+  }
+
+  private Stream<QuarkusMediatorConfiguration> writers(String channel) {
+    return methods.stream().filter(method -> method.getOutgoings().contains(channel));
+  }
+
+  private Stream<EmitterConfiguration> emitters(String channel) {
+    return emitters.stream().filter(emitter -> emitter.name().equals(channel));
+  }
+}

@@ -1,0 +1,170 @@
+package io.warrenmq.runtime.wiring;
+
+import static java.util.stream.Collectors.joining;
+
+import io.warrenmq.QueueStats;
+import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.backend.Topology;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jboss.logging.Logger;
+
+/** Makes a plan's queues, exchanges and bindings, and logs where each channel goes. */
+final class Declaration {
+  private static final Logger LOG = Logger.getLogger("io.warrenmq.channels");
+  private static final int MAX_UNREAD_QUEUES_NAMED = 20;
+
+  private final Backend backend;
+  private final Plan plan;
+  private final Map<String, QueueStats> stored = new TreeMap<>();
+
+  Declaration(Backend backend, Plan plan) {
+    this.backend = backend;
+    this.plan = plan;
+  }
+
+  void make(Topology topology, Claims claims, Components components) {
+    readStats();
+    refuseDowngrades(topology, claims, components);
+    List<Binding> removed = await(backend.declare(topology));
+    for (Intake intake : plan.intakes().values()) {
+      if (intake.temporary() && intake.enabled()) {
+        intake.queues().forEach(it -> await(backend.declareTemporary(it, intake.bindings(it))));
+      }
+    }
+    readStats();
+    plan.channels()
+        .forEach(channel -> LOG.infof("Channel %s %s", Text.quote(channel), describe(channel)));
+    plan.inMemory()
+        .forEach(channel -> LOG.infof("Channel %s stays in memory", Text.quote(channel)));
+    for (Binding binding : removed) {
+      LOG.infof(
+          "Removed the binding of %s to %s%s, which the application no longer declares",
+          Destination.queue(binding.queue()),
+          Destination.exchange(binding.exchange()),
+          binding.key().isEmpty() ? "" : " by " + Text.quote(binding.key()));
+    }
+    reportUnread(topology);
+  }
+
+  private void readStats() {
+    await(backend.administration().queues()).forEach(stats -> stored.put(stats.name(), stats));
+  }
+
+  /** Adding a connector or removing a method must not quietly end a channel's durability. */
+  private void refuseDowngrades(Topology topology, Claims claims, Components components) {
+    Faults faults = new Faults();
+    for (String channel : plan.inMemory()) {
+      List<String> queues = new ArrayList<>(List.of(channel));
+      components
+          .readers(channel)
+          .forEach(it -> queues.add(Intake.ownQueue(channel, Components.signature(it))));
+      queues.stream()
+          .filter(queue -> stored.containsKey(queue) && !topology.queues().contains(queue))
+          .filter(queue -> !claims.isListed(channel))
+          .forEach(
+              queue ->
+                  faults.add(
+                      ("Channel '%s' has the stored queue '%s', but would now run in memory. Set"
+                              + " %s=warren to keep it durable, or list it in %s")
+                          .formatted(
+                              channel,
+                              queue,
+                              Side.INCOMING.key(channel, "connector"),
+                              Claims.LIST)));
+    }
+    faults.throwIfAny();
+  }
+
+  private String describe(String channel) {
+    List<String> parts = new ArrayList<>();
+    Route route = plan.routes().get(channel);
+    if (route != null) {
+      parts.add(
+          route.enabled()
+              ? "sends to " + describe(route.destination())
+              : "sends nothing (disabled)");
+    }
+    Intake intake = plan.intakes().get(channel);
+    if (intake != null) {
+      parts.add(intake.enabled() ? "reads " + describe(intake) : "reads nothing (disabled)");
+    }
+    if (route != null
+        && intake != null
+        && route.enabled()
+        && intake.enabled()
+        && route.destination().equals(Destination.queue(intake.queue()))) {
+      return "goes through " + describe(intake);
+    }
+    return String.join(" and ", parts);
+  }
+
+  private String describe(Intake intake) {
+    String queues =
+        intake.queues().isEmpty()
+            ? "a temporary queue for each subscriber"
+            : intake.queues().stream()
+                .map(Destination::queue)
+                .map(this::describe)
+                .collect(joining(", "));
+    return intake.patterns().isEmpty()
+        ? queues
+        : queues + ", bound to " + Destination.exchange(intake.patterns().get(0).exchange());
+  }
+
+  private String describe(Destination destination) {
+    if (!destination.isQueue()) {
+      return String.valueOf(plan.exchanges().get(destination.name())).toLowerCase(Locale.ROOT)
+          + " "
+          + destination;
+    }
+    QueueStats stats = stored.get(destination.name());
+    return stats == null
+        ? destination.toString()
+        : destination + " (" + waiting(stats) + " waiting)";
+  }
+
+  /** A back end gives -1 for what it cannot count. */
+  private static long waiting(QueueStats stats) {
+    return Math.max(0, stats.ready()) + Math.max(0, stats.delayed());
+  }
+
+  private void reportUnread(Topology topology) {
+    Set<String> used = new HashSet<>(topology.queues());
+    plan.intakes().values().forEach(intake -> used.addAll(intake.queues()));
+    List<QueueStats> unread =
+        stored.values().stream()
+            .filter(it -> waiting(it) > 0 && !used.contains(it.name()))
+            .filter(it -> !it.name().endsWith(QueuePolicy.DEAD_SUFFIX))
+            .toList();
+    unread.stream()
+        .limit(MAX_UNREAD_QUEUES_NAMED)
+        .forEach(
+            it ->
+                LOG.warnf(
+                    "Queue %s is kept with %d waiting, but no channel of this application uses it",
+                    Text.quote(it.name()), waiting(it)));
+    if (unread.size() > MAX_UNREAD_QUEUES_NAMED) {
+      LOG.warnf("So are %d more queues", unread.size() - MAX_UNREAD_QUEUES_NAMED);
+    }
+  }
+
+  private static <T> T await(CompletableFuture<T> future) {
+    try {
+      return future.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+}

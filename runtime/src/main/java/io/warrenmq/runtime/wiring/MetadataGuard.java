@@ -1,0 +1,58 @@
+package io.warrenmq.runtime.wiring;
+
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.operators.multi.MultiSelectWhereOp;
+import io.smallrye.reactive.messaging.PublisherDecorator;
+import io.smallrye.reactive.messaging.SubscriberDecorator;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.connector.ThrottledLog;
+import jakarta.inject.Singleton;
+import java.util.List;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.eclipse.microprofile.reactive.messaging.Metadata;
+import org.jboss.logging.Logger;
+
+/**
+ * Fails a message whose {@link OutgoingMetadata} nothing would honour, so that no delay is ignored.
+ * It stands at both ends of a channel, since SmallRye leaves some producers undecorated.
+ */
+@Singleton
+public class MetadataGuard implements PublisherDecorator, SubscriberDecorator {
+  private final Channels channels;
+  private final ThrottledLog refusals = new ThrottledLog(Logger.Level.ERROR);
+
+  MetadataGuard(Channels channels) {
+    this.channels = channels;
+  }
+
+  @Override
+  public Multi<? extends Message<?>> decorate(
+      Multi<? extends Message<?>> stream, List<String> names, boolean connector) {
+    Plan plan = channels.plan();
+    if (plan == null || names.stream().anyMatch(plan.metadataHonoured()::contains)) {
+      return stream;
+    }
+    return new MultiSelectWhereOp<Message<?>>(stream, message -> admits(message, names.get(0)));
+  }
+
+  private boolean admits(Message<?> message, String channel) {
+    Metadata metadata = message.getMetadata();
+    if (metadata == null || metadata.get(OutgoingMetadata.class).isEmpty()) {
+      return true;
+    }
+    String why =
+        ("A message with Warren's OutgoingMetadata was sent to the channel '%s', which does not lead"
+                + " to Warren, so its delay and other options would be ignored. Set %s=warren and"
+                + " keep the channel out of %s, or send it without that metadata")
+            .formatted(channel, Side.OUTGOING.key(channel, "connector"), Claims.LIST);
+    refusals.log(null, () -> why);
+    message.nack(new WarrenException(why));
+    return false;
+  }
+
+  @Override
+  public int getPriority() {
+    return PublisherDecorator.DEFAULT_PRIORITY;
+  }
+}

@@ -1,0 +1,121 @@
+package io.warrenmq.runtime.wiring;
+
+import static io.smallrye.reactive.messaging.MediatorConfiguration.Consumption.MESSAGE;
+import static io.smallrye.reactive.messaging.MediatorConfiguration.Consumption.PAYLOAD;
+
+import io.quarkus.smallrye.reactivemessaging.runtime.QuarkusMediatorConfiguration;
+import io.smallrye.mutiny.Multi;
+import io.smallrye.reactive.messaging.Invoker;
+import io.smallrye.reactive.messaging.Shape;
+import io.smallrye.reactive.messaging.TargetedMessages;
+import io.smallrye.reactive.messaging.providers.AbstractMediator;
+import io.warrenmq.runtime.connector.Handler;
+import io.warrenmq.runtime.connector.Reader;
+import io.warrenmq.runtime.connector.Source;
+import io.warrenmq.runtime.connector.SubscriberBridge;
+import org.eclipse.microprofile.reactive.messaging.Acknowledgment.Strategy;
+import org.eclipse.microprofile.reactive.messaging.Message;
+
+/** A method of any signature, as a function from its inputs to its outputs. */
+final class MethodBody {
+  private final QuarkusMediatorConfiguration method;
+  private final Mediators mediators;
+  private final Invoker invoker;
+
+  MethodBody(QuarkusMediatorConfiguration method, Mediators mediators) {
+    this.method = method;
+    this.mediators = mediators;
+    this.invoker = mediators.invoker(method);
+  }
+
+  Reader.Kind kind() {
+    if (!isCalledForEachMessage()) {
+      return Reader.Kind.STREAM_METHOD;
+    }
+    boolean ordered = method.isBlocking() && mediators.concurrency(method) == 1;
+    return ordered && method.getWorkerPoolName() == null
+        ? Reader.Kind.ORDERED_BLOCKING_HANDLER
+        : Reader.Kind.HANDLER;
+  }
+
+  /** Whether it has no input, and is called again for each output. */
+  boolean isGenerator() {
+    return method.shape() == Shape.PUBLISHER && !producesStream();
+  }
+
+  /** Whether an output may be meant for only some of the outgoing channels. */
+  boolean isTargeted() {
+    return method.hasTargetedOutput() || splits();
+  }
+
+  Multi<Message<?>> produce() {
+    return Decoration.widen(mediators.ofStream(method, invoker).getStream());
+  }
+
+  /** A method that takes or returns a whole stream is called here, so once a run. */
+  Multi<Message<?>> apply(Multi<Message<?>> inputs) {
+    if (isCalledForEachMessage()) {
+      return handler().apply(inputs);
+    }
+    Multi<Message<?>> claimed = Source.claiming(inputs);
+    boolean takesMessages = method.consumption().isMessageType();
+    if (method.shape() == Shape.SUBSCRIBER) {
+      return SubscriberBridge.feed(claimed, invoker.invoke(), takesMessages, ack());
+    }
+    if (!takesMessages) {
+      // Nothing later could ack them.
+      method.setAcknowledgment(Strategy.PRE_PROCESSING);
+    }
+    AbstractMediator mediator = mediators.ofStream(method, invoker);
+    mediator.connectToUpstream(claimed);
+    if (!splits()) {
+      return Decoration.widen(mediator.getStream());
+    }
+    return Multi.createBy()
+        .merging()
+        .streams(method.getOutgoings().stream().map(channel -> branch(mediator, channel)).toList());
+  }
+
+  private static Multi<Message<?>> branch(AbstractMediator splitter, String channel) {
+    return splitter.getStream(channel).map(output -> TargetedMessages.of(channel, output));
+  }
+
+  private Handler handler() {
+    Handler.Output output = producesStream() ? Handler.Output.STREAM : Handler.Output.ONE;
+    return new Handler(
+        method.methodAsString(),
+        mediators.call(method, invoker),
+        ack(),
+        method.shape() == Shape.SUBSCRIBER ? Handler.Output.NONE : output,
+        method.isBlocking() ? mediators.workers(method) : null,
+        mediators.concurrency(method));
+  }
+
+  /** A method that takes payloads cannot ack, and a message that nobody acks comes again. */
+  private Handler.Ack ack() {
+    return switch (method.getAcknowledgment()) {
+      case PRE_PROCESSING -> Handler.Ack.BEFORE;
+      case POST_PROCESSING -> Handler.Ack.AFTER;
+      case MANUAL, NONE ->
+          method.consumption().isMessageType() ? Handler.Ack.MANUAL : Handler.Ack.AFTER;
+    };
+  }
+
+  private boolean isCalledForEachMessage() {
+    return method.consumption() == PAYLOAD || method.consumption() == MESSAGE;
+  }
+
+  private boolean producesStream() {
+    return switch (method.production()) {
+      case STREAM_OF_MESSAGE, STREAM_OF_PAYLOAD -> true;
+      default -> false;
+    };
+  }
+
+  private boolean splits() {
+    return switch (method.production()) {
+      case SPLIT_MULTI_OF_MESSAGE, SPLIT_MULTI_OF_PAYLOAD -> true;
+      default -> false;
+    };
+  }
+}

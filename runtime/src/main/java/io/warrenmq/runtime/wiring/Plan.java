@@ -1,0 +1,51 @@
+package io.warrenmq.runtime.wiring;
+
+import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.ExchangeType;
+import io.warrenmq.runtime.backend.Topology;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Where each channel goes in this run.
+ *
+ * @param inMemory the channels that SmallRye joins in memory
+ * @param metadataHonoured the channels from which a message can reach Warren, or the in-memory
+ *     connector that stands in for it in tests
+ * @param ownKeys the settings that SmallRye must not see
+ */
+record Plan(
+    Map<String, Intake> intakes,
+    Map<String, Route> routes,
+    Map<String, ExchangeType> exchanges,
+    Set<String> inMemory,
+    Set<String> metadataHonoured,
+    Set<String> ownKeys) {
+
+  boolean isEmpty() {
+    return intakes.isEmpty() && routes.isEmpty();
+  }
+
+  Set<String> channels() {
+    Set<String> channels = new TreeSet<>(intakes.keySet());
+    channels.addAll(routes.keySet());
+    return channels;
+  }
+
+  Topology topology() {
+    Set<String> queues = new TreeSet<>();
+    Set<Binding> bindings = new LinkedHashSet<>();
+    for (Intake intake : intakes.values()) {
+      if (!intake.temporary()) {
+        queues.addAll(intake.queues());
+        intake.queues().forEach(queue -> bindings.addAll(intake.bindings(queue)));
+      }
+    }
+    routes.values().stream()
+        .filter(route -> route.destination().isQueue())
+        .forEach(route -> queues.add(route.destination().name()));
+    return new Topology(queues, exchanges, bindings);
+  }
+}

@@ -1,0 +1,222 @@
+package io.warrenmq.runtime.wiring;
+
+import static io.warrenmq.runtime.wiring.Side.INCOMING;
+import static io.warrenmq.runtime.wiring.Side.OUTGOING;
+
+import io.warrenmq.runtime.backend.ExchangeType;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.eclipse.microprofile.config.Config;
+
+/** Decides which sides of which channels are Warren's, and refuses settings that fit none. */
+final class Planner {
+  private final Claims claims;
+  private final Components components;
+  private final Set<String> channels;
+  private final ChannelSettings settings;
+  private final Faults faults = new Faults();
+
+  Planner(Claims claims, Components components, Config config) {
+    this.claims = claims;
+    this.components = components;
+    this.channels = components.channels();
+    this.settings = new ChannelSettings(config, channels);
+  }
+
+  Plan plan() {
+    List<ChannelDesign> designs = new ArrayList<>();
+    Set<String> inMemory = new TreeSet<>();
+    Set<String> ownKeys = new HashSet<>();
+    for (String channel : channels) {
+      Claims.checkListing(channel, claims.listed(), settings, faults);
+      for (Side side : Side.values()) {
+        if (!settings.isForeign(side, channel) && checkAttributes(side, channel)) {
+          ownKeys.addAll(settings.keys(side, channel));
+        }
+      }
+      if (isWarrens(INCOMING, channel) || isWarrens(OUTGOING, channel)) {
+        designs.add(new ChannelDesign(channel, components, settings, faults));
+        checkCase(channel);
+      } else if (isJoinedInMemory(channel)) {
+        inMemory.add(channel);
+      }
+    }
+    checkConnectorWide();
+    checkStrays();
+
+    Map<String, ExchangeType> exchanges = exchanges(designs);
+    Map<String, Intake> intakes = new TreeMap<>();
+    Map<String, Route> routes = new TreeMap<>();
+    for (ChannelDesign design : designs) {
+      String channel = design.channel();
+      if (isWarrens(OUTGOING, channel)) {
+        routes.put(channel, design.route());
+      }
+      if (isWarrens(INCOMING, channel)) {
+        Intake intake = design.intake(exchanges);
+        intakes.put(channel, intake);
+        checkReaders(channel, intake);
+      }
+    }
+    faults.throwIfAny();
+    return new Plan(intakes, routes, exchanges, inMemory, metadataHonoured(), ownKeys);
+  }
+
+  private boolean isClaimed(String channel) {
+    return claims.claimed().contains(channel) || settings.optsIn(channel);
+  }
+
+  private boolean isWarrens(Side side, String channel) {
+    return isClaimed(channel)
+        && components.has(side, channel)
+        && !settings.isForeign(side, channel);
+  }
+
+  private boolean isJoinedInMemory(String channel) {
+    return List.of(INCOMING, OUTGOING).stream()
+        .allMatch(side -> components.has(side, channel) && !settings.isForeign(side, channel));
+  }
+
+  /** Checks a side that no other connector has, and tells whether Warren answers for it. */
+  private boolean checkAttributes(Side side, String channel) {
+    Map<String, Setting> attributes = settings.of(side, channel);
+    Setting connector = attributes.get("connector");
+    boolean named = connector != null && ChannelSettings.isWarren(connector);
+    if (!named && !isClaimed(channel) && !claims.byDefault()) {
+      return false;
+    }
+    attributes.forEach(
+        (attribute, setting) -> {
+          if (!attribute.equals("connector")) {
+            checkAttribute(side, channel, attribute, setting);
+          }
+        });
+    return true;
+  }
+
+  private void checkAttribute(Side side, String channel, String attribute, Setting setting) {
+    if (!isClaimed(channel)) {
+      faults.add(
+          "%s is set, but the channel '%s' stays in memory. Remove it, or set %s=warren"
+              .formatted(setting.key(), channel, side.key(channel, "connector")));
+    } else if (!side.reads(attribute) && !side.other().reads(attribute)) {
+      faults.add(
+          ("%s is no attribute of a Warren channel, which has %s%s. Retries, dead letters and"
+                  + " limits are set under quarkus.warren.queues")
+              .formatted(
+                  setting.key(),
+                  String.join(", ", side.attributes()),
+                  side == INCOMING ? " and " + Side.MATCH_HEADERS + "<name>" : ""));
+    } else if (!side.reads(attribute) || !components.has(side, channel)) {
+      faults.add(
+          side.other().reads(attribute) && components.has(side.other(), channel)
+              ? "%s is on the wrong side; set %s"
+                  .formatted(setting.key(), side.other().key(channel, attribute))
+              : "%s has no effect, since the application lacks the side of '%s' that reads it"
+                  .formatted(setting.key(), channel));
+    }
+  }
+
+  private void checkConnectorWide() {
+    settings
+        .connectorWide()
+        .forEach(
+            (attribute, setting) -> {
+              if (!INCOMING.reads(attribute) && !OUTGOING.reads(attribute)) {
+                faults.add(setting.key() + " is no attribute of a Warren channel");
+              }
+            });
+  }
+
+  /** Another connector may run a channel that no method or field names. */
+  private void checkStrays() {
+    List<String> foreign =
+        settings.strays().stream()
+            .filter(it -> it.key().endsWith(".connector") && !ChannelSettings.isWarren(it))
+            .map(it -> it.key().replaceFirst("connector$", ""))
+            .toList();
+    for (Setting stray : settings.strays()) {
+      if ((claims.byDefault() || ChannelSettings.isWarren(stray))
+          && foreign.stream().noneMatch(stray.key()::startsWith)) {
+        faults.add(
+            "%s names no channel of this application, which has %s"
+                .formatted(stray.key(), channels));
+      }
+    }
+  }
+
+  /** SmallRye pairs such names, but as queues they would never meet. */
+  private void checkCase(String channel) {
+    if (components.has(INCOMING, channel)) {
+      return;
+    }
+    channels.stream()
+        .filter(other -> other.equalsIgnoreCase(channel) && !components.has(OUTGOING, other))
+        .forEach(
+            other ->
+                faults.add(
+                    "The channels '%s' and '%s' differ only in letter case; spell them alike"
+                        .formatted(channel, other)));
+  }
+
+  private void checkReaders(String channel, Intake intake) {
+    components.readers(channel).forEach(method -> Components.signature(method).checkAck(faults));
+    if (claims.injectedAsPayloads().contains(channel)
+        && !intake.perReader()
+        && !intake.temporary()) {
+      Claims.refuseInjectedPayloads("An injected stream", channel, faults);
+    }
+  }
+
+  /** A type that one side states holds for all who use the exchange. */
+  private Map<String, ExchangeType> exchanges(List<ChannelDesign> designs) {
+    Map<String, ChannelDesign.ExchangeUse> deciding = new TreeMap<>();
+    for (ChannelDesign design : designs) {
+      for (Side side : Side.values()) {
+        design.exchangeUse(side).ifPresent(use -> deciding.merge(use.name(), use, this::decide));
+      }
+    }
+    Map<String, ExchangeType> types = new TreeMap<>();
+    deciding.forEach((name, use) -> types.put(name, use.type()));
+    return types;
+  }
+
+  private ChannelDesign.ExchangeUse decide(
+      ChannelDesign.ExchangeUse one, ChannelDesign.ExchangeUse other) {
+    if (one.stated() != null && other.stated() != null && one.type() != other.type()) {
+      faults.add(
+          "%s contradicts %s, since both mean the exchange '%s'"
+              .formatted(one.stated(), other.stated(), one.name()));
+    }
+    boolean otherWins =
+        one.stated() == null && (other.stated() != null || other.type() == ExchangeType.FANOUT);
+    return otherWins ? other : one;
+  }
+
+  private Set<String> metadataHonoured() {
+    Set<String> honoured = new HashSet<>();
+    for (String channel : channels) {
+      if (isWarrens(OUTGOING, channel)
+          || settings.usesInMemoryConnector(OUTGOING, channel)
+          || settings.usesInMemoryConnector(INCOMING, channel)) {
+        honoured.add(channel);
+      }
+    }
+    int before;
+    do {
+      before = honoured.size();
+      for (String channel : channels) {
+        if (isJoinedInMemory(channel)
+            && components.successors(channel).anyMatch(honoured::contains)) {
+          honoured.add(channel);
+        }
+      }
+    } while (honoured.size() > before);
+    return honoured;
+  }
+}

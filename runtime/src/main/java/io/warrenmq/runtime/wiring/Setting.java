@@ -1,0 +1,20 @@
+package io.warrenmq.runtime.wiring;
+
+import io.warrenmq.runtime.backend.Text;
+
+/**
+ * One channel attribute as it was given.
+ *
+ * @param value stripped; empty means not set
+ * @param ordinal that of its source, which is negative for a default
+ */
+record Setting(String key, String value, int ordinal) {
+  static Setting stronger(Setting one, Setting other) {
+    return other.ordinal > one.ordinal ? other : one;
+  }
+
+  @Override
+  public String toString() {
+    return Text.oneLine(key + "=" + value);
+  }
+}

@@ -1,0 +1,215 @@
+package io.warrenmq.runtime.wiring;
+
+import io.quarkus.smallrye.reactivemessaging.runtime.QuarkusMediatorConfiguration;
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.Uni;
+import io.smallrye.reactive.messaging.ChannelRegistry;
+import io.smallrye.reactive.messaging.GenericPayload;
+import io.smallrye.reactive.messaging.Shape;
+import io.smallrye.reactive.messaging.annotations.Merge;
+import io.smallrye.reactive.messaging.providers.extension.ChannelConfiguration;
+import io.smallrye.reactive.messaging.providers.helpers.MultiUtils;
+import io.smallrye.reactive.messaging.providers.impl.ConcurrencyConnectorConfig;
+import io.warrenmq.runtime.connector.Fanout;
+import io.warrenmq.runtime.connector.Reader;
+import io.warrenmq.runtime.connector.Source;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.jboss.logging.Logger;
+
+/** A method that reads or writes a Warren channel, joined to all its channels. */
+final class WiredMethod {
+  private static final Logger LOG = Logger.getLogger(WiredMethod.class);
+
+  private final QuarkusMediatorConfiguration method;
+  private final Plan plan;
+  private final Ends ends;
+  private final Mediators mediators;
+  private final ChannelRegistry registry;
+  private final Map<String, CompletableFuture<Multi<Message<?>>>> otherOutputs = new HashMap<>();
+
+  /** One stream that the method reads, with the sources behind it if they are Warren's. */
+  private record Input(Multi<Message<?>> messages, List<Source> sources) {}
+
+  WiredMethod(
+      QuarkusMediatorConfiguration method,
+      Plan plan,
+      Claims claims,
+      Ends ends,
+      Mediators mediators,
+      ChannelRegistry registry) {
+    this.method = method;
+    this.plan = plan;
+    this.ends = ends;
+    this.mediators = mediators;
+    this.registry = registry;
+    boolean claimedAtRunTime =
+        method.getIncoming().stream()
+            .anyMatch(it -> plan.intakes().containsKey(it) && !claims.claimed().contains(it));
+    if (claimedAtRunTime && !method.isBlocking() && Components.signature(method).looksBlocking()) {
+      method.setBlocking(true);
+      method.setBlockingExecutionOrdered(true);
+    }
+  }
+
+  /** Lets SmallRye's graph find a reader or a writer on each channel that is not Warren's. */
+  void showOtherEnds(Consumer<ChannelConfiguration> graph) {
+    method.getIncoming().stream()
+        .filter(channel -> !plan.intakes().containsKey(channel))
+        .forEach(channel -> graph.accept(new ChannelConfiguration(channel)));
+    for (String channel : method.getOutgoings()) {
+      if (!plan.routes().containsKey(channel)) {
+        CompletableFuture<Multi<Message<?>>> outputs = new CompletableFuture<>();
+        otherOutputs.put(channel, outputs);
+        Multi<Message<?>> stream =
+            Uni.createFrom()
+                .completionStage(outputs)
+                .onItem()
+                .transformToMulti(Function.identity());
+        registry.register(channel, shared(stream), method.getBroadcast());
+      }
+    }
+  }
+
+  private Multi<Message<?>> shared(Multi<Message<?>> stream) {
+    return method.getBroadcast()
+        ? stream.broadcast().toAtLeast(Math.max(1, method.getNumberOfSubscriberBeforeConnecting()))
+        : stream;
+  }
+
+  void start() {
+    if (method.getOutgoings().stream()
+        .map(plan.routes()::get)
+        .anyMatch(it -> it != null && !it.enabled())) {
+      LOG.infof(
+          "%s does not run, since a channel that it writes is disabled", method.methodAsString());
+      return;
+    }
+    MethodBody body = new MethodBody(method, mediators);
+    Multi<Message<?>> outputs = method.shape() == Shape.PUBLISHER ? produce(body) : process(body);
+    if (method.shape() == Shape.SUBSCRIBER) {
+      outputs.subscribe().with(none -> {});
+      return;
+    }
+    outputs = ends.decoration().ofPublisher(outputs, method.getOutgoings(), false);
+    Fanout.split(outputs, method.getOutgoings(), body.isTargeted()).forEach(this::connect);
+  }
+
+  private void connect(String channel, Multi<Message<?>> outputs) {
+    CompletableFuture<Multi<Message<?>>> other = otherOutputs.get(channel);
+    if (other == null) {
+      ends.drain(channel, method.methodAsString(), outputs);
+    } else {
+      other.complete(outputs);
+    }
+  }
+
+  /** A stream that failed is not started again, since it would repeat what it had sent. */
+  private Multi<Message<?>> produce(MethodBody body) {
+    Multi<Message<?>> outputs = body.produce();
+    return body.isGenerator()
+        ? ends.connector().restarting(method.methodAsString(), outputs)
+        : outputs;
+  }
+
+  private Multi<Message<?>> process(MethodBody body) {
+    List<Input> inputs = new ArrayList<>();
+    method.getIncoming().forEach(channel -> inputs.addAll(inputs(channel, body)));
+    if (inputs.isEmpty()) {
+      return Multi.createFrom().nothing();
+    }
+    boolean concurrent = method.getIncoming().stream().anyMatch(this::isConcurrent);
+    List<Input> runs = concurrent ? inputs : List.of(together(inputs));
+    return merge(runs.stream().map(input -> run(body, input)).toList());
+  }
+
+  private boolean isConcurrent(String channel) {
+    Intake intake = plan.intakes().get(channel);
+    return intake != null
+        ? intake.concurrency() > 1
+        : ConcurrencyConnectorConfig.getConcurrency(channel, ConfigProvider.getConfig())
+            .isPresent();
+  }
+
+  private List<Input> inputs(String channel, MethodBody body) {
+    List<Input> inputs = new ArrayList<>();
+    Intake intake = plan.intakes().get(channel);
+    if (intake == null) {
+      for (var publisher : registry.getPublishers(channel)) {
+        inputs.add(
+            new Input(mediators.convert(MultiUtils.publisher(publisher), method), List.of()));
+      }
+      return inputs;
+    }
+    Signature signature = Components.signature(method);
+    Reader reader =
+        new Reader(
+            method.methodAsString(),
+            intake.queueOf(signature),
+            intake.prefetch(),
+            signature.payloadType(),
+            intake.pause(),
+            body.kind());
+    while (intake.enabled() && inputs.size() < intake.concurrency()) {
+      Source source = ends.connector().source(reader);
+      Multi<Message<?>> messages = ends.messages(channel, source);
+      if (signature.takesGenericPayload()) {
+        messages = messages.map(message -> message.withPayload(GenericPayload.from(message)));
+      }
+      inputs.add(new Input(messages, List.of(source)));
+    }
+    return inputs;
+  }
+
+  private Input together(List<Input> inputs) {
+    if (method.getMerge() == Merge.Mode.ONE) {
+      return inputs.get(0);
+    }
+    List<Multi<Message<?>>> streams = inputs.stream().map(Input::messages).toList();
+    boolean allWarrens = inputs.stream().noneMatch(input -> input.sources().isEmpty());
+    return new Input(
+        method.getMerge() == Merge.Mode.CONCAT
+            ? Multi.createBy().concatenating().streams(streams)
+            : merge(streams),
+        allWarrens ? inputs.stream().flatMap(it -> it.sources().stream()).toList() : List.of());
+  }
+
+  /**
+   * Another connector's stream is not subscribed to twice, since its failure is its own to judge.
+   */
+  private Multi<Message<?>> run(MethodBody body, Input input) {
+    Multi<Message<?>> messages =
+        method.shape() == Shape.SUBSCRIBER
+            ? ends.decoration().ofSubscriber(input.messages(), method.getIncoming(), false)
+            : input.messages();
+    // The first call is made now, so that a method that cannot even start fails start-up.
+    List<Multi<Message<?>>> first = new ArrayList<>(List.of(body.apply(messages)));
+    if (input.sources().isEmpty()) {
+      return first.get(0).onFailure().invoke(failure -> mediators.reportDeath(method, failure));
+    }
+    Multi<Message<?>> outputs =
+        Multi.createFrom()
+            .<Message<?>>deferred(() -> first.isEmpty() ? body.apply(messages) : first.remove(0))
+            .onFailure()
+            .invoke(failure -> input.sources().forEach(source -> source.blame(failure)));
+    return ends.connector().restarting(method.methodAsString(), outputs);
+  }
+
+  /** Takes one at a time from each, so that no message waits here that another could handle. */
+  private static Multi<Message<?>> merge(List<Multi<Message<?>>> streams) {
+    return streams.size() == 1
+        ? streams.get(0)
+        : Multi.createBy()
+            .merging()
+            .withRequests(1)
+            .withConcurrency(streams.size())
+            .streams(streams);
+  }
+}
