@@ -31,6 +31,7 @@ class ArchitectureTest {
           "amqp091", Set.of("backend"),
           "rabbitmq", Set.of("backend", "amqp091"),
           "admin", Set.of("backend"),
+          "listener", Set.of("broker", "backend", "config", "amqp091"),
           "wiring", Set.of("connector", "backend", "config"));
 
   @Test

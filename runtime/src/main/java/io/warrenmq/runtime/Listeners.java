@@ -1,0 +1,73 @@
+package io.warrenmq.runtime;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.quarkus.runtime.StartupEvent;
+import io.quarkus.tls.TlsConfigurationRegistry;
+import io.vertx.core.Vertx;
+import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.broker.Broker;
+import io.warrenmq.runtime.config.ListenersConfig;
+import io.warrenmq.runtime.config.WarrenConfig;
+import io.warrenmq.runtime.listener.Endpoint;
+import io.warrenmq.runtime.listener.Listener;
+import io.warrenmq.runtime.listener.Protocol;
+import io.warrenmq.runtime.listener.Users;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
+import jakarta.inject.Provider;
+import jakarta.inject.Singleton;
+import jakarta.interceptor.Interceptor;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** Starts the listeners that are enabled. With none, it opens and loads nothing. */
+@Singleton
+public class Listeners {
+  /** After the channels are declared, so that no client makes a channel's queue its own way. */
+  private static final int START_PRIORITY = Interceptor.Priority.LIBRARY_BEFORE + 10;
+
+  @Inject Provider<ListenersConfig> listenersConfig;
+  @Inject Provider<WarrenConfig> warrenConfig;
+  @Inject Provider<Backend> backend;
+  @Inject Provider<Launch> launch;
+  @Inject Provider<Vertx> vertx;
+  @Inject Provider<TlsConfigurationRegistry> tlsRegistry;
+
+  private final Map<String, Listener> running = new ConcurrentHashMap<>();
+
+  void start(@Observes @Priority(START_PRIORITY) StartupEvent event) {}
+
+  /** The bound port of the listener {@code resp} or {@code amqp}. */
+  public int port(String name) {
+    return requireNonNull(running.get(name), "That listener is not enabled").port();
+  }
+
+  void listen(String name, ListenersConfig.Common config, Function<Broker, Protocol> protocol) {
+    if (!config.enabled()) {
+      return;
+    }
+    Endpoint endpoint = new Endpoint(name, config, users(), tlsRegistry::get);
+    if (!(backend.get() instanceof Broker broker)) {
+      throw endpoint.refuse(
+          "enabled", true, "listeners need the embedded back end, so connect to RabbitMQ itself");
+    }
+    Listener listener = new Listener(endpoint, protocol.apply(broker), vertx.get());
+    running.put(name, listener);
+    // The broker's own task came earlier, so it runs later.
+    launch.get().atStop(listener::close);
+  }
+
+  private Users users() {
+    return new Users(
+        listenersConfig.get().users().entrySet().stream()
+            .collect(toMap(Map.Entry::getKey, user -> user.getValue().password())));
+  }
+
+  int maxMessageBytes() {
+    return Settings.forBroker(warrenConfig.get()).maxMessageBytes();
+  }
+}

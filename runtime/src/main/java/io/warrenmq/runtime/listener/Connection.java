@@ -1,0 +1,113 @@
+package io.warrenmq.runtime.listener;
+
+import io.netty.channel.Channel;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.SslHandler;
+import io.warrenmq.runtime.backend.Text;
+import java.io.IOException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jboss.logging.Logger;
+
+/** One client of a listener. Only its channel's event loop may call it. */
+public final class Connection {
+  private static final Logger LOG = Logger.getLogger(Listener.class);
+
+  /** What all connections of all listeners may still hold of input that is not yet whole. */
+  private static final AtomicLong ROOM = new AtomicLong(Runtime.getRuntime().maxMemory() / 4);
+
+  private final Channel channel;
+  private final Endpoint endpoint;
+  private final Future<?> deadline;
+  private long reserved;
+
+  Connection(Channel channel, Endpoint endpoint) {
+    this.channel = channel;
+    this.endpoint = endpoint;
+    deadline =
+        channel
+            .eventLoop()
+            .schedule(this::close, endpoint.handshakeTimeout.toMillis(), TimeUnit.MILLISECONDS);
+    channel
+        .closeFuture()
+        .addListener(
+            closed -> {
+              deadline.cancel(false);
+              release(reserved);
+            });
+  }
+
+  public Channel channel() {
+    return channel;
+  }
+
+  /** False only on a loopback listener while no user is set. */
+  public boolean needsLogin() {
+    return !endpoint.users.isEmpty();
+  }
+
+  /** Whether this is a user's password. After a false, answer and close. */
+  public boolean login(String user, byte[] password) {
+    boolean accepted = endpoint.users.accept(user, password);
+    if (!accepted) {
+      LOG.warnf(
+          "The %s listener refused the login of %s from %s",
+          endpoint, Text.quote("%.80s".formatted(user)), channel.remoteAddress());
+    }
+    return accepted;
+  }
+
+  /** Ends the protocol's handshake. A connection that does not get here in time is closed. */
+  public void established() {
+    SslHandler tls = channel.pipeline().get(SslHandler.class);
+    if (tls == null) {
+      deadline.cancel(false);
+    } else {
+      tls.handshakeFuture().addListener(done -> deadline.cancel(false));
+    }
+  }
+
+  /**
+   * Counts memory that holds part of a large message against a limit that all connections share.
+   * The close releases what is left.
+   *
+   * @return false, with nothing counted, if there is no room
+   */
+  public boolean reserve(long bytes) {
+    if (!channel.isOpen()) {
+      return false;
+    }
+    if (ROOM.addAndGet(-bytes) < 0) {
+      ROOM.addAndGet(bytes);
+      return false;
+    }
+    reserved += bytes;
+    return true;
+  }
+
+  public void release(long bytes) {
+    long released = Math.min(bytes, reserved);
+    reserved -= released;
+    ROOM.addAndGet(released);
+  }
+
+  /** Closes over an exception. A client that vanished or failed at TLS is no news. */
+  public void fail(Throwable cause) {
+    boolean clientsFault =
+        cause instanceof IOException
+            || (cause instanceof DecoderException && cause.getCause() instanceof IOException);
+    LOG.logf(
+        clientsFault ? Logger.Level.DEBUG : Logger.Level.ERROR,
+        cause,
+        "The %s connection from %s failed",
+        endpoint,
+        channel.remoteAddress());
+    close();
+  }
+
+  /** Closes without waiting for what is not yet written. */
+  public void close() {
+    var unused = channel.close();
+  }
+}
