@@ -1,22 +1,48 @@
 package io.warrenmq.runtime.broker;
 
-import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.broker.records.Contents;
 import io.warrenmq.runtime.broker.records.EntryState;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How a message comes into queues.
  *
  * @param immediate whether {@code due} has been reached
+ * @param ttl zero for none
+ * @param bodyBytes what counts against a queue's limit of bytes
  * @param origin where it died, if it comes as a dead letter
  */
-record Arrival(long due, boolean immediate, int priority, long ttl, @Nullable Destination origin) {
+record Arrival(
+    long due,
+    boolean immediate,
+    int priority,
+    long ttl,
+    int bodyBytes,
+    @Nullable Destination origin) {
   /** As its sender meant it. */
-  static Arrival of(OutgoingMetadata metadata, long due, boolean immediate) {
-    long ttl = metadata.getTtl().isPresent() ? Micros.of(metadata.getTtl().get()) : 0;
-    return new Arrival(due, immediate, metadata.getPriority(), ttl, null);
+  static Arrival of(Contents contents, long due, boolean immediate) {
+    Duration ttl = contents.ttl();
+    return new Arrival(
+        due,
+        immediate,
+        contents.priority(),
+        ttl == null ? 0 : Entries.ttlMicros(ttl),
+        contents.bodyBytes(),
+        null);
+  }
+
+  /** By way of a dead-letter exchange. */
+  static Arrival rerouted(Contents contents, long now) {
+    return new Arrival(now, true, contents.priority(), 0, contents.bodyBytes(), null);
+  }
+
+  /** With no priority, a dead-letter queue is in the order of death. */
+  static Arrival dead(Contents contents, long now, Destination origin) {
+    return new Arrival(now, true, 0, 0, contents.bodyBytes(), origin);
   }
 
   /** An exchange routes by due time alone, and a TTL counts only once the message is routed. */
@@ -28,11 +54,12 @@ record Arrival(long due, boolean immediate, int priority, long ttl, @Nullable De
         queue.storedId(),
         ordered,
         0,
-        held ? 0 : priority,
+        held ? 0 : Math.min(priority, queue.rules().maxPriority()),
         immediate ? EntryState.IMMEDIATE : 0,
         held ? 0 : ttl,
         // Senders' clocks differ by a little all the time, which is not worth a column.
         ordered - due > Micros.SECOND ? due : 0,
+        queue.rules().maxBytes() == QueuePolicy.UNLIMITED ? 0 : bodyBytes,
         origin,
         null);
   }

@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 
 /**
  * The embedded back end. Any thread may call it; all that it does happens in the {@link Engine}.
@@ -44,25 +43,24 @@ public final class Broker implements Backend {
 
   /** Locks the directory, making it if need be, and recovers what is stored there. */
   public static Broker open(Path directory, BrokerSettings settings) {
-    return start(directory, settings, Time.SYSTEM, UnaryOperator.identity());
+    return start(directory, settings, Time.SYSTEM);
   }
 
   /** The same, with a {@link #testClock}. */
   public static Broker open(Path directory, BrokerSettings settings, AdjustableTime time) {
-    return start(directory, settings, time, UnaryOperator.identity());
+    return start(directory, settings, time);
   }
 
-  static Broker start(
-      Path directory, BrokerSettings settings, Time time, UnaryOperator<Disk> wrap) {
+  private static Broker start(Path directory, BrokerSettings settings, Time time) {
     try {
-      return start(wrap.apply(FileDisk.lock(directory)), settings, time);
+      return start(FileDisk.lock(directory), settings, time);
     } catch (IOException | UncheckedIOException e) {
       throw new WarrenException(
           "Cannot open the data directory " + directory.toAbsolutePath() + ": " + e, e);
     }
   }
 
-  private static Broker start(Disk disk, BrokerSettings settings, Time time) throws IOException {
+  static Broker start(Disk disk, BrokerSettings settings, Time time) throws IOException {
     BrokerThreads threads = new BrokerThreads();
     Runnable awaitStop =
         () -> {
@@ -92,6 +90,10 @@ public final class Broker implements Backend {
     throw new WarrenException("The test clock exists only in tests and in dev mode");
   }
 
+  public Gateway gateway() {
+    return new Gateway(engine);
+  }
+
   public BrokerStatus status() {
     return engine.status;
   }
@@ -116,7 +118,8 @@ public final class Broker implements Backend {
 
   @Override
   public Sender sender(Destination destination, WhenFull whenFull) {
-    return new Intake.Line(engine, destination, whenFull, null);
+    Line line = Line.ofApplication(engine, whenFull, null);
+    return (envelope, confirm) -> line.send(destination, envelope, null, confirm);
   }
 
   @Override
@@ -143,7 +146,7 @@ public final class Broker implements Backend {
 
   @Override
   public CompletableFuture<Void> stopDeliveries() {
-    return engine.calls.run(engine.feeds::stopDeliveries);
+    return engine.calls.run(engine::stopDeliveries);
   }
 
   @Override

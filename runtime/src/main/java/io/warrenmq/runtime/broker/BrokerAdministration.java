@@ -2,20 +2,15 @@ package io.warrenmq.runtime.broker;
 
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.KeyOutcome;
-import io.warrenmq.Limits;
 import io.warrenmq.MessageState;
 import io.warrenmq.QueueStats;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Micros;
-import io.warrenmq.runtime.broker.index.Slots;
-import io.warrenmq.runtime.broker.index.SortedSlots;
 import io.warrenmq.runtime.journal.FileDisk;
 import io.warrenmq.runtime.journal.Snapshot;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -35,7 +30,7 @@ final class BrokerAdministration implements Administration {
     this.backups = backups;
     calls = engine.calls;
     catalog = engine.catalog;
-    sweeps = new Sweeps(engine);
+    sweeps = engine.sweeps;
   }
 
   @Override
@@ -43,46 +38,14 @@ final class BrokerAdministration implements Administration {
     return calls.read(
         () ->
             catalog.queues().stream()
-                .map(this::stats)
+                .map(queue -> Statistics.of(engine, queue))
                 .sorted(Comparator.comparing(QueueStats::name))
                 .toList());
   }
 
   @Override
   public CompletableFuture<QueueStats> stats(Destination destination) {
-    return calls.read(() -> stats(catalog.queueOf(destination)));
-  }
-
-  private QueueStats stats(Queue queue) {
-    Queue dead = catalog.findQueue(queue.policy().deadLetterQueue(queue.name()));
-    int inFlight = queue.feed.inFlight();
-    int reserved = queue.feed.offers().size() - inFlight;
-    int ready = queue.ready.size() + queue.blocked.size() + queue.leaving.size() + reserved;
-    return new QueueStats(
-        queue.name(),
-        ready,
-        queue.delayed.size(),
-        inFlight,
-        dead == null ? 0 : dead.deadLettersFrom(queue.address()),
-        queue.feed.consumers(),
-        ready == 0 ? Duration.ZERO : oldestReadyAge(queue),
-        queue.paused);
-  }
-
-  /** The oldest is the first of some priority, or is reserved. */
-  private Duration oldestReadyAge(Queue queue) {
-    long now = engine.freshNow();
-    long oldest = now;
-    for (SortedSlots slots : List.of(queue.ready, queue.blocked)) {
-      for (int priority = 0; priority <= Limits.MAX_PRIORITY; priority++) {
-        int slot = slots.after(Entries.turnKey(priority), 0).slot();
-        oldest = slot == Slots.NONE ? oldest : Math.min(oldest, engine.entries.due(slot));
-      }
-    }
-    for (Offer offer : queue.feed.offers()) {
-      oldest = offer.isReserved() ? Math.min(oldest, engine.entries.due(offer.slot)) : oldest;
-    }
-    return Micros.toDuration(now - oldest);
+    return calls.read(() -> Statistics.of(engine, catalog.queueOf(destination)));
   }
 
   @Override
@@ -127,7 +90,7 @@ final class BrokerAdministration implements Administration {
   public CompletableFuture<Long> move(String fromQueue, String toQueue) {
     return calls.start(
         answer -> {
-          Queue from = catalog.queueOf(Destination.queue(fromQueue));
+          Queue from = catalog.queue(fromQueue);
           Queue to = catalog.ensureQueue(toQueue);
           if (from == to || to.temporary) {
             throw new InvalidValueException(
@@ -155,11 +118,12 @@ final class BrokerAdministration implements Administration {
   public CompletableFuture<Void> delete(String name) {
     return calls.start(
         answer -> {
-          Queue queue = catalog.queueOf(Destination.queue(name));
-          if (queue.temporary || (!queue.declared && queue.feed.consumers() == 0)) {
-            catalog.delete(queue);
+          Queue queue = catalog.queue(name);
+          if (queue.temporary || (!queue.declared && queue.feed.audience.size() == 0)) {
+            catalog.delete(queue, () -> answer.give(null));
+          } else {
+            sweeps.empty(queue, () -> answer.give(null));
           }
-          sweeps.empty(queue, () -> answer.give(null));
         });
   }
 
@@ -167,8 +131,8 @@ final class BrokerAdministration implements Administration {
   public CompletableFuture<Void> backup(Path directory) {
     return calls.start(
         answer -> {
-          engine.ledger().writePacks();
-          Snapshot snapshot = engine.journal().snapshot();
+          engine.ledger.writePacks();
+          Snapshot snapshot = engine.journal.snapshot();
           backups.execute(
               () -> {
                 Runnable reply = copy(snapshot, directory, answer);

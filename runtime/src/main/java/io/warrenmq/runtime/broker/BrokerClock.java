@@ -86,7 +86,7 @@ final class BrokerClock implements TestClock {
   }
 
   private Stream<Offer> offers() {
-    return engine.feeds.consumed().stream().flatMap(feed -> feed.offers().stream());
+    return engine.feeds.local().stream().flatMap(feed -> feed.offers().stream());
   }
 
   @Override
@@ -117,7 +117,7 @@ final class BrokerClock implements TestClock {
           }
         };
     for (Queue queue : queues) {
-      new Sweeps(engine).empty(queue, countDown);
+      engine.sweeps.empty(queue, countDown);
       queue.feed.apply(queue.policy());
     }
     countDown.run();

@@ -2,6 +2,7 @@ package io.warrenmq.runtime.broker;
 
 import io.warrenmq.runtime.backend.QueuePolicy;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * What the embedded broker is told at its start.
@@ -9,6 +10,7 @@ import java.util.function.Function;
  * @param policies the policy of each queue, by name. The broker's thread calls it, once a queue.
  * @param minFreeDiskBytes free space to leave on the disk, beyond the broker's own reserve
  * @param salvage whether to start on a damaged store, and report what was lost
+ * @param namedQueues those that the settings name, whose policy wins over a client's options
  */
 public record BrokerSettings(
     Function<String, QueuePolicy> policies,
@@ -16,7 +18,26 @@ public record BrokerSettings(
     long maxUnconfirmedBytes,
     long maxIndexBytes,
     long minFreeDiskBytes,
-    boolean salvage) {
+    boolean salvage,
+    Predicate<String> namedQueues) {
+  /** With no queue named. */
+  public BrokerSettings(
+      Function<String, QueuePolicy> policies,
+      int maxMessageBytes,
+      long maxUnconfirmedBytes,
+      long maxIndexBytes,
+      long minFreeDiskBytes,
+      boolean salvage) {
+    this(
+        policies,
+        maxMessageBytes,
+        maxUnconfirmedBytes,
+        maxIndexBytes,
+        minFreeDiskBytes,
+        salvage,
+        name -> false);
+  }
+
   public static BrokerSettings defaults() {
     long heap = Runtime.getRuntime().maxMemory();
     return new BrokerSettings(

@@ -12,13 +12,20 @@ public final class BrokerStatus {
   private final AtomicLong damage = new AtomicLong();
   private final AtomicLong unheard = new AtomicLong();
   private final Map<String, Integer> stuck = new ConcurrentHashMap<>();
+  private final AtomicLong exchangesDeleted = new AtomicLong();
   private volatile @Nullable String failure;
+  private volatile boolean full;
 
   BrokerStatus() {}
 
   /** Why the store has stopped, if it has. Only a restart helps. */
   public Optional<String> failure() {
     return Optional.ofNullable(failure);
+  }
+
+  /** Whether sends are meeting the limit of the index or of the disk. */
+  public boolean isFull() {
+    return full;
   }
 
   /** How often disk damage has been reported since the start. */
@@ -38,6 +45,18 @@ public final class BrokerStatus {
 
   void failed(String reason) {
     failure = reason;
+  }
+
+  void setFull(boolean isFull) {
+    full = isFull;
+  }
+
+  long exchangesDeleted() {
+    return exchangesDeleted.get();
+  }
+
+  void exchangeDeleted() {
+    exchangesDeleted.incrementAndGet();
   }
 
   void damageFound() {

@@ -42,7 +42,7 @@ final class BrokerTransaction implements Transaction {
 
   @Override
   public void send(Destination destination, Envelope envelope, Confirm confirm) {
-    new Intake.Line(engine, destination, WhenFull.FAIL, this).send(envelope, confirm);
+    Line.ofApplication(engine, WhenFull.FAIL, this).send(destination, envelope, null, confirm);
   }
 
   @Override
@@ -51,7 +51,7 @@ final class BrokerTransaction implements Transaction {
         () -> {
           checkOpen();
           Queue queue = engine.catalog.queueOf(destination);
-          cancelled.put(new ScopedKey(queue, key), engine.ledger().lastNumber());
+          cancelled.put(new ScopedKey(queue, key), engine.ledger.lastNumber());
           atCommit.add(() -> engine.keys.cancel(queue, key));
           return engine.keys.foreseeCancel(queue, key);
         });
@@ -131,14 +131,14 @@ final class BrokerTransaction implements Transaction {
     }
     for (int slot : slots) {
       if (entries.queue(slot).isDeleted()) {
-        engine.ledger().remove(slot);
+        engine.ledger.remove(slot);
       } else {
-        engine.intake.schedule(new int[] {slot});
+        engine.intake.schedule(slot);
       }
     }
   }
 
   private void remove(int[] slots) {
-    Arrays.stream(slots).forEach(engine.ledger()::remove);
+    Arrays.stream(slots).forEach(engine.ledger::remove);
   }
 }

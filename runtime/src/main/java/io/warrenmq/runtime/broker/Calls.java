@@ -28,11 +28,16 @@ final class Calls {
     }
 
     void give(@Nullable T value) {
-      engine.commits().add(() -> future.complete(value));
+      engine.commits.add(() -> future.complete(value));
+    }
+
+    /** For an answer that rests on nothing unsynced. */
+    void giveOnceWritten(T value) {
+      engine.commits.addUnsynced(() -> future.complete(value));
     }
 
     void refuse(WarrenException reason) {
-      engine.commits().add(() -> future.completeExceptionally(reason));
+      engine.commits.add(() -> future.completeExceptionally(reason));
     }
   }
 

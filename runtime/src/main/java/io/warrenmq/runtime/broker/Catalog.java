@@ -1,7 +1,5 @@
 package io.warrenmq.runtime.broker;
 
-import static java.util.Objects.requireNonNull;
-
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.UnknownExchangeException;
 import io.warrenmq.UnknownQueueException;
@@ -11,27 +9,23 @@ import io.warrenmq.runtime.backend.ExchangeType;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.broker.records.Change;
-import java.util.ArrayList;
+import io.warrenmq.runtime.broker.records.ExchangeOptions;
+import io.warrenmq.runtime.broker.records.Link;
+import io.warrenmq.runtime.broker.records.QueueOptions;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The queues, exchanges and bindings that there are. Each change is written to the journal. */
+/** The queues and exchanges that there are. Each change is written to the journal. */
 final class Catalog {
-  private static final long TEMPORARY_BINDING = 0;
-
   private final Engine engine;
   private final Map<String, Queue> queues = new LinkedHashMap<>();
   private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
-  private final Map<Binding, Long> bindingIds = new LinkedHashMap<>();
-  private final Map<String, Set<Binding>> bindingsByQueue = new HashMap<>();
 
   Catalog(Engine engine) {
     this.engine = engine;
@@ -63,75 +57,78 @@ final class Catalog {
     return exchange;
   }
 
-  /** A queue, or an exchange's holder. */
-  Queue queueOf(Destination destination) {
-    Queue queue =
-        destination.isQueue()
-            ? queues.get(destination.name())
-            : exchange(destination.name()).holder;
+  Queue queue(String name) {
+    Queue queue = queues.get(name);
     if (queue == null) {
-      throw new UnknownQueueException("There is no " + destination);
+      throw new UnknownQueueException("There is no " + Destination.queue(name));
     }
     return queue;
+  }
+
+  /** A queue, or an exchange's holder. */
+  Queue queueOf(Destination destination) {
+    return destination.isQueue() ? queue(destination.name()) : exchange(destination.name()).holder;
   }
 
   Queue ensureQueue(String name) {
+    return ensureQueue(name, null);
+  }
+
+  /** The options are for a queue that does not exist yet. */
+  Queue ensureQueue(String name, @Nullable QueueOptions options) {
     Queue queue = queues.get(name);
     if (queue == null) {
-      queue = addQueue(new Queue(engine, engine.ledger().nextNumber(), false), name);
-      engine.ledger().define(definitionOf(queue));
+      queue = addQueue(newQueue(options != null && !options.lifetime().durable()), name, options);
+      save(queue);
     }
     return queue;
   }
 
-  /** The queues that an exchange picks, each once. */
-  List<Queue> route(Exchange exchange, String routingKey, Map<String, Object> headers) {
-    Set<Queue> targets = new LinkedHashSet<>();
-    exchange.router.match(
-        routingKey, headers, binding -> targets.add(requireNonNull(queues.get(binding.queue()))));
-    return new ArrayList<>(targets);
+  Exchange ensureExchange(String name, ExchangeType type, ExchangeOptions options) {
+    if (!exchanges.containsKey(name)) {
+      save(addExchange(newQueue(!options.durable()), name, type, options).holder);
+    }
+    return exchange(name);
   }
 
+  private Queue newQueue(boolean temporary) {
+    return new Queue(engine, engine.ledger.nextNumber(), temporary);
+  }
+
+  /** Returns the bindings that it removed. */
   List<Binding> declare(Topology topology) {
-    topology.bindings().forEach(binding -> checkExchange(binding, topology.exchanges()));
-    topology.queues().forEach(name -> ensureQueue(name).declared = true);
+    new TreeSet<>(topology.queues()).forEach(this::declareQueue);
     new TreeMap<>(topology.exchanges()).forEach(this::declareExchange);
-    List<Binding> stale =
-        bindingIds.keySet().stream()
-            .filter(binding -> isStored(binding) && !topology.bindings().contains(binding))
-            .toList();
     // New ones first: a crash in between must not leave a queue with neither.
     for (Binding binding : topology.bindings()) {
-      ensureQueue(binding.queue()).declared = true;
-      if (!bindingIds.containsKey(binding)) {
-        long id = engine.ledger().nextNumber();
-        addBinding(id, binding);
-        engine.ledger().define(new Change.BindingDefined(id, binding));
-      }
+      declareQueue(binding.queue());
+      engine.bindings.bind(Link.toQueue(binding), true);
     }
-    stale.forEach(this::unbind);
-    return stale;
+    List<Link> stale =
+        engine.bindings.stored().stream()
+            .filter(
+                stored ->
+                    stored.declared() && !topology.bindings().contains(stored.link().binding()))
+            .map(Change.BindingDefined::link)
+            .toList();
+    stale.forEach(engine.bindings::unbind);
+    return stale.stream().map(Link::binding).toList();
   }
 
-  private void checkExchange(Binding binding, Map<String, ExchangeType> declared) {
-    if (!declared.containsKey(binding.exchange())) {
-      exchange(binding.exchange());
+  private void declareQueue(String name) {
+    Queue queue = ensureQueue(name);
+    queue.declared = true;
+    if (queue.options() != null) {
+      save(addQueue(queue, name, null));
     }
   }
 
   private void declareExchange(String name, ExchangeType type) {
     Exchange old = exchanges.get(name);
-    if (old == null || old.type != type) {
-      Queue holder =
-          old == null ? new Queue(engine, engine.ledger().nextNumber(), false) : old.holder;
-      Exchange exchange = addExchange(holder, name, type);
-      if (old != null) {
-        bindingIds.keySet().stream()
-            .filter(binding -> binding.exchange().equals(name))
-            .forEach(exchange.router::add);
-      }
-      engine.ledger().define(definitionOf(holder));
+    if (old == null || old.type != type || old.options != null) {
+      save(addExchange(old == null ? newQueue(false) : old.holder, name, type, null).holder);
     }
+    exchange(name).holder.declared = true;
   }
 
   void declareTemporary(String name, List<Binding> bindings) {
@@ -139,82 +136,74 @@ final class Catalog {
       throw new InvalidValueException(
           "The " + Destination.queue(name) + " exists, so no temporary queue can have its name");
     }
-    bindings.forEach(binding -> checkExchange(binding, Map.of()));
-    addQueue(new Queue(engine, engine.ledger().nextNumber(), true), name);
-    bindings.stream().distinct().forEach(binding -> addBinding(TEMPORARY_BINDING, binding));
+    bindings.forEach(binding -> exchange(binding.exchange()));
+    addQueue(newQueue(true), name, null);
+    bindings.forEach(binding -> engine.bindings.bind(Link.toQueue(binding), true));
   }
 
   void setPaused(Queue queue, boolean paused) {
     queue.paused = paused;
+    save(queue);
+  }
+
+  void save(Queue queue) {
     if (!queue.temporary) {
-      engine.ledger().define(definitionOf(queue));
+      engine.ledger.define(definitionOf(queue));
     }
   }
 
-  /** Its entries are gone from the journal with it. The caller frees them in memory. */
-  void delete(Queue queue) {
-    List.copyOf(bindingsByQueue.getOrDefault(queue.name(), Set.of())).forEach(this::unbind);
-    bindingsByQueue.remove(queue.name());
-    queues.remove(queue.name());
+  /** Removes a queue or an exchange at once, and then frees its entries. */
+  void delete(Queue queue, Runnable freed) {
+    if (queue.isDeleted()) {
+      freed.run();
+      return;
+    }
     queue.markDeleted();
+    engine.bindings.unbindAll(queue.address());
+    (queue.isExchange() ? exchanges : queues).remove(queue.name());
     if (!queue.temporary) {
-      engine.ledger().write(new Change.Undefined(queue.id));
+      engine.ledger.write(new Change.Undefined(queue.id));
     }
+    engine.sweeps.empty(queue, freed);
   }
 
-  private void unbind(Binding binding) {
-    long id = requireNonNull(bindingIds.remove(binding));
-    requireNonNull(bindingsByQueue.get(binding.queue())).remove(binding);
-    exchange(binding.exchange()).router.remove(binding);
-    if (id != TEMPORARY_BINDING) {
-      engine.ledger().write(new Change.Undefined(id));
+  // The two below change memory alone, and so serve replay as well.
+
+  Queue addQueue(Queue queue, String name, @Nullable QueueOptions options) {
+    Rules rules;
+    if (options != null && !engine.settings.namedQueues().test(name)) {
+      rules = Rules.of(options);
+    } else {
+      QueuePolicy policy = engine.settings.policies().apply(name);
+      rules = queue.temporary && options == null ? Rules.temporary(policy) : Rules.of(policy);
     }
-  }
-
-  private boolean isStored(Binding binding) {
-    return bindingIds.getOrDefault(binding, TEMPORARY_BINDING) != TEMPORARY_BINDING;
-  }
-
-  // The three below change memory alone, and so serve replay as well.
-
-  Queue addQueue(Queue queue, String name) {
-    queue.define(Destination.queue(name), engine.settings.policies().apply(name));
+    queue.define(Destination.queue(name), rules, options);
     queues.put(name, queue);
     return queue;
   }
 
-  Exchange addExchange(Queue holder, String name, ExchangeType type) {
-    if (!holder.isDefined()) {
-      holder.define(Destination.exchange(name), QueuePolicy.DEFAULT);
-    }
-    Exchange exchange = new Exchange(holder, type);
+  Exchange addExchange(
+      Queue holder, String name, ExchangeType type, @Nullable ExchangeOptions options) {
+    holder.define(Destination.exchange(name), Rules.of(QueuePolicy.DEFAULT), null);
+    Exchange exchange = new Exchange(holder, type, options);
     exchanges.put(name, exchange);
+    engine.bindings.reroute(exchange);
     return exchange;
   }
 
-  void addBinding(long id, Binding binding) {
-    bindingIds.put(binding, id);
-    bindingsByQueue.computeIfAbsent(binding.queue(), unused -> new LinkedHashSet<>()).add(binding);
-    exchange(binding.exchange()).router.add(binding);
-  }
-
-  /** The records that would make all of this again. */
+  /** The records that would make all of this again, bindings included. */
   List<Change> definitions() {
-    List<Change> all = new ArrayList<>();
-    allQueues().stream().filter(q -> !q.temporary).forEach(queue -> all.add(definitionOf(queue)));
-    bindingIds.forEach(
-        (binding, id) -> {
-          if (id != TEMPORARY_BINDING) {
-            all.add(new Change.BindingDefined(id, binding));
-          }
-        });
-    return all;
+    Stream<Change> ends =
+        allQueues().stream().filter(queue -> !queue.temporary).map(this::definitionOf);
+    return Stream.concat(ends, engine.bindings.stored().stream()).toList();
   }
 
   private Change definitionOf(Queue queue) {
-    return queue.isExchange()
-        ? new Change.ExchangeDefined(
-            queue.id, queue.name(), exchange(queue.name()).type, queue.paused)
-        : new Change.QueueDefined(queue.id, queue.name(), queue.paused);
+    if (!queue.isExchange()) {
+      return new Change.QueueDefined(queue.id, queue.name(), queue.paused, queue.options());
+    }
+    Exchange exchange = exchange(queue.name());
+    return new Change.ExchangeDefined(
+        queue.id, queue.name(), exchange.type, queue.paused, exchange.options);
   }
 }

@@ -32,6 +32,7 @@ final class Commits {
   private final Alarms.Alarm lazySync;
   private final ArrayDeque<Batch> waiting = new ArrayDeque<>();
   private List<Reply> ofThisTurn = new ArrayList<>();
+  private final List<Reply> unsynced = new ArrayList<>();
   private boolean hurried;
   private long wanted;
   private long usualSyncMicros;
@@ -50,6 +51,11 @@ final class Commits {
   void add(Reply reply) {
     ofThisTurn.add(reply);
     hurry();
+  }
+
+  /** For a reply that waits only until the turn's records are written. */
+  void addUnsynced(Reply reply) {
+    unsynced.add(reply);
   }
 
   /** Has this turn's records synced as soon as can be. */
@@ -91,7 +97,9 @@ final class Commits {
 
   /** Returns whether there were any. */
   boolean releaseSynced() {
-    boolean any = false;
+    boolean any = !unsynced.isEmpty();
+    unsynced.forEach(Reply::release);
+    unsynced.clear();
     while (!waiting.isEmpty() && waiting.getFirst().end() <= journal.synced()) {
       waiting.removeFirst().replies().forEach(Reply::release);
       any = true;

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.warrenmq.runtime.broker.index.Slots;
 import io.warrenmq.runtime.broker.records.Body;
 import io.warrenmq.runtime.broker.records.Change;
-import io.warrenmq.runtime.broker.records.Labels;
 import io.warrenmq.runtime.journal.Journal;
 import io.warrenmq.runtime.journal.Position;
 import io.warrenmq.runtime.journal.Sizes;
@@ -53,15 +52,15 @@ final class Compactor {
 
   /** Once a turn. */
   void work() {
-    Journal journal = engine.journal();
+    Journal journal = engine.journal;
     while (journal.oldestSegment() != journal.activeSegment()
         && entries.usage.entriesIn(journal.oldestSegment()) == 0) {
       if (!saveDefinitions()) {
         return;
       }
-      engine.ledger().writePacks();
+      engine.ledger.writePacks();
       journal.releaseOldest();
-      engine.commits().hurry();
+      engine.commits.hurry();
     }
     if (!copying
         && isWorthCopying()
@@ -73,8 +72,8 @@ final class Compactor {
   }
 
   private boolean saveDefinitions() {
-    Journal journal = engine.journal();
-    Ledger ledger = engine.ledger();
+    Journal journal = engine.journal;
+    Ledger ledger = engine.ledger;
     if (definedSince <= journal.oldestSegment()) {
       if (journal.room() < 2 * ledger.definitionBytes()
           && !journal.hasRoom(0, 2 * ledger.definitionBytes())) {
@@ -89,12 +88,12 @@ final class Compactor {
   }
 
   private boolean isWorthCopying() {
-    Journal journal = engine.journal();
-    long live = entries.usage.liveBytes() + engine.ledger().definitionBytes();
+    Journal journal = engine.journal;
+    long live = entries.usage.liveBytes() + engine.ledger.definitionBytes();
     long garbage = journal.usedBytes() - live;
     return retiredThrough >= journal.oldestSegment()
         || garbage > live + (long) TOLERATED_SEGMENTS * sizes.maxSegment()
-        || (engine.space().isUnderPressure()
+        || (engine.space.isUnderPressure()
             && garbage > Math.max(journal.largestSegmentBytes() / 2, live / 8));
   }
 
@@ -178,19 +177,18 @@ final class Compactor {
       for (int sharer : sharers) {
         // A copy would outlast the record of its queue's deletion.
         if (isLiveAt(sharer, position) && entries.queue(sharer).isDeleted()) {
-          engine.ledger().remove(sharer);
+          engine.ledger.remove(sharer);
         }
       }
       int[] live = Arrays.stream(sharers).filter(sharer -> isLiveAt(sharer, position)).toArray();
       if (live.length > 0) {
-        int bytes = engine.ledger().bytesToPut(body, live.length);
-        blocked = engine.space().forCompaction(bytes) != Space.Room.YES;
+        int bytes = engine.ledger.bytesToPut(body, live.length);
+        blocked = engine.space.forCompaction(bytes) != Space.Room.YES;
         if (blocked) {
           // If its entries are acked meanwhile, the segment goes without this copy.
           return false;
         }
-        Labels labels = Labels.of(body.id(), body.cover().metadata());
-        engine.ledger().put(body, labels, live, SlotList.EMPTY);
+        engine.ledger.put(body, body.labels(), live, SlotList.EMPTY);
       }
       return true;
     }

@@ -29,6 +29,8 @@ final class Engine {
   final Alarms realAlarms;
   final Entries entries;
   final Catalog catalog;
+  final Bindings bindings;
+  final Sweeps sweeps;
   final Keys keys;
   final Intake intake;
   final Feeds feeds;
@@ -38,10 +40,11 @@ final class Engine {
   final Loader loader;
   final Compactor compactor;
 
-  private final Journal journal;
-  private final Ledger ledger;
-  private final Space space;
-  private final Commits commits;
+  final Journal journal;
+  final Ledger ledger;
+  final Space space;
+  final Commits commits;
+
   private final ArrayDeque<Queue> awake = new ArrayDeque<>();
   private final ArrayDeque<Runnable> steps = new ArrayDeque<>();
   private final ArrayDeque<Command> putOff = new ArrayDeque<>();
@@ -64,6 +67,8 @@ final class Engine {
     realAlarms = new Alarms(time::real);
     entries = new Entries(random.nextLong());
     catalog = new Catalog(this);
+    bindings = new Bindings(this);
+    sweeps = new Sweeps(this);
     keys = new Keys(this);
     intake = new Intake(this);
     feeds = new Feeds();
@@ -79,22 +84,6 @@ final class Engine {
     commits = new Commits(journal, time, realAlarms);
     now = time.wall();
     restore.finish();
-  }
-
-  Journal journal() {
-    return journal;
-  }
-
-  Ledger ledger() {
-    return ledger;
-  }
-
-  Space space() {
-    return space;
-  }
-
-  Commits commits() {
-    return commits;
   }
 
   /** The wall clock, as last read. Never later than the true time, so nothing falls due early. */
@@ -253,9 +242,14 @@ final class Engine {
         });
   }
 
+  void stopDeliveries() {
+    feeds.stop();
+    catalog.queues().forEach(queue -> queue.feed.withdrawAll());
+  }
+
   private void close() {
     space.close();
-    feeds.stopDeliveries();
+    stopDeliveries();
     catalog.queues().forEach(queue -> queue.feed.recall(offer -> true));
     ledger.writePacks();
     commits.write();

@@ -2,14 +2,15 @@ package io.warrenmq.runtime.broker;
 
 import static java.util.Objects.requireNonNull;
 
-import io.warrenmq.Limits;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.broker.index.KeyIndex;
 import io.warrenmq.runtime.broker.index.Ranking;
 import io.warrenmq.runtime.broker.index.Slots;
 import io.warrenmq.runtime.broker.records.EntryState;
 import io.warrenmq.runtime.broker.records.Labels;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,18 +25,25 @@ final class Entries {
   // One int holds the stored flags and, above them, these.
   private static final int STORED_FLAGS = 0xff;
   private static final int PRIORITY_SHIFT = 8;
-  private static final int DOOM_SHIFT = 12;
-  private static final int PLACE_SHIFT = 16;
+  private static final int DOOM_SHIFT = 16;
+  private static final int PLACE_SHIFT = 20;
   private static final int NIBBLE = 0xf;
+  private static final int TOP_PRIORITY = 0xff;
 
   /** It is with a handler, and already removed from the journal. */
-  static final int CANCELLED = 1 << 20;
+  static final int CANCELLED = 1 << 24;
 
   /** It is among its queue's expiring entries. */
-  static final int EXPIRING = 1 << 21;
+  static final int EXPIRING = 1 << 25;
+
+  /** Its TTL is zero, and a consumer had room for it. It has a moment to get there. */
+  static final int SPARED = 1 << 26;
+
+  /** How a TTL of zero is held, since zero stands for none. */
+  private static final long NOW_OR_NEVER = 1;
 
   /** Due times fit below this bit, so a priority can sit above. */
-  private static final int TURN_SHIFT = 58;
+  private static final int TURN_SHIFT = 54;
 
   private static final int BYTES_IN_QUEUE = 8;
   private static final List<Place> PLACES = List.of(Place.values());
@@ -52,6 +60,7 @@ final class Entries {
   private final Slots.Ints attempts = slots.new Ints();
   private final Slots.Longs ttls = slots.new Longs();
   private final Slots.Longs ttlStarts = slots.new Longs();
+  private final Slots.Ints countedBytes = slots.new Ints();
   private final Slots.Refs<Destination> origins = slots.new Refs<>();
   private final Slots.Refs<Groups.Group> groups = slots.new Refs<>();
   private final Slots.Refs<Offer> offers = slots.new Refs<>();
@@ -72,7 +81,11 @@ final class Entries {
 
   /** Where the entries of this priority start in {@link #byTurn}. */
   static long turnKey(int priority) {
-    return (long) (Limits.MAX_PRIORITY - priority) << TURN_SHIFT;
+    return (long) (TOP_PRIORITY - priority) << TURN_SHIFT;
+  }
+
+  static long ttlMicros(Duration ttl) {
+    return Math.max(NOW_OR_NEVER, Micros.of(ttl));
   }
 
   /** The new entry has no body and no place yet. */
@@ -81,6 +94,7 @@ final class Entries {
     numbers.set(slot, state.number());
     positions.set(slot, NO_BODY);
     queues.set(slot, queue);
+    countedBytes.set(slot, 0);
     store(slot, state);
     if (labels.key() != null) {
       keys.add(slot, queue.id, labels.key().text(), labels.key().messageId());
@@ -105,6 +119,7 @@ final class Entries {
     setDoom(slot, state.doom());
     ttls.set(slot, state.ttl());
     ttlStarts.set(slot, state.ttlStart());
+    setCountedBytes(slot, state.countedBytes());
     origins.set(slot, state.origin());
     queue(slot).count(state.origin(), 1);
   }
@@ -116,6 +131,7 @@ final class Entries {
     to.count(null, 1);
     origins.set(slot, null);
     if (from != to) {
+      setCountedBytes(slot, 0);
       queues.set(slot, to);
       keys.move(slot, to.id);
       Groups.Group group = group(slot);
@@ -129,6 +145,7 @@ final class Entries {
   /** For an entry that has no place. */
   void free(int slot) {
     dropBody(slot);
+    setCountedBytes(slot, 0);
     keys.remove(slot);
     Queue queue = queue(slot);
     queue.count(origin(slot), -1);
@@ -152,6 +169,7 @@ final class Entries {
         bits.get(slot) & STORED_FLAGS,
         ttls.get(slot),
         ttlStarts.get(slot),
+        countedBytes(slot),
         origin(slot),
         doom(slot));
   }
@@ -242,9 +260,29 @@ final class Entries {
 
   /** By its own TTL or its queue's, whichever is shorter; else {@link Alarms#NEVER}. */
   long expiresAt(int slot) {
+    long ttl = has(slot, SPARED) ? Micros.SECOND : ttl(slot);
+    return ttl == Alarms.NEVER ? ttl : ttlStart(slot) + (ttl == NOW_OR_NEVER ? 0 : ttl);
+  }
+
+  boolean isNowOrNever(int slot) {
+    return ttl(slot) == NOW_OR_NEVER;
+  }
+
+  private long ttl(int slot) {
     long own = ttls.get(slot);
-    long ttl = Math.min(own == 0 ? Alarms.NEVER : own, queue(slot).ttl());
-    return ttl == Alarms.NEVER ? ttl : ttlStart(slot) + ttl;
+    return Math.min(own == 0 ? Alarms.NEVER : own, queue(slot).ttl());
+  }
+
+  int countedBytes(int slot) {
+    return countedBytes.get(slot);
+  }
+
+  void setCountedBytes(int slot, int bytes) {
+    int change = bytes - countedBytes(slot);
+    if (change != 0) {
+      queue(slot).countBytes(change);
+      countedBytes.set(slot, bytes);
+    }
   }
 
   int attempts(int slot) {
@@ -286,7 +324,7 @@ final class Entries {
   }
 
   int priority(int slot) {
-    return nibble(slot, PRIORITY_SHIFT);
+    return bits.get(slot) >> PRIORITY_SHIFT & TOP_PRIORITY;
   }
 
   int crashes(int slot) {

@@ -1,13 +1,11 @@
 package io.warrenmq.runtime.broker;
 
-import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.broker.records.Body;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -26,13 +24,14 @@ final class Feed {
   final Queue queue;
   final Handoff handoff;
   final Leases leases;
+  final Audience audience;
 
   private final Entries entries;
   private final ArrayDeque<Offer> staged = new ArrayDeque<>(0);
   private final List<Offer> offers = new ArrayList<>();
   private volatile long leaseMicros;
   private volatile @Nullable RateLimiter limiter;
-  private int consumers;
+
   private long bytes;
 
   Feed(Engine engine, Queue queue) {
@@ -40,6 +39,7 @@ final class Feed {
     this.queue = queue;
     entries = engine.entries;
     leases = new Leases(engine, this);
+    audience = new Audience(engine, this);
     handoff = new Handoff(() -> post(queue::wake));
   }
 
@@ -51,10 +51,6 @@ final class Feed {
 
   long leaseMicros() {
     return leaseMicros;
-  }
-
-  int consumers() {
-    return consumers;
   }
 
   List<Offer> offers() {
@@ -73,20 +69,6 @@ final class Feed {
     return count;
   }
 
-  Handoff.Taker subscribe(int prefetch, Consumer<Delivery> receiver) {
-    consumers++;
-    engine.feeds.setConsumed(this, true);
-    queue.wake();
-    return handoff.new Taker(prefetch, receiver, taker -> post(() -> unsubscribe(taker)));
-  }
-
-  private void unsubscribe(Handoff.Taker taker) {
-    consumers--;
-    engine.feeds.setConsumed(this, consumers > 0);
-    recall(offer -> consumers == 0 || handoff.isWith(offer, taker));
-    queue.wake();
-  }
-
   /** On the handler's thread. */
   void claimed(Offer offer, long at) {
     RateLimiter rate = limiter;
@@ -95,7 +77,8 @@ final class Feed {
     }
   }
 
-  private void post(Runnable action) {
+  /** From any thread. */
+  void post(Runnable action) {
     engine.mailbox.post(
         unused -> {
           action.run();
@@ -106,12 +89,14 @@ final class Feed {
   /** Reserves ready entries as far as the limits allow, and returns how many. */
   int fill() {
     SlotList reserved = new SlotList();
-    if (consumers > 0 && !queue.paused && !engine.feeds.isStopped() && !yieldsToCompaction()) {
+    if (audience.size() > 0 && isOpen() && !yieldsToCompaction()) {
       // Topping up in large steps keeps reads and records in batches.
       boolean toppingUp = ahead() <= AHEAD / 2;
       while (!queue.ready.isEmpty() && engine.trials.admits(this, queue.ready.first())) {
         if (hasRoom(toppingUp ? AHEAD : AHEAD / 2)) {
-          reserved.add(reserve(queue.ready.first()));
+          Offer offer = reserve(queue.ready.first());
+          staged.add(offer);
+          reserved.add(offer.slot);
         } else if (!makeWayFor(queue.ready.first())) {
           break;
         }
@@ -129,23 +114,55 @@ final class Feed {
     return reserved.size();
   }
 
+  /** Reserves entries that will not pass through the handoff. The caller loads them. */
+  List<Offer> poll(int most) {
+    List<Offer> polled = new ArrayList<>();
+    for (int i = 0; i < most && ahead() > 0; i++) {
+      Offer first = handoff.first();
+      if (first != null || !staged.isEmpty()) {
+        withdraw(first != null ? first : staged.getFirst());
+      }
+    }
+    long polledBytes = 0;
+    while (isOpen()
+        && !queue.ready.isEmpty()
+        && polled.size() < most
+        && polledBytes < Loader.BATCH_BYTES
+        && isWithinRate()) {
+      Offer offer = reserve(queue.ready.first());
+      polled.add(offer);
+      polledBytes += offer.bytes;
+    }
+    leases.started();
+    return polled;
+  }
+
+  private boolean isOpen() {
+    return !queue.paused && !queue.isDeleted() && !engine.feeds.isStopped();
+  }
+
+  private boolean isWithinRate() {
+    RateLimiter rate = limiter;
+    return rate == null || rate.allowsAnother();
+  }
+
   private boolean yieldsToCompaction() {
-    boolean yields = engine.compactor.isMakingRoom() && engine.space().isShortForCompaction();
+    boolean yields = engine.compactor.isMakingRoom() && engine.space.isShortForCompaction();
     if (yields) {
-      engine.space().retryLater(queue::wake);
+      engine.space.retryLater(queue::wake);
     }
     return yields;
   }
 
-  private int ahead() {
+  /** The offers that no consumer has yet. */
+  int ahead() {
     return staged.size() + handoff.size();
   }
 
   private boolean hasRoom(int mostAhead) {
-    RateLimiter rate = limiter;
     return ahead() < mostAhead
-        && (offers.size() < consumers || (bytes < MAX_BYTES && !engine.feeds.isAtLimit()))
-        && (rate == null || rate.allowsAnother());
+        && (offers.size() < audience.size() || (bytes < MAX_BYTES && !engine.feeds.isAtLimit()))
+        && isWithinRate();
   }
 
   /** An entry that outranks a buffered one takes its place. */
@@ -156,28 +173,27 @@ final class Feed {
         && withdraw(last);
   }
 
-  private int reserve(int slot) {
+  private Offer reserve(int slot) {
     Offer offer = new Offer(this, entries, slot);
     queue.put(slot, Place.OFFERED);
     entries.setOffer(slot, offer);
     offer.indexInFeed = offers.size();
     offers.add(offer);
-    staged.add(offer);
     bytes += offer.bytes;
-    engine.feeds.count(offer, 1);
-    engine.ledger().take(slot);
+    engine.feeds.countBytes(offer.bytes);
+    engine.ledger.take(slot);
     engine.trials.reserved(offer);
     RateLimiter rate = limiter;
     if (rate != null) {
       rate.reserve();
     }
-    if (offer.position >= engine.journal().synced()) {
-      engine.commits().hurry();
+    if (offer.position >= engine.journal.synced()) {
+      engine.commits.hurry();
     }
-    return slot;
+    return offer;
   }
 
-  private boolean loaded(int slot, Body body) {
+  boolean loaded(int slot, Body body) {
     Offer offer = entries.offer(slot);
     if (offer != null && !offer.isLoaded()) {
       offer.load(body);
@@ -187,7 +203,7 @@ final class Feed {
 
   /** Returns whether nothing is left staged. */
   boolean publish() {
-    long synced = engine.journal().synced();
+    long synced = engine.journal.synced();
     List<Offer> batch = new ArrayList<>();
     while (!staged.isEmpty()
         && staged.getFirst().isLoaded()
@@ -218,11 +234,19 @@ final class Feed {
     return true;
   }
 
-  /** The buffer's own go first, or each would be handed to a consumer that has just got room. */
-  void withdrawAll() {
-    for (Offer last = handoff.last(); last != null && withdraw(last); ) {
-      last = handoff.last();
+  /** Takes back what no consumer has yet. */
+  void withdrawBuffered() {
+    while (!staged.isEmpty()) {
+      withdraw(staged.getFirst());
     }
+    for (Offer last = handoff.last(); last != null; last = handoff.last()) {
+      withdraw(last);
+    }
+  }
+
+  /** The buffered go first, or each would be handed to a consumer that has just got room. */
+  void withdrawAll() {
+    withdrawBuffered();
     List.copyOf(offers).forEach(this::withdraw);
   }
 
@@ -251,7 +275,7 @@ final class Feed {
     }
     entries.setOffer(offer.slot, null);
     bytes -= offer.bytes;
-    engine.feeds.count(offer, -1);
+    engine.feeds.countBytes(-offer.bytes);
     engine.trials.ended(offer);
     RateLimiter rate = limiter;
     if (rate != null) {

@@ -8,31 +8,27 @@ final class Feeds {
   /** For the bodies of all offers. A consumer gets one message even past it. */
   static final long MAX_BYTES = Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 8);
 
-  private final Set<Feed> consumed = new LinkedHashSet<>();
+  private final Set<Feed> local = new LinkedHashSet<>();
   private final Set<Feed> staging = new LinkedHashSet<>();
   private long bytes;
-  private int offers;
+
   private boolean stopped;
 
-  void setConsumed(Feed feed, boolean isConsumed) {
-    if (isConsumed) {
-      consumed.add(feed);
+  void setHasLocals(Feed feed, boolean hasLocals) {
+    if (hasLocals) {
+      local.add(feed);
     } else {
-      consumed.remove(feed);
+      local.remove(feed);
     }
   }
 
-  Set<Feed> consumed() {
-    return consumed;
+  /** Those with consumers in this process. */
+  Set<Feed> local() {
+    return local;
   }
 
-  void count(Offer offer, int change) {
-    offers += change;
-    bytes += (long) change * offer.bytes;
-  }
-
-  int offers() {
-    return offers;
+  void countBytes(long change) {
+    bytes += change;
   }
 
   boolean isAtLimit() {
@@ -53,8 +49,7 @@ final class Feeds {
     return stopped;
   }
 
-  void stopDeliveries() {
+  void stop() {
     stopped = true;
-    consumed.forEach(Feed::withdrawAll);
   }
 }

@@ -1,11 +1,9 @@
 package io.warrenmq.runtime.broker;
 
-import io.warrenmq.runtime.backend.Delivery;
-import io.warrenmq.runtime.backend.Subscription;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * that has credit and room, so none waits behind a busy one. Any thread may call it.
  */
 final class Handoff {
-  private static final Logger LOG = Logger.getLogger(Broker.class);
 
   private final Runnable refill;
   private final ArrayDeque<Offer> buffer = new ArrayDeque<>(0);
@@ -24,25 +21,27 @@ final class Handoff {
   private volatile int size;
   private int refillAt = -1;
   private boolean dispatching;
+  private @Nullable Taker onlyServed;
 
   Handoff(Runnable refill) {
     this.refill = refill;
   }
 
   /** One consumer. */
-  final class Taker implements Subscription {
+  final class Taker implements Gateway.RemoteSubscription {
     private final int prefetch;
-    private final Consumer<Delivery> receiver;
-    private final Consumer<Taker> onClose;
+    private final Consumer<Offer> receiver;
+    private final BiConsumer<Taker, Boolean> onLeave;
     private long credit;
     private int holding;
     private boolean inLine;
     private boolean closed;
 
-    Taker(int prefetch, Consumer<Delivery> receiver, Consumer<Taker> onClose) {
+    /** {@code onLeave} hears whether what was claimed is to be given back too. */
+    Taker(int prefetch, Consumer<Offer> receiver, BiConsumer<Taker, Boolean> onLeave) {
       this.prefetch = prefetch;
       this.receiver = receiver;
-      this.onClose = onClose;
+      this.onLeave = onLeave;
     }
 
     @Override
@@ -56,14 +55,20 @@ final class Handoff {
 
     @Override
     public void close() {
+      leave(true);
+    }
+
+    @Override
+    public void cancel() {
+      leave(false);
+    }
+
+    private void leave(boolean giveBackClaimed) {
       synchronized (Handoff.this) {
-        if (closed) {
-          return;
-        }
         closed = true;
         willing.remove(this);
       }
-      onClose.accept(this);
+      onLeave.accept(this, giveBackClaimed);
     }
 
     private void lineUp() {
@@ -79,13 +84,28 @@ final class Handoff {
       holding++;
       offer.taker = this;
       lineUp();
-      try {
-        receiver.accept(offer);
-      } catch (RuntimeException e) {
-        LOG.error("A consumer failed to take a delivery, and is closed", e);
+      if (!Callbacks.run(() -> receiver.accept(offer))) {
         close();
       }
     }
+  }
+
+  /** How many offers the consumers could take now. */
+  synchronized long room() {
+    return willing.stream()
+        .filter(taker -> onlyServed == null || taker == onlyServed)
+        .mapToLong(taker -> Math.min(taker.credit, taker.prefetch - taker.holding))
+        .sum();
+  }
+
+  /** With null, all are served. */
+  synchronized void serveOnly(@Nullable Taker taker) {
+    onlyServed = taker;
+    dispatch();
+  }
+
+  synchronized boolean isHandedOut(Offer offer) {
+    return offer.taker != null;
   }
 
   /** How many offers no consumer has yet. */
@@ -93,7 +113,11 @@ final class Handoff {
     return size;
   }
 
-  /** The offer that would be handed out last. */
+  synchronized @Nullable Offer first() {
+ return buffer.peekFirst();
+ }
+
+ /** The offer that would be handed out last. */
   synchronized @Nullable Offer last() {
     return buffer.peekLast();
   }
@@ -140,6 +164,13 @@ final class Handoff {
     dispatch();
   }
 
+  private @Nullable Taker nextTaker() {
+    if (buffer.isEmpty()) {
+      return null;
+    }
+    return onlyServed == null ? willing.poll() : willing.remove(onlyServed) ? onlyServed : null;
+  }
+
   private void dispatch() {
     // A receiver that grants credit or settles comes back here, and the loop below sees to that.
     if (dispatching) {
@@ -147,8 +178,8 @@ final class Handoff {
     }
     dispatching = true;
     try {
-      while (!buffer.isEmpty() && !willing.isEmpty()) {
-        willing.removeFirst().take(buffer.removeFirst());
+      for (Taker next = nextTaker(); next != null; next = nextTaker()) {
+        next.take(buffer.removeFirst());
       }
     } finally {
       dispatching = false;

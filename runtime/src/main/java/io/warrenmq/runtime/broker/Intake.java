@@ -1,72 +1,34 @@
 package io.warrenmq.runtime.broker;
 
 import io.warrenmq.BrokerFullException;
-import io.warrenmq.MessageState;
 import io.warrenmq.OnDuplicate;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.QueueFullException;
 import io.warrenmq.UnroutableException;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Confirm;
-import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.ExchangeType;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Micros;
-import io.warrenmq.runtime.backend.Sender;
+import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.broker.records.Body;
 import io.warrenmq.runtime.broker.records.History;
 import io.warrenmq.runtime.broker.records.Labels;
-import java.util.ArrayDeque;
+import io.warrenmq.runtime.broker.records.QueueOptions;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what becomes of each send, and stores it. */
 final class Intake {
-  /** The most that a temporary queue holds. Past it, its oldest message is dropped. */
-  private static final long TEMPORARY_LENGTH = 100_000;
-
   private static final long RETRY_WAITING = 50 * Micros.MILLISECOND;
   private static final int WAITING_SENDS_A_TURN = 1024;
-
-  /** One sender. Any thread may send on it. */
-  static final class Line implements Sender {
-    final Engine engine;
-    final Destination destination;
-    final WhenFull whenFull;
-    private final @Nullable BrokerTransaction transaction;
-    private final ArrayDeque<Send> waiting = new ArrayDeque<>(0);
-
-    Line(
-        Engine engine,
-        Destination destination,
-        WhenFull whenFull,
-        @Nullable BrokerTransaction transaction) {
-      this.engine = engine;
-      this.destination = destination;
-      this.whenFull = whenFull;
-      this.transaction = transaction;
-    }
-
-    @Override
-    public void send(Envelope envelope, Confirm confirm) {
-      Send send;
-      try {
-        send = new Send(this, envelope, confirm);
-      } catch (WarrenException refusal) {
-        confirm.refused(refusal);
-        return;
-      }
-      engine.mailbox.post(send);
-    }
-  }
 
   private enum Result {
     ANSWERED,
@@ -78,6 +40,7 @@ final class Intake {
 
   private final Engine engine;
   private final Entries entries;
+  private final Capacity capacity;
   private final AtomicLong unconfirmedBytes = new AtomicLong();
   private final Set<Line> waitingLines = new LinkedHashSet<>();
   private final Alarms.Alarm retry;
@@ -85,8 +48,8 @@ final class Intake {
   Intake(Engine engine) {
     this.engine = engine;
     entries = engine.entries;
-    // Every turn retries them, so the alarm has only to cause one.
-    retry = engine.realAlarms.create(() -> {});
+    capacity = new Capacity(engine);
+    retry = engine.realAlarms.create(this::lookAtLimits);
   }
 
   /** On the sender's thread. One message alone is always admitted, however small the limit. */
@@ -96,7 +59,8 @@ final class Intake {
     if (bytes > 0 && before > 0 && before + bytes > most) {
       dismiss(bytes);
       throw new BrokerFullException(
-          "Sends of %d bytes await the disk, and quarkus.warren.max-unconfirmed-bytes is %d. Await some before sending more"
+          ("Sends of %d bytes await the disk, and quarkus.warren.max-unconfirmed-bytes is %d."
+                  + " Await some before sending more")
               .formatted(before, most));
     }
   }
@@ -115,6 +79,7 @@ final class Intake {
     return result != Result.STALLED;
   }
 
+  /** Once a turn. */
   void retryWaiting() {
     if (waitingLines.isEmpty()) {
       return;
@@ -131,13 +96,27 @@ final class Intake {
     retry.ringIn(RETRY_WAITING);
   }
 
+  /** The status must recover even if nobody tries to send. */
+  private void lookAtLimits() {
+    if (engine.status.isFull()) {
+      noteFull(isIndexFull() || engine.space.forSend(0) == Space.Room.NO);
+    }
+  }
+
+  private void noteFull(boolean full) {
+    engine.status.setFull(full);
+    if (full) {
+      retry.ringIn(RETRY_WAITING);
+    }
+  }
+
   void abandonWaiting(WarrenException reason) {
     waitingLines.forEach(line -> line.waiting.forEach(send -> send.abandon(reason)));
   }
 
   private Result attempt(Send send) {
     try {
-      return send.line.destination.isQueue() ? sendToQueue(send) : sendToExchange(send);
+      return send.destination.isQueue() ? sendToQueue(send) : sendToExchange(send);
     } catch (WarrenException refusal) {
       send.refuse(refusal);
       return Result.ANSWERED;
@@ -145,115 +124,159 @@ final class Intake {
   }
 
   private Result sendToQueue(Send send) {
+    String name = send.destination.name();
+    if (send.line.ofClient
+        && send.line.forNewQueues == null
+        && engine.catalog.findQueue(name) == null) {
+      throw new UnroutableException("There is no " + send.destination);
+    }
     Result noRoom = checkRoom(send, 1);
     if (noRoom != null) {
       return noRoom;
     }
-    Queue queue = engine.catalog.ensureQueue(send.line.destination.name());
+    Queue queue = engine.catalog.ensureQueue(name, send.line.forNewQueues);
     return store(send, queue, List.of(queue));
   }
 
   private Result sendToExchange(Send send) {
-    Exchange exchange = engine.catalog.exchange(send.line.destination.name());
-    List<Queue> targets =
-        engine.catalog.route(exchange, send.routingKey, send.metadata.getHeaders());
-    if (targets.isEmpty() && exchange.needsAMatch()) {
-      throw new UnroutableException(
-          "No binding of the %s matches %s"
-              .formatted(
-                  send.line.destination,
-                  exchange.type == ExchangeType.HEADERS
-                      ? "the headers "
-                          + Text.oneLine(send.metadata.getHeaders().keySet().toString())
-                      : "the routing key " + Text.quote(send.routingKey)));
+    Exchange exchange = engine.catalog.exchange(send.destination.name());
+    List<Queue> targets = engine.bindings.route(exchange, send.cover.envelope());
+    boolean held = send.isDelayed() || exchange.holder.paused;
+    if (targets.isEmpty()) {
+      checkUnmatched(send, exchange, held);
     }
-    if (send.isDelayed() || exchange.holder.paused) {
+    if (held) {
       targets = List.of(exchange.holder);
     }
     Result noRoom = checkRoom(send, targets.size());
     return noRoom != null ? noRoom : store(send, exchange.holder, targets);
   }
 
-  private @Nullable Result checkRoom(Send send, int copies) {
-    long most = engine.settings.maxIndexBytes();
-    if (entries.bytes() >= most) {
-      return atLimit(
-          send,
-          () ->
-              new BrokerFullException(
-                  "The index of %d stored messages has reached quarkus.warren.max-index-memory, %d bytes"
-                      .formatted(entries.count(), most)));
+  private void checkUnmatched(Send send, Exchange exchange, boolean held) {
+    boolean allowed =
+        exchange.needsAMatch() ? held && exchange.options != null : held || !send.line.ofClient;
+    if (allowed) {
+      return;
     }
-    return switch (engine.space().forSend(Ledger.bytesToPut(send.encoded, copies + 1))) {
-      case YES -> null;
-      case SOON -> Result.STALLED;
-      case NO ->
-          atLimit(
-              send,
-              () ->
-                  new BrokerFullException(
-                      "The disk of Warren's data directory is full, or at"
-                          + " quarkus.warren.min-free-disk. Sends resume once there is room"));
-    };
+    if (!exchange.needsAMatch()) {
+      engine.status.unheard();
+    }
+    Envelope envelope = send.cover.envelope();
+    String what =
+        exchange.type == ExchangeType.HEADERS
+            ? "the headers " + Text.oneLine(envelope.metadata().getHeaders().keySet().toString())
+            : "the routing key " + Text.quote(envelope.routingKey());
+    throw new UnroutableException("No binding of the " + send.destination + " matches " + what);
   }
 
-  private static Result atLimit(Send send, Supplier<WarrenException> limit) {
+  private @Nullable Result checkRoom(Send send, int copies) {
+    boolean indexFull = isIndexFull();
+    Space.Room room =
+        indexFull
+            ? Space.Room.NO
+            : engine.space.forSend(Ledger.bytesToPut(send.encoded, copies + 1));
+    if (room != Space.Room.NO) {
+      return room == Space.Room.YES ? null : Result.STALLED;
+    }
+    noteFull(true);
     if (send.line.whenFull == WhenFull.WAIT) {
       return Result.WAITS;
     }
-    send.refuse(limit.get());
-    return Result.ANSWERED;
+    throw indexFull
+        ? indexFull()
+        : new BrokerFullException(
+            "The disk of Warren's data directory is full, or at quarkus.warren.min-free-disk."
+                + " Sends resume once there is room");
+  }
+
+  private boolean isIndexFull() {
+    return entries.bytes() >= engine.settings.maxIndexBytes();
+  }
+
+  BrokerFullException indexFull() {
+    return new BrokerFullException(
+        "The index of %d stored messages has reached quarkus.warren.max-index-memory, %d bytes"
+            .formatted(entries.count(), engine.settings.maxIndexBytes()));
   }
 
   /** {@code scope} is the queue or the exchange's holder, in which the key is to be unique. */
   private Result store(Send send, Queue scope, List<Queue> targets) {
     BrokerTransaction transaction = send.line.transaction;
-    String key = send.metadata.getKey().orElse(null);
-    OnDuplicate rule = send.metadata.getOnDuplicate();
-    int[] duplicates = SlotList.EMPTY;
-    if (transaction != null) {
-      transaction.checkOpen();
-    }
-    if (key != null && rule == OnDuplicate.FAIL) {
-      engine.keys.refuseDuplicate(
-          scope, key, transaction == null ? 0 : transaction.cancelledUpTo(scope, key));
-    } else if (key != null) {
-      duplicates =
-          engine.keys.waiting(scope, key, rule == OnDuplicate.REPLACE && transaction == null);
-      if (rule == OnDuplicate.KEEP && duplicates.length > 0 && transaction == null) {
-        send.confirmAs(entries.keys.messageId(duplicates[0]));
-        return Result.ANSWERED;
-      }
+    OutgoingMetadata metadata = send.cover.envelope().metadata();
+    int[] duplicates = duplicates(scope, metadata, transaction);
+    if (duplicates.length > 0
+        && transaction == null
+        && metadata.getOnDuplicate() == OnDuplicate.KEEP) {
+      send.confirmAs(entries.keys.messageId(duplicates[0]));
+      return Result.ANSWERED;
     }
     for (Queue target : targets) {
-      long most = target.policy().maxLength();
-      if (!target.temporary
-          && target.holdsMoreThan(
-              most - 1 + (target == scope ? Math.min(1, duplicates.length) : 0))) {
-        return atLimit(
-            send,
-            () ->
-                new QueueFullException(
-                    "The " + target.address() + " is at its max-length of " + most));
+      int more = target == scope && duplicates.length > 0 ? 0 : 1;
+      if (capacity.refuses(target, more, send.cover.bodyBytes())) {
+        return overflow(send, target);
       }
     }
-    MessageId id = new MessageId(send.sentAt, engine.ledger().nextNumber());
-    Body body = new Body(id, History.NONE, send.encoded);
-    Arrival arrival = Arrival.of(send.metadata, send.due, !send.isDelayed());
+    Body body = newBody(send);
     int[] slots =
         place(
             body,
-            send.metadata,
-            arrival,
+            metadata,
+            send.arrival(),
             targets,
             transaction == null ? duplicates : SlotList.EMPTY);
     if (transaction == null) {
       schedule(slots);
     } else {
-      transaction.hold(scope, send.metadata, slots);
+      transaction.hold(scope, metadata, slots);
     }
-    send.confirmAs(id);
+    send.confirmAs(body.id());
     return Result.ANSWERED;
+  }
+
+  /** Those that the send may keep or replace. Any that it may not make it fail. */
+  private int[] duplicates(
+      Queue scope, OutgoingMetadata metadata, @Nullable BrokerTransaction transaction) {
+    String key = metadata.getKey().orElse(null);
+    if (transaction != null) {
+      transaction.checkOpen();
+    }
+    if (key == null) {
+      return SlotList.EMPTY;
+    }
+    if (metadata.getOnDuplicate() == OnDuplicate.FAIL) {
+      engine.keys.refuseDuplicate(
+          scope, key, transaction == null ? 0 : transaction.cancelledUpTo(scope, key));
+      return SlotList.EMPTY;
+    }
+    return engine.keys.waiting(
+        scope, key, metadata.getOnDuplicate() == OnDuplicate.REPLACE && transaction == null);
+  }
+
+  private Body newBody(Send send) {
+    return new Body(
+        new MessageId(send.sentAt, engine.ledger.nextNumber()), History.NONE, send.encoded);
+  }
+
+  private Result overflow(Send send, Queue full) {
+    if (send.line.whenFull == WhenFull.WAIT && !send.line.ofClient) {
+      return Result.WAITS;
+    }
+    if (full.rules().overflow() == QueueOptions.Overflow.REFUSE_AND_DEAD_LETTER) {
+      int[] slots =
+          place(
+              newBody(send),
+              send.cover.envelope().metadata(),
+              send.arrival(),
+              List.of(full),
+              SlotList.EMPTY);
+      full.doom(slots[0], DeathReason.MAX_LENGTH);
+    }
+    long most = full.policy().maxLength();
+    throw new QueueFullException(
+        "The "
+            + full.address()
+            + " is at its "
+            + (most == QueuePolicy.UNLIMITED ? "limit of bytes" : "max-length of " + most));
   }
 
   /** Stores one body with an entry in each target, in place of the replaced. Schedules nothing. */
@@ -261,28 +284,26 @@ final class Intake {
       Body body, OutgoingMetadata metadata, Arrival arrival, List<Queue> targets, int[] replaced) {
     if (targets.isEmpty()) {
       engine.status.unheard();
-      Arrays.stream(replaced).forEach(engine.ledger()::remove);
+      Arrays.stream(replaced).forEach(engine.ledger::remove);
       return SlotList.EMPTY;
     }
     Labels labels = Labels.of(body.id(), metadata);
     int[] slots = new int[targets.size()];
     for (int i = 0; i < slots.length; i++) {
       Queue target = targets.get(i);
-      slots[i] = entries.add(arrival.in(target, engine.ledger().nextNumber()), target, labels);
+      slots[i] = entries.add(arrival.in(target, engine.ledger.nextNumber()), target, labels);
     }
-    engine.ledger().put(body, labels, slots, replaced);
+    engine.ledger.put(body, labels, slots, replaced);
     return slots;
   }
 
-  void schedule(int[] slots) {
+  void schedule(int... slots) {
     for (int slot : slots) {
       Queue queue = entries.queue(slot);
+      queue.totals.countSent();
+      queue.spareIfAwaited(slot);
       queue.schedule(slot);
-      if (queue.temporary
-          && queue.holdsMoreThan(Math.min(TEMPORARY_LENGTH, queue.policy().maxLength()))) {
-        int[] oldest = new Scan(engine, queue, MessageState.READY, MessageState.DELAYED).next(1);
-        engine.ledger().remove(oldest.length > 0 ? oldest[0] : slot);
-      }
+      capacity.trim(queue);
     }
   }
 }

@@ -64,7 +64,7 @@ final class Keys {
       } else if (outcome == KeyOutcome.NOT_FOUND) {
         outcome = KeyOutcome.DONE;
       }
-      engine.ledger().remove(slot);
+      engine.ledger.remove(slot);
     }
     return outcome;
   }
@@ -75,7 +75,7 @@ final class Keys {
       // Moving one of them can bring another to the front of its group, but cannot offer it.
       queue.lift(slot);
       entries.reschedule(slot, engine.freshNow(), due);
-      engine.ledger().update(slot);
+      engine.ledger.update(slot);
       queue.schedule(slot);
     }
     return waiting.length > 0 ? KeyOutcome.DONE : inFlightOr(queue, key, KeyOutcome.NOT_FOUND);

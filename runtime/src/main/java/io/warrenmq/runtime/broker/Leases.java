@@ -4,13 +4,11 @@ import io.warrenmq.runtime.backend.Outcome;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.jboss.logging.Logger;
 
 /**
  * Watches the leases of one queue. A claim tells the broker nothing, so it looks when one may end.
  */
 final class Leases {
-  private static final Logger LOG = Logger.getLogger(Broker.class);
 
   /** With more offers than this, looks are spaced out so that they take little of the time. */
   private static final int QUICKLY_SCANNED = 1024;
@@ -30,7 +28,11 @@ final class Leases {
 
   /** There are new offers, which cannot be claimed before now. */
   void started() {
-    alarm.ringBy(engine.time.steady() + feed.leaseMicros());
+    lookBy(engine.time.steady() + feed.leaseMicros());
+  }
+
+  void lookBy(long time) {
+    alarm.ringBy(time);
   }
 
   private void look() {
@@ -58,11 +60,7 @@ final class Leases {
     feed.handoff.remove(offer);
     Outcome retry = new Outcome.Retry("The lease lapsed before the handler ended", null);
     engine.mailbox.post(unused -> engine.settlements.settle(offer, retry));
-    try {
-      offer.onLapse().run();
-    } catch (RuntimeException e) {
-      LOG.error("A consumer failed to take the end of a lease", e);
-    }
+    Callbacks.run(offer.onLapse());
   }
 
   void handlerEnded(Offer offer) {

@@ -68,7 +68,7 @@ final class Loader {
           long position = entries.position(slots[i]);
           if (read == null || read.position() != position) {
             read = new Read(position, entries.length(slots[i]));
-            if (!engine.journal().readRecent(read)) {
+            if (!engine.journal.readRecent(read)) {
               cold.add(read);
             }
           }
@@ -78,7 +78,7 @@ final class Loader {
       if (cold.isEmpty()) {
         visit();
       } else {
-        engine.journal().read(cold, this::visit);
+        engine.journal.read(cold, this::visit);
       }
     }
 
@@ -96,7 +96,7 @@ final class Loader {
         if (payload == null) {
           bury(slot);
         } else if (!visitor.visit(slot, Body.read(payload))) {
-          engine.space().retryLater(this::visit);
+          engine.space.retryLater(this::visit);
           return;
         }
       }
@@ -108,13 +108,13 @@ final class Loader {
   /** Removes an entry whose body is damaged, and says so. */
   private void bury(int slot) {
     long position = entries.position(slot);
-    String damage = engine.journal().excuse(position, entries.length(slot));
+    String damage = engine.journal.excuse(position, entries.length(slot));
     LOG.errorf(
         "A message of the %s, due at %s, is lost: %s. Check the disk",
         entries.queue(slot).address(), Micros.toInstant(entries.due(slot)), damage);
     engine.status.damageFound();
-    engine.ledger().remove(slot);
-    engine.commits().hurry();
+    engine.ledger.remove(slot);
+    engine.commits.hurry();
     engine.compactor.retire(Position.segment(position));
   }
 }

@@ -2,16 +2,19 @@ package io.warrenmq.runtime.broker;
 
 import static java.util.Objects.requireNonNull;
 
+import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.broker.index.Slots;
 import io.warrenmq.runtime.broker.index.SortedSlots;
 import io.warrenmq.runtime.broker.records.Body;
+import io.warrenmq.runtime.broker.records.Contents;
 import io.warrenmq.runtime.broker.records.History;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Dead-letters, routes what an exchange has held, and redrives. Each is the same: load the body,
@@ -88,88 +91,93 @@ final class Mover {
   private boolean route(int slot, Body body) {
     Queue holder = entries.queue(slot);
     Exchange exchange = engine.catalog.exchange(holder.name());
-    Envelope cover = body.cover();
-    List<Queue> targets =
-        engine.catalog.route(exchange, cover.routingKey(), cover.metadata().getHeaders());
+    Contents cover = body.cover();
+    List<Queue> targets = engine.bindings.route(exchange, cover.envelope());
     if (targets.isEmpty() && exchange.needsAMatch()) {
-      holder.lift(slot);
-      entries.setDoom(slot, DeathReason.UNROUTABLE);
-      holder.schedule(slot);
+      holder.doom(slot, DeathReason.UNROUTABLE);
       return true;
     }
-    return transfer(
-        slot, body, cover, Arrival.of(cover.metadata(), entries.due(slot), true), targets);
+    return transfer(slot, body, cover, Arrival.of(cover, entries.due(slot), true), targets);
   }
 
   /** For a doomed entry. Returns false for want of room. */
   boolean deadLetter(int slot, Body body) {
     Queue from = entries.queue(slot);
-    if (from.temporary) {
-      engine.ledger().remove(slot);
-      return true;
-    }
     DeathReason reason = requireNonNull(entries.doom(slot));
     long now = engine.freshNow();
-    History history = body.history().died(from.name(), reason, now, entries.attempts(slot));
-    Body routed = body.with(history.routedBy(from.policy().deadLetterRoutingKey()));
-    Envelope cover = routed.cover();
-    List<Queue> targets = routeDeadLetter(from, cover, history);
-    boolean moved;
-    if (targets.isEmpty()) {
-      // With no priority, a dead-letter queue is in the order of death.
+    Contents cover = body.cover();
+    History history =
+        body.history().died(from.name(), reason, cover.route(), now, entries.attempts(slot));
+    Body rerouted = body.with(history.routed(deadLetterRoute(from, cover)));
+    List<Queue> targets = routeDeadLetter(from, rerouted);
+    boolean moved = true;
+    if (!targets.isEmpty()) {
+      moved = transfer(slot, rerouted, cover, Arrival.rerouted(cover, now), targets);
+    } else if (from.rules().keepsDeadLetters()) {
       targets = List.of(engine.catalog.ensureQueue(from.policy().deadLetterQueue(from.name())));
       moved =
           transfer(
-              slot,
-              body.with(history),
-              cover,
-              new Arrival(now, true, 0, 0, from.address()),
-              targets);
+              slot, body.with(history), cover, Arrival.dead(cover, now, from.address()), targets);
     } else {
-      moved =
-          transfer(
-              slot,
-              routed,
-              cover,
-              new Arrival(now, true, cover.metadata().getPriority(), 0, null),
-              targets);
+      engine.ledger.remove(slot);
     }
     if (moved) {
+      from.totals.countDeadLettered();
+    }
+    if (moved && from.rules().keepsDeadLetters()) {
       notices.died(body.id(), from.address(), history, targets);
     }
     return moved;
   }
 
-  /** Never back into the same queue, nor round a circle of expiries, as neither would ever end. */
-  private List<Queue> routeDeadLetter(Queue from, Envelope cover, History history) {
+  /** Null unless the queue has a dead-letter exchange. */
+  private static History.@Nullable Route deadLetterRoute(Queue from, Contents cover) {
     Destination to = from.policy().deadLetters();
-    Exchange exchange = to == null || to.isQueue() ? null : engine.catalog.findExchange(to.name());
-    if (exchange == null) {
+    String key = from.policy().deadLetterRoutingKey();
+    return to == null || to.isQueue()
+        ? null
+        : new History.Route(to.name(), key == null ? cover.envelope().routingKey() : key);
+  }
+
+  /** Never round a circle that no consumer can end. */
+  private List<Queue> routeDeadLetter(Queue from, Body body) {
+    History.Route route = body.history().route();
+    if (route == null) {
       return List.of();
     }
+    Exchange exchange = engine.catalog.findExchange(route.exchange());
+    Queue named = route.exchange().isEmpty() ? engine.catalog.findQueue(route.key()) : null;
     List<Queue> targets =
-        engine.catalog.route(exchange, cover.routingKey(), cover.metadata().getHeaders());
-    targets.removeIf(target -> target == from || history.onlyExpiredSince(target.name()));
-    // A temporary queue may hear of it, but cannot be trusted to keep it.
+        exchange != null
+            ? engine.bindings.route(exchange, body.cover().envelope())
+            : new ArrayList<>();
+    if (named != null) {
+      targets.add(named);
+    }
+    targets.removeIf(target -> body.history().isCirclingBackTo(target.name()));
+    if (from.rules().clientsOwn()) {
+      return targets;
+    }
+    // Its own queue would only fail it again, and a temporary one cannot be trusted to keep it.
+    targets.remove(from);
     return targets.stream().allMatch(target -> target.temporary) ? List.of() : targets;
   }
 
   /** Sends a waiting dead letter to a queue or an exchange anew. Returns false for want of room. */
   boolean redrive(int slot, Body body, Queue to) {
-    Envelope cover = body.cover();
-    Body fresh = body.with(History.NONE.routedBy(body.history().routingKey()));
-    return transfer(
-        slot, fresh, cover, Arrival.of(cover.metadata(), engine.freshNow(), true), List.of(to));
+    Contents cover = body.cover();
+    Body fresh = body.with(History.NONE.routed(body.history().route()));
+    return transfer(slot, fresh, cover, Arrival.of(cover, engine.freshNow(), true), List.of(to));
   }
 
   private boolean transfer(
-      int slot, Body body, Envelope cover, Arrival arrival, List<Queue> targets) {
-    if (engine.space().forCopy(engine.ledger().bytesToPut(body, targets.size() + 1))
+      int slot, Body body, Contents cover, Arrival arrival, List<Queue> targets) {
+    if (engine.space.forCopy(engine.ledger.bytesToPut(body, targets.size() + 1))
         != Space.Room.YES) {
       return false;
     }
-    engine.intake.schedule(
-        engine.intake.place(body, cover.metadata(), arrival, targets, new int[] {slot}));
+    OutgoingMetadata metadata = cover.envelope().metadata();
+    engine.intake.schedule(engine.intake.place(body, metadata, arrival, targets, new int[] {slot}));
     return true;
   }
 }

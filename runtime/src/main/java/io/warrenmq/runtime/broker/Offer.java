@@ -2,13 +2,14 @@ package io.warrenmq.runtime.broker;
 
 import static java.util.Objects.requireNonNull;
 
-import io.warrenmq.Limits;
-import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.broker.records.Body;
+import io.warrenmq.runtime.broker.records.Contents;
+import io.warrenmq.runtime.broker.records.EntryState;
+import io.warrenmq.runtime.broker.records.History;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * RESERVED or CLAIMED --settle--> an Outcome,  --taken back--> VOID
  * </pre>
  */
-final class Offer implements Delivery, Command {
+final class Offer implements Gateway.RemoteDelivery, Command {
   private enum Stage {
     RESERVED,
     CLAIMED,
@@ -53,6 +54,7 @@ final class Offer implements Delivery, Command {
 
   private final int attempt;
   private final long due;
+  private final boolean redelivered;
   private final boolean othersWait;
   private final AtomicReference<Object> state = new AtomicReference<>(Stage.RESERVED);
   private @Nullable Body body;
@@ -68,6 +70,7 @@ final class Offer implements Delivery, Command {
     number = entries.number(slot);
     attempt = entries.attempts(slot) + 1;
     due = entries.due(slot);
+    redelivered = entries.has(slot, EntryState.HOLDS_GROUP);
     othersWait = entries.group(slot) != null || entries.crashes(slot) > 0;
   }
 
@@ -99,11 +102,7 @@ final class Offer implements Delivery, Command {
         }
       } else {
         if (endLapse()) {
-          feed.engine.mailbox.post(
-              engine -> {
-                feed.leases.handlerEnded(this);
-                return true;
-              });
+          feed.post(() -> feed.leases.handlerEnded(this));
         }
         return false;
       }
@@ -119,10 +118,20 @@ final class Offer implements Delivery, Command {
 
   @Override
   public synchronized boolean extendLease(Duration duration) {
-    Duration bounded = duration.compareTo(Limits.MAX_DELAY) > 0 ? Limits.MAX_DELAY : duration;
     boolean running = isClaimed();
     if (running) {
-      leaseEnd = Math.max(leaseEnd, feed.engine.time.steady() + Send.delayMicros(bounded));
+      leaseEnd = Math.max(leaseEnd, feed.engine.time.steady() + Settlements.bounded(duration));
+    }
+    return running;
+  }
+
+  @Override
+  public synchronized boolean setLease(Duration duration) {
+    boolean running = isClaimed();
+    if (running) {
+      long end = feed.engine.time.steady() + Settlements.bounded(duration);
+      leaseEnd = end;
+      feed.post(() -> feed.leases.lookBy(end));
     }
     return running;
   }
@@ -207,6 +216,21 @@ final class Offer implements Delivery, Command {
   @Override
   public Envelope envelope() {
     return body().envelope();
+  }
+
+  @Override
+  public Contents contents() {
+    return body().contents();
+  }
+
+  @Override
+  public History history() {
+    return body().history();
+  }
+
+  @Override
+  public boolean isRedelivered() {
+    return redelivered;
   }
 
   @Override

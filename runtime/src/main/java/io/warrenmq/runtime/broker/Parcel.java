@@ -46,7 +46,7 @@ public record Parcel(
           Runnable remove =
               () -> {
                 if (entries.isStored(slot, number)) {
-                  engine.ledger().remove(slot);
+                  engine.ledger.remove(slot);
                 }
               };
           Instant dueAt = Micros.toInstant(entries.due(slot));

@@ -28,7 +28,7 @@ final class PendingSubscription implements Subscription, Command {
       if (closed) {
         return true;
       }
-      real = engine.catalog.ensureQueue(queue).feed.subscribe(prefetch, receiver);
+      real = engine.catalog.ensureQueue(queue).feed.audience.joinLocal(prefetch, receiver);
       made = real;
       granted = credit;
     }

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.broker.index.SortedSlots;
 import io.warrenmq.runtime.broker.records.EntryState;
+import io.warrenmq.runtime.broker.records.QueueOptions;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,7 @@ final class Queue {
   final SortedSlots leaving;
   final Groups groups;
   final Feed feed;
+  final Totals totals = new Totals();
 
   boolean paused;
   boolean declared;
@@ -37,11 +40,13 @@ final class Queue {
   private final Alarms.Alarm alarm;
   private final Map<Destination, Integer> deadByOrigin = new HashMap<>();
   private @Nullable Destination address;
-  private QueuePolicy policy = QueuePolicy.DEFAULT;
+  private Rules rules = Rules.of(QueuePolicy.DEFAULT);
+  private @Nullable QueueOptions options;
   private long ttl = Alarms.NEVER;
   private boolean deleted;
   private boolean awake;
   private int size;
+  private long bytes;
   private long latestImmediateDue;
 
   /** It is of use once it is defined. Replay may meet its entries before that. */
@@ -60,18 +65,35 @@ final class Queue {
     alarm = engine.wallAlarms.create(this::wake);
   }
 
-  void define(Destination address, QueuePolicy policy) {
+  /** Before it has consumers. */
+  void define(Destination address, Rules rules, @Nullable QueueOptions options) {
+    entries.account(isDefined() ? 0 : BYTES);
     this.address = address;
-    this.policy = policy;
-    ttl = policy.ttl() == null ? Alarms.NEVER : Micros.of(policy.ttl());
-    feed.apply(policy);
-    entries.account(BYTES);
+    this.rules = rules;
+    this.options = options;
+    setTtl(policy().ttl() == null ? Alarms.NEVER : Entries.ttlMicros(policy().ttl()));
+    feed.apply(policy());
+    feed.audience.noteUse();
+  }
+
+  private void setTtl(long newTtl) {
+    SlotList placed = new SlotList();
+    if (newTtl != ttl) {
+      Stream.of(delayed, ready, blocked).forEach(slots -> slots.forEach(placed::add));
+    }
+    Arrays.stream(placed.toArray()).forEach(this::ignoreExpiry);
+    ttl = newTtl;
+    Arrays.stream(placed.toArray()).forEach(this::watchExpiry);
   }
 
   void markDeleted() {
     deleted = true;
     alarm.cancel();
     entries.account(-BYTES);
+    feed.audience.queueDeleted();
+    if (isExchange()) {
+      engine.status.exchangeDeleted();
+    }
   }
 
   boolean isDeleted() {
@@ -94,8 +116,17 @@ final class Queue {
     return !address().isQueue();
   }
 
+  Rules rules() {
+    return rules;
+  }
+
   QueuePolicy policy() {
-    return policy;
+    return rules.policy();
+  }
+
+  /** Null for a queue of the application's. */
+  @Nullable QueueOptions options() {
+    return options;
   }
 
   long ttl() {
@@ -122,9 +153,28 @@ final class Queue {
     }
   }
 
-  /** Whether more than this many wait. */
-  boolean holdsMoreThan(long most) {
-    return size > most && size - feed.inFlight() > most;
+  /** Of its entries' bodies, if it limits those. */
+  long bytes() {
+    return bytes;
+  }
+
+  void countBytes(int change) {
+    bytes += change;
+  }
+
+  /** For a new entry, before it is scheduled. */
+  void spareIfAwaited(int slot) {
+    if (entries.isNowOrNever(slot) && feed.handoff.room() > ready.size() + feed.ahead()) {
+      entries.set(slot, Entries.SPARED, true);
+    }
+  }
+
+  /** Sends a waiting entry on its way to being a dead letter. */
+  void doom(int slot, DeathReason reason) {
+    lift(slot);
+    entries.setDoom(slot, reason);
+    entries.setCountedBytes(slot, 0);
+    schedule(slot);
   }
 
   /** The due time of a message that is due now. It keeps the send order if the clock goes back. */
@@ -232,17 +282,7 @@ final class Queue {
    * @return how much of the budget it used
    */
   int work(int budget) {
-    int used = 0;
-    long now = engine.now();
-    for (; !deleted && used < budget && nextChangeAt() <= now; used++) {
-      if (nextDueAt() <= now) {
-        int slot = delayed.first();
-        lift(slot);
-        schedule(slot);
-      } else {
-        expire(expiring.first());
-      }
-    }
+    int used = passTime(budget);
     awake = false;
     if (used == budget) {
       wake();
@@ -254,11 +294,30 @@ final class Queue {
     return used;
   }
 
+  /** Returns whether all that is due is ready, and nothing that has expired is. */
+  boolean catchUp() {
+    engine.freshNow();
+    return passTime(Loader.BATCH_ENTRIES) < Loader.BATCH_ENTRIES;
+  }
+
+  private int passTime(int budget) {
+    int used = 0;
+    long now = engine.now();
+    for (; !deleted && used < budget && nextChangeAt() <= now; used++) {
+      if (nextDueAt() <= now) {
+        int slot = delayed.first();
+        lift(slot);
+        schedule(slot);
+      } else {
+        expire(expiring.first());
+      }
+    }
+    return used;
+  }
+
   private void expire(int slot) {
     if (takeBack(slot)) {
-      lift(slot);
-      entries.setDoom(slot, DeathReason.EXPIRED);
-      schedule(slot);
+      doom(slot, DeathReason.EXPIRED);
     } else {
       ignoreExpiry(slot);
     }

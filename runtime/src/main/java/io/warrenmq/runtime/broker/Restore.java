@@ -1,6 +1,6 @@
 package io.warrenmq.runtime.broker;
 
-import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.broker.index.SlotTable;
 import io.warrenmq.runtime.broker.index.Slots;
 import io.warrenmq.runtime.broker.records.Body;
@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
 
 /** Builds the broker's state from the journal: first the index, and then each entry's place. */
@@ -123,8 +124,8 @@ final class Restore implements Journal.Replay {
 
   /** Once the journal is open. */
   void finish() {
-    engine.journal().raiseHighWater(highestNumber);
-    for (String damage : engine.journal().salvaged()) {
+    engine.journal.raiseHighWater(highestNumber);
+    for (String damage : engine.journal.salvaged()) {
       LOG.errorf(
           "Salvage: %s. Messages that were sent there are lost, and those that were acked or"
               + " cancelled there will come again. A copy of a damaged file is kept beside it",
@@ -144,7 +145,7 @@ final class Restore implements Journal.Replay {
       }
       if (entries.position(slot) == Entries.NO_BODY) {
         lost.merge(queue, 1, Integer::sum);
-        engine.ledger().remove(slot);
+        engine.ledger.remove(slot);
       } else {
         engine.trials.noteCrash(slot);
         queue.schedule(slot);
@@ -165,28 +166,27 @@ final class Restore implements Journal.Replay {
         // Two of one name mean that damage has hidden a deletion.
         String name =
             catalog.findQueue(queue.name()) == null ? queue.name() : salvagedName(queue.id());
-        catalog.addQueue(queue(queue.id()), name).paused = queue.paused();
+        catalog.addQueue(queue(queue.id()), name, queue.options()).paused = queue.paused();
       } else if (definition instanceof Change.ExchangeDefined exchange) {
         Queue holder = queue(exchange.id());
-        catalog.addExchange(holder, exchange.name(), exchange.type());
+        catalog.addExchange(holder, exchange.name(), exchange.type(), exchange.options());
         holder.paused = exchange.paused();
       } else if (definition instanceof Change.BindingDefined binding) {
         bindings.add(binding);
       }
     }
-    for (Change.BindingDefined defined : bindings) {
-      Binding binding = defined.binding();
-      if (catalog.findQueue(binding.queue()) != null
-          && catalog.findExchange(binding.exchange()) != null) {
-        catalog.addBinding(defined.id(), binding);
+    Set<Destination> ends =
+        catalog.allQueues().stream().map(Queue::address).collect(Collectors.toSet());
+    for (Change.BindingDefined binding : bindings) {
+      if (ends.contains(binding.link().source()) && ends.contains(binding.link().target())) {
+        engine.bindings.add(binding);
       }
     }
-    engine.ledger().measure(catalog.definitions());
+    engine.ledger.measure(catalog.definitions());
   }
 
   private void adopt(Queue nameless) {
-    engine.catalog.addQueue(nameless, salvagedName(nameless.id));
-    engine.catalog.setPaused(nameless, false);
+    engine.catalog.save(engine.catalog.addQueue(nameless, salvagedName(nameless.id), null));
     LOG.errorf(
         "Damage has taken the name of a queue. Its messages are in the %s", nameless.address());
     engine.status.damageFound();

@@ -30,7 +30,7 @@ final class Scan {
     this.queue = queue;
     this.states = new ArrayDeque<>(List.of(states));
     entries = engine.entries;
-    lastNumber = engine.ledger().lastNumber();
+    lastNumber = engine.ledger.lastNumber();
   }
 
   static Scan of(Engine engine, Queue queue, MessageState state) {

@@ -7,31 +7,33 @@ import io.warrenmq.MessageTooLargeException;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.broker.records.Contents;
 import io.warrenmq.runtime.broker.records.EnvelopeCodec;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** One message on its way in. Its sender's thread checks, encodes and admits it. */
 final class Send implements Command, Commits.Reply {
-  private static final Logger LOG = Logger.getLogger(Broker.class);
-  private static final int MAX_METADATA_BYTES = 128 << 10;
+
+  private static final int MAX_METADATA_BYTES = 512 << 10;
 
   /** What a send takes in memory beyond its bytes. */
   private static final int OVERHEAD_BYTES = 200;
 
-  final Intake.Line line;
+  final Line line;
+  final Destination destination;
   final ByteBuffer encoded;
-  final String routingKey;
-  final OutgoingMetadata metadata;
+  final Contents cover;
   final long sentAt;
-  final long due;
+
+  private final long due;
 
   private final Confirm confirm;
   private final int admittedBytes;
@@ -40,7 +42,9 @@ final class Send implements Command, Commits.Reply {
   private boolean answered;
 
   /** Throws what the sender is to be told. */
-  Send(Intake.Line line, Envelope envelope, Confirm confirm) {
+  Send(Line line, Destination destination, Contents contents, Confirm confirm) {
+    Envelope envelope = contents.envelope();
+    this.destination = destination;
     this.line = line;
     this.confirm = confirm;
     Engine engine = line.engine;
@@ -49,11 +53,10 @@ final class Send implements Command, Commits.Reply {
         envelope.body().length,
         engine.settings.maxMessageBytes(),
         "quarkus.warren.max-message-size");
-    metadata = envelope.metadata();
-    routingKey = envelope.routingKey();
+    cover = contents.cover();
     sentAt = engine.time.wall();
-    due = dueTime(metadata, sentAt);
-    encoded = EnvelopeCodec.encode(envelope);
+    due = dueTime(envelope.metadata(), sentAt);
+    encoded = EnvelopeCodec.encode(contents);
     checkSize(
         "has headers of",
         encoded.remaining() - envelope.body().length,
@@ -67,7 +70,7 @@ final class Send implements Command, Commits.Reply {
     if (bytes > most) {
       throw new MessageTooLargeException(
           "A message for the %s %s %d bytes, and %s is %d"
-              .formatted(line.destination, verb, bytes, limit, most));
+              .formatted(destination, verb, bytes, limit, most));
     }
   }
 
@@ -91,6 +94,10 @@ final class Send implements Command, Commits.Reply {
     return Micros.of(Limits.checkDelay(delay));
   }
 
+  Arrival arrival() {
+    return Arrival.of(cover, due, !isDelayed());
+  }
+
   boolean isDelayed() {
     return due > sentAt;
   }
@@ -107,13 +114,13 @@ final class Send implements Command, Commits.Reply {
 
   void confirmAs(MessageId storedId) {
     id = storedId;
-    line.engine.commits().add(this);
+    line.engine.commits.add(this);
   }
 
   /** After the sync, as the refusal may rest on a message that is not yet safe. */
   void refuse(WarrenException reason) {
     refusal = reason;
-    line.engine.commits().add(this);
+    line.engine.commits.add(this);
   }
 
   @Override
@@ -129,14 +136,8 @@ final class Send implements Command, Commits.Reply {
     }
     answered = true;
     line.engine.intake.dismiss(admittedBytes);
-    try {
-      if (refusal == null) {
-        confirm.stored(requireNonNull(id));
-      } else {
-        confirm.refused(refusal);
-      }
-    } catch (RuntimeException e) {
-      LOG.error("A sender failed to take its answer", e);
-    }
+    WarrenException reason = refusal;
+    Callbacks.run(
+        reason == null ? () -> confirm.stored(requireNonNull(id)) : () -> confirm.refused(reason));
   }
 }

@@ -6,7 +6,6 @@ import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.RetryPolicy;
 import io.warrenmq.runtime.broker.records.Body;
 import io.warrenmq.runtime.broker.records.EntryState;
-import io.warrenmq.runtime.broker.records.Labels;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +22,11 @@ final class Settlements {
   /** As {@link Command#run}. */
   boolean settle(Offer offer, Outcome outcome) {
     if (outcome instanceof Outcome.Ack || isUnwanted(offer.slot)) {
+      if (outcome instanceof Outcome.Ack) {
+        offer.feed.queue.totals.countAcked();
+      }
       offer.feed.end(offer);
-      engine.ledger().ack(offer.slot);
+      engine.ledger.ack(offer.slot);
     } else if (outcome instanceof Outcome.Retry retry) {
       return fail(offer, retry.failure(), retry.delay(), null);
     } else if (outcome instanceof Outcome.DeadLetter dead) {
@@ -46,7 +48,7 @@ final class Settlements {
   /** Gives the entry its old place. {@code started} says whether a handler had it. */
   void putBack(Offer offer, boolean started) {
     if (started && isUnwanted(offer.slot)) {
-      settle(offer, Outcome.ACK);
+      settle(offer, Outcome.RELEASE);
     } else {
       lift(offer, started);
       store(offer.slot);
@@ -57,7 +59,7 @@ final class Settlements {
     int slot = offer.slot;
     offer.feed.end(offer);
     offer.feed.queue.lift(slot);
-    entries.set(slot, EntryState.TAKEN | EntryState.ON_TRIAL, false);
+    entries.set(slot, EntryState.TAKEN | EntryState.ON_TRIAL | Entries.SPARED, false);
     if (started) {
       entries.set(slot, EntryState.HOLDS_GROUP, true);
       entries.setCrashes(slot, 0);
@@ -65,7 +67,7 @@ final class Settlements {
   }
 
   private void store(int slot) {
-    engine.ledger().update(slot);
+    engine.ledger.update(slot);
     entries.queue(slot).schedule(slot);
   }
 
@@ -75,7 +77,11 @@ final class Settlements {
     int slot = offer.slot;
     Queue queue = offer.feed.queue;
     Body body = offer.body().with(offer.body().history().failed(failure));
-    Space.Room room = engine.space().forCopy(engine.ledger().bytesToPut(body, 1));
+    // A client's own queue has no use for the text, and may retry at any rate.
+    Space.Room room =
+        queue.rules().clientsOwn()
+            ? Space.Room.NO
+            : engine.space.forCopy(engine.ledger.bytesToPut(body, 1));
     if (room == Space.Room.SOON) {
       return false;
     }
@@ -84,11 +90,13 @@ final class Settlements {
     if (doom != null) {
       entries.setDoom(slot, doom);
     }
+    if (entries.doom(slot) == null) {
+      queue.totals.countRetried();
+    }
     if (room == Space.Room.NO) {
       store(slot);
     } else if (entries.doom(slot) == null || !engine.mover.deadLetter(slot, body)) {
-      Labels labels = Labels.of(body.id(), body.cover().metadata());
-      engine.ledger().put(body, labels, new int[] {slot}, SlotList.EMPTY);
+      engine.ledger.put(body, body.labels(), new int[] {slot}, SlotList.EMPTY);
       queue.schedule(slot);
     }
     return true;
@@ -99,16 +107,17 @@ final class Settlements {
     RetryPolicy retry = entries.queue(slot).policy().retry();
     entries.spendAttempt(slot);
     int spent = entries.attempts(slot);
-    if (retry.allowsAnother(spent)) {
-      long wait = delay == null ? retry.backoffMicros(spent, engine.random) : bounded(delay);
-      entries.postpone(slot, engine.freshNow(), wait);
-    } else {
+    if (!retry.allowsAnother(spent)) {
       entries.setDoom(slot, ifLast);
+    } else if (delay != null) {
+      entries.postpone(slot, engine.freshNow(), bounded(delay));
+    } else if (!entries.queue(slot).rules().clientsOwn()) {
+      entries.postpone(slot, engine.freshNow(), retry.backoffMicros(spent, engine.random));
     }
   }
 
-  /** Too late to refuse: the attempt has ended either way. */
-  private static long bounded(Duration delay) {
+  /** For a wait that it is too late to refuse. */
+  static long bounded(Duration delay) {
     return Send.delayMicros(delay.compareTo(Limits.MAX_DELAY) > 0 ? Limits.MAX_DELAY : delay);
   }
 }

@@ -80,7 +80,7 @@ final class Space {
 
   private long toCompact(int moreBytes) {
     long live = engine.entries.usage.mostLiveBytes() + moreBytes;
-    return Math.min(live, journal.largestSegmentBytes()) + engine.ledger().definitionBytes();
+    return Math.min(live, journal.largestSegmentBytes()) + engine.ledger.definitionBytes();
   }
 
   private Room ask(int bytes, long keep) {

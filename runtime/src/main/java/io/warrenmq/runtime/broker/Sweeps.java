@@ -5,6 +5,7 @@ import io.warrenmq.MessageState;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.broker.records.Body;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
@@ -44,6 +45,7 @@ final class Sweeps {
 
   /** In the order that entries pass through the states, so that none slips by. */
   void empty(Queue queue, Runnable done) {
+    queue.feed.withdrawBuffered();
     List.copyOf(queue.feed.offers()).forEach(offer -> remove(offer.slot));
     Scan all =
         new Scan(engine, queue, MessageState.DELAYED, MessageState.READY, MessageState.IN_FLIGHT);
@@ -52,7 +54,7 @@ final class Sweeps {
 
   private boolean remove(int slot) {
     boolean first = !entries.has(slot, Entries.CANCELLED);
-    engine.ledger().remove(slot);
+    engine.ledger.remove(slot);
     return first;
   }
 
@@ -67,11 +69,18 @@ final class Sweeps {
           }
           from.lift(slot);
           entries.move(slot, to);
-          engine.ledger().update(slot);
+          engine.ledger.update(slot);
           to.schedule(slot);
           return true;
         },
         done);
+  }
+
+  /** A message that is sent straight to a queue has the entry number after its id's. */
+  void find(Queue queue, MessageId id, Consumer<Boolean> done) {
+    Scan scan = new Scan(engine, queue, MessageState.DELAYED, MessageState.READY);
+    sweep(
+        scan, 0, slot -> entries.number(slot) == id.counter() + 1, count -> done.accept(count > 0));
   }
 
   void redrive(Queue queue, long most, Predicate<MessageId> which, Calls.Answer<Long> answer) {
@@ -124,7 +133,7 @@ final class Sweeps {
         count++;
         return true;
       }
-      diskFull = engine.journal().isDiskFull();
+      diskFull = engine.journal.isDiskFull();
       return diskFull;
     }
   }

@@ -46,13 +46,13 @@ final class Trials {
       entries.set(slot, EntryState.TAKEN | EntryState.ON_TRIAL, false);
       entries.set(slot, EntryState.HOLDS_GROUP, true);
       entries.setCrashes(slot, Math.min(MOST_CRASHES, entries.crashes(slot) + 1));
-      engine.ledger().update(slot);
+      engine.ledger.update(slot);
     }
   }
 
   /** Whether the feed may offer this entry now. */
   boolean admits(Feed feed, int slot) {
-    if (court == null && entries.crashes(slot) == 0) {
+    if ((court == null && entries.crashes(slot) == 0) || !feed.audience.hasLocals()) {
       return true;
     }
     if (onTrial != null || (court != null && court != feed)) {
@@ -67,11 +67,12 @@ final class Trials {
     if (court == null) {
       court = feed;
       since = now;
-      engine.feeds.consumed().stream().filter(other -> other != feed).forEach(Feed::withdrawAll);
+      engine.feeds.local().stream().filter(other -> other != feed).forEach(Feed::withdrawAll);
     }
     timeUp.cancel();
     timeUp.ringBy(now + (left > 0 ? left : FIRST_BUDGET));
-    waitsForOthers = engine.feeds.offers() > 0 && left > 0;
+    waitsForOthers =
+        left > 0 && engine.feeds.local().stream().anyMatch(other -> !other.offers().isEmpty());
     aboutToTry = !waitsForOthers;
     return aboutToTry;
   }
@@ -86,7 +87,7 @@ final class Trials {
       aboutToTry = false;
       onTrial = offer;
       entries.set(offer.slot, EntryState.ON_TRIAL, true);
-      engine.ledger().update(offer.slot);
+      engine.ledger.update(offer.slot);
     }
   }
 
@@ -116,7 +117,7 @@ final class Trials {
         return;
       }
       entries.set(offer.slot, EntryState.ON_TRIAL, false);
-      engine.ledger().update(offer.slot);
+      engine.ledger.update(offer.slot);
       onTrial = null;
     }
     adjourn();
@@ -128,7 +129,7 @@ final class Trials {
       court = null;
       spent += engine.time.real() - since;
       timeUp.cancel();
-      engine.feeds.consumed().forEach(feed -> feed.queue.wake());
+      engine.feeds.local().forEach(feed -> feed.queue.wake());
     }
   }
 }

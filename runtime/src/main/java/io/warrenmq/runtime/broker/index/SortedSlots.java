@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.broker.index;
 
 import java.util.ArrayList;
+import java.util.function.IntConsumer;
 
 /**
  * Slots in the order of a {@link Ranking}, as a list of short sorted runs. Adding at the end and
@@ -80,6 +81,12 @@ public final class SortedSlots {
       runs.get(index - 1).addAll(runs.remove(index));
     } else if (index + 1 < runs.size() && runs.get(index + 1).size() + run.size() <= RUN / 2) {
       run.addAll(runs.remove(index + 1));
+    }
+  }
+
+  public void forEach(IntConsumer action) {
+    for (Walk walk = after(Long.MIN_VALUE, 0); walk.slot() != Slots.NONE; walk.advance()) {
+      action.accept(walk.slot());
     }
   }
 

@@ -36,11 +36,19 @@ public record Body(MessageId id, History history, ByteBuffer encoded) {
   }
 
   public Envelope envelope() {
-    return EnvelopeCodec.decode(encoded.duplicate(), history.routingKey(), true);
+    return contents().envelope();
   }
 
-  /** The envelope with an empty body. */
-  public Envelope cover() {
-    return EnvelopeCodec.decode(encoded.duplicate(), history.routingKey(), false);
+  public Contents contents() {
+    return EnvelopeCodec.decode(encoded.duplicate(), history.route(), true);
+  }
+
+  /** The contents with no body. */
+  public Contents cover() {
+    return EnvelopeCodec.decode(encoded.duplicate(), history.route(), false);
+  }
+
+  public Labels labels() {
+    return Labels.of(id, cover().envelope().metadata());
   }
 }

@@ -1,13 +1,11 @@
 package io.warrenmq.runtime.broker.records;
 
-import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.ExchangeType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Every record but a {@link Body}. Each takes effect whole or not at all, and starts with its type.
@@ -24,9 +22,10 @@ public sealed interface Change {
       case Update.TYPE -> new Update(EntryState.read(in));
       case Remove.TYPE -> new Remove(readNumbers(in));
       case Take.TYPE -> new Take(readNumbers(in));
-      case QueueDefined.TYPE -> new QueueDefined(Input.count(in), Input.text(in), in.get() != 0);
+      case QueueDefined.TYPE -> QueueDefined.read(in);
       case ExchangeDefined.TYPE -> ExchangeDefined.read(in);
-      case BindingDefined.TYPE -> BindingDefined.read(in);
+      case BindingDefined.TYPE ->
+          new BindingDefined(Input.count(in), Link.read(in), Input.flag(in));
       case Undefined.TYPE -> new Undefined(Input.count(in));
       default -> throw Input.malformed("the unknown type " + type);
     };
@@ -93,24 +92,33 @@ public sealed interface Change {
   }
 
   /** Adds a queue, or overwrites it. Its entries may come earlier in the log. */
-  record QueueDefined(long id, String name, boolean paused) implements Change {
+  record QueueDefined(long id, String name, boolean paused, @Nullable QueueOptions options)
+      implements Change {
     static final byte TYPE = 6;
 
     @Override
     public void write(Output out) {
-      out.putByte(TYPE).putCount(id).putText(name).putByte(paused ? 1 : 0);
+      out.putByte(TYPE).putCount(id).putText(name).putFlag(paused);
+      out.putOptional(options, (unused, given) -> given.write(out));
+    }
+
+    private static QueueDefined read(ByteBuffer in) {
+      return new QueueDefined(
+          Input.count(in), Input.text(in), Input.flag(in), Input.optional(in, QueueOptions::read));
     }
   }
 
   /** The same for an exchange, whose entries are the messages that it holds. */
-  record ExchangeDefined(long id, String name, ExchangeType type, boolean paused)
+  record ExchangeDefined(
+      long id, String name, ExchangeType type, boolean paused, @Nullable ExchangeOptions options)
       implements Change {
     static final byte TYPE = 7;
 
     @Override
     public void write(Output out) {
       out.putByte(TYPE).putCount(id).putText(name);
-      out.putByte(Codes.EXCHANGE_TYPES.indexOf(type)).putByte(paused ? 1 : 0);
+      out.putByte(Codes.EXCHANGE_TYPES.indexOf(type)).putFlag(paused);
+      out.putOptional(options, (unused, given) -> given.write(out));
     }
 
     private static ExchangeDefined read(ByteBuffer in) {
@@ -118,32 +126,23 @@ public sealed interface Change {
           Input.count(in),
           Input.text(in),
           Input.choice(Codes.EXCHANGE_TYPES, in.get()),
-          in.get() != 0);
+          Input.flag(in),
+          Input.optional(in, ExchangeOptions::read));
     }
   }
 
-  /** Adds a binding that the application declared. */
-  record BindingDefined(long id, Binding binding) implements Change {
+  /**
+   * Adds a binding, or overwrites it.
+   *
+   * @param declared by the application, so that it goes when that no longer declares it
+   */
+  record BindingDefined(long id, Link link, boolean declared) implements Change {
     static final byte TYPE = 8;
 
     @Override
     public void write(Output out) {
-      out.putByte(TYPE).putCount(id).putText(binding.exchange()).putText(binding.queue());
-      out.putText(binding.key()).putCount(binding.headers().size());
-      new TreeMap<>(binding.headers()).forEach((name, value) -> out.putText(name).putText(value));
-      out.putByte(binding.matchAny() ? 1 : 0);
-    }
-
-    private static BindingDefined read(ByteBuffer in) {
-      long id = Input.count(in);
-      String exchange = Input.text(in);
-      String queue = Input.text(in);
-      String key = Input.text(in);
-      Map<String, String> headers = new TreeMap<>();
-      for (int left = Input.length(in); left > 0; left--) {
-        headers.put(Input.text(in), Input.text(in));
-      }
-      return new BindingDefined(id, new Binding(exchange, queue, key, headers, in.get() != 0));
+      link.write(out.putByte(TYPE).putCount(id));
+      out.putFlag(declared);
     }
   }
 

@@ -23,5 +23,11 @@ final class Codes {
   static final List<Destination.Kind> KINDS =
       List.of(Destination.Kind.QUEUE, Destination.Kind.EXCHANGE);
 
+  static final List<QueueOptions.Overflow> OVERFLOWS =
+      List.of(
+          QueueOptions.Overflow.REFUSE,
+          QueueOptions.Overflow.REFUSE_AND_DEAD_LETTER,
+          QueueOptions.Overflow.DROP_FIRST);
+
   private Codes() {}
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param queue the id of its queue or exchange, or {@link #TEMPORARY}
  * @param ttl its own, or zero
  * @param ttlStart when it first fell due, or zero if that is {@code due}
+ * @param countedBytes its body's length if its queue limits those, or zero
  * @param origin for a dead letter, where it died
  * @param doom why it is to be dead-lettered, if it waits for that
  */
@@ -27,6 +28,7 @@ public record EntryState(
     int flags,
     long ttl,
     long ttlStart,
+    int countedBytes,
     @Nullable Destination origin,
     @Nullable DeathReason doom) {
   /** An entry of a temporary queue, which the next start drops. */
@@ -53,6 +55,7 @@ public record EntryState(
   private static final int HAS_TTL_START = 1 << 1;
   private static final int HAS_ORIGIN = 1 << 2;
   private static final int HAS_DOOM = 1 << 3;
+  private static final int HAS_COUNTED_BYTES = 1 << 4;
 
   void write(Output out) {
     out.putCount(number).putCount(queue).putLong(due).putCount(attempts);
@@ -60,6 +63,7 @@ public record EntryState(
     out.putByte(
         (ttl == 0 ? 0 : HAS_TTL)
             | (ttlStart == 0 ? 0 : HAS_TTL_START)
+            | (countedBytes == 0 ? 0 : HAS_COUNTED_BYTES)
             | (origin == null ? 0 : HAS_ORIGIN)
             | (doom == null ? 0 : HAS_DOOM));
     if (ttl != 0) {
@@ -67,6 +71,9 @@ public record EntryState(
     }
     if (ttlStart != 0) {
       out.putLong(ttlStart);
+    }
+    if (countedBytes != 0) {
+      out.putCount(countedBytes);
     }
     if (origin != null) {
       out.putByte(Codes.KINDS.indexOf(origin.kind())).putText(origin.name());
@@ -81,7 +88,7 @@ public record EntryState(
     long queue = Input.count(in);
     long due = in.getLong();
     int attempts = (int) Input.count(in);
-    int priority = in.get();
+    int priority = Byte.toUnsignedInt(in.get());
     int flags = (int) Input.count(in);
     int present = in.get();
     return new EntryState(
@@ -93,6 +100,7 @@ public record EntryState(
         flags,
         (present & HAS_TTL) == 0 ? 0 : Input.count(in),
         (present & HAS_TTL_START) == 0 ? 0 : in.getLong(),
+        (present & HAS_COUNTED_BYTES) == 0 ? 0 : (int) Input.count(in),
         (present & HAS_ORIGIN) == 0
             ? null
             : new Destination(Input.choice(Codes.KINDS, in.get()), Input.text(in)),

@@ -2,7 +2,6 @@ package io.warrenmq.runtime.broker.records;
 
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.Micros;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,14 +16,25 @@ public final class EnvelopeCodec {
   private static final int TTL = 6;
   private static final int CORRELATION_ID = 7;
   private static final int HEADERS = 8;
-
-  private static final byte[] NO_BODY = {};
+  private static final int EXCHANGE = 9;
+  private static final int PUBLICATION = 10;
 
   private EnvelopeCodec() {}
 
-  public static ByteBuffer encode(Envelope envelope) {
+  public static ByteBuffer encode(Contents contents) {
+    Envelope envelope = contents.envelope();
+    Publication publication = contents.publication();
     OutgoingMetadata metadata = envelope.metadata();
-    Output out = new Output(envelope.body().length + (metadata.getHeaders().isEmpty() ? 80 : 256));
+    int usualFields = metadata.getHeaders().isEmpty() ? 96 : 320;
+    Output out =
+        new Output(
+            envelope.body().length
+                + usualFields
+                + (publication == null ? 0 : publication.properties().length));
+    putText(out, EXCHANGE, contents.exchange().isEmpty() ? null : contents.exchange());
+    if (publication != null) {
+      publication.write(out.putByte(PUBLICATION));
+    }
     putText(out, CONTENT_TYPE, envelope.contentType());
     putText(out, ROUTING_KEY, envelope.routingKey().isEmpty() ? null : envelope.routingKey());
     putText(out, KEY, metadata.getKey().orElse(null));
@@ -33,7 +43,7 @@ public final class EnvelopeCodec {
     if (metadata.getPriority() != 0) {
       out.putByte(PRIORITY).putByte(metadata.getPriority());
     }
-    metadata.getTtl().ifPresent(ttl -> out.putByte(TTL).putCount(Micros.of(ttl)));
+    metadata.getTtl().ifPresent(ttl -> out.putByte(TTL).putDuration(ttl));
     if (!metadata.getHeaders().isEmpty()) {
       HeaderCodec.write(out.putByte(HEADERS), metadata.getHeaders());
     }
@@ -46,27 +56,34 @@ public final class EnvelopeCodec {
     }
   }
 
-  /** A {@code newRoutingKey} takes the place of the stored one. */
-  static Envelope decode(ByteBuffer in, @Nullable String newRoutingKey, boolean withBody) {
+  /** A {@code newRoute} takes the place of the stored one. */
+  static Contents decode(ByteBuffer in, History.@Nullable Route newRoute, boolean withBody) {
     String contentType = null;
     String routingKey = "";
+    String exchange = "";
+    Publication publication = null;
     OutgoingMetadata.Builder metadata = null;
     for (int tag = in.get(); tag != END; tag = in.get()) {
-      if (tag == CONTENT_TYPE) {
-        contentType = Input.text(in);
-      } else if (tag == ROUTING_KEY) {
-        routingKey = Input.text(in);
-      } else {
-        metadata = readField(in, tag, metadata == null ? OutgoingMetadata.builder() : metadata);
+      switch (tag) {
+        case CONTENT_TYPE -> contentType = Input.text(in);
+        case ROUTING_KEY -> routingKey = Input.text(in);
+        case EXCHANGE -> exchange = Input.text(in);
+        case PUBLICATION -> publication = Publication.read(in);
+        default ->
+            metadata = readField(in, tag, metadata == null ? OutgoingMetadata.builder() : metadata);
       }
     }
-    byte[] body = withBody ? new byte[in.remaining()] : NO_BODY;
+    int bodyBytes = in.remaining();
+    byte[] body = withBody ? new byte[bodyBytes] : Contents.NO_BODY;
     in.get(body);
-    return new Envelope(
-        body,
-        contentType,
-        newRoutingKey == null ? routingKey : newRoutingKey,
-        metadata == null ? Envelope.NO_METADATA : metadata.build());
+    Envelope envelope =
+        new Envelope(
+            body,
+            contentType,
+            newRoute == null ? routingKey : newRoute.key(),
+            metadata == null ? Envelope.NO_METADATA : metadata.build());
+    return new Contents(
+        envelope, newRoute == null ? exchange : newRoute.exchange(), publication, bodyBytes);
   }
 
   private static OutgoingMetadata.Builder readField(
@@ -75,7 +92,7 @@ public final class EnvelopeCodec {
       case KEY -> metadata.withKey(Input.text(in));
       case GROUP -> metadata.withGroup(Input.text(in));
       case PRIORITY -> metadata.withPriority(in.get());
-      case TTL -> metadata.withTtl(Micros.toDuration(Input.count(in)));
+      case TTL -> metadata.withTtl(Input.duration(in));
       case CORRELATION_ID -> metadata.withCorrelationId(Input.text(in));
       case HEADERS -> HeaderCodec.read(in).forEach(metadata::withHeader);
       default -> throw Input.malformed("the unknown envelope field " + tag);

@@ -25,7 +25,7 @@ final class HeaderCodec {
     if (value instanceof String text) {
       out.putByte('S').putText(text);
     } else if (value instanceof Boolean flag) {
-      out.putByte('t').putByte(flag ? 1 : 0);
+      out.putByte('t').putFlag(flag);
     } else if (value instanceof Byte number) {
       out.putByte('b').putByte(number);
     } else if (value instanceof Short number) {
@@ -81,7 +81,7 @@ final class HeaderCodec {
     byte type = in.get();
     return switch (type) {
       case 'S' -> Input.text(in);
-      case 't' -> in.get() != 0;
+      case 't' -> Input.flag(in);
       case 'b' -> in.get();
       case 's' -> (short) in.getInt();
       case 'i' -> in.getInt();

@@ -9,53 +9,92 @@ import org.jspecify.annotations.Nullable;
 /**
  * What has happened to a message since it was sent. Stored as tagged fields and then a zero.
  *
- * @param routingKey the one that dead-lettering gave it
+ * @param route the one that dead-lettering gave it
  * @param deaths newest first, one for each queue and reason
  */
-public record History(
-    @Nullable String lastFailure, @Nullable String routingKey, List<Death> deaths) {
+public record History(@Nullable String lastFailure, @Nullable Route route, List<Death> deaths) {
   public static final History NONE = new History(null, null, List.of());
   public static final int MAX_FAILURE_CHARACTERS = 2000;
 
   private static final int END = 0;
   private static final int LAST_FAILURE = 1;
-  private static final int ROUTING_KEY = 2;
+  private static final int ROUTE = 2;
   private static final int DEATH = 3;
 
+  /** How a message came into a queue. */
+  public record Route(String exchange, String key) {
+    private void write(Output out) {
+      out.putText(exchange).putText(key);
+    }
+
+    private static Route read(ByteBuffer in) {
+      return new Route(Input.text(in), Input.text(in));
+    }
+  }
+
   /**
-   * One dead-lettering.
+   * The latest dead-lettering from one queue for one reason.
    *
-   * @param count how often the message has died in this queue for this reason
+   * @param route how it had come into that queue
+   * @param count how many such there have been
+   * @param first whether the message's very first was one of them
    */
-  public record Death(String queue, DeathReason reason, long count, long atMicros, int attempts) {}
+  public record Death(
+      String queue,
+      DeathReason reason,
+      Route route,
+      long atMicros,
+      int attempts,
+      long count,
+      boolean first) {
+    private void write(Output out) {
+      route.write(out.putText(queue).putByte(Codes.REASONS.indexOf(reason)));
+      out.putLong(atMicros).putCount(attempts).putCount(count).putFlag(first);
+    }
+
+    private static Death read(ByteBuffer in) {
+      return new Death(
+          Input.text(in),
+          Input.choice(Codes.REASONS, in.get()),
+          Route.read(in),
+          in.getLong(),
+          (int) Input.count(in),
+          Input.count(in),
+          Input.flag(in));
+    }
+  }
 
   public History failed(String failure) {
     String kept = failure.substring(0, Math.min(failure.length(), MAX_FAILURE_CHARACTERS));
-    return new History(kept, routingKey, deaths);
+    return new History(kept, route, deaths);
   }
 
-  public History routedBy(@Nullable String key) {
-    return key == null ? this : new History(lastFailure, key, deaths);
+  public History routed(@Nullable Route newRoute) {
+    return new History(lastFailure, newRoute, deaths);
   }
 
-  public History died(String queue, DeathReason reason, long atMicros, int attempts) {
+  public History died(String queue, DeathReason reason, Route cameBy, long atMicros, int attempts) {
     List<Death> all = new ArrayList<>();
     long count = 1;
+    boolean first = deaths.isEmpty();
     for (Death earlier : deaths) {
       if (earlier.queue().equals(queue) && earlier.reason() == reason) {
         count += earlier.count();
+        first = earlier.first();
       } else {
         all.add(earlier);
       }
     }
-    all.add(0, new Death(queue, reason, count, atMicros, attempts));
-    return new History(lastFailure, routingKey, all);
+    all.add(0, new Death(queue, reason, cameBy, atMicros, attempts, count, first));
+    return new History(lastFailure, route, all);
   }
 
-  /** Whether it has done nothing but expire since it last left that queue. */
-  public boolean onlyExpiredSince(String queue) {
+  /** Whether no consumer has had a part in its deaths since it last left that queue. */
+  public boolean isCirclingBackTo(String queue) {
     return deaths.stream()
-        .takeWhile(death -> death.reason() == DeathReason.EXPIRED)
+        .takeWhile(
+            death ->
+                death.reason() == DeathReason.EXPIRED || death.reason() == DeathReason.MAX_LENGTH)
         .anyMatch(death -> death.queue().equals(queue));
   }
 
@@ -63,12 +102,11 @@ public record History(
     if (lastFailure != null) {
       out.putByte(LAST_FAILURE).putText(lastFailure);
     }
-    if (routingKey != null) {
-      out.putByte(ROUTING_KEY).putText(routingKey);
+    if (route != null) {
+      route.write(out.putByte(ROUTE));
     }
     for (Death death : deaths) {
-      out.putByte(DEATH).putText(death.queue()).putByte(Codes.REASONS.indexOf(death.reason()));
-      out.putCount(death.count()).putLong(death.atMicros()).putCount(death.attempts());
+      death.write(out.putByte(DEATH));
     }
     out.putByte(END);
   }
@@ -79,25 +117,16 @@ public record History(
       return NONE;
     }
     String lastFailure = null;
-    String routingKey = null;
+    Route route = null;
     List<Death> deaths = new ArrayList<>();
     for (; tag != END; tag = in.get()) {
       switch (tag) {
         case LAST_FAILURE -> lastFailure = Input.text(in);
-        case ROUTING_KEY -> routingKey = Input.text(in);
-        case DEATH -> deaths.add(readDeath(in));
+        case ROUTE -> route = Route.read(in);
+        case DEATH -> deaths.add(Death.read(in));
         default -> throw Input.malformed("the unknown history field " + tag);
       }
     }
-    return new History(lastFailure, routingKey, deaths);
-  }
-
-  private static Death readDeath(ByteBuffer in) {
-    return new Death(
-        Input.text(in),
-        Input.choice(Codes.REASONS, in.get()),
-        Input.count(in),
-        in.getLong(),
-        (int) Input.count(in));
+    return new History(lastFailure, route, deaths);
   }
 }

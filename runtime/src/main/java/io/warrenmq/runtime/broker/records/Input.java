@@ -2,8 +2,12 @@ package io.warrenmq.runtime.broker.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.warrenmq.runtime.backend.Micros;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link Output} wrote. No length is believed beyond the bytes that are there. */
 final class Input {
@@ -28,6 +32,18 @@ final class Input {
       throw malformed("a length past its end");
     }
     return (int) length;
+  }
+
+  static boolean flag(ByteBuffer in) {
+    return in.get() != 0;
+  }
+
+  static Duration duration(ByteBuffer in) {
+    return Micros.toDuration(count(in));
+  }
+
+  static <T> @Nullable T optional(ByteBuffer in, Function<ByteBuffer, T> reader) {
+    return flag(in) ? reader.apply(in) : null;
   }
 
   static byte[] bytes(ByteBuffer in) {

@@ -2,7 +2,11 @@ package io.warrenmq.runtime.broker.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.warrenmq.runtime.backend.Micros;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** A buffer that grows as it is written to. */
 public final class Output {
@@ -28,6 +32,23 @@ public final class Output {
 
   Output putByte(int value) {
     room(Byte.BYTES).put((byte) value);
+    return this;
+  }
+
+  Output putFlag(boolean flag) {
+    return putByte(flag ? 1 : 0);
+  }
+
+  Output putDuration(Duration duration) {
+    return putCount(Micros.of(duration));
+  }
+
+  /** A flag, and then the value if there is one. */
+  <T> Output putOptional(@Nullable T value, BiConsumer<Output, T> writer) {
+    putFlag(value != null);
+    if (value != null) {
+      writer.accept(this, value);
+    }
     return this;
   }
 

@@ -1,0 +1,99 @@
+package io.warrenmq.runtime.broker;
+
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.runtime.backend.Delivery;
+import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.broker.records.QueueOptions;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** The consumers of one queue, and the end of a queue that lives only as long as it is used. */
+final class Audience {
+  /** One consumer. A local one runs in this process, and so could bring it down. */
+  private record Member(boolean local, boolean exclusive, Runnable onDeleted) {}
+
+  private final Engine engine;
+  private final Feed feed;
+  private final Map<Handoff.Taker, Member> members = new LinkedHashMap<>(0);
+  private final Alarms.Alarm unused;
+  private int locals;
+
+  Audience(Engine engine, Feed feed) {
+    this.engine = engine;
+    this.feed = feed;
+    unused = engine.steadyAlarms.create(() -> engine.catalog.delete(feed.queue, () -> {}));
+  }
+
+  int size() {
+    return members.size();
+  }
+
+  boolean hasLocals() {
+    return locals > 0;
+  }
+
+  Handoff.Taker joinLocal(int prefetch, Consumer<Delivery> receiver) {
+    locals++;
+    return join(prefetch, receiver::accept, new Member(true, false, () -> {}));
+  }
+
+  Handoff.Taker joinRemote(int prefetch, boolean exclusive, Gateway.Receiver receiver) {
+    if (!members.isEmpty() && (exclusive || members.values().iterator().next().exclusive())) {
+      throw new InvalidValueException(
+          "The " + feed.queue.address() + " cannot have an exclusive consumer beside another");
+    }
+    return join(prefetch, receiver::accept, new Member(false, exclusive, receiver::queueDeleted));
+  }
+
+  private Handoff.Taker join(int prefetch, Consumer<Offer> receiver, Member member) {
+    Handoff.Taker taker =
+        feed.handoff
+        .new Taker(prefetch, receiver, (gone, recall) -> feed.post(() -> leave(gone, recall)));
+    members.put(taker, member);
+    changed();
+    return taker;
+  }
+
+  private void leave(Handoff.Taker taker, boolean recallClaimed) {
+    Member member = members.remove(taker);
+    if (members.isEmpty()) {
+      feed.withdrawBuffered();
+    }
+    feed.recall(
+        offer -> feed.handoff.isWith(offer, taker) && (recallClaimed || offer.isReserved()));
+    if (member == null) {
+      return;
+    }
+    locals -= member.local() ? 1 : 0;
+    changed();
+    QueueOptions options = feed.queue.options();
+    if (members.isEmpty() && options != null && options.lifetime().autoDelete()) {
+      engine.catalog.delete(feed.queue, () -> {});
+    }
+  }
+
+  private void changed() {
+    engine.feeds.setHasLocals(feed, hasLocals());
+    boolean single = feed.queue.rules().singleConsumer() && !members.isEmpty();
+    feed.handoff.serveOnly(single ? members.keySet().iterator().next() : null);
+    feed.queue.wake();
+    noteUse();
+  }
+
+  /** Starts the wait for an unused queue's end anew. */
+  void noteUse() {
+    unused.cancel();
+    QueueOptions options = feed.queue.options();
+    Duration expires = options == null ? null : options.lifetime().expires();
+    if (expires != null && members.isEmpty() && !feed.queue.isDeleted()) {
+      unused.ringIn(Micros.of(expires));
+    }
+  }
+
+  void queueDeleted() {
+    unused.cancel();
+    members.values().forEach(member -> engine.commits.add(() -> Callbacks.run(member.onDeleted())));
+  }
+}

@@ -1,0 +1,150 @@
+package io.warrenmq.runtime.broker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.broker.records.Change;
+import io.warrenmq.runtime.broker.records.Link;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The bindings that there are, and where they take a message. */
+final class Bindings {
+  private final Engine engine;
+  private final Map<Link, Change.BindingDefined> all = new LinkedHashMap<>();
+  private final Map<Destination, Set<Link>> bySource = new HashMap<>();
+  private final Map<Destination, Set<Link>> byTarget = new HashMap<>();
+
+  Bindings(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** The queues that an exchange picks, each once. */
+  List<Queue> route(Exchange exchange, Envelope envelope) {
+    Set<Queue> targets = new LinkedHashSet<>();
+    // It grows while it is walked, and holds each exchange once, so a circle of them ends.
+    List<Exchange> reached = new ArrayList<>(List.of(exchange));
+    for (int i = 0; i < reached.size(); i++) {
+      follow(reached.get(i), envelope, targets, reached);
+    }
+    return new ArrayList<>(targets);
+  }
+
+  private void follow(
+      Exchange from, Envelope envelope, Set<Queue> targets, List<Exchange> reached) {
+    Map<String, Object> headers = envelope.metadata().getHeaders();
+    List<Binding> matches = new ArrayList<>();
+    from.toQueues.match(envelope.routingKey(), headers, matches::add);
+    matches.forEach(match -> targets.add(requireNonNull(engine.catalog.findQueue(match.queue()))));
+    List<String> onward = new ArrayList<>();
+    from.toExchanges.match(envelope.routingKey(), headers, match -> onward.add(match.queue()));
+    if (matches.isEmpty()
+        && onward.isEmpty()
+        && from.options != null
+        && from.options.alternate() != null) {
+      onward.add(from.options.alternate());
+    }
+    for (String name : onward) {
+      Exchange next = engine.catalog.findExchange(name);
+      if (next != null && !reached.contains(next)) {
+        reached.add(next);
+      }
+    }
+  }
+
+  /** Both ends must exist. A client's binding becomes the application's if that declares it too. */
+  void bind(Link link, boolean declared) {
+    engine.catalog.queueOf(link.source());
+    engine.catalog.queueOf(link.target());
+    Change.BindingDefined old = all.get(link);
+    if (old == null || (declared && !old.declared())) {
+      Change.BindingDefined binding =
+          new Change.BindingDefined(
+              old == null ? engine.ledger.nextNumber() : old.id(), link, declared);
+      add(binding);
+      if (isStored(link)) {
+        engine.ledger.define(binding);
+      }
+    }
+  }
+
+  /** Changes memory alone, and so serves replay as well. */
+  void add(Change.BindingDefined binding) {
+    Link link = binding.link();
+    if (all.put(link, binding) == null) {
+      bySource.computeIfAbsent(link.source(), unused -> new LinkedHashSet<>()).add(link);
+      byTarget.computeIfAbsent(link.target(), unused -> new LinkedHashSet<>()).add(link);
+      sourceOf(link).routerFor(link).add(link.binding());
+      engine.entries.account(bytesOf(link));
+    }
+  }
+
+  void unbind(Link link) {
+    Change.BindingDefined binding = all.remove(link);
+    if (binding == null) {
+      return;
+    }
+    if (isStored(link)) {
+      engine.ledger.write(new Change.Undefined(binding.id()));
+    }
+    bySource.computeIfPresent(link.source(), (source, links) -> without(links, link));
+    byTarget.computeIfPresent(link.target(), (target, links) -> without(links, link));
+    engine.entries.account(-bytesOf(link));
+    Exchange source = sourceOf(link);
+    source.routerFor(link).remove(link.binding());
+    if (source.options != null && source.options.autoDelete() && !isInUse(source)) {
+      engine.catalog.delete(source.holder, () -> {});
+    }
+  }
+
+  private static @Nullable Set<Link> without(Set<Link> links, Link link) {
+    links.remove(link);
+    return links.isEmpty() ? null : links;
+  }
+
+  /** A topic's tree has a node for each word of a key. */
+  private static long bytesOf(Link link) {
+    return 600 + 40L * link.binding().key().length() + 300L * link.binding().headers().size();
+  }
+
+  /** Of a queue or an exchange that is about to go. */
+  void unbindAll(Destination end) {
+    List.copyOf(byTarget.getOrDefault(end, Set.of())).forEach(this::unbind);
+    List.copyOf(bySource.getOrDefault(end, Set.of())).forEach(this::unbind);
+  }
+
+  /** For an exchange that has taken another's place. */
+  void reroute(Exchange exchange) {
+    for (Link link : bySource.getOrDefault(exchange.holder.address(), Set.of())) {
+      exchange.routerFor(link).add(link.binding());
+    }
+  }
+
+  boolean isInUse(Exchange exchange) {
+    return bySource.containsKey(exchange.holder.address());
+  }
+
+  boolean isDeclared(Link link) {
+    return all.containsKey(link) && all.get(link).declared();
+  }
+
+  List<Change.BindingDefined> stored() {
+    return all.values().stream().filter(binding -> isStored(binding.link())).toList();
+  }
+
+  private boolean isStored(Link link) {
+    return !sourceOf(link).holder.temporary && !engine.catalog.queueOf(link.target()).temporary;
+  }
+
+  private Exchange sourceOf(Link link) {
+    return engine.catalog.exchange(link.binding().exchange());
+  }
+}

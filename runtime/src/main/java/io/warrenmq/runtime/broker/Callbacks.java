@@ -1,0 +1,21 @@
+package io.warrenmq.runtime.broker;
+
+import org.jboss.logging.Logger;
+
+/** Runs what a front end handed in. A fault there must not stop the store. */
+final class Callbacks {
+  private static final Logger LOG = Logger.getLogger(Broker.class);
+
+  private Callbacks() {}
+
+  /** Returns whether it ended normally. */
+  static boolean run(Runnable callback) {
+    try {
+      callback.run();
+      return true;
+    } catch (RuntimeException e) {
+      LOG.error("A sender or a consumer failed to take a call from the broker", e);
+      return false;
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package io.warrenmq.runtime.broker;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Takes ready messages for a caller that is no consumer and will not wait. */
+final class Poll {
+  private Poll() {}
+
+  static void start(Engine engine, Queue queue, int most, Calls.Answer<Gateway.Polled> answer) {
+    queue.feed.audience.noteUse();
+    if (!queue.catchUp()) {
+      engine.later(() -> start(engine, queue, most, answer));
+      return;
+    }
+    List<Offer> offers = queue.feed.poll(Math.min(most, Loader.BATCH_ENTRIES));
+    engine.loader.load(
+        offers.stream().mapToInt(offer -> offer.slot).toArray(),
+        queue.feed::loaded,
+        () -> {
+          List<Gateway.RemoteDelivery> loaded = new ArrayList<>();
+          boolean synced = true;
+          for (Offer offer : offers) {
+            if (offer.isReserved() && offer.isLoaded()) {
+              loaded.add(offer);
+              synced &= offer.position < engine.journal.synced();
+            }
+          }
+          Gateway.Polled polled =
+              new Gateway.Polled(loaded, queue.ready.size() + queue.blocked.size());
+          if (loaded.isEmpty() && !offers.isEmpty()) {
+            engine.later(() -> start(engine, queue, most, answer));
+          } else if (synced) {
+            answer.giveOnceWritten(polled);
+          } else {
+            answer.give(polled);
+          }
+        });
+  }
+}

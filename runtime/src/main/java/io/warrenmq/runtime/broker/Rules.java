@@ -1,0 +1,79 @@
+package io.warrenmq.runtime.broker;
+
+import io.warrenmq.Limits;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.backend.RetryPolicy;
+import io.warrenmq.runtime.broker.records.QueueOptions;
+import java.time.Duration;
+
+/**
+ * All that governs one queue: its policy, and what only a client's options or a temporary queue can
+ * ask for.
+ *
+ * @param clientsOwn retries go back in their place, and dead letters go only where it said
+ * @param keepsDeadLetters whether those that no exchange routes go to a dead-letter queue
+ */
+record Rules(
+    QueuePolicy policy,
+    long maxBytes,
+    QueueOptions.Overflow overflow,
+    int maxPriority,
+    boolean singleConsumer,
+    boolean clientsOwn,
+    boolean keepsDeadLetters) {
+  /** The most that a channel's temporary queue holds. */
+  private static final long TEMPORARY_LENGTH = 100_000;
+
+  static Rules of(QueuePolicy policy) {
+    return new Rules(
+        policy,
+        QueuePolicy.UNLIMITED,
+        QueueOptions.Overflow.REFUSE,
+        Limits.MAX_PRIORITY,
+        false,
+        false,
+        true);
+  }
+
+  static Rules temporary(QueuePolicy set) {
+    long length = Math.min(TEMPORARY_LENGTH, set.maxLength());
+    QueuePolicy policy =
+        new QueuePolicy(set.retry(), set.lease(), null, null, set.ttl(), length, set.rateLimit());
+    return new Rules(
+        policy,
+        QueuePolicy.UNLIMITED,
+        QueueOptions.Overflow.DROP_FIRST,
+        Limits.MAX_PRIORITY,
+        false,
+        false,
+        false);
+  }
+
+  static Rules of(QueueOptions options) {
+    QueueOptions.Handling handling = options.handling();
+    QueueOptions.Bounds bounds = options.bounds();
+    QueueOptions.DeadLetters dead = options.deadLetters();
+    QueuePolicy policy =
+        new QueuePolicy(
+            new RetryPolicy(handling.maxAttempts(), Duration.ZERO, 1, Duration.ZERO, 0),
+            handling.lease(),
+            dead == null ? null : Destination.exchange(dead.exchange()),
+            dead == null ? null : dead.routingKey(),
+            bounds.ttl(),
+            bounds.maxLength(),
+            null);
+    return new Rules(
+        policy,
+        bounds.maxBytes(),
+        bounds.overflow(),
+        handling.maxPriority(),
+        handling.singleConsumer(),
+        true,
+        false);
+  }
+
+  boolean dropsAllDeadLetters() {
+    return !keepsDeadLetters && policy.deadLetters() == null;
+  }
+}

@@ -1,0 +1,97 @@
+package io.warrenmq.runtime.broker.records;
+
+import io.warrenmq.runtime.backend.QueuePolicy;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a client of a listener chose for a queue of its own. It is stored with the queue. All but
+ * the lifetime yields to the application's settings if they name the queue, and a channel takes the
+ * queue over altogether.
+ *
+ * @param deadLetters without it, or if it routes nowhere, dead letters are dropped
+ * @param declaration whatever the listener needs in order to compare a later declaration
+ */
+@SuppressWarnings("ArrayRecordComponent") // Opaque, and never changed.
+public record QueueOptions(
+    Lifetime lifetime,
+    Handling handling,
+    Bounds bounds,
+    @Nullable DeadLetters deadLetters,
+    byte[] declaration) {
+
+  /**
+   * When the queue goes.
+   *
+   * @param autoDelete when its last consumer has left
+   * @param expires when it has had no consumer, poll or declaration for this long
+   */
+  public record Lifetime(boolean durable, boolean autoDelete, @Nullable Duration expires) {
+    public static final Lifetime DURABLE = new Lifetime(true, false, null);
+  }
+
+  /**
+   * How it delivers. A retry that names no delay, and a lapse, put the message back in its place.
+   *
+   * @param maxPriority up to 255; a higher priority counts as this
+   * @param singleConsumer only the oldest consumer gets messages
+   */
+  public record Handling(
+      Duration lease, int maxAttempts, int maxPriority, boolean singleConsumer) {}
+
+  /**
+   * What may wait in it. A limit that does not apply is {@link QueuePolicy#UNLIMITED}.
+   *
+   * @param ttl with zero, a message expires unless a consumer can take it at once
+   * @param maxBytes of bodies
+   */
+  public record Bounds(@Nullable Duration ttl, long maxLength, long maxBytes, Overflow overflow) {
+    public static final Bounds NONE =
+        new Bounds(null, QueuePolicy.UNLIMITED, QueuePolicy.UNLIMITED, Overflow.REFUSE);
+  }
+
+  /** What a message does to a queue that is full. */
+  public enum Overflow {
+    /** The send fails with {@code QueueFullException}. */
+    REFUSE,
+    /** The same, and the message is dead-lettered. */
+    REFUSE_AND_DEAD_LETTER,
+    /** The first in the queue is dead-lettered. */
+    DROP_FIRST
+  }
+
+  /**
+   * Where dead letters go. The exchange with the empty name routes to the queue that the key names.
+   *
+   * @param routingKey the message's own if null
+   */
+  public record DeadLetters(String exchange, @Nullable String routingKey) {}
+
+  void write(Output out) {
+    out.putFlag(lifetime.autoDelete()).putOptional(lifetime.expires(), Output::putDuration);
+    out.putDuration(handling.lease()).putCount(handling.maxAttempts());
+    out.putCount(handling.maxPriority()).putFlag(handling.singleConsumer());
+    out.putOptional(bounds.ttl(), Output::putDuration);
+    out.putCount(bounds.maxLength()).putCount(bounds.maxBytes());
+    out.putByte(Codes.OVERFLOWS.indexOf(bounds.overflow()));
+    out.putOptional(
+        deadLetters,
+        (o, to) -> o.putText(to.exchange()).putOptional(to.routingKey(), Output::putText));
+    out.putBytes(declaration);
+  }
+
+  static QueueOptions read(ByteBuffer in) {
+    return new QueueOptions(
+        new Lifetime(true, Input.flag(in), Input.optional(in, Input::duration)),
+        new Handling(
+            Input.duration(in), (int) Input.count(in), (int) Input.count(in), Input.flag(in)),
+        new Bounds(
+            Input.optional(in, Input::duration),
+            Input.count(in),
+            Input.count(in),
+            Input.choice(Codes.OVERFLOWS, in.get())),
+        Input.optional(in, i -> new DeadLetters(Input.text(i), Input.optional(i, Input::text))),
+        Input.bytes(in));
+  }
+}
