@@ -114,10 +114,10 @@ final class Handoff {
   }
 
   synchronized @Nullable Offer first() {
- return buffer.peekFirst();
- }
+    return buffer.peekFirst();
+  }
 
- /** The offer that would be handed out last. */
+  /** The offer that would be handed out last. */
   synchronized @Nullable Offer last() {
     return buffer.peekLast();
   }
