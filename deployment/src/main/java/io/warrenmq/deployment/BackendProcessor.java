@@ -17,6 +17,7 @@ import io.quarkus.deployment.builditem.ShutdownContextBuildItem;
 import io.quarkus.deployment.pkg.builditem.OutputTargetBuildItem;
 import io.quarkus.runtime.LaunchMode;
 import io.warrenmq.Warren;
+import io.warrenmq.deployment.channels.ClaimsBuildItem;
 import io.warrenmq.runtime.Launch;
 import io.warrenmq.runtime.WarrenBeans;
 import io.warrenmq.runtime.WarrenRecorder;
@@ -52,8 +53,12 @@ class BackendProcessor {
   }
 
   @BuildStep
-  void findApiUse(BeanDiscoveryFinishedBuildItem beans, BuildProducer<BackendUsedBuildItem> used) {
-    if (!InjectionPoints.of(Warren.class, beans).isEmpty()) {
+  void findUse(
+      ClaimsBuildItem channels,
+      BeanDiscoveryFinishedBuildItem beans,
+      BuildProducer<BackendUsedBuildItem> used) {
+    if (!channels.claims().claimed().isEmpty()
+        || !InjectionPoints.of(Warren.class, beans).isEmpty()) {
       used.produce(new BackendUsedBuildItem());
     }
   }
