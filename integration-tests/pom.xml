@@ -15,6 +15,8 @@
 
   <modules>
     <module>interop</module>
+    <module>example</module>
+    <module>recipes</module>
   </modules>
 
   <properties>

@@ -1,0 +1,5 @@
+name: quarkus-warren
+title: Warren
+version: dev
+nav:
+  - modules/ROOT/nav.adoc

@@ -1,0 +1,3 @@
+package io.warrenmq.example;
+
+public record OrderEvent(String orderId, Orders.Status status) {}
