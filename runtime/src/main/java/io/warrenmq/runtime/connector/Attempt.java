@@ -107,6 +107,10 @@ final class Attempt {
     }
   }
 
+  boolean isClaimed() {
+    return claimed;
+  }
+
   boolean isRunning() {
     return invocation != null;
   }
@@ -133,12 +137,12 @@ final class Attempt {
   void abandon(String why) {
     abandoned = true;
     Invocation running = invocation;
-    if (running == null) {
-      consumer.failures().log(null, () -> this + " was neither acked nor nacked when " + why);
-      settle(Outcome.RELEASE);
-    } else {
+    if (running != null) {
       consumer.failures().log(running.whereItStands(), () -> this + " is cut off, since " + why);
       running.abort();
+    } else if (!settled) {
+      consumer.failures().log(null, () -> this + " was neither acked nor nacked when " + why);
+      release();
     }
   }
 

@@ -43,6 +43,7 @@ public final class Connector {
   private final Background background = new Background();
   private final Set<Consumer> consumers = ConcurrentHashMap.newKeySet();
   private final Set<Window> windows = ConcurrentHashMap.newKeySet();
+  private volatile boolean started;
   private volatile boolean stopping;
 
   /** The converters are the application's own, by priority. */
@@ -106,6 +107,12 @@ public final class Connector {
         .indefinitely();
   }
 
+  /** Lets deliveries begin, once every emitter that a handler may use is connected. */
+  public void start() {
+    started = true;
+    consumers.forEach(Consumer::signal);
+  }
+
   /**
    * Hands out no more messages, and lets running handlers and their outputs finish. What is left
    * after the time-out is cut off and given back, and spends no attempt.
@@ -144,6 +151,10 @@ public final class Connector {
 
   ContextInternal newEventLoopContext() {
     return vertx.createEventLoopContext(vertx.getEventLoopGroup().next(), null, application);
+  }
+
+  boolean isStarted() {
+    return started;
   }
 
   boolean isStopping() {

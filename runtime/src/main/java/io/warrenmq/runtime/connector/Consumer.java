@@ -129,7 +129,7 @@ final class Consumer implements Flow.Subscription {
       return false;
     }
     long more = Math.min(demand.get(), reader.prefetch() - credit);
-    if (more == 0 || reader.pause().isPaused()) {
+    if (more == 0 || !connector.isStarted() || reader.pause().isPaused()) {
       return false;
     }
     demand.addAndGet(-more);
@@ -210,11 +210,12 @@ final class Consumer implements Flow.Subscription {
   /** Whether the application is still working on a message. */
   boolean isBusy() {
     return attempts.stream().anyMatch(Attempt::isRunning)
-        || (reader.kind() == Reader.Kind.STREAM_METHOD && !loose().isEmpty());
+        || (reader.kind() == Reader.Kind.STREAM_METHOD
+            && loose().stream().anyMatch(Attempt::isClaimed));
   }
 
   int unsettled() {
-    return attempts.size();
+    return (int) attempts.stream().filter(Attempt::isClaimed).count();
   }
 
   /** Cuts off what still runs, and gives back all that is unsettled. */

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A method that is called once for each message. Whatever it throws nacks that message, and the
  * stream goes on.
  *
+ * @param feedsWarren whether all its outputs go to Warren, which is sure to ack or nack each
  * @param workers null unless the method blocks
  * @param concurrency the most calls that are open at once
  */
@@ -22,6 +23,7 @@ public record Handler(
     Function<Message<?>, @Nullable Object> call,
     Ack ack,
     Output output,
+    boolean feedsWarren,
     @Nullable Workers workers,
     int concurrency) {
 

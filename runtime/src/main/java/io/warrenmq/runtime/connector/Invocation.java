@@ -98,8 +98,8 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
 
   private synchronized boolean leave() {
     thread = null;
-    if (aborted) {
-      // The interrupt was meant for the handler, not for this thread's next task.
+    if (aborted || handler.workers() != null) {
+      // An interrupt was meant for this call, not for the thread's next one.
       var unused = Thread.interrupted();
     }
     return answered;

@@ -20,7 +20,7 @@ final class Outputs {
 
   Outputs(Handler handler, Message<?> input, @Nullable Attempt attempt) {
     this.input = input;
-    this.attempt = attempt;
+    this.attempt = handler.feedsWarren() ? attempt : null;
     this.joint = handler.ack() == Handler.Ack.AFTER ? new JointAck(input) : null;
   }
 

@@ -70,7 +70,7 @@ public final class ChannelSettings {
 
   boolean usesInMemoryConnector(Side side, String channel) {
     return connector(side, channel)
-        .filter(setting -> IN_MEMORY_CONNECTOR.endsWith(setting.value()))
+        .filter(setting -> List.of(IN_MEMORY_CONNECTOR, "in-memory").contains(setting.value()))
         .isPresent();
   }
 
@@ -80,7 +80,7 @@ public final class ChannelSettings {
   public boolean optsIn(String channel) {
     return List.of(Side.values()).stream()
         .flatMap(side -> connector(side, channel).stream())
-        .anyMatch(setting -> isWarren(setting) && setting.ordinal() >= 0);
+        .anyMatch(setting -> isWarren(setting) && !setting.isDefault());
   }
 
   /** Whether an incoming attribute is {@code true}. */

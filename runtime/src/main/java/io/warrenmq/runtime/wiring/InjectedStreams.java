@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.wiring;
 
 import io.smallrye.mutiny.Multi;
+import io.smallrye.reactive.messaging.GenericPayload;
 import io.smallrye.reactive.messaging.providers.extension.ChannelProducer;
 import io.warrenmq.runtime.connector.Connector;
 import io.warrenmq.runtime.connector.Reader;
@@ -11,6 +12,7 @@ import jakarta.inject.Singleton;
 import java.lang.reflect.Type;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.eclipse.microprofile.reactive.messaging.Message;
 
 /** The streams that are injected with {@code @Channel}. */
@@ -19,7 +21,7 @@ public class InjectedStreams {
   @Inject Channels channels;
   @Inject Ends ends;
 
-  private record Shared(String channel, Type payloadType) {}
+  private record Shared(String channel, Type item) {}
 
   private final Map<Shared, Multi<?>> shared = new ConcurrentHashMap<>();
 
@@ -41,20 +43,26 @@ public class InjectedStreams {
       return Multi.createFrom().nothing();
     }
     Type payloadType = Signature.payloadOf(item);
+    Function<Message<?>, ?> unwrap =
+        Signature.is(GenericPayload.class, item) ? GenericPayload::from : Message::getPayload;
     if (Signature.is(Message.class, item)) {
       return messages(channel, intake, payloadType);
     }
     if (intake.perReader()) {
-      return payloads(messages(channel, intake, payloadType));
+      return acked(messages(channel, intake, payloadType)).map(unwrap);
     }
     // As in SmallRye, every subscriber to a stream of payloads sees each one.
     return shared.computeIfAbsent(
-        new Shared(channel, payloadType),
-        absent -> payloads(messages(channel, intake, payloadType)).broadcast().toAllSubscribers());
+        new Shared(channel, item),
+        absent ->
+            acked(messages(channel, intake, payloadType))
+                .map(unwrap)
+                .broadcast()
+                .toAllSubscribers());
   }
 
-  private static Multi<?> payloads(Multi<Message<?>> messages) {
-    return messages.invoke(message -> message.ack()).map(Message::getPayload);
+  private static Multi<Message<?>> acked(Multi<Message<?>> messages) {
+    return messages.invoke(message -> message.ack());
   }
 
   private Multi<Message<?>> messages(String channel, Intake intake, Type payloadType) {

@@ -2,8 +2,10 @@ package io.warrenmq.runtime.wiring;
 
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.operators.multi.MultiSelectWhereOp;
+import io.smallrye.reactive.messaging.ChannelRegistry;
 import io.smallrye.reactive.messaging.PublisherDecorator;
 import io.smallrye.reactive.messaging.SubscriberDecorator;
+import io.smallrye.reactive.messaging.providers.helpers.MultiUtils;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.connector.ThrottledLog;
@@ -34,6 +36,15 @@ public class MetadataGuard implements PublisherDecorator, SubscriberDecorator {
       return stream;
     }
     return new MultiSelectWhereOp<Message<?>>(stream, message -> admits(message, names.get(0)));
+  }
+
+  /**
+   * No decorator stands before an injected stream, which reads the registry at each subscription.
+   */
+  void cover(String channel, ChannelRegistry registry) {
+    registry
+        .getPublishers(channel)
+        .replaceAll(stream -> decorate(MultiUtils.publisher(stream), List.of(channel), false));
   }
 
   private boolean admits(Message<?> message, String channel) {

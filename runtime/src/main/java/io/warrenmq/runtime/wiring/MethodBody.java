@@ -21,9 +21,11 @@ final class MethodBody {
   private final QuarkusMediatorConfiguration method;
   private final Mediators mediators;
   private final Invoker invoker;
+  private final boolean feedsWarren;
 
-  MethodBody(QuarkusMediatorConfiguration method, Mediators mediators) {
+  MethodBody(QuarkusMediatorConfiguration method, Mediators mediators, boolean feedsWarren) {
     this.method = method;
+    this.feedsWarren = feedsWarren;
     this.mediators = mediators;
     this.invoker = mediators.invoker(method);
   }
@@ -87,6 +89,7 @@ final class MethodBody {
         mediators.call(method, invoker),
         ack(),
         method.shape() == Shape.SUBSCRIBER ? Handler.Output.NONE : output,
+        feedsWarren,
         method.isBlocking() ? mediators.workers(method) : null,
         mediators.concurrency(method));
   }

@@ -92,7 +92,8 @@ final class Planner {
     }
     attributes.forEach(
         (attribute, setting) -> {
-          if (!attribute.equals("connector")) {
+          // The Kafka extension gives defaults to the channels of every connector.
+          if (!attribute.equals("connector") && !setting.isDefault()) {
             checkAttribute(side, channel, attribute, setting);
           }
         });

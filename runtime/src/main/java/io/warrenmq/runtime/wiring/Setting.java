@@ -6,11 +6,16 @@ import io.warrenmq.runtime.backend.Text;
  * One channel attribute as it was given.
  *
  * @param value stripped; empty means not set
- * @param ordinal that of its source, which is negative for a default
+ * @param ordinal that of its source
  */
 record Setting(String key, String value, int ordinal) {
   static Setting stronger(Setting one, Setting other) {
     return other.ordinal > one.ordinal ? other : one;
+  }
+
+  /** Made by an extension, not written by the user. */
+  boolean isDefault() {
+    return ordinal < 0;
   }
 
   @Override

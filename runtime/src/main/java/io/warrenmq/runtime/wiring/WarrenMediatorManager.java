@@ -29,6 +29,7 @@ public class WarrenMediatorManager extends MediatorManager {
   @Inject Channels channels;
   @Inject ChannelRegistry channelRegistry;
   @Inject Ends ends;
+  @Inject MetadataGuard guard;
   @Inject Mediators mediators;
 
   private final Components components = new Components();
@@ -79,6 +80,12 @@ public class WarrenMediatorManager extends MediatorManager {
 
     super.start();
     StartupChecks.nothingBypassesTheBroker(plan, components, channelRegistry);
+    for (ChannelConfiguration injected : components.injected()) {
+      guard.cover(injected.channelName, channelRegistry);
+    }
     own.forEach(WiredMethod::start);
+    if (!plan.isEmpty()) {
+      channels.connector().start();
+    }
   }
 }

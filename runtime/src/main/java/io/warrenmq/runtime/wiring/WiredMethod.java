@@ -92,7 +92,7 @@ final class WiredMethod {
           "%s does not run, since a channel that it writes is disabled", method.methodAsString());
       return;
     }
-    MethodBody body = new MethodBody(method, mediators);
+    MethodBody body = new MethodBody(method, mediators, otherOutputs.isEmpty());
     Multi<Message<?>> outputs = method.shape() == Shape.PUBLISHER ? produce(body) : process(body);
     if (method.shape() == Shape.SUBSCRIBER) {
       outputs.subscribe().with(none -> {});

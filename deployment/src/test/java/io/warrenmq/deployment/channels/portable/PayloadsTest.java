@@ -1,0 +1,200 @@
+package io.warrenmq.deployment.channels.portable;
+
+import static io.warrenmq.deployment.channels.portable.Apps.app;
+import static io.warrenmq.deployment.channels.portable.Apps.await;
+import static io.warrenmq.deployment.channels.portable.Apps.eventually;
+import static io.warrenmq.deployment.channels.portable.Apps.stats;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.quarkus.test.QuarkusUnitTest;
+import io.smallrye.reactive.messaging.MessageConverter;
+import io.smallrye.reactive.messaging.MutinyEmitter;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.json.JsonObject;
+import io.warrenmq.Warren;
+import io.warrenmq.WarrenException;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+import java.lang.reflect.Type;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import org.eclipse.microprofile.reactive.messaging.Channel;
+import org.eclipse.microprofile.reactive.messaging.Incoming;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class PayloadsTest {
+  @RegisterExtension static final QuarkusUnitTest APP = app("");
+
+  record Order(String customer, Optional<String> note, Instant placedAt) {}
+
+  record Page<T>(List<T> items) {}
+
+  record Money(long cents) {}
+
+  @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
+  @JsonSubTypes(@JsonSubTypes.Type(value = Circle.class, name = "circle"))
+  interface Shape {}
+
+  record Circle(int radius) implements Shape {}
+
+  private static final Order ORDER = new Order("Zoë", Optional.of("ring twice"), Instant.EPOCH);
+
+  @Inject Warren warren;
+  @Inject Seen seen;
+
+  @Inject
+  @Channel("orders")
+  MutinyEmitter<Object> orders;
+
+  private Object roundTrip(String queue, Object payload) {
+    int before = seen.now(queue).size();
+    await(warren.queue(queue).send(payload));
+    return seen.await(queue, before + 1).get(before);
+  }
+
+  @Test
+  void recordsAndGenericsArriveAsTheDeclaredType() {
+    assertThat(roundTrip("pages", new Page<>(List.of(ORDER))))
+        .isEqualTo(new Page<>(List.of(ORDER)));
+    assertThat(roundTrip("maps", Map.of("a", List.of(ORDER))))
+        .isEqualTo(Map.of("a", List.of(ORDER)));
+    assertThat(roundTrip("numbers", 7)).isEqualTo(7L);
+    assertThat(roundTrip("shapes", List.of(new Circle(2)))).isEqualTo(List.of(new Circle(2)));
+  }
+
+  @Test
+  void bytesAndTextTravelAsTheyAre() {
+    byte[] bytes = {0, -1, 2};
+    assertThat(roundTrip("bytes", bytes)).isEqualTo(bytes);
+    assertThat(roundTrip("bytes", "é")).isEqualTo("é".getBytes(UTF_8));
+    assertThat(roundTrip("bytes", new byte[0])).isEqualTo(new byte[0]);
+    assertThat(roundTrip("buffers", Buffer.buffer(bytes))).isEqualTo(Buffer.buffer(bytes));
+    assertThat(roundTrip("texts", "no \"JSON\" 日本")).isEqualTo("no \"JSON\" 日本");
+    assertThat(roundTrip("texts", new Money(5))).isEqualTo("{\"cents\":5}");
+    assertThat(roundTrip("json", JsonObject.of("a", 1))).isEqualTo(JsonObject.of("a", 1));
+  }
+
+  @Test
+  void aHandlerOfObjectGetsWhatTheContentTypeSays() {
+    assertThat(roundTrip("objects", new Money(5))).isEqualTo(Map.of("cents", 5));
+    assertThat(roundTrip("objects", "text")).isEqualTo("text");
+  }
+
+  @Test
+  void unreadableBodiesAreDeadLetteredWholeAndTheChannelLives() {
+    List<String> broken = List.of("{\"customer\":", "null", "", "{} {}", "[".repeat(5000));
+    await(orders.send(ORDER));
+    broken.forEach(body -> await(orders.send(body)));
+    await(orders.send("{\"customer\":\"Al\",\"oneTooMany\":1}".getBytes(UTF_8)));
+
+    assertThat(seen.await("orders", 2))
+        .containsExactly(ORDER, new Order("Al", Optional.empty(), null));
+    assertThat(seen.await("orders.dead", broken.size()))
+        .containsExactlyInAnyOrderElementsOf(broken);
+  }
+
+  @Test
+  void theApplicationsConverterWinsAndItsFailureIsAnUnreadablePayload() {
+    await(warren.queue("money").send("$oops"));
+    assertThat(roundTrip("money", "$12")).isEqualTo(new Money(1200));
+    assertThat(roundTrip("money", new Money(5))).isEqualTo(new Money(5));
+    eventually().until(() -> stats("money").dead() == 1 && stats("money").inFlight() <= 0);
+  }
+
+  @Test
+  void aPayloadThatCannotBeWrittenFailsOnlyItsSend() {
+    assertThatThrownBy(() -> await(orders.send(new Object())))
+        .isInstanceOf(WarrenException.class)
+        .hasMessageContaining("java.lang.Object cannot be written as JSON");
+  }
+
+  @ApplicationScoped
+  static class Readers {
+    @Inject Seen seen;
+
+    @Incoming("orders")
+    void order(Order order) {
+      seen.add("orders", order);
+    }
+
+    @Incoming("orders.dead")
+    void dead(String body) {
+      seen.add("orders.dead", body);
+    }
+
+    @Incoming("pages")
+    CompletionStage<Void> page(Message<Page<Order>> page) {
+      seen.add("pages", page.getPayload());
+      return page.ack();
+    }
+
+    @Incoming("maps")
+    void map(Map<String, List<Order>> map) {
+      seen.add("maps", map);
+    }
+
+    @Incoming("numbers")
+    void number(long number) {
+      seen.add("numbers", number);
+    }
+
+    @Incoming("shapes")
+    void shapes(List<Shape> shapes) {
+      seen.add("shapes", shapes);
+    }
+
+    @Incoming("bytes")
+    void bytes(byte[] bytes) {
+      seen.add("bytes", bytes);
+    }
+
+    @Incoming("buffers")
+    void buffer(Buffer buffer) {
+      seen.add("buffers", buffer);
+    }
+
+    @Incoming("texts")
+    void text(String text) {
+      seen.add("texts", text);
+    }
+
+    @Incoming("json")
+    void json(JsonObject json) {
+      seen.add("json", json);
+    }
+
+    @Incoming("objects")
+    void object(Object object) {
+      seen.add("objects", object);
+    }
+
+    @Incoming("money")
+    void money(Money money) {
+      seen.add("money", money);
+    }
+  }
+
+  @ApplicationScoped
+  static class Dollars implements MessageConverter {
+    @Override
+    public boolean canConvert(Message<?> in, Type target) {
+      return target.equals(Money.class) && ((byte[]) in.getPayload())[0] == '$';
+    }
+
+    @Override
+    public Message<?> convert(Message<?> in, Type target) {
+      return Message.of(
+          new Money(
+              100 * Long.parseLong(new String((byte[]) in.getPayload(), UTF_8).substring(1))));
+    }
+  }
+}
