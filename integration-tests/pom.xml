@@ -17,6 +17,7 @@
     <module>interop</module>
     <module>example</module>
     <module>recipes</module>
+    <module>rabbitmq</module>
   </modules>
 
   <properties>

@@ -35,12 +35,14 @@ final class DataDirectory {
     }
   }
 
-  /** Whether an earlier run left a journal. It creates nothing. */
-  static boolean holdsStore(WarrenConfig config, Launch launch) {
-    return fixed(config, launch)
-        .map(directory -> directory.toFile().list((parent, name) -> name.endsWith(".log")))
-        .filter(segments -> segments.length > 0)
-        .isPresent();
+  /** The directory, if an earlier run left a journal there. It creates nothing. */
+  static Optional<Path> store(WarrenConfig config, Launch launch) {
+    return fixed(config, launch).filter(DataDirectory::hasJournal);
+  }
+
+  private static boolean hasJournal(Path directory) {
+    String[] segments = directory.toFile().list((parent, name) -> name.endsWith(".log"));
+    return segments != null && segments.length > 0;
   }
 
   private static Optional<Path> fixed(WarrenConfig config, Launch launch) {

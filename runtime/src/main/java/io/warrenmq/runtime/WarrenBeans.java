@@ -1,6 +1,7 @@
 package io.warrenmq.runtime;
 
 import io.quarkus.arc.Unremovable;
+import io.quarkus.tls.TlsConfigurationRegistry;
 import io.warrenmq.Warren;
 import io.warrenmq.runtime.admin.BackendWarren;
 import io.warrenmq.runtime.backend.Backend;
@@ -11,7 +12,9 @@ import io.warrenmq.runtime.backend.Transactions;
 import io.warrenmq.runtime.broker.AdjustableTime;
 import io.warrenmq.runtime.broker.Broker;
 import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.config.BackendConfig;
 import io.warrenmq.runtime.config.WarrenConfig;
+import io.warrenmq.runtime.rabbitmq.RabbitSettings;
 import io.warrenmq.runtime.wiring.StoredData;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
@@ -39,10 +42,25 @@ public class WarrenBeans {
   @Produces
   @Singleton
   @Unremovable
-  Backend backend() {
-    Backend backend = openBroker();
+  Backend backend(BackendConfig choice, TlsConfigurationRegistry tls) {
+    Backend backend =
+        switch (choice.backend()) {
+          case EMBEDDED -> openBroker();
+          case RABBITMQ -> openRabbitMq(choice.rabbitmq(), tls);
+        };
     launch.atStop(backend::close);
     return backend;
+  }
+
+  private Backend openRabbitMq(BackendConfig.RabbitMq rabbit, TlsConfigurationRegistry tls) {
+    BrokerSettings shared = Settings.forBroker(config);
+    RabbitSettings settings = RabbitMqSettings.of(rabbit, shared, tls);
+    return DataDirectory.store(config, launch)
+        .map(
+            directory ->
+                RabbitMqStart.openAfter(
+                    directory, it -> Broker.open(it, shared), rabbit.forwardStored(), settings))
+        .orElseGet(() -> RabbitMqStart.open(settings));
   }
 
   private Broker openBroker() {
@@ -60,7 +78,7 @@ public class WarrenBeans {
   @Singleton
   @Unremovable
   StoredData storedData() {
-    return () -> DataDirectory.holdsStore(config, launch);
+    return () -> DataDirectory.store(config, launch).isPresent();
   }
 
   @Produces

@@ -7,6 +7,7 @@ import io.quarkus.runtime.ShutdownContext;
 import io.quarkus.runtime.annotations.Recorder;
 import io.smallrye.config.SmallRyeConfig;
 import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.config.BackendConfig;
 import io.warrenmq.runtime.config.WarrenConfig;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,8 +23,9 @@ public class WarrenRecorder {
   }
 
   public void checkSettings(List<String> knownKeys) {
-    Settings.check(
-        ConfigProvider.getConfig().unwrap(SmallRyeConfig.class), config.getValue(), knownKeys);
+    SmallRyeConfig all = ConfigProvider.getConfig().unwrap(SmallRyeConfig.class);
+    Settings.check(all, config.getValue(), knownKeys);
+    RabbitMqSettings.check(all, config.getValue(), all.getConfigMapping(BackendConfig.class));
   }
 
   public RuntimeValue<Launch> launch(

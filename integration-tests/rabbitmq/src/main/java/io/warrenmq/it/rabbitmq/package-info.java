@@ -1,0 +1,4 @@
+@NullMarked
+package io.warrenmq.it.rabbitmq;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,150 @@
+package io.warrenmq.it.rabbitmq;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import io.warrenmq.DelayTooLongException;
+import io.warrenmq.Limits;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.ExchangeType;
+import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.backend.Sender;
+import io.warrenmq.runtime.backend.WhenFull;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class DelaysIT extends BackendFixture {
+  @Test
+  void delaysAreNeverEarlyAndAShortOneOvertakesLongOnes() {
+    var backend = open();
+    Map<String, Instant> arrivals = new ConcurrentHashMap<>();
+    backend
+        .subscribe(queue, 256, d -> arrivals.put(body(d), Instant.now()))
+        .request(Long.MAX_VALUE);
+    get(send(backend, "ten years", OutgoingMetadata.ofDelay(Limits.MAX_DELAY)));
+    get(send(backend, "an hour", delay(3_600_000)));
+
+    Map<String, Instant> due = new HashMap<>();
+    for (long millis : new long[] {1550, 1, 49, 50, 51, 350, 777, 1600, -5}) {
+      Instant at = Instant.now().plusMillis(millis);
+      due.put("" + millis, at);
+      get(send(backend, "" + millis, OutgoingMetadata.builder().withDeliveryTime(at).build()));
+    }
+
+    await().until(() -> arrivals.size() >= due.size());
+    assertThat(arrivals.keySet()).isEqualTo(due.keySet());
+    due.forEach((name, at) -> assertThat(arrivals.get(name)).isAfterOrEqualTo(at));
+    assertFails(send(backend, "", OutgoingMetadata.ofDelay(Limits.MAX_DELAY.plusDays(1))))
+        .isInstanceOf(DelayTooLongException.class);
+  }
+
+  @Test
+  void aDelayEndsInItsQueueWhileNoInstanceRunsAndNotBefore() throws Exception {
+    var backend = open();
+    Instant due = Instant.now().plusMillis(750);
+    get(send(backend, "later", OutgoingMetadata.builder().withDeliveryTime(due).build()));
+    backend.close();
+
+    try (Connection other = cluster.connect()) {
+      Channel channel = other.createChannel();
+      await().until(() -> channel.basicGet(queue, true) != null);
+      assertThat(Instant.now()).isAfter(due);
+    }
+  }
+
+  @Test
+  void anExchangeRoutesWhenDueAndWhatNoBindingMatchesIsADeadLetter() {
+    var backend = open(bound(ExchangeType.DIRECT, Binding.of(exchange, queue, "a")));
+    var later = OutgoingMetadata.builder().withDelay(Duration.ofMillis(100));
+    get(publish(backend, "routed", later.withRoutingKey("a")));
+    get(publish(backend, "unroutable", later.withRoutingKey("b")));
+
+    assertThat(new Reader(backend, queue).next(Outcome.ACK).envelope().routingKey()).isEqualTo("a");
+    var origin = Destination.exchange(exchange);
+    await().until(() -> get(backend.administration().stats(origin)).dead() == 1);
+
+    backend.close();
+    var second = open(bound(ExchangeType.DIRECT, Binding.of(exchange, queue, "b")));
+    assertThat(get(second.administration().redrive(origin, 10))).isEqualTo(1);
+    assertThat(new Reader(second, queue).ack()).isEqualTo("unroutable");
+  }
+
+  @Test
+  void aMessageWhoseQueueOrExchangeHasGoneIsADeadLetter() throws Exception {
+    String gone = queue + "-gone";
+    var sender = open(queues());
+    Instant due = Instant.now().plusSeconds(2);
+    try (Connection other = cluster.connect()) {
+      Channel channel = other.createChannel();
+      channel.exchangeDeclare(exchange, "topic");
+      get(
+          send(
+              sender.sender(Destination.queue(gone), WhenFull.FAIL),
+              "first",
+              Envelope.NO_METADATA));
+      var later = OutgoingMetadata.builder().withDeliveryTime(due);
+      get(
+          send(
+              sender.sender(Destination.queue(gone), WhenFull.FAIL),
+              "to the queue",
+              later.build()));
+      get(publish(sender, "to the exchange", later));
+      channel.queueDelete(gone);
+      channel.exchangeDelete(exchange);
+    }
+
+    assertThat(new Reader(sender, gone + ".dead").ack()).isEqualTo("to the queue");
+    assertThat(new Reader(sender, exchange + ".dead").ack()).isEqualTo("to the exchange");
+  }
+
+  @Test
+  void aFullQueueHoldsUpNoOtherDelayAndLosesNone() {
+    String full = queue + "-full";
+    policies.put(full, policy(PATIENCE, null, null, 20));
+    var backend = open(queues(queue, full));
+    Sender sender = backend.sender(Destination.queue(full), WhenFull.FAIL);
+    await()
+        .pollInterval(Duration.ofMillis(1))
+        .until(
+            () -> send(sender, "filler", Envelope.NO_METADATA).handle((id, e) -> e != null).join());
+    long fillers = stats(backend, full).ready();
+    IntStream.range(0, 40)
+        .mapToObj(i -> send(sender, "due", delay(500)))
+        .toList()
+        .forEach(BackendFixture::get);
+
+    get(send(backend, "free", delay(500)));
+
+    assertThat(new Reader(backend, queue).ack()).isEqualTo("free");
+    assertThat(new Reader(backend, full).ack((int) fillers + 40))
+        .filteredOn("due"::equals)
+        .hasSize(40);
+  }
+
+  @Test
+  void aTtlCountsFromTheDueTimeAndTheDeadLetterKeepsNone() {
+    var backend = open();
+    Instant start = Instant.now();
+    var metadata =
+        OutgoingMetadata.builder()
+            .withDelay(Duration.ofMillis(400))
+            .withTtl(Duration.ofMillis(200));
+    MessageId id = get(send(backend, "stale", metadata.build()));
+
+    await().until(() -> stats(backend, queue).dead() == 1);
+
+    assertThat(Duration.between(start, Instant.now())).isGreaterThan(Duration.ofMillis(598));
+    await().during(Duration.ofMillis(300)).until(() -> stats(backend, queue).dead() == 1);
+    assertThat(new Reader(backend, queue + ".dead").next().id()).isEqualTo(id);
+  }
+}

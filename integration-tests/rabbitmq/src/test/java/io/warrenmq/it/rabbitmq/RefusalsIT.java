@@ -1,0 +1,117 @@
+package io.warrenmq.it.rabbitmq;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.rabbitmq.client.Connection;
+import io.warrenmq.Feature;
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.MessageState;
+import io.warrenmq.MessageTooLargeException;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.UnknownExchangeException;
+import io.warrenmq.UnknownQueueException;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.WhenFull;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class RefusalsIT extends BackendFixture {
+  private static final String LACKING = "is not available with quarkus.warren.backend=rabbitmq";
+
+  @Test
+  void whatRabbitMqCannotDoIsRefusedByName() {
+    var backend = open();
+    Administration administration = backend.administration();
+    Destination destination = Destination.queue(queue);
+
+    Map.of(
+            "withKey", send(backend, "", OutgoingMetadata.builder().withKey("k").build()),
+            "withGroup", send(backend, "", OutgoingMetadata.builder().withGroup("g").build()),
+            "cancel", administration.cancel(destination, "k"),
+            "reschedule", backend.begin().reschedule(destination, "k", Instant.now()),
+            "Browsing", administration.browse(destination, MessageState.READY).next(),
+            "DELAYED", administration.purge(destination, MessageState.DELAYED),
+            "moveTo", administration.move(queue, "other"),
+            "pause", administration.setPaused(destination, true),
+            "backup", administration.backup(Path.of("target/backup")))
+        .forEach((name, call) -> assertFails(call).hasMessageContainingAll(name, LACKING));
+
+    assertThat(Stream.of(Feature.values()).filter(backend::supports))
+        .containsExactly(Feature.EXTEND_LEASE);
+    assertThat(stats(backend, queue).ready()).isZero();
+  }
+
+  @Test
+  void aSendThatRabbitMqWouldMisreadOrChokeOnFails() {
+    var backend = open();
+
+    assertFails(send(backend, "", OutgoingMetadata.builder().withHeader("CC", "boss").build()))
+        .isInstanceOf(InvalidValueException.class)
+        .hasMessageContaining("'CC'");
+    assertFails(
+            send(
+                backend,
+                "",
+                OutgoingMetadata.builder().withHeader("big", new byte[70_000]).build()))
+        .isInstanceOf(MessageTooLargeException.class);
+    assertFails(send(backend, "x".repeat((1 << 20) + 1)))
+        .isInstanceOf(MessageTooLargeException.class);
+    assertFails(publish(backend, "", OutgoingMetadata.builder()))
+        .isInstanceOf(UnknownExchangeException.class);
+    assertFails(
+            send(backend.sender(Destination.queue("warren.relay"), WhenFull.FAIL), "", delay(0)))
+        .isInstanceOf(InvalidValueException.class);
+    assertFails(backend.administration().stats(Destination.queue("nowhere")))
+        .isInstanceOf(UnknownQueueException.class);
+    get(send(backend, "still works"));
+  }
+
+  @Test
+  void aWrongPasswordOrVirtualHostOrAddressStopsTheStartWithTheFixAndNoPassword()
+      throws IOException {
+    String node = "@127.0.0.1:" + cluster.port();
+    assertStartFails(
+        "amqp://guest:s3cret" + node,
+        PATIENCE,
+        "ACCESS_REFUSED",
+        "Correct the user or the password");
+    assertStartFails("amqp://guest:guest" + node + "/shop", PATIENCE, "'shop'", "add_vhost");
+    try (var silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
+      String address = "127.0.0.1:" + silent.getLocalPort();
+      assertStartFails(
+          "amqp://guest:s3cret@" + address,
+          Duration.ofMillis(300),
+          address,
+          "Check that RabbitMQ runs");
+    }
+  }
+
+  private void assertStartFails(String uri, Duration timeout, String... words) {
+    assertThatThrownBy(() -> open(settings(List.of(uri), timeout), queues()))
+        .isInstanceOf(WarrenException.class)
+        .hasMessageContainingAll(words)
+        .hasMessageNotContaining("s3cret");
+  }
+
+  @Test
+  void aQueueThatExistsWithOtherArgumentsStopsTheStartWithTheFix() throws Exception {
+    try (Connection other = cluster.connect()) {
+      other.createChannel().queueDeclare(queue, true, false, false, null);
+    }
+
+    assertThatThrownBy(this::open)
+        .cause()
+        .hasMessageContainingAll(queue, "inequivalent arg", "empty it and delete it");
+  }
+}

@@ -1,0 +1,123 @@
+package io.warrenmq.runtime;
+
+import io.quarkus.tls.TlsConfiguration;
+import io.quarkus.tls.TlsConfigurationRegistry;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.config.BackendConfig;
+import io.warrenmq.runtime.config.QueueKeys;
+import io.warrenmq.runtime.config.WarrenConfig;
+import io.warrenmq.runtime.rabbitmq.Endpoint;
+import io.warrenmq.runtime.rabbitmq.RabbitSettings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the choice of back end, and turns the user's settings into the RabbitMQ back end's. */
+final class RabbitMqSettings {
+  private static final String URIS = "quarkus.warren.rabbitmq.uris";
+  private static final String TLS = "quarkus.warren.rabbitmq.tls-configuration-name";
+  private static final String NO_RATE_LIMIT =
+      "is not available with quarkus.warren.backend=rabbitmq; remove it";
+
+  private RabbitMqSettings() {}
+
+  static void check(Config all, WarrenConfig config, BackendConfig choice) {
+    Problems problems = new Problems();
+    if (choice.backend() == BackendConfig.Kind.RABBITMQ) {
+      check(config, choice.rabbitmq(), problems);
+    } else if (choice.rabbitmq().uris().isPresent() && isDefault(all, "quarkus.warren.backend")) {
+      // Instances that each kept their own messages would look healthy, and share nothing.
+      problems.add(
+          URIS, "is set, but quarkus.warren.backend is not; set it to rabbitmq or embedded");
+    }
+    problems.throwIfAny();
+  }
+
+  private static void check(WarrenConfig config, BackendConfig.RabbitMq rabbit, Problems problems) {
+    checkEndpoints(rabbit, problems);
+    Duration timeout = rabbit.timeout();
+    if (timeout.compareTo(Duration.ofSeconds(1)) < 0
+        || timeout.compareTo(Duration.ofHours(1)) > 0) {
+      problems.refuse("quarkus.warren.rabbitmq.timeout", timeout, "from 1s to 1h");
+    }
+    config
+        .defaults()
+        .rateLimit()
+        .ifPresent(it -> problems.add(QueueKeys.DEFAULTS + "rate-limit", NO_RATE_LIMIT));
+    config
+        .queues()
+        .forEach(
+            (entry, queue) ->
+                queue
+                    .rateLimit()
+                    .ifPresent(
+                        it -> problems.add(QueueKeys.keyOf(entry, "rate-limit"), NO_RATE_LIMIT)));
+  }
+
+  private static boolean isDefault(Config all, String key) {
+    return all.getConfigValue(key).getSourceOrdinal() < 0;
+  }
+
+  private static void checkEndpoints(BackendConfig.RabbitMq rabbit, Problems problems) {
+    if (rabbit.uris().isEmpty()) {
+      problems.add(
+          URIS, "is missing; quarkus.warren.backend=rabbitmq needs the nodes' amqp:// URIs");
+      return;
+    }
+    List<Endpoint> endpoints = Endpoint.parse(rabbit.uris().get());
+    if (rabbit.tlsConfigurationName().isPresent() && !endpoints.stream().allMatch(Endpoint::tls)) {
+      problems.add(TLS, "is set, but " + URIS + " has an amqp:// URI; write amqps://");
+    }
+    if (endpoints.stream().map(Endpoint::virtualHost).distinct().count() > 1) {
+      problems.add(URIS, "names more than one virtual host; give every URI the same");
+    }
+  }
+
+  /** For settings that passed {@link #check}. */
+  static RabbitSettings of(
+      BackendConfig.RabbitMq rabbit, BrokerSettings shared, TlsConfigurationRegistry registry) {
+    return new RabbitSettings(
+        Endpoint.parse(rabbit.uris().orElseThrow()),
+        tls(rabbit.tlsConfigurationName(), registry),
+        rabbit.timeout(),
+        ConfigProvider.getConfig()
+            .getOptionalValue("quarkus.application.name", String.class)
+            .orElse("warren"),
+        shared.policies(),
+        shared.maxMessageBytes(),
+        shared.maxUnconfirmedBytes());
+  }
+
+  private static RabbitSettings.@Nullable Tls tls(
+      Optional<String> name, TlsConfigurationRegistry registry) {
+    Optional<TlsConfiguration> found =
+        name.isEmpty() ? registry.getDefault() : registry.get(name.get());
+    if (found.isEmpty() && name.isPresent()) {
+      throw new WarrenException(
+          "%s is %s, but no quarkus.tls.<name>.* has that name"
+              .formatted(TLS, Text.quote(name.get())));
+    }
+    return found.map(RabbitMqSettings::tls).orElse(null);
+  }
+
+  private static RabbitSettings.Tls tls(TlsConfiguration tls) {
+    boolean anyName =
+        tls.isTrustAll()
+            || tls.getHostnameVerificationAlgorithm().filter("NONE"::equalsIgnoreCase).isPresent();
+    return new RabbitSettings.Tls(() -> context(tls), !anyName);
+  }
+
+  private static SSLContext context(TlsConfiguration tls) {
+    try {
+      return tls.createSSLContext();
+    } catch (Exception e) {
+      throw new WarrenException("The TLS configuration for RabbitMQ cannot be used: " + e, e);
+    }
+  }
+}

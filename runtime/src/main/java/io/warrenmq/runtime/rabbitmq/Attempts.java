@@ -1,0 +1,93 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import io.warrenmq.runtime.backend.DeathReason;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.backend.QueuePolicy;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Does to a message of one queue what the end of an attempt asks for. */
+final class Attempts {
+  private final String queue;
+  private final QueuePolicy policy;
+  private final boolean temporary;
+  private final Router router;
+
+  Attempts(String queue, QueuePolicy policy, boolean temporary, Router router) {
+    this.queue = queue;
+    this.policy = policy;
+    this.temporary = temporary;
+    this.router = router;
+  }
+
+  /** Any outcome but a release, which moves nothing. */
+  void end(Tap.Arrival arrival, Outcome outcome) {
+    Parcel parcel = arrival.parcel();
+    Tap.Receipt receipt = arrival.receipt();
+    if (outcome instanceof Outcome.Ack) {
+      receipt.ack();
+    } else if (!receipt.isValid()) {
+      // RabbitMQ has the original again, and a copy would be a second message.
+      return;
+    } else if (outcome instanceof Outcome.Retry retry) {
+      receipt.ackAfter(retry(parcel, retry, DeathReason.MAX_ATTEMPTS, home()));
+    } else if (outcome instanceof Outcome.Requeue requeue) {
+      Parcel later =
+          parcel.after(Micros.of(requeue.delay()), parcel.attempts(), parcel.lastFailure());
+      receipt.ackAfter(router.forward(later, home()));
+    } else if (outcome instanceof Outcome.DeadLetter dead) {
+      receipt.ackAfter(deadLetter(parcel, dead.reason(), parcel.attempts() + 1, dead.failure()));
+    }
+  }
+
+  /** Takes a message that must not reach a handler now out of the queue, and says if it did. */
+  boolean divertIfNotDue(Tap.Arrival arrival) {
+    Parcel parcel = arrival.parcel();
+    if (parcel.dueMicros() == Parcel.AT_ONCE || !arrival.receipt().isValid()) {
+      return false;
+    }
+    long now = Parcel.nowMicros();
+    if (parcel.dueMicros() > now) {
+      arrival.receipt().ackAfter(router.forwardFromLadder(parcel, home()));
+      return true;
+    }
+    Duration left = parcel.timeLeft(now);
+    if (left != null && left.isNegative()) {
+      arrival
+          .receipt()
+          .ackAfter(
+              deadLetter(parcel, DeathReason.EXPIRED, parcel.attempts(), parcel.lastFailure()));
+      return true;
+    }
+    return false;
+  }
+
+  /** Spends an attempt, and sends the message along the route unless that was its last. */
+  CompletableFuture<Void> retry(
+      Parcel parcel, Outcome.Retry retry, DeathReason ifLast, Route route) {
+    int spent = parcel.attempts() + 1;
+    if (!policy.retry().allowsAnother(spent)) {
+      return deadLetter(parcel, ifLast, spent, retry.failure());
+    }
+    long wait =
+        retry.delay() == null
+            ? policy.retry().backoffMicros(spent, ThreadLocalRandom.current())
+            : Micros.of(retry.delay());
+    return router.forward(parcel.after(wait, spent, retry.failure()), route);
+  }
+
+  private CompletableFuture<Void> deadLetter(
+      Parcel parcel, DeathReason reason, int spent, @Nullable String failure) {
+    return temporary
+        ? CompletableFuture.completedFuture(null)
+        : router.deadLetter(parcel, queue, reason, spent, failure);
+  }
+
+  private Route home() {
+    return new Route(Destination.queue(queue), temporary, null);
+  }
+}

@@ -1,0 +1,86 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import com.rabbitmq.client.Connection;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.QueuePolicy;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * Takes one queue's or exchange's dead letters out of the queue in which they lie. That queue may
+ * be shared, and RabbitMQ shows only its head. So the search fetches each message in turn, holds
+ * those that it does not want, and gives them back in their order at the end.
+ */
+final class DeadLetters {
+  /** How many copies may await their confirm. */
+  private static final int BATCH = 64;
+
+  private final Link link;
+  private final WireFormat format;
+  private final Catalog catalog;
+
+  DeadLetters(Link link, WireFormat format, Catalog catalog) {
+    this.link = link;
+    this.format = format;
+    this.catalog = catalog;
+  }
+
+  /** Whether the queue is the origin's alone, so that all in it counts as the origin's. */
+  boolean hasOwnQueue(Destination origin) {
+    return catalog.deadLetterQueue(origin).equals(origin.name() + QueuePolicy.DEAD_SUFFIX);
+  }
+
+  /** Removes each chosen dead letter once its {@code action} has completed, and counts them. */
+  long take(
+      Connection connection,
+      Destination origin,
+      long max,
+      Predicate<Parcel> chosen,
+      Function<Parcel, CompletableFuture<Void>> action)
+      throws IOException {
+    String queue = catalog.deadLetterQueue(origin);
+    // Bounded by what is there now, since a message that is sent back may die again meanwhile.
+    int present = Catalog.look(connection, queue).map(counts -> counts.getMessageCount()).orElse(0);
+    Tap tap = new Tap(Catalog.newChannel(connection), link, format);
+    Map<Tap.Receipt, CompletableFuture<Void>> pending = new LinkedHashMap<>();
+    long taken = 0;
+    try {
+      Tap.Arrival next;
+      for (int seen = 0; seen < present && taken < max && (next = tap.get(queue)) != null; seen++) {
+        if (belongs(next, origin) && chosen.test(next.parcel())) {
+          pending.put(next.receipt(), action.apply(next.parcel()));
+          taken++;
+        }
+        if (pending.size() == BATCH) {
+          settle(tap, pending);
+        }
+      }
+      settle(tap, pending);
+      return taken;
+    } finally {
+      tap.close();
+    }
+  }
+
+  private boolean belongs(Tap.Arrival arrival, Destination origin) {
+    Death death = arrival.parcel().death();
+    return !WireFormat.isUnreadable(arrival.properties())
+        && (death == null ? hasOwnQueue(origin) : death.origin().equals(origin));
+  }
+
+  /** Acks all that succeeded before it reports one that did not. */
+  private static void settle(Tap tap, Map<Tap.Receipt, CompletableFuture<Void>> pending)
+      throws IOException {
+    CompletableFuture<?>[] acked =
+        pending.entrySet().stream()
+            .map(entry -> entry.getValue().thenRun(entry.getKey()::ack))
+            .toArray(CompletableFuture[]::new);
+    pending.clear();
+    Faults.join(CompletableFuture.allOf(acked));
+    tap.flush();
+  }
+}

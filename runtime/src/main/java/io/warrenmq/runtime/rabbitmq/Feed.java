@@ -1,0 +1,76 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import com.rabbitmq.client.Connection;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that takes messages from RabbitMQ through a {@link Tap}, and gets a new one whenever
+ * that is lost. Only the consuming link's thread calls the methods here.
+ */
+abstract class Feed {
+  private static final Logger LOG = Logger.getLogger(Feed.class);
+  private static final long REOPEN_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final String what;
+  private @Nullable Tap tap;
+  private long reopenNanos = System.nanoTime();
+  private volatile @Nullable String problem;
+
+  Feed(String what) {
+    this.what = what;
+  }
+
+  /** While not, it has no tap. */
+  abstract boolean isWanted();
+
+  /** Declares what it needs, which may have been deleted, and starts to consume. */
+  abstract void open(Connection connection, Tap opened) throws IOException;
+
+  void work(Tap open) throws IOException {}
+
+  /** The last call of a graceful stop, after the tap is closed. */
+  void finish(Connection connection) throws IOException {}
+
+  /** Any thread may ask. */
+  final @Nullable String problem() {
+    return problem;
+  }
+
+  final void turn(Connection connection, Supplier<Tap> newTap) {
+    try {
+      if (tap != null && (!tap.isOpen() || (!isWanted() && !tap.awaitsConfirms()))) {
+        closeTap();
+      }
+      if (tap == null && !isWanted()) {
+        problem = null;
+      } else if (tap == null && System.nanoTime() - reopenNanos >= 0) {
+        tap = newTap.get();
+        open(connection, tap);
+        problem = null;
+      }
+      if (tap != null) {
+        tap.flush();
+        work(tap);
+      }
+    } catch (IOException | RuntimeException e) {
+      String failure = "cannot read the " + what + ": " + Faults.describe(e);
+      if (problem == null && connection.isOpen()) {
+        LOG.warnf("Warren %s. It keeps trying", failure);
+      }
+      problem = failure;
+      reopenNanos = System.nanoTime() + REOPEN_PAUSE_NANOS;
+      closeTap();
+    }
+  }
+
+  final void closeTap() {
+    if (tap != null) {
+      tap.close();
+      tap = null;
+    }
+  }
+}

@@ -1,0 +1,220 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import com.rabbitmq.client.Connection;
+import io.warrenmq.WarrenException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection to the cluster and the thread that uses it. When the connection is lost, the
+ * thread tries the endpoints in turn until one answers.
+ */
+final class Link {
+  private static final Logger LOG = Logger.getLogger(Link.class);
+  private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long RECONNECT_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+  /** The work of a link. Its thread makes every call, and an exception costs the connection. */
+  interface Work {
+    default void connected(Connection connection) throws IOException {}
+
+    /** Runs after each {@link Link#wake}, and at least once a second. */
+    default void turn(Connection connection) throws IOException {}
+
+    /** The last call before a graceful close. */
+    default void finish(Connection connection) throws IOException {}
+
+    default void disconnected() {}
+  }
+
+  interface Call<T> {
+    T run(Connection connection) throws IOException;
+  }
+
+  private record Task<T>(Call<T> call, CompletableFuture<T> result, long sinceNanos) {
+    void run(Connection connection) {
+      try {
+        result.complete(call.run(connection));
+      } catch (IOException | RuntimeException e) {
+        result.completeExceptionally(Faults.asWarren(e));
+      }
+    }
+  }
+
+  private final String role;
+  private final RabbitSettings settings;
+  private final Work work;
+  private final Thread thread;
+  private final Queue<Task<?>> tasks = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean woken = new AtomicBoolean();
+  private final CompletableFuture<Void> started = new CompletableFuture<>();
+  private volatile Transport transport = new Transport();
+  private volatile @Nullable String problem = "not yet connected to RabbitMQ";
+  private volatile boolean closing;
+
+  Link(String role, RabbitSettings settings, Work work) {
+    this.role = role;
+    this.settings = settings;
+    this.work = work;
+    this.thread = daemon("warren-rabbitmq-" + role, this::run);
+  }
+
+  static Thread daemon(String name, Runnable task) {
+    Thread thread = new Thread(task, name);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /** Completes with the first connection. Fails on a refused login, or after the timeout. */
+  CompletableFuture<Void> start() {
+    thread.start();
+    return started;
+  }
+
+  /** Why there is no connection, or null if there is one. */
+  @Nullable String problem() {
+    return problem;
+  }
+
+  /** For the link's own thread. */
+  Transport transport() {
+    return transport;
+  }
+
+  /** Gives the connection up, and goes on to the next endpoint. */
+  void drop() {
+    transport.abort();
+  }
+
+  void wake() {
+    if (!woken.get() && !woken.getAndSet(true)) {
+      LockSupport.unpark(thread);
+    }
+  }
+
+  /** Runs the call on the link's thread, once there is a connection. */
+  <T> CompletableFuture<T> call(Call<T> call) {
+    Task<T> task = new Task<>(call, new CompletableFuture<>(), System.nanoTime());
+    tasks.add(task);
+    if (closing && tasks.remove(task)) {
+      task.result().completeExceptionally(Faults.stopped());
+    }
+    wake();
+    return task.result();
+  }
+
+  /** Fails the calls that have waited too long for a connection. */
+  void expireCalls(long nowNanos) {
+    String reason = problem;
+    for (Task<?> task : List.copyOf(tasks)) {
+      boolean late = nowNanos - task.sinceNanos() > settings.timeout().toNanos();
+      if (reason != null && late && tasks.remove(task)) {
+        task.result().completeExceptionally(new WarrenException("The call failed: " + reason));
+      }
+    }
+  }
+
+  /** Closes gracefully if RabbitMQ answers within {@code patience}, and else by force. */
+  void close(Duration patience) {
+    closing = true;
+    LockSupport.unpark(thread);
+    try {
+      if (problem == null) {
+        thread.join(Math.max(1, patience.toMillis()));
+      }
+      transport.abort();
+      thread.join(settings.timeout().toMillis());
+    } catch (InterruptedException e) {
+      transport.abort();
+      Thread.currentThread().interrupt();
+    }
+    for (Task<?> task = tasks.poll(); task != null; task = tasks.poll()) {
+      task.result().completeExceptionally(Faults.stopped());
+    }
+  }
+
+  private void run() {
+    long startNanos = System.nanoTime();
+    // Instances spread over the nodes.
+    List<Endpoint> endpoints = new ArrayList<>(settings.endpoints());
+    Collections.shuffle(endpoints);
+    while (!closing && !started.isCompletedExceptionally()) {
+      endpoints.forEach(this::use);
+      if (System.nanoTime() - startNanos > settings.timeout().toNanos()) {
+        started.completeExceptionally(
+            new WarrenException(
+                "Warren cannot start: %s. Check that RabbitMQ runs, and quarkus.warren.rabbitmq.uris"
+                    .formatted(problem)));
+      }
+      if (!closing) {
+        woken.set(true); // Work that arrives meanwhile must not cut the pause short.
+        LockSupport.parkNanos(RECONNECT_PAUSE_NANOS);
+      }
+    }
+  }
+
+  private void use(Endpoint endpoint) {
+    if (closing || started.isCompletedExceptionally()) {
+      return;
+    }
+    transport = new Transport();
+    try {
+      Connection connection =
+          transport.connect(endpoint, settings, settings.clientName() + " (" + role + ")");
+      connection.addShutdownListener(signal -> wake());
+      work.connected(connection);
+      problem = null;
+      if (!started.complete(null)) {
+        LOG.infof("The %s connection to RabbitMQ is back, at %s", role, endpoint);
+      }
+      serve(connection);
+    } catch (Exception e) {
+      report(endpoint, e);
+    } finally {
+      transport.abort();
+      work.disconnected();
+    }
+  }
+
+  private void serve(Connection connection) throws IOException {
+    while (!closing) {
+      woken.set(false);
+      if (!connection.isOpen()) {
+        throw connection.getCloseReason();
+      }
+      work.turn(connection);
+      Task<?> task = tasks.poll();
+      if (task != null) {
+        task.run(connection);
+      } else if (!woken.get() && !closing) {
+        LockSupport.parkNanos(IDLE_NANOS);
+      }
+    }
+    work.finish(connection);
+    connection.close();
+  }
+
+  private void report(Endpoint endpoint, Exception failure) {
+    if (problem == null && !closing) {
+      LOG.warnf(
+          "The %s connection to RabbitMQ at %s is lost, and Warren reconnects: %s",
+          role, endpoint, Faults.describe(failure));
+    }
+    problem = "no connection to RabbitMQ at %s (%s)".formatted(endpoint, Faults.describe(failure));
+    if (failure instanceof WarrenException) {
+      started.completeExceptionally(failure);
+    }
+    Faults.refusedLogin(endpoint, failure).ifPresent(started::completeExceptionally);
+  }
+}

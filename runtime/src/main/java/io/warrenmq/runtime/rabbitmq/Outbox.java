@@ -1,0 +1,219 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import io.warrenmq.BrokerFullException;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.MessageId;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The publishes that are not yet confirmed: waiting to be written, written, or stalled at a full
+ * queue. A publish is in one of the three until it ends. The methods that end publishes return
+ * them, so that their senders are told outside the lock.
+ */
+final class Outbox {
+  /** The most that are written and unconfirmed. It bounds the copies that a reconnect can cause. */
+  private static final int WINDOW = 4_096;
+
+  private final long maxBytes;
+  private final long timeoutNanos;
+  private final Deque<Publish> waiting = new ArrayDeque<>();
+  private final NavigableMap<Long, Publish> written = new TreeMap<>();
+  private final List<Publish> stalled = new ArrayList<>();
+  private final Set<Destination> full = new HashSet<>();
+  private long bytes;
+  private long accepted;
+  private long nextNumber = 1;
+  private long progressNanos = System.nanoTime();
+  private long lastAnswered;
+  private long owedSinceNanos;
+  private boolean draining;
+  private boolean closed;
+
+  Outbox(long maxBytes, Duration timeout) {
+    this.maxBytes = maxBytes;
+    this.timeoutNanos = timeout.toNanos();
+  }
+
+  /** Null if the publish was taken, and else the reason why not. */
+  synchronized @Nullable WarrenException offer(Publish publish) {
+    if (closed || (draining && publish.isSend())) {
+      return Faults.stopped();
+    }
+    if (publish.kind == Publish.Kind.SEND && bytes > 0 && bytes + publish.bytes > maxBytes) {
+      return new BrokerFullException(
+          "%d bytes wait for RabbitMQ's confirm, and quarkus.warren.max-unconfirmed-bytes is %d"
+              .formatted(bytes, maxBytes));
+    }
+    bytes += publish.bytes;
+    publish.order = accepted++;
+    publish.waitingSinceNanos = System.nanoTime();
+    waiting.add(publish);
+    return null;
+  }
+
+  /** The next to write, which from now on has the channel's next confirm number. */
+  synchronized @Nullable Publish take() {
+    for (Publish next = waiting.peek(); next != null && hasRoomFor(next); next = waiting.peek()) {
+      waiting.remove();
+      if (next.kind == Publish.Kind.PATIENT_SEND && full.contains(next.destination())) {
+        stalled.add(next);
+        continue;
+      }
+      next.waitingSinceNanos = waitingSince(next);
+      next.returned = false;
+      if (lastAnswered == nextNumber - 1) {
+        owedSinceNanos = System.nanoTime();
+      }
+      written.put(nextNumber++, next);
+      return next;
+    }
+    return null;
+  }
+
+  /** A suspect goes alone, so that a closed channel can be laid at one message's door. */
+  private boolean hasRoomFor(Publish next) {
+    return written.isEmpty()
+        || (written.size() < WINDOW && !next.suspect && !written.firstEntry().getValue().suspect);
+  }
+
+  /** Takes back the number of the last {@link #take}, whose publish was never written. */
+  synchronized List<Publish> unwritten() {
+    return end(written.subMap(--nextNumber, true, nextNumber, true).values());
+  }
+
+  synchronized void addressed(Publish publish, String exchange, String routingKey) {
+    publish.exchange = exchange;
+    publish.routingKey = routingKey;
+  }
+
+  /** A return has no number, and comes before its confirm. */
+  synchronized void returned(@Nullable MessageId id, String exchange, String routingKey) {
+    written.values().stream()
+        .filter(publish -> !publish.returned && publish.parcel.id().equals(id))
+        .filter(
+            publish -> publish.exchange.equals(exchange) && publish.routingKey.equals(routingKey))
+        .findFirst()
+        .ifPresent(publish -> publish.returned = true);
+  }
+
+  synchronized List<Publish> answered(long number, boolean andEarlier) {
+    progressNanos = System.nanoTime();
+    owedSinceNanos = progressNanos;
+    lastAnswered = Math.max(lastAnswered, number);
+    return end(written.subMap(andEarlier ? 0 : number, true, number, true).values());
+  }
+
+  /** Takes an ended publish back, to be written again at the next {@link #resume}. */
+  synchronized boolean stall(Publish publish) {
+    if (closed || (draining && publish.kind == Publish.Kind.PATIENT_SEND)) {
+      return false;
+    }
+    bytes += publish.bytes;
+    stalled.add(publish);
+    full.add(publish.destination());
+    return true;
+  }
+
+  synchronized boolean resume() {
+    boolean any = !stalled.isEmpty();
+    putBack(stalled);
+    full.clear();
+    return any;
+  }
+
+  /**
+   * Starts on a new channel. What was written on the old one is written again.
+   *
+   * @param refused whether RabbitMQ closed the old one because of a publish
+   * @return the publish that is known to be the cause
+   */
+  synchronized List<Publish> restart(boolean refused) {
+    nextNumber = 1;
+    lastAnswered = 0;
+    if (refused && written.size() == 1 && written.firstEntry().getValue().suspect) {
+      progressNanos = System.nanoTime();
+      return end(written.values());
+    }
+    written.values().forEach(publish -> publish.suspect |= refused);
+    putBack(written.values());
+    return List.of();
+  }
+
+  private void putBack(Collection<Publish> publishes) {
+    publishes.stream()
+        .sorted(Comparator.comparingLong((Publish publish) -> publish.order).reversed())
+        .forEachOrdered(waiting::addFirst);
+    publishes.clear();
+  }
+
+  /** Whether RabbitMQ owes an answer, and has given none at all for the whole timeout. */
+  synchronized boolean isUnanswered(long nowNanos) {
+    return lastAnswered < nextNumber - 1 && nowNanos - owedSinceNanos > timeoutNanos;
+  }
+
+  /** Time in which RabbitMQ said that it would not answer does not count. */
+  synchronized void excuse(long nowNanos) {
+    owedSinceNanos = nowNanos;
+  }
+
+  /** Ends the sends that are out of time. Those in a line that moves are not. */
+  synchronized List<Publish> expire(long nowNanos) {
+    List<Publish> late = endIf(written.values(), p -> isLate(p, nowNanos - p.waitingSinceNanos));
+    if (nowNanos - progressNanos > timeoutNanos) {
+      late.addAll(endIf(waiting, p -> isLate(p, nowNanos - waitingSince(p))));
+    }
+    return late;
+  }
+
+  private boolean isLate(Publish publish, long waitedNanos) {
+    return (publish.kind == Publish.Kind.SEND || draining) && waitedNanos > timeoutNanos;
+  }
+
+  private long waitingSince(Publish publish) {
+    return progressNanos - publish.waitingSinceNanos > 0
+        ? progressNanos
+        : publish.waitingSinceNanos;
+  }
+
+  /**
+   * Takes no more sends, and ends those that wait for room. From now on all can run out of time.
+   */
+  synchronized List<Publish> drain() {
+    draining = true;
+    return endIf(stalled, publish -> publish.kind == Publish.Kind.PATIENT_SEND);
+  }
+
+  synchronized boolean isEmpty() {
+    return bytes == 0;
+  }
+
+  synchronized List<Publish> close() {
+    closed = true;
+    return Stream.of(written.values(), stalled, waiting).flatMap(all -> end(all).stream()).toList();
+  }
+
+  private List<Publish> endIf(Collection<Publish> publishes, Predicate<Publish> ends) {
+    List<Publish> ended = new ArrayList<>();
+    publishes.removeIf(publish -> ends.test(publish) && ended.add(publish));
+    ended.forEach(publish -> bytes -= publish.bytes);
+    return ended;
+  }
+
+  private List<Publish> end(Collection<Publish> publishes) {
+    return endIf(publishes, publish -> true);
+  }
+}

@@ -1,0 +1,78 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import io.warrenmq.runtime.amqp091.Envelopes;
+import io.warrenmq.runtime.backend.DeathReason;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.backend.Micros;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message with what Warren must remember about it. It keeps the properties that another client
+ * gave it, so a retry or a dead letter loses none of them.
+ *
+ * @param properties without the headers and the expiration that {@link WireFormat} adds
+ * @param dueMicros when this attempt falls due, or {@link #AT_ONCE}
+ * @param attempts those spent so far
+ */
+@SuppressWarnings("ArrayRecordComponent") // Bodies are handed on without a copy.
+record Parcel(
+    MessageId id,
+    BasicProperties properties,
+    byte[] body,
+    String routingKey,
+    long dueMicros,
+    @Nullable Duration ttl,
+    int attempts,
+    @Nullable String lastFailure,
+    @Nullable Death death) {
+
+  static final long AT_ONCE = 0;
+  private static final int MAX_FAILURE_CHARACTERS = 2_000;
+
+  static long nowMicros() {
+    return Micros.of(Instant.now());
+  }
+
+  Envelope envelope() {
+    return Envelopes.envelope(WireFormat.forHandler(this), routingKey, body);
+  }
+
+  /** The same message, to be tried again after the wait. */
+  Parcel after(long waitMicros, int spent, @Nullable String failure) {
+    long due = nowMicros() + waitMicros;
+    return new Parcel(id, properties, body, routingKey, due, ttl, spent, cut(failure), death);
+  }
+
+  Parcel dueAt(long micros) {
+    return new Parcel(id, properties, body, routingKey, micros, ttl, attempts, lastFailure, death);
+  }
+
+  /** As a dead letter, which starts with fresh attempts in case its queue has a handler too. */
+  Parcel dead(Destination origin, DeathReason reason, int spent, @Nullable String failure) {
+    Death died = new Death(origin, reason.label(), spent);
+    return new Parcel(id, properties, body, routingKey, nowMicros(), ttl, 0, cut(failure), died);
+  }
+
+  Parcel redriven() {
+    return new Parcel(id, properties, body, routingKey, nowMicros(), ttl, 0, null, null);
+  }
+
+  /** Dead letters keep no TTL. */
+  @Nullable Duration timeLeft(long nowMicros) {
+    if (ttl == null || death != null) {
+      return null;
+    }
+    return dueMicros == AT_ONCE ? ttl : ttl.minus(Micros.toDuration(nowMicros - dueMicros));
+  }
+
+  private static @Nullable String cut(@Nullable String failure) {
+    return failure == null || failure.length() <= MAX_FAILURE_CHARACTERS
+        ? failure
+        : failure.substring(0, MAX_FAILURE_CHARACTERS);
+  }
+}

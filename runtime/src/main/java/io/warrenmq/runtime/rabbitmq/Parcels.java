@@ -1,0 +1,109 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.LongString;
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.Limits;
+import io.warrenmq.MessageTooLargeException;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.runtime.amqp091.Envelopes;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.backend.Text;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the parcel for a send, or refuses the send. */
+final class Parcels {
+  /** With Warren's and RabbitMQ's own headers added, they must fit a frame of 128 KiB. */
+  private static final int MAX_HEADER_BYTES = 64 << 10;
+
+  private final WireFormat format;
+  private final int maxMessageBytes;
+
+  Parcels(WireFormat format, int maxMessageBytes) {
+    this.format = format;
+    this.maxMessageBytes = maxMessageBytes;
+  }
+
+  Parcel of(Envelope envelope) {
+    OutgoingMetadata metadata = envelope.metadata();
+    check(envelope);
+    long now = Parcel.nowMicros();
+    MessageId id = format.newId(now);
+    Duration ttl = metadata.getTtl().orElse(null);
+    long delay = delayMicros(metadata, now);
+    BasicProperties properties = properties(envelope, id);
+    long headerBytes = size(properties.getHeaders());
+    if (headerBytes > MAX_HEADER_BYTES) {
+      throw new MessageTooLargeException(
+          "The headers have %d bytes; on RabbitMQ at most %d are allowed"
+              .formatted(headerBytes, MAX_HEADER_BYTES));
+    }
+    long due = delay > 0 || ttl != null ? now + delay : Parcel.AT_ONCE;
+    return new Parcel(
+        id, properties, envelope.body().clone(), envelope.routingKey(), due, ttl, 0, null, null);
+  }
+
+  static BasicProperties properties(Envelope envelope, MessageId id) {
+    return Envelopes.properties(envelope).expiration(null).messageId(id.toString()).build();
+  }
+
+  private void check(Envelope envelope) {
+    OutgoingMetadata metadata = envelope.metadata();
+    if (metadata.getKey().isPresent()) {
+      throw Faults.unsupported("A message key (withKey)", "Send without one");
+    }
+    if (metadata.getGroup().isPresent()) {
+      throw Faults.unsupported("A message group (withGroup)", "Send without one");
+    }
+    for (String header : metadata.getHeaders().keySet()) {
+      if (WireFormat.isReserved(header)) {
+        throw new InvalidValueException(
+            "The header %s has a meaning of its own on RabbitMQ; choose another name"
+                .formatted(Text.quote(header)));
+      }
+    }
+    if (envelope.body().length > maxMessageBytes) {
+      throw new MessageTooLargeException(
+          "The message has %d bytes; quarkus.warren.max-message-size allows %d"
+              .formatted(envelope.body().length, maxMessageBytes));
+    }
+  }
+
+  private static long delayMicros(OutgoingMetadata metadata, long nowMicros) {
+    Optional<Duration> delay =
+        metadata
+            .getDelay()
+            .or(
+                () ->
+                    metadata
+                        .getDeliveryTime()
+                        .map(at -> Duration.between(Micros.toInstant(nowMicros), at)));
+    return delay.isEmpty() ? 0 : Micros.of(Limits.checkDelay(delay.get()));
+  }
+
+  /** About as many bytes as the value takes in an AMQP table. */
+  static long size(@Nullable Object value) {
+    long typeAndLength = 5;
+    if (value instanceof Map<?, ?> table) {
+      return typeAndLength + size(table.keySet()) + size(table.values());
+    }
+    if (value instanceof Collection<?> items) {
+      return typeAndLength + items.stream().mapToLong(Parcels::size).sum();
+    }
+    if (value instanceof byte[] bytes) {
+      return typeAndLength + bytes.length;
+    }
+    if (value instanceof String || value instanceof LongString) {
+      return typeAndLength + value.toString().getBytes(UTF_8).length;
+    }
+    return 1 + Long.BYTES;
+  }
+}

@@ -1,0 +1,60 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.Destination;
+import org.jspecify.annotations.Nullable;
+
+/** One parcel on its way to a confirm. The {@link Outbox}'s lock guards the mutable fields. */
+final class Publish {
+  /** Counted for each message beside its body. */
+  private static final int OVERHEAD_BYTES = 256;
+
+  /** Who sends, which decides what happens at a limit and when RabbitMQ is away. */
+  enum Kind {
+    /** An application's send that fails rather than waits. */
+    SEND,
+    /** An application's send that waits for room, and for RabbitMQ. */
+    PATIENT_SEND,
+    /** A message that RabbitMQ already has, on its way to another place. It waits for RabbitMQ. */
+    MOVE,
+    /** A move to a dead-letter queue, which is made if need be. */
+    BURIAL
+  }
+
+  final Parcel parcel;
+  final Route route;
+  final Kind kind;
+  final Confirm confirm;
+  final long bytes;
+
+  /** The queue in which it waits for the end of a transaction, if it does. */
+  final @Nullable String parkIn;
+
+  long order;
+  long waitingSinceNanos;
+  String exchange = "";
+  String routingKey = "";
+  boolean returned;
+  boolean redeclared;
+
+  /** It was unconfirmed when RabbitMQ closed the channel, so it may be the cause. */
+  boolean suspect;
+
+  Publish(Parcel parcel, Route route, Kind kind, @Nullable String parkIn, Confirm confirm) {
+    this.parcel = parcel;
+    this.route = route;
+    this.kind = kind;
+    this.parkIn = parkIn;
+    this.confirm = confirm;
+    this.bytes =
+        OVERHEAD_BYTES + parcel.body().length + Parcels.size(parcel.properties().getHeaders());
+  }
+
+  Destination destination() {
+    return route.destination();
+  }
+
+  boolean isSend() {
+    return kind == Kind.SEND || kind == Kind.PATIENT_SEND;
+  }
+}

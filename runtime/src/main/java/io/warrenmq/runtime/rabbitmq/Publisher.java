@@ -1,0 +1,312 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import static java.util.Objects.requireNonNull;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ShutdownSignalException;
+import io.warrenmq.BrokerFullException;
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.MessageTooLargeException;
+import io.warrenmq.QueueFullException;
+import io.warrenmq.UnknownExchangeException;
+import io.warrenmq.UnroutableException;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.amqp091.Envelopes;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.ExchangeType;
+import io.warrenmq.runtime.backend.Text;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes the {@link Outbox} to one channel in confirm mode, as many messages to a system call as
+ * are waiting, and tells each sender how it ended.
+ */
+final class Publisher implements Link.Work {
+  private static final Logger LOG = Logger.getLogger(Publisher.class);
+  private static final long RESTORE_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  private final Catalog catalog;
+  private final Outbox outbox;
+  private final Link link;
+  private final Duration timeout;
+
+  /** Those whose senders are being told, and may yet publish a follow-up. */
+  private final AtomicInteger answering = new AtomicInteger();
+
+  private volatile @Nullable Channel channel;
+  private volatile @Nullable String blockedBy;
+  private volatile boolean doubted;
+  private long restoredNanos;
+
+  Publisher(RabbitSettings settings, Catalog catalog) {
+    this.catalog = catalog;
+    this.timeout = settings.timeout();
+    this.outbox = new Outbox(settings.maxUnconfirmedBytes(), timeout);
+    this.link = new Link("publishing", settings, this);
+  }
+
+  Link link() {
+    return link;
+  }
+
+  @Nullable String problem() {
+    String alarm = blockedBy;
+    return alarm == null ? link.problem() : "RabbitMQ blocks publishers (" + alarm + ")";
+  }
+
+  void submit(Publish publish) {
+    WarrenException refusal = outbox.offer(publish);
+    if (refusal == null) {
+      link.wake();
+    } else {
+      publish.confirm.refused(refusal);
+    }
+  }
+
+  /** Something suggests that a part of the topology was deleted. */
+  void doubtTopology() {
+    doubted = true;
+  }
+
+  /** Called by the timer, since the link's thread may be stuck in a write. */
+  void tick(long nowNanos) {
+    if (outbox.resume()) {
+      link.wake();
+    }
+    List<Publish> late = outbox.expire(nowNanos);
+    if (!late.isEmpty()) {
+      String text =
+          "RabbitMQ did not confirm the send within %d ms (quarkus.warren.rabbitmq.timeout): %s"
+              .formatted(timeout.toMillis(), Objects.toString(problem(), "it does not answer"));
+      refuse(late, blockedBy == null ? new WarrenException(text) : new BrokerFullException(text));
+    }
+    if (blockedBy != null) {
+      outbox.excuse(nowNanos);
+    } else if (outbox.isUnanswered(nowNanos)) {
+      // A node that is cut off from the others still sends heartbeats. Another node may do better.
+      link.drop();
+    }
+  }
+
+  /** Waits until all that was accepted is confirmed or out of time. The timer must still run. */
+  void close() {
+    refuse(outbox.drain(), Faults.stopped());
+    while ((!outbox.isEmpty() || answering.get() > 0 || !outbox.isEmpty())
+        && !Thread.currentThread().isInterrupted()) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2));
+    }
+    refuse(outbox.close(), Faults.stopped());
+    link.close(blockedBy == null ? timeout : Duration.ZERO);
+  }
+
+  @Override
+  public void connected(Connection connection) throws IOException {
+    connection.addBlockedListener(this::blocked, this::unblocked);
+    openChannel(connection);
+  }
+
+  private void blocked(String reason) {
+    blockedBy = Text.oneLine(reason);
+    LOG.warnf("Sends wait, and then fail: %s", problem());
+  }
+
+  private void unblocked() {
+    blockedBy = null;
+    link.wake();
+  }
+
+  private Channel openChannel(Connection connection) throws IOException {
+    restore(connection);
+    Channel opened = connection.createChannel();
+    opened.confirmSelect();
+    opened.addReturnListener(
+        back ->
+            outbox.returned(
+                WireFormat.idOf(back.getProperties()), back.getExchange(), back.getRoutingKey()));
+    opened.addConfirmListener(
+        (number, andEarlier) -> answer(opened, number, andEarlier, this::acked),
+        (number, andEarlier) -> answer(opened, number, andEarlier, this::nacked));
+    opened.addShutdownListener(signal -> link.wake());
+    channel = opened;
+    return opened;
+  }
+
+  private void restore(Connection connection) throws IOException {
+    doubted = false;
+    restoredNanos = System.nanoTime();
+    catalog.restore(connection);
+  }
+
+  @Override
+  public void disconnected() {
+    synchronized (outbox) {
+      channel = null;
+      outbox.restart(false);
+    }
+    blockedBy = null;
+  }
+
+  @Override
+  public void turn(Connection connection) throws IOException {
+    Channel current = requireNonNull(channel);
+    ShutdownSignalException closed = current.getCloseReason();
+    if (closed != null) {
+      if (closed.isHardError()) {
+        throw closed;
+      }
+      refuse(outbox.restart(true), refusal(closed));
+      current = openChannel(connection);
+    }
+    if (doubted
+        && blockedBy == null
+        && System.nanoTime() - restoredNanos > RESTORE_INTERVAL_NANOS) {
+      restore(connection);
+    }
+    Publish next;
+    while (blockedBy == null && current.isOpen() && (next = outbox.take()) != null) {
+      try {
+        prepare(connection, next);
+        write(current, next);
+      } catch (WarrenException e) {
+        refuse(outbox.unwritten(), e);
+      } catch (IllegalArgumentException tooLongForAFrame) {
+        refuse(outbox.unwritten(), new InvalidValueException(Faults.describe(tooLongForAFrame)));
+      } catch (ShutdownSignalException closedMeanwhile) {
+        link.wake();
+        return;
+      }
+    }
+    link.transport().flush();
+  }
+
+  private static WarrenException refusal(ShutdownSignalException closed) {
+    String text = "RabbitMQ refused the message: " + Faults.describe(closed);
+    if (Faults.code(closed) == AMQP.NOT_FOUND) {
+      return new UnknownExchangeException(text);
+    }
+    return text.contains("message size")
+        ? new MessageTooLargeException(text)
+        : new WarrenException(text);
+  }
+
+  private void prepare(Connection connection, Publish publish) throws IOException {
+    Destination destination = publish.destination();
+    if (publish.kind == Publish.Kind.BURIAL) {
+      catalog.requireDeadLetterQueue(connection, destination.name());
+    } else if (publish.isSend() || !destination.isQueue()) {
+      catalog.require(connection, destination);
+    }
+  }
+
+  private void write(Channel current, Publish publish) throws IOException {
+    Parcel parcel = publish.parcel;
+    Route route = publish.route;
+    Destination to = route.destination();
+    String name = to.isQueue() ? catalog.serverName(to.name()) : to.name();
+    Map<String, Object> headers =
+        WireFormat.headers(parcel, catalog.isOfType(to, ExchangeType.HEADERS));
+    long now = parcel.dueMicros() == Parcel.AT_ONCE ? 0 : Parcel.nowMicros();
+    boolean detour = publish.parkIn != null || parcel.dueMicros() > now;
+    if (detour) {
+      WireFormat.address(headers, new Destination(to.kind(), name), route.optional());
+    }
+    if (publish.parkIn != null) {
+      outbox.addressed(publish, "", publish.parkIn);
+    } else if (detour) {
+      // Only the relay can start a TTL, since the ladder's own expiry strips it.
+      if (to.isQueue() && parcel.ttl() == null) {
+        headers.put(Ladder.EXIT_HEADER, name);
+      }
+      outbox.addressed(
+          publish, Ladder.enter(parcel.dueMicros() - now, headers), parcel.routingKey());
+    } else if (to.isQueue()) {
+      outbox.addressed(publish, "", name);
+    } else {
+      outbox.addressed(publish, name, Objects.toString(route.routingKey(), parcel.routingKey()));
+    }
+    BasicProperties properties =
+        parcel
+            .properties()
+            .builder()
+            .deliveryMode(Envelopes.PERSISTENT)
+            .headers(headers.isEmpty() ? null : headers)
+            .expiration(detour ? null : WireFormat.expiration(parcel.timeLeft(now)))
+            .build();
+    boolean mandatory = detour || !route.optional();
+    link.transport()
+        .batch(
+            () ->
+                current.basicPublish(
+                    publish.exchange, publish.routingKey, mandatory, properties, parcel.body()));
+  }
+
+  private void answer(Channel from, long number, boolean andEarlier, Consumer<Publish> answer) {
+    answering.incrementAndGet();
+    try {
+      List<Publish> answered;
+      // A confirm from a connection that was given up must not end its successor's publishes.
+      synchronized (outbox) {
+        answered = from.equals(channel) ? outbox.answered(number, andEarlier) : List.of();
+      }
+      answered.forEach(answer);
+    } finally {
+      answering.decrementAndGet();
+      link.wake();
+    }
+  }
+
+  private void acked(Publish publish) {
+    Destination to = publish.destination();
+    if (!publish.returned) {
+      publish.confirm.stored(publish.parcel.id());
+    } else if (to.isQueue() && publish.kind != Publish.Kind.MOVE && !publish.redeclared) {
+      // Someone deleted the queue, and a send makes a queue that does not exist.
+      catalog.forget(to.name());
+      publish.redeclared = true;
+      stallOrRefuse(publish, Faults.stopped());
+    } else {
+      publish.confirm.refused(
+          new UnroutableException(
+              "RabbitMQ found no queue for a message to the %s with the routing key %s"
+                  .formatted(to, Text.quote(publish.routingKey))));
+    }
+  }
+
+  private void nacked(Publish publish) {
+    Destination to = publish.destination();
+    var full =
+        new QueueFullException(
+            "RabbitMQ refused a message for the %s: a queue is at its max-length, or unavailable"
+                .formatted(to));
+    // Trying an exchange again would give its other queues a copy each time.
+    if (to.isQueue()
+        && (publish.kind == Publish.Kind.PATIENT_SEND || publish.kind == Publish.Kind.BURIAL)) {
+      stallOrRefuse(publish, full);
+    } else {
+      publish.confirm.refused(full);
+    }
+  }
+
+  private void stallOrRefuse(Publish publish, WarrenException reason) {
+    if (!outbox.stall(publish)) {
+      publish.confirm.refused(reason);
+    }
+  }
+
+  private static void refuse(List<Publish> publishes, WarrenException reason) {
+    publishes.forEach(publish -> publish.confirm.refused(reason));
+  }
+}

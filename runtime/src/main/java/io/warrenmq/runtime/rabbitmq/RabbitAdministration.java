@@ -1,0 +1,219 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Connection;
+import io.warrenmq.KeyOutcome;
+import io.warrenmq.MessageState;
+import io.warrenmq.QueueStats;
+import io.warrenmq.UnknownQueueException;
+import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Destination;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** What AMQP can tell of a queue and do to it. The rest is refused by name. */
+final class RabbitAdministration implements Administration {
+  private static final long UNKNOWN = -1;
+  private static final Duration UNKNOWN_AGE = Duration.ofSeconds(UNKNOWN);
+  private static final String USE_RABBITMQ = "Use RabbitMQ's own tools";
+
+  private final Link link;
+  private final Catalog catalog;
+  private final Router router;
+  private final DeadLetters deadLetters;
+  private final Function<String, CompletableFuture<Void>> deleteTemporary;
+
+  RabbitAdministration(
+      Link link,
+      WireFormat format,
+      Catalog catalog,
+      Router router,
+      Function<String, CompletableFuture<Void>> deleteTemporary) {
+    this.link = link;
+    this.catalog = catalog;
+    this.router = router;
+    this.deadLetters = new DeadLetters(link, format, catalog);
+    this.deleteTemporary = deleteTemporary;
+  }
+
+  static <T> CompletableFuture<T> noKeys(String call) {
+    return refuse(
+        "A message key, and with it " + call + ",",
+        "Let the handler check whether its work is still wanted");
+  }
+
+  private static <T> CompletableFuture<T> refuse(String what, String advice) {
+    return CompletableFuture.failedFuture(Faults.unsupported(what, advice));
+  }
+
+  /** AMQP cannot list queues, so these are the ones that this instance has used. */
+  @Override
+  public CompletableFuture<List<QueueStats>> queues() {
+    return link.call(
+        connection -> {
+          List<QueueStats> all = new ArrayList<>();
+          for (String queue : catalog.queues()) {
+            try {
+              all.add(stats(connection, Destination.queue(queue)));
+            } catch (UnknownQueueException deleted) {
+              catalog.forget(queue);
+            }
+          }
+          return all;
+        });
+  }
+
+  @Override
+  public CompletableFuture<QueueStats> stats(Destination destination) {
+    return link.call(connection -> stats(connection, destination));
+  }
+
+  private QueueStats stats(Connection connection, Destination destination) throws IOException {
+    Optional<AMQP.Queue.DeclareOk> counts = find(connection, destination);
+    long dead =
+        deadLetters.hasOwnQueue(destination)
+            ? Catalog.look(connection, catalog.deadLetterQueue(destination))
+                .map(AMQP.Queue.DeclareOk::getMessageCount)
+                .orElse(0)
+            : UNKNOWN;
+    return new QueueStats(
+        destination.name(),
+        counts.map(AMQP.Queue.DeclareOk::getMessageCount).orElse(0),
+        UNKNOWN,
+        UNKNOWN,
+        dead,
+        counts.map(AMQP.Queue.DeclareOk::getConsumerCount).orElse(0),
+        UNKNOWN_AGE,
+        false);
+  }
+
+  /** Fails on what does not exist. An exchange has no counts. */
+  private Optional<AMQP.Queue.DeclareOk> find(Connection connection, Destination destination)
+      throws IOException {
+    Catalog.checkName(destination);
+    if (!destination.isQueue()) {
+      catalog.require(connection, destination);
+      return Optional.empty();
+    }
+    Optional<AMQP.Queue.DeclareOk> counts = Catalog.look(connection, destination.name());
+    if (counts.isEmpty()) {
+      throw new UnknownQueueException("There is no " + destination + " on RabbitMQ");
+    }
+    return counts;
+  }
+
+  @Override
+  public CompletableFuture<Long> redrive(Destination destination, long max) {
+    return redrive(destination, max, parcel -> true);
+  }
+
+  @Override
+  public CompletableFuture<Long> redrive(Destination destination, String id) {
+    return redrive(destination, 1, parcel -> parcel.id().toString().equals(id));
+  }
+
+  private CompletableFuture<Long> redrive(Destination origin, long max, Predicate<Parcel> chosen) {
+    return link.call(
+        connection -> {
+          find(connection, origin);
+          Route back = router.routeTo(origin);
+          return deadLetters.take(
+              connection,
+              origin,
+              max,
+              chosen,
+              dead -> router.publish(dead.redriven(), back, Publish.Kind.SEND));
+        });
+  }
+
+  @Override
+  public CompletableFuture<Long> purge(Destination destination, MessageState state) {
+    if (state != MessageState.READY && state != MessageState.DEAD) {
+      return refuse("A purge of " + state + " messages", "Only READY and DEAD can be purged");
+    }
+    return link.call(
+        connection -> {
+          boolean isQueue = find(connection, destination).isPresent();
+          if (state == MessageState.READY) {
+            return isQueue ? purge(connection, destination.name()) : 0;
+          }
+          if (deadLetters.hasOwnQueue(destination)) {
+            return purge(connection, catalog.deadLetterQueue(destination));
+          }
+          return deadLetters.take(
+              connection,
+              destination,
+              Long.MAX_VALUE,
+              dead -> true,
+              dead -> CompletableFuture.completedFuture(null));
+        });
+  }
+
+  private static long purge(Connection connection, String queue) throws IOException {
+    return Catalog.look(connection, queue).isEmpty()
+        ? 0
+        : Catalog.onChannel(connection, channel -> channel.queuePurge(queue)).getMessageCount();
+  }
+
+  @Override
+  public CompletableFuture<Void> delete(String queue) {
+    if (catalog.temporaryNames().containsKey(queue)) {
+      return deleteTemporary.apply(queue);
+    }
+    return link.call(
+            connection -> {
+              int consumers =
+                  find(connection, Destination.queue(queue)).orElseThrow().getConsumerCount();
+              for (String name : List.of(queue, Catalog.suspectsOf(queue))) {
+                if (consumers > 0 || catalog.isDeclared(queue)) {
+                  purge(connection, name);
+                } else {
+                  Catalog.onChannel(connection, channel -> channel.queueDelete(name));
+                  catalog.forget(name);
+                }
+              }
+              return queue;
+            })
+        .thenRun(() -> {});
+  }
+
+  @Override
+  public CompletableFuture<KeyOutcome> cancel(Destination destination, String key) {
+    return noKeys("cancel");
+  }
+
+  @Override
+  public CompletableFuture<KeyOutcome> reschedule(
+      Destination destination, String key, Instant dueAt) {
+    return noKeys("reschedule");
+  }
+
+  @Override
+  public Pages browse(Destination destination, MessageState state) {
+    return () -> refuse("Browsing", USE_RABBITMQ);
+  }
+
+  @Override
+  public CompletableFuture<Long> move(String fromQueue, String toQueue) {
+    return refuse("moveTo", "Delayed messages could not follow. Use a RabbitMQ shovel");
+  }
+
+  @Override
+  public CompletableFuture<Void> setPaused(Destination destination, boolean paused) {
+    return refuse(
+        paused ? "A pause" : "A pause, and with it resume,", "Stop the consuming instances");
+  }
+
+  @Override
+  public CompletableFuture<Void> backup(Path directory) {
+    return refuse("A backup", USE_RABBITMQ);
+  }
+}

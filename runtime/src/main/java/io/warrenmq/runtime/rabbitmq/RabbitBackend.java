@@ -1,0 +1,243 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import io.warrenmq.Feature;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.Delivery;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Sender;
+import io.warrenmq.runtime.backend.Subscription;
+import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.backend.Transaction;
+import io.warrenmq.runtime.backend.WhenFull;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** The back end on a RabbitMQ cluster. It assembles the parts of this package. */
+public final class RabbitBackend implements Backend {
+  private static final Logger LOG = Logger.getLogger(RabbitBackend.class);
+  private static final long TICK_MILLIS = 100;
+
+  private final Duration timeout;
+  private final Catalog catalog;
+  private final Parcels parcels;
+  private final Publisher publisher;
+  private final Router router;
+  private final Consumers consumers;
+  private final Relay relay;
+  private final Parking parking;
+  private final Link administrationLink;
+  private final Administration administration;
+  private final Suspects.Dock dock = new Suspects.Dock();
+  private final Map<String, Inbox> inboxes = new ConcurrentHashMap<>();
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(
+          task -> Link.daemon("warren-rabbitmq-timer", task));
+  private volatile Runnable afterDeclaring = () -> {};
+  private volatile boolean stopping;
+
+  private RabbitBackend(RabbitSettings settings) {
+    WireFormat format = new WireFormat();
+    timeout = settings.timeout();
+    catalog = new Catalog(settings.policies());
+    parcels = new Parcels(format, settings.maxMessageBytes());
+    publisher = new Publisher(settings, catalog);
+    router = new Router(publisher, catalog);
+    consumers = new Consumers(settings, format);
+    relay = new Relay(router);
+    parking = new Parking(consumers, publisher);
+    administrationLink = new Link("administration", settings, new Link.Work() {});
+    administration =
+        new RabbitAdministration(
+            administrationLink, format, catalog, router, this::deleteTemporary);
+  }
+
+  /**
+   * Connects and declares the ladder, and blocks until that is done.
+   *
+   * @throws WarrenException if RabbitMQ refuses the login, or does not answer within the timeout
+   */
+  public static RabbitBackend open(RabbitSettings settings) {
+    RabbitBackend backend = new RabbitBackend(settings);
+    try {
+      var unused =
+          backend.timer.scheduleWithFixedDelay(
+              backend::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
+      backend.links().forEach(link -> Faults.join(link.start()));
+      backend.consumers.add(backend.relay);
+      return backend;
+    } catch (RuntimeException e) {
+      backend.close();
+      throw e;
+    }
+  }
+
+  private List<Link> links() {
+    return List.of(publisher.link(), consumers.link(), administrationLink);
+  }
+
+  private void tick() {
+    try {
+      long now = System.nanoTime();
+      publisher.tick(now);
+      links().forEach(link -> link.expireCalls(now));
+      inboxes.values().forEach(inbox -> inbox.tick(now));
+    } catch (RuntimeException e) {
+      LOG.error("A callback failed on Warren's timer", e); // A throw would end the timer.
+    }
+  }
+
+  /** Why this instance cannot send or receive just now; empty if it can. It does not block. */
+  public Optional<String> unreadyReason() {
+    return Optional.ofNullable(publisher.problem())
+        .or(() -> Optional.ofNullable(consumers.problem()));
+  }
+
+  /** Removes no binding, since AMQP cannot list them and another instance may still want one. */
+  @Override
+  public CompletableFuture<List<Binding>> declare(Topology topology) {
+    return administrationLink
+        .call(
+            connection -> {
+              catalog.declare(connection, topology);
+              return List.<Binding>of();
+            })
+        .thenApplyAsync(
+            removed -> {
+              afterDeclaring.run();
+              return removed;
+            },
+            task -> Link.daemon("warren-rabbitmq-start", task).start());
+  }
+
+  /** Sets work that needs the topology and must end before any channel starts. It may block. */
+  public void afterDeclaring(Runnable work) {
+    afterDeclaring = work;
+  }
+
+  @Override
+  public CompletableFuture<Void> declareTemporary(String queue, List<Binding> bindings) {
+    Inbox inbox = newInbox(queue, new TemporaryQueue(queue, bindings, catalog));
+    inboxes.put(queue, inbox);
+    catalog.temporaryNames().put(queue, TemporaryQueue.newServerName());
+    return consumers.open(inbox);
+  }
+
+  private CompletableFuture<Void> deleteTemporary(String queue) {
+    String serverName = catalog.temporaryNames().remove(queue);
+    Inbox inbox = inboxes.remove(queue);
+    if (serverName == null || inbox == null) {
+      return CompletableFuture.completedFuture(null);
+    }
+    inbox.close();
+    catalog.forget(queue);
+    return consumers.remove(inbox, serverName);
+  }
+
+  private Inbox newInbox(String queue, @Nullable TemporaryQueue temporary) {
+    Inbox inbox = new Inbox(queue, temporary, catalog, router, consumers.link(), dock);
+    if (stopping) {
+      inbox.stop();
+    }
+    return inbox;
+  }
+
+  @Override
+  public Sender sender(Destination destination, WhenFull whenFull) {
+    Publish.Kind kind = whenFull == WhenFull.WAIT ? Publish.Kind.PATIENT_SEND : Publish.Kind.SEND;
+    try {
+      Catalog.checkName(destination);
+    } catch (WarrenException e) {
+      return (envelope, confirm) -> confirm.refused(e);
+    }
+    return (envelope, confirm) -> {
+      Parcel parcel;
+      try {
+        parcel = parcels.of(envelope);
+      } catch (WarrenException e) {
+        confirm.refused(e);
+        return;
+      }
+      publisher.submit(new Publish(parcel, router.routeTo(destination), kind, null, confirm));
+    };
+  }
+
+  @Override
+  public Subscription subscribe(String queue, int prefetch, Consumer<Delivery> receiver) {
+    Inbox inbox =
+        inboxes.computeIfAbsent(
+            queue,
+            name -> {
+              Inbox made = newInbox(name, null);
+              consumers.add(made);
+              return made;
+            });
+    return inbox.subscribe(prefetch, receiver);
+  }
+
+  /** Takes a message over, and completes with its confirm. Calls keep their order. */
+  public CompletableFuture<Void> adopt(StoredMessage message) {
+    Destination to = message.destination();
+    return administrationLink
+        .call(
+            connection -> {
+              if (to.isQueue() && message.death() != null) {
+                catalog.requireDeadLetterQueue(connection, to.name());
+              } else if (to.isQueue()) {
+                catalog.require(connection, to);
+              }
+              return router.routeTo(to);
+            })
+        .thenCompose(
+            route ->
+                router
+                    .forward(message.parcel(), route)
+                    .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS));
+  }
+
+  @Override
+  public Transaction begin() {
+    return new RabbitTransaction(parcels, parking, router, timeout);
+  }
+
+  @Override
+  public Administration administration() {
+    return administration;
+  }
+
+  @Override
+  public boolean supports(Feature feature) {
+    return feature == Feature.EXTEND_LEASE;
+  }
+
+  @Override
+  public CompletableFuture<Void> stopDeliveries() {
+    stopping = true;
+    relay.stop();
+    inboxes.values().forEach(Inbox::stop);
+    return CompletableFuture.completedFuture(null);
+  }
+
+  /** Publishing ends first, because an ack may be waiting for a copy's confirm. */
+  @Override
+  public void close() {
+    var unused = stopDeliveries();
+    inboxes.values().forEach(Inbox::close);
+    publisher.close();
+    consumers.link().close(timeout);
+    administrationLink.close(timeout);
+    timer.shutdownNow();
+  }
+}

@@ -1,0 +1,114 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.Limits;
+import io.warrenmq.runtime.backend.Delivery;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.backend.Outcome;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt at a message from RabbitMQ. Its {@link Inbox}'s lock guards the lease. */
+final class RabbitDelivery implements Delivery {
+  private final Inbox inbox;
+  private final Inbox.Member member;
+  private final Tap.Arrival arrival;
+  private @Nullable Runnable onLapse;
+  private long leaseEndNanos;
+
+  RabbitDelivery(Inbox inbox, Inbox.Member member, Tap.Arrival arrival) {
+    this.inbox = inbox;
+    this.member = member;
+    this.arrival = arrival;
+  }
+
+  Inbox.Member member() {
+    return member;
+  }
+
+  Tap.Arrival arrival() {
+    return arrival;
+  }
+
+  boolean isClaimed() {
+    return onLapse != null;
+  }
+
+  boolean hasLapsed(long nowNanos) {
+    return isClaimed() && nowNanos - leaseEndNanos > 0;
+  }
+
+  void reportLapse() {
+    requireNonNull(onLapse).run();
+  }
+
+  @Override
+  public boolean claim(Runnable lapse) {
+    synchronized (inbox) {
+      if (inbox.isStopped() || !arrival.receipt().isValid() || !inbox.holds(this)) {
+        inbox.end(this, Outcome.RELEASE);
+        return false;
+      }
+      onLapse = lapse;
+      leaseEndNanos = endAfter(inbox.lease());
+      return true;
+    }
+  }
+
+  @Override
+  public boolean settle(Outcome outcome) {
+    return inbox.end(this, outcome);
+  }
+
+  @Override
+  public boolean extendLease(Duration duration) {
+    synchronized (inbox) {
+      long end = endAfter(duration);
+      if (end - leaseEndNanos > 0) {
+        leaseEndNanos = end;
+      }
+      return inbox.holds(this) && arrival.receipt().isValid();
+    }
+  }
+
+  private static long endAfter(Duration lease) {
+    return System.nanoTime()
+        + (lease.compareTo(Limits.MAX_DELAY) > 0 ? Limits.MAX_DELAY : lease).toNanos();
+  }
+
+  @Override
+  public MessageId id() {
+    return arrival.parcel().id();
+  }
+
+  @Override
+  public String queue() {
+    return inbox.queue();
+  }
+
+  @Override
+  public int attempt() {
+    return arrival.parcel().attempts() + 1;
+  }
+
+  @Override
+  public Instant dueAt() {
+    long due = arrival.parcel().dueMicros();
+    return due == Parcel.AT_ONCE ? id().sentAt() : Micros.toInstant(due);
+  }
+
+  @Override
+  public Envelope envelope() {
+    return arrival.parcel().envelope();
+  }
+
+  @Override
+  public Optional<String> lastFailure() {
+    return Optional.ofNullable(arrival.parcel().lastFailure());
+  }
+}

@@ -1,0 +1,224 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Envelope;
+import com.rabbitmq.client.GetResponse;
+import com.rabbitmq.client.ShutdownSignalException;
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.MessageTooLargeException;
+import io.warrenmq.WarrenException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One channel that takes messages from RabbitMQ. Any thread settles a message through its {@link
+ * Receipt}; the link's thread tells RabbitMQ, with one frame for a whole run of acks.
+ */
+final class Tap {
+  private static final Logger LOG = Logger.getLogger(Tap.class);
+
+  /** AMQP counts the prefetch in 16 bits. */
+  static final int MAX_PREFETCH = 65_535;
+
+  private final Channel channel;
+  private final Link link;
+  private final WireFormat format;
+  private final Set<String> consumers = new HashSet<>();
+  private final Set<Receipt> unsettled = new LinkedHashSet<>();
+  private List<Receipt> settled = new ArrayList<>();
+  private final AtomicInteger moving = new AtomicInteger();
+  private volatile boolean cancelled;
+
+  /**
+   * A message that is not yet settled.
+   *
+   * @param properties as they came
+   * @param returns how often RabbitMQ has had to take it back
+   */
+  record Arrival(Parcel parcel, BasicProperties properties, long returns, Receipt receipt) {}
+
+  private enum Verdict {
+    ACK,
+    REQUEUE,
+    REJECT
+  }
+
+  /** Settles one message, once. After the channel has closed, that changes nothing. */
+  final class Receipt {
+    private final long tag;
+    private Verdict verdict = Verdict.ACK;
+    private volatile boolean sent;
+
+    private Receipt(long tag) {
+      this.tag = tag;
+    }
+
+    /** If not, RabbitMQ has taken the message back. */
+    boolean isValid() {
+      return isOpen();
+    }
+
+    boolean isOver() {
+      return sent || !isValid();
+    }
+
+    void ack() {
+      settle(this, Verdict.ACK);
+    }
+
+    /** Has RabbitMQ itself dead-letter the message, as it is. */
+    void reject() {
+      settle(this, Verdict.REJECT);
+    }
+
+    /** Acks once the message's copy is confirmed. If that fails, RabbitMQ keeps the original. */
+    void ackAfter(CompletableFuture<Void> copy) {
+      moving.incrementAndGet();
+      var unused =
+          copy.whenComplete(
+              (confirmed, failure) -> {
+                settle(this, failure == null ? Verdict.ACK : verdictOn(Faults.asWarren(failure)));
+                moving.decrementAndGet();
+                link.wake();
+              });
+    }
+
+    private Verdict verdictOn(WarrenException reason) {
+      LOG.warnf("A message could not be moved, and stays on RabbitMQ: %s", reason.getMessage());
+      // Such a copy would fail each time, and the original come back at once.
+      return reason instanceof InvalidValueException || reason instanceof MessageTooLargeException
+          ? Verdict.REJECT
+          : Verdict.REQUEUE;
+    }
+  }
+
+  Tap(Channel channel, Link link, WireFormat format) {
+    this.channel = channel;
+    this.link = link;
+    this.format = format;
+    channel.addShutdownListener(signal -> link.wake());
+  }
+
+  Channel channel() {
+    return channel;
+  }
+
+  boolean isOpen() {
+    return !cancelled && channel.isOpen();
+  }
+
+  boolean awaitsConfirms() {
+    return moving.get() > 0;
+  }
+
+  /** The receiver runs on the thread that reads the socket. */
+  String consume(String queue, int prefetch, Consumer<Arrival> receiver) throws IOException {
+    channel.basicQos(Math.min(MAX_PREFETCH, prefetch));
+    String tag =
+        channel.basicConsume(
+            queue,
+            false,
+            (consumer, message) ->
+                receiver.accept(
+                    arrive(message.getEnvelope(), message.getProperties(), message.getBody())),
+            consumer -> {
+              cancelled = true;
+              link.wake();
+            });
+    consumers.add(tag);
+    return tag;
+  }
+
+  void cancel(String consumer) throws IOException {
+    if (consumers.remove(consumer)) {
+      channel.basicCancel(consumer);
+    }
+  }
+
+  @Nullable Arrival get(String queue) throws IOException {
+    GetResponse message = channel.basicGet(queue, false);
+    return message == null
+        ? null
+        : arrive(message.getEnvelope(), message.getProps(), message.getBody());
+  }
+
+  private Arrival arrive(Envelope delivery, BasicProperties properties, byte[] body) {
+    Receipt receipt = new Receipt(delivery.getDeliveryTag());
+    synchronized (this) {
+      unsettled.add(receipt);
+    }
+    return new Arrival(
+        format.read(delivery, properties, body),
+        properties,
+        WireFormat.returns(delivery, properties),
+        receipt);
+  }
+
+  private void settle(Receipt receipt, Verdict verdict) {
+    synchronized (this) {
+      if (!unsettled.remove(receipt)) {
+        return;
+      }
+      receipt.verdict = verdict;
+      settled.add(receipt);
+    }
+    link.wake();
+  }
+
+  void flush() throws IOException {
+    List<Receipt> batch;
+    long firstUnsettled;
+    synchronized (this) {
+      if (settled.isEmpty()) {
+        return;
+      }
+      batch = settled;
+      settled = new ArrayList<>();
+      firstUnsettled = unsettled.isEmpty() ? Long.MAX_VALUE : unsettled.iterator().next().tag;
+    }
+    link.transport().batch(() -> write(batch, firstUnsettled));
+    link.transport().flush();
+    batch.forEach(receipt -> receipt.sent = true);
+  }
+
+  private void write(List<Receipt> batch, long firstUnsettled) throws IOException {
+    long endOfRun = 0;
+    for (Receipt receipt : batch) {
+      if (receipt.verdict != Verdict.ACK) {
+        channel.basicReject(receipt.tag, receipt.verdict == Verdict.REQUEUE);
+      } else if (receipt.tag < firstUnsettled) {
+        endOfRun = Math.max(endOfRun, receipt.tag);
+      } else {
+        channel.basicAck(receipt.tag, false);
+      }
+    }
+    if (endOfRun > 0) {
+      channel.basicAck(endOfRun, true);
+    }
+  }
+
+  /** Gives back what is unsettled. Only a cancel makes RabbitMQ pass on acks that it holds back. */
+  void close() {
+    try {
+      flush();
+      if (!cancelled) {
+        for (String consumer : List.copyOf(consumers)) {
+          cancel(consumer);
+        }
+      }
+      channel.abort();
+    } catch (IOException | ShutdownSignalException e) {
+      LOG.debug("A channel had closed already", e);
+    }
+  }
+}

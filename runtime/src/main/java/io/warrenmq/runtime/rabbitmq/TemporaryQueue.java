@@ -1,0 +1,58 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import io.warrenmq.runtime.amqp091.Envelopes;
+import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.QueuePolicy;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue that lives as long as this instance: an exclusive one on RabbitMQ, which drops its oldest
+ * message when full. It is made anew, and empty, with each new connection.
+ */
+final class TemporaryQueue {
+  private static final long DEFAULT_MAX_LENGTH = 10_000;
+
+  private final String name;
+  private final List<Binding> bindings;
+  private final Catalog catalog;
+  private @Nullable Connection owner;
+
+  TemporaryQueue(String name, List<Binding> bindings, Catalog catalog) {
+    this.name = name;
+    this.bindings = bindings;
+    this.catalog = catalog;
+  }
+
+  static String newServerName() {
+    return "warren.temporary." + UUID.randomUUID();
+  }
+
+  void declare(Connection connection, Channel channel) throws IOException {
+    // RabbitMQ may not yet have noticed that the last connection is gone, and still lock its name.
+    if (owner != null && !connection.equals(owner)) {
+      catalog.temporaryNames().replace(name, newServerName());
+    }
+    String serverName = catalog.serverName(name);
+    QueuePolicy policy = catalog.policy(name);
+    Map<String, Object> arguments = new HashMap<>();
+    arguments.put("x-queue-type", "classic");
+    arguments.put(
+        QueueArguments.MAX_LENGTH,
+        policy.maxLength() == QueuePolicy.UNLIMITED ? DEFAULT_MAX_LENGTH : policy.maxLength());
+    if (policy.ttl() != null) {
+      arguments.put(QueueArguments.TTL, Envelopes.ttlMillis(policy.ttl()));
+    }
+    channel.queueDeclare(serverName, false, true, false, arguments);
+    owner = connection;
+    for (Binding binding : bindings) {
+      Catalog.bind(channel, serverName, binding);
+    }
+  }
+}
