@@ -27,6 +27,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.reporting.outputEncoding>UTF-8</project.reporting.outputEncoding>
     <quarkus.analytics.disabled>true</quarkus.analytics.disabled>
+    <!-- Where Quarkus puts the JVM options that its tests need. -->
+    <argLine></argLine>
 
     <quarkus.version>3.33.2</quarkus.version>
     <amqp-client.version>5.38.0</amqp-client.version>
@@ -98,7 +100,7 @@
           <version>${surefire.version}</version>
           <configuration>
             <!-- Tests are short, so the optimising compiler costs more than it saves. -->
-            <argLine>-Xmx1500m -XX:TieredStopAtLevel=1</argLine>
+            <argLine>@{argLine} -Xmx1500m -XX:TieredStopAtLevel=1</argLine>
             <systemPropertyVariables>
               <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
               <maven.home>${maven.home}</maven.home>

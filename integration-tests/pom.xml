@@ -18,6 +18,7 @@
     <module>example</module>
     <module>recipes</module>
     <module>rabbitmq</module>
+    <module>crash</module>
   </modules>
 
   <properties>

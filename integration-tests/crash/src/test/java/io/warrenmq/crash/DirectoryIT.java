@@ -1,0 +1,53 @@
+package io.warrenmq.crash;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DirectoryIT {
+  @TempDir Path home;
+
+  @Test
+  void aSecondProcessOnOneDirectoryIsRefusedByItsNameAndTheFirstGoesOn() throws IOException {
+    try (App first = App.start(home)) {
+      first.run("send work before");
+
+      try (App second = App.start(home)) {
+        assertThat(second.awaitExit()).isNotZero();
+        assertThat(second.log()).contains(home.toRealPath().resolve("store") + " is in use");
+      }
+
+      first.run("send work after");
+      first.awaitEvents("ended", 2);
+    }
+  }
+
+  @Test
+  void theDefaultIsBelowTheWorkingDirectoryAndOnlyItsOwnerCanReadIt() throws IOException {
+    assumeTrue(
+        Set.of("ext4", "xfs", "btrfs", "zfs", "apfs").contains(Files.getFileStore(home).type()),
+        "needs a disk that lasts");
+    Path directory = home.toRealPath().resolve("data/warren");
+
+    try (App app = App.launch(home, App.java())) {
+      app.run("send work x");
+      app.kill();
+
+      assertThat(app.log()).contains("Warren keeps its messages in " + directory);
+    }
+    try (Stream<Path> files = Files.walk(directory)) {
+      for (Path file : files.toList()) {
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+            .endsWith("------");
+      }
+    }
+  }
+}
