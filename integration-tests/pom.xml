@@ -19,6 +19,7 @@
     <module>recipes</module>
     <module>rabbitmq</module>
     <module>crash</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

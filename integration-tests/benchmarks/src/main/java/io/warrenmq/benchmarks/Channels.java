@@ -1,0 +1,129 @@
+package io.warrenmq.benchmarks;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quarkus.arc.Arc;
+import io.quarkus.arc.Unremovable;
+import io.smallrye.common.annotation.NonBlocking;
+import io.smallrye.reactive.messaging.annotations.Blocking;
+import io.smallrye.reactive.messaging.annotations.Broadcast;
+import io.warrenmq.OutgoingMetadata;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.eclipse.microprofile.reactive.messaging.Channel;
+import org.eclipse.microprofile.reactive.messaging.Emitter;
+import org.eclipse.microprofile.reactive.messaging.Incoming;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.eclipse.microprofile.reactive.messaging.Metadata;
+import org.eclipse.microprofile.reactive.messaging.OnOverflow;
+
+/** The application's side of the connector's rows. */
+@Singleton
+@Unremovable
+public class Channels {
+  private final Map<String, Emitter<byte[]>> emitters;
+  private volatile Consumer<byte[]> handler = body -> {};
+
+  Channels(
+      @Channel("non-blocking") Emitter<byte[]> nonBlocking,
+      @Channel("blocking") Emitter<byte[]> blocking,
+      @Channel("fanout") @Broadcast Emitter<byte[]> fanout,
+      @Channel("no-disk") @OnOverflow(OnOverflow.Strategy.UNBOUNDED_BUFFER)
+          Emitter<byte[]> noDisk) {
+    emitters =
+        Map.of(
+            "non-blocking", nonBlocking, "blocking", blocking, "fanout", fanout, "no-disk", noDisk);
+  }
+
+  /** For a trial inside Quarkus. */
+  public static Pipe.Opener pipe(String channel) {
+    return handler -> {
+      Channels channels = Arc.container().instance(Channels.class).get();
+      channels.handler = handler;
+      Emitter<byte[]> emitter = requireNonNull(channels.emitters.get(channel));
+      return (body, delay, confirmed) -> emitter.send(message(body, delay, confirmed));
+    };
+  }
+
+  private static Message<byte[]> message(byte[] body, Duration delay, Runnable confirmed) {
+    return Message.of(
+        body,
+        delay.isZero() ? Metadata.empty() : Metadata.of(OutgoingMetadata.ofDelay(delay)),
+        () -> {
+          confirmed.run();
+          return CompletableFuture.completedFuture(null);
+        },
+        failure -> {
+          Pipe.failTrial(failure);
+          return CompletableFuture.completedFuture(null);
+        });
+  }
+
+  @Incoming("non-blocking")
+  @NonBlocking
+  void nonBlocking(byte[] body) {
+    handler.accept(body);
+  }
+
+  @Incoming("blocking")
+  void blocking(byte[] body) {
+    handler.accept(body);
+  }
+
+  @Incoming("no-disk")
+  @Blocking
+  void noDisk(byte[] body) {
+    handler.accept(body);
+  }
+
+  @Incoming("fanout")
+  @NonBlocking
+  void subscriber1(byte[] body) {
+    handler.accept(body);
+  }
+
+  @Incoming("fanout")
+  @NonBlocking
+  void subscriber2(byte[] body) {
+    handler.accept(body);
+  }
+
+  @Incoming("fanout")
+  @NonBlocking
+  void subscriber3(byte[] body) {
+    handler.accept(body);
+  }
+
+  @Incoming("fanout")
+  @NonBlocking
+  void subscriber4(byte[] body) {
+    handler.accept(body);
+  }
+
+  @Incoming("fanout")
+  @NonBlocking
+  void subscriber5(byte[] body) {
+    handler.accept(body);
+  }
+
+  @Incoming("fanout")
+  @NonBlocking
+  void subscriber6(byte[] body) {
+    handler.accept(body);
+  }
+
+  @Incoming("fanout")
+  @NonBlocking
+  void subscriber7(byte[] body) {
+    handler.accept(body);
+  }
+
+  @Incoming("fanout")
+  @NonBlocking
+  void subscriber8(byte[] body) {
+    handler.accept(body);
+  }
+}

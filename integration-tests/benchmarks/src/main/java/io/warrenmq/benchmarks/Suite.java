@@ -1,0 +1,10 @@
+package io.warrenmq.benchmarks;
+
+import java.util.List;
+
+/** Rows that belong together. */
+public record Suite(String name, List<Row> rows) {
+  static List<Suite> all() {
+    return List.of(ArtemisSuite.suite(), ScaleSuite.suite(), StorageSuite.suite());
+  }
+}

@@ -1,0 +1,178 @@
+package io.warrenmq.benchmarks;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+import org.HdrHistogram.ConcurrentHistogram;
+import org.HdrHistogram.Histogram;
+
+/** The loads that every subject is put under alike. */
+public final class Workloads {
+  public static final int BODY_BYTES = 256;
+
+  /** The most sends that await their confirm. */
+  private static final int WINDOW = 4096;
+
+  private static final int ROUND = 50_000;
+  private static final Duration WARM_UP = Duration.ofSeconds(5);
+  private static final Duration MEASURED = Duration.ofSeconds(4);
+
+  private Workloads() {}
+
+  public static byte[] body() {
+    return body(BODY_BYTES);
+  }
+
+  public static byte[] body(int bytes) {
+    byte[] body = new byte[bytes];
+    new SplittableRandom(1).nextBytes(body);
+    return body;
+  }
+
+  /** Repeats a round, first to warm up and then by the clock. Returns rounds a second. */
+  public static double roundsPerSecond(Runnable round) {
+    repeat(round, WARM_UP);
+    return repeat(round, MEASURED);
+  }
+
+  static double repeat(Runnable round, Duration atLeast) {
+    long start = System.nanoTime();
+    long rounds = 0;
+    do {
+      round.run();
+      rounds++;
+    } while (System.nanoTime() - start < atLeast.toNanos());
+    return (double) rounds / secondsSince(start);
+  }
+
+  public static double secondsSince(long startNanos) {
+    return (double) (System.nanoTime() - startNanos) / 1e9;
+  }
+
+  /** One of many operations, which runs {@code done} when it is. */
+  public interface Operation {
+    void start(int index, Runnable done);
+  }
+
+  /** Keeps a window of operations open until all are done. Returns operations a second. */
+  public static double windowed(int count, Operation operation) {
+    return windowed(count, WINDOW, operation);
+  }
+
+  public static double windowed(int count, int window, Operation operation) {
+    Semaphore open = new Semaphore(window);
+    Runnable done = open::release;
+    long start = System.nanoTime();
+    for (int i = 0; i < count; i++) {
+      open.acquireUninterruptibly();
+      operation.start(i, done);
+    }
+    open.acquireUninterruptibly(window);
+    return count / secondsSince(start);
+  }
+
+  /** Deliveries a second, where each message reaches this many subscribers. */
+  public static double pipelined(Pipe.Opener opener, int subscribers) throws Exception {
+    return pipelined(opener, subscribers, BODY_BYTES);
+  }
+
+  /** Larger bodies come in smaller rounds and windows, of about as many bytes. */
+  public static double pipelined(Pipe.Opener opener, int subscribers, int bodyBytes)
+      throws Exception {
+    Tally handled = new Tally();
+    Pipe pipe = opener.open(received -> handled.add());
+    byte[] body = body(bodyBytes);
+    int scale = Math.max(1, bodyBytes / 1024);
+    int round = ROUND / scale / subscribers;
+    Runnable sendAndDrain =
+        () -> {
+          long wanted = handled.count() + (long) round * subscribers;
+          windowed(
+              round,
+              Math.max(16, WINDOW / scale),
+              (i, done) -> pipe.send(body, Duration.ZERO, done));
+          handled.await(wanted);
+        };
+    return roundsPerSecond(sendAndDrain) * round * subscribers;
+  }
+
+  /** Messages a second, each sent once the one before is confirmed. */
+  public static double oneAtATime(Pipe.Opener opener) throws Exception {
+    Tally handled = new Tally();
+    Pipe pipe = opener.open(received -> handled.add());
+    byte[] body = body();
+    int round = 2000;
+    Runnable sendAndDrain =
+        () -> {
+          long wanted = handled.count() + round;
+          for (int i = 0; i < round; i++) {
+            pipe.sendAndAwait(body);
+          }
+          handled.await(wanted);
+        };
+    return roundsPerSecond(sendAndDrain) * round;
+  }
+
+  /** Sends a second, of delays spread at random over one to two hours. */
+  public static double schedule(Pipe pipe, int count) {
+    byte[] body = body();
+    SplittableRandom random = new SplittableRandom(2);
+    return windowed(
+        count,
+        (i, done) ->
+            pipe.send(body, Duration.ofMillis(random.nextLong(3_600_000, 7_200_000)), done));
+  }
+
+  /** The same once the code is warm, from short delays that have all been handled. */
+  public static double scheduleWarm(Pipe.Opener opener, int count) throws Exception {
+    Tally handled = new Tally();
+    Pipe pipe = opener.open(received -> handled.add());
+    byte[] body = body();
+    repeat(
+        () -> {
+          long wanted = handled.count() + ROUND;
+          windowed(ROUND, (i, done) -> pipe.send(body, Duration.ofMillis(1 + i % 50), done));
+          handled.await(wanted);
+        },
+        WARM_UP);
+    return schedule(pipe, count);
+  }
+
+  /**
+   * Milliseconds from when each message should reach its handler until it does. Sends follow a
+   * fixed timetable and are timed from it, so a stall counts against every message that it holds
+   * up.
+   */
+  public static void latency(
+      Pipe.Opener opener, int perSecond, Duration delay, Trial.Figures figures) throws Exception {
+    Histogram late = new ConcurrentHistogram(3);
+    Tally handled = new Tally();
+    Pipe pipe =
+        opener.open(
+            body -> {
+              late.recordValue(Math.max(0, System.nanoTime() - ByteBuffer.wrap(body).getLong()));
+              handled.add();
+            });
+    for (Duration phase : List.of(WARM_UP, MEASURED)) {
+      late.reset();
+      long count = perSecond * phase.toSeconds();
+      long wanted = handled.count() + count;
+      long start = System.nanoTime();
+      for (long i = 0; i < count; i++) {
+        long at = start + i * 1_000_000_000 / perSecond;
+        while (at - System.nanoTime() > 0) {
+          LockSupport.parkNanos(at - System.nanoTime());
+        }
+        pipe.send(
+            ByteBuffer.allocate(BODY_BYTES).putLong(at + delay.toNanos()).array(), delay, () -> {});
+      }
+      handled.await(wanted);
+    }
+    figures.put("p50", (double) late.getValueAtPercentile(50) / 1e6);
+    figures.put("p99", (double) late.getValueAtPercentile(99) / 1e6);
+    figures.put("p99.9", (double) late.getValueAtPercentile(99.9) / 1e6);
+  }
+}
