@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +28,15 @@ final class Catalog {
   private final Engine engine;
   private final Map<String, Queue> queues = new LinkedHashMap<>();
   private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
+  private final List<Consumer<String>> watchers = new CopyOnWriteArrayList<>();
 
   Catalog(Engine engine) {
     this.engine = engine;
+  }
+
+  /** From any thread. */
+  void watch(Consumer<String> onNewQueue) {
+    watchers.add(onNewQueue);
   }
 
   Collection<Queue> queues() {
@@ -80,6 +88,7 @@ final class Catalog {
     if (queue == null) {
       queue = addQueue(newQueue(options != null && !options.lifetime().durable()), name, options);
       save(queue);
+      watchers.forEach(watcher -> Callbacks.run(() -> watcher.accept(name)));
     }
     return queue;
   }

@@ -19,6 +19,7 @@ import io.warrenmq.runtime.broker.records.QueueOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,6 +106,11 @@ public final class Gateway {
           queue.feed.audience.noteUse();
           return infoOf(queue);
         });
+  }
+
+  /** From now on, tells on the broker's thread of each queue that a send or a declaration makes. */
+  public void watchNewQueues(Consumer<String> onNewQueue) {
+    catalog.watch(onNewQueue);
   }
 
   public CompletableFuture<QueueInfo> queue(String name) {

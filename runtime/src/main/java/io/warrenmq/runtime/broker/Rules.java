@@ -70,7 +70,7 @@ record Rules(
         handling.maxPriority(),
         handling.singleConsumer(),
         true,
-        false);
+        options.keepsDeadLetters());
   }
 
   boolean dropsAllDeadLetters() {

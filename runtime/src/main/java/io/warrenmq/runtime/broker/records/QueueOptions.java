@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param deadLetters without it, or if it routes nowhere, dead letters are dropped
  * @param declaration whatever the listener needs in order to compare a later declaration
+ * @param keepsDeadLetters whether those that would be dropped go to {@code <name>.dead} instead
  */
 @SuppressWarnings("ArrayRecordComponent") // Opaque, and never changed.
 public record QueueOptions(
@@ -19,7 +20,18 @@ public record QueueOptions(
     Handling handling,
     Bounds bounds,
     @Nullable DeadLetters deadLetters,
-    byte[] declaration) {
+    byte[] declaration,
+    boolean keepsDeadLetters) {
+
+  /** For a client that chooses itself where dead letters go, if anywhere. */
+  public QueueOptions(
+      Lifetime lifetime,
+      Handling handling,
+      Bounds bounds,
+      @Nullable DeadLetters deadLetters,
+      byte[] declaration) {
+    this(lifetime, handling, bounds, deadLetters, declaration, false);
+  }
 
   /**
    * When the queue goes.
@@ -78,7 +90,7 @@ public record QueueOptions(
     out.putOptional(
         deadLetters,
         (o, to) -> o.putText(to.exchange()).putOptional(to.routingKey(), Output::putText));
-    out.putBytes(declaration);
+    out.putBytes(declaration).putFlag(keepsDeadLetters);
   }
 
   static QueueOptions read(ByteBuffer in) {
@@ -92,6 +104,7 @@ public record QueueOptions(
             Input.count(in),
             Input.choice(Codes.OVERFLOWS, in.get())),
         Input.optional(in, i -> new DeadLetters(Input.text(i), Input.optional(i, Input::text))),
-        Input.bytes(in));
+        Input.bytes(in),
+        Input.flag(in));
   }
 }
