@@ -14,6 +14,7 @@ import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.eclipse.microprofile.reactive.messaging.Acknowledgment.Strategy.POST_PROCESSING;
 
 import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.mutiny.Multi;
@@ -37,6 +38,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.eclipse.microprofile.reactive.messaging.Acknowledgment;
 import org.eclipse.microprofile.reactive.messaging.Channel;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
 import org.eclipse.microprofile.reactive.messaging.Message;
@@ -60,7 +62,12 @@ class RetriesAndLeasesTest {
               quarkus.warren.queues.stuck.backoff.initial=10ms
               quarkus.warren.queues.hanging.visibility-timeout=300ms
               quarkus.warren.queues.hanging.backoff.initial=10ms
-              quarkus.warren.queues.buffered.visibility-timeout=30s
+              quarkus.warren.queues.hanging-stream.visibility-timeout=300ms
+              quarkus.warren.queues.hanging-stream.backoff.initial=10ms
+              quarkus.warren.queues.flooded.max-length=5
+              quarkus.warren.queues.inflated.max-attempts=1
+              quarkus.warren.max-message-size=64K
+              mp.messaging.incoming.buffered.concurrency=2
               quarkus.warren.queues.narrow.max-length=2
               quarkus.warren.queues.ten.max-length=10
               smallrye.messaging.worker.single.max-concurrency=1
@@ -198,11 +205,46 @@ class RetriesAndLeasesTest {
   }
 
   @Test
+  void aLapseCancelsAStreamThatHangsAndStartsItAgain() {
+    await(warren.queue("hanging-stream").send("x"));
+
+    assertThat(seen.await("hanging-stream", 2)).containsExactly("cancelled", "attempt 2");
+    awaitDrained("hanging-stream");
+  }
+
+  @Test
+  void anEndlessProducerIsAskedForNoMoreAtAFullQueue() {
+    await(warren.queue("flood").send("go"));
+    seen.await("flood", 500);
+
+    eventually().during(ofMillis(300)).until(() -> seen.now("flood").size() <= 1024 + 5 + 2);
+    assertThat(stats("flooded").ready()).isEqualTo(5);
+    seen.add("flood ends", true);
+    eventually()
+        .until(
+            () -> {
+              await(warren.queue("flooded").purge(MessageState.READY));
+              return stats("flood").inFlight() == 0;
+            });
+  }
+
+  @Test
+  void anOutputThatCanNeverBeSentNacksItsInputAndTheMethodGoesOn() {
+    await(warren.queue("inflated").send(100_000));
+    await(warren.queue("inflated").send(1));
+
+    eventually().until(() -> stats("inflated").dead() == 1 && stats("blobs").ready() == 1);
+    MessageView dead = await(warren.queue("inflated").browse(MessageState.DEAD).toUni());
+    assertThat(dead.lastFailure().orElseThrow()).contains("MessageTooLargeException");
+  }
+
+  @Test
   void aMessageThatWaitsForAWorkerCanStillBeCancelled() {
     await(warren.queue("buffered").send("first"));
     seen.await("buffered", 1);
     await(warren.queue("buffered").send("second", OutgoingMetadata.builder().withKey("k").build()));
     await(warren.queue("buffered").send("third"));
+    eventually().during(ofMillis(100)).until(() -> stats("buffered").inFlight() == 1);
 
     assertThat(await(warren.queue("buffered").cancel("k"))).isEqualTo(KeyOutcome.DONE);
     BUFFERED.countDown();
@@ -281,10 +323,33 @@ class RetriesAndLeasesTest {
         return Uni.createFrom()
             .<Void>nothing()
             .onCancellation()
-            .invoke(() -> seen.add("hanging", "cancelled"));
+            .invoke(() -> seen.add(metadata.getQueue(), "cancelled"));
       }
-      seen.add("hanging", "attempt " + metadata.getAttempt());
+      seen.add(metadata.getQueue(), "attempt " + metadata.getAttempt());
       return Uni.createFrom().voidItem();
+    }
+
+    @Incoming("hanging-stream")
+    @Outgoing("unhung")
+    Multi<Message<String>> hangingStream(Multi<Message<String>> messages) {
+      return messages.call(message -> hanging("", metadata(message)));
+    }
+
+    @Incoming("flood")
+    @Outgoing("flooded")
+    @Acknowledgment(POST_PROCESSING)
+    Multi<Integer> flood(String ignored) {
+      return Multi.createFrom()
+          .range(0, Integer.MAX_VALUE)
+          .select()
+          .first(number -> seen.now("flood ends").isEmpty())
+          .invoke(number -> seen.add("flood", number));
+    }
+
+    @Incoming("inflated")
+    @Outgoing("blobs")
+    byte[] inflate(Integer size) {
+      return new byte[size];
     }
 
     @Incoming("buffered")

@@ -38,6 +38,7 @@ class SettingErrorsTest {
               mp.messaging.incoming.d.exchange.type=direct
               mp.messaging.incoming.d.match-headers.h=v
               quarkus.messaging.incoming."größe.v1".exchange.type=round
+              mp.messaging.incoming.c.queue.name=${no.such.setting}
               mp.messaging.incoming.taks.prefetch=1
               mp.messaging.incoming.local.prefetch=1
               mp.messaging.connector.warren.prefetc=1
@@ -78,6 +79,8 @@ class SettingErrorsTest {
                           line ->
                               assertThat(line)
                                   .contains("\"größe.v1\".exchange.type=round must be topic"),
+                          line ->
+                              assertThat(line).contains(IN + "c.queue.name holds an expression"),
                           line -> assertThat(line).contains(IN + "taks.prefetch names no channel"),
                           line ->
                               assertThat(line)

@@ -143,6 +143,7 @@ final class Attempt {
     } else if (!settled) {
       consumer.failures().log(null, () -> this + " was neither acked nor nacked when " + why);
       release();
+      consumer.restartStream(why);
     }
   }
 

@@ -5,6 +5,7 @@ import io.smallrye.mutiny.helpers.Subscriptions;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
 import io.vertx.core.impl.ContextInternal;
 import io.warrenmq.Feature;
+import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.Outcome;
@@ -20,6 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.eclipse.microprofile.reactive.messaging.Message;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One subscription to a queue. Demand becomes credit, so no message waits behind a busy consumer.
@@ -47,6 +49,7 @@ final class Consumer implements Flow.Subscription {
   private final AtomicLong demand = new AtomicLong();
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile boolean cancelled;
+  private volatile @Nullable Throwable streamFailure;
 
   // Only a turn touches these.
   private long credit;
@@ -122,6 +125,12 @@ final class Consumer implements Flow.Subscription {
     if (cancelled || completed) {
       return false;
     }
+    Throwable failure = streamFailure;
+    if (failure != null) {
+      completed = true;
+      downstream.onFailure(failure);
+      return false;
+    }
     if (connector.isStopping()) {
       // The end of its input lets a stream flush what it has gathered.
       completed = true;
@@ -181,6 +190,14 @@ final class Consumer implements Flow.Subscription {
     attempts.stream().filter(attempt -> !attempt.isRunning()).forEach(Attempt::release);
     if (!closed.get()) {
       background().after(GRACE_AFTER_CANCEL_MILLIS, this::giveBack);
+    }
+  }
+
+  /** A stream that hangs would never ask for another message, and only a failure cancels it. */
+  void restartStream(String why) {
+    if (reader.kind() == Reader.Kind.STREAM_METHOD) {
+      streamFailure = new WarrenException("The stream held a message until " + why);
+      signal();
     }
   }
 

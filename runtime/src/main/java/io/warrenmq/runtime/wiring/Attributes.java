@@ -42,11 +42,20 @@ final class Attributes {
     return get(attribute).map(setting -> checked(setting, setting.value()));
   }
 
+  /** A list with commas or with indexes. Only the strongest source counts. */
   List<String> names(String attribute) {
-    return get(attribute).stream()
+    List<Setting> given =
+        settings.entrySet().stream()
+            .filter(it -> it.getKey().equals(attribute) || Side.isListItem(it.getKey(), attribute))
+            .map(Map.Entry::getValue)
+            .toList();
+    int strongest = given.stream().mapToInt(Setting::ordinal).max().orElse(0);
+    return given.stream()
+        .filter(setting -> setting.ordinal() == strongest)
         .flatMap(
             setting ->
                 Stream.of(setting.value().split(",")).map(item -> checked(setting, item.strip())))
+        .distinct()
         .filter(item -> !item.isEmpty())
         .toList();
   }
@@ -102,7 +111,7 @@ final class Attributes {
   Map<String, String> matchHeaders() {
     Map<String, String> headers = new TreeMap<>();
     for (String attribute : headerAttributes()) {
-      String header = attribute.substring(Side.MATCH_HEADERS.length()).replaceAll("^\"|\"$", "");
+      String header = attribute.substring(Side.MATCH_HEADERS.length());
       name(attribute).ifPresent(value -> headers.put(header, value));
     }
     return headers;
@@ -110,6 +119,11 @@ final class Attributes {
 
   /** A fault, if the attribute is set. */
   void refuse(String attribute, String why) {
-    get(attribute).ifPresent(setting -> faults.add(setting + " " + why));
+    settings.forEach(
+        (name, setting) -> {
+          if (name.equals(attribute) || Side.isListItem(name, attribute)) {
+            faults.add(setting + " " + why);
+          }
+        });
   }
 }

@@ -37,9 +37,10 @@ final class ChannelKeys {
     List<Match> matches = new ArrayList<>();
     channels.forEach(
         (channel, pattern) -> {
+          // YAML puts each key that holds a dot in quotes.
           for (String prefix : List.of(channel + ".", '"' + channel + "\".")) {
             if (rest.startsWith(prefix)) {
-              matches.add(new Match(channel, rest.substring(prefix.length())));
+              matches.add(new Match(channel, rest.substring(prefix.length()).replace("\"", "")));
             }
           }
           Matcher loose = pattern.matcher(rest);

@@ -40,7 +40,9 @@ public final class ChannelSettings {
   private void read(String key, ConfigValue found, ChannelKeys splitter) {
     boolean fromEnvironment = String.valueOf(found.getSourceName()).contains("EnvConfigSource");
     String value = found.getValue() == null ? "" : found.getValue().strip();
-    Setting setting = new Setting(key, value, found.getSourceOrdinal());
+    boolean unresolved =
+        found instanceof io.smallrye.config.ConfigValue known && known.hasProblems();
+    Setting setting = new Setting(key, value, found.getSourceOrdinal(), unresolved);
     if (key.startsWith(CONNECTOR_PREFIX)) {
       String rest = key.substring(CONNECTOR_PREFIX.length());
       connectorWide.merge(

@@ -38,9 +38,7 @@ public class MetadataGuard implements PublisherDecorator, SubscriberDecorator {
     return new MultiSelectWhereOp<Message<?>>(stream, message -> admits(message, names.get(0)));
   }
 
-  /**
-   * No decorator stands before an injected stream, which reads the registry at each subscription.
-   */
+  /** For those who read the registry after SmallRye's wiring, such as an injected stream. */
   void cover(String channel, ChannelRegistry registry) {
     registry
         .getPublishers(channel)

@@ -105,6 +105,8 @@ final class Planner {
       faults.add(
           "%s is set, but the channel '%s' stays in memory. Remove it, or set %s=warren"
               .formatted(setting.key(), channel, side.key(channel, "connector")));
+    } else if (setting.unresolved()) {
+      faults.add(setting.key() + " holds an expression that has no value");
     } else if (!side.reads(attribute) && !side.other().reads(attribute)) {
       faults.add(
           ("%s is no attribute of a Warren channel, which has %s%s. Retries, dead letters and"

@@ -7,8 +7,9 @@ import io.warrenmq.runtime.backend.Text;
  *
  * @param value stripped; empty means not set
  * @param ordinal that of its source
+ * @param unresolved whether it holds an expression that has no value
  */
-record Setting(String key, String value, int ordinal) {
+record Setting(String key, String value, int ordinal, boolean unresolved) {
   static Setting stronger(Setting one, Setting other) {
     return other.ordinal > one.ordinal ? other : one;
   }

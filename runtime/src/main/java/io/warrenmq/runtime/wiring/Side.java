@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /** One side of a channel, and the attributes that Warren reads there. */
 @SuppressWarnings("ImmutableEnumChecker") // The set is filled once, in the constructor.
@@ -36,7 +37,13 @@ public enum Side {
 
   boolean reads(String attribute) {
     return attributes.contains(attribute)
-        || (this == INCOMING && attribute.startsWith(MATCH_HEADERS));
+        || (this == INCOMING
+            && (attribute.startsWith(MATCH_HEADERS) || isListItem(attribute, "routing-keys")));
+  }
+
+  /** As YAML gives them. */
+  static boolean isListItem(String attribute, String list) {
+    return attribute.matches(Pattern.quote(list) + "\\[\\d+]");
   }
 
   Side other() {

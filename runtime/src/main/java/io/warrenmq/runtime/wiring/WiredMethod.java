@@ -24,7 +24,7 @@ import org.eclipse.microprofile.config.ConfigProvider;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jboss.logging.Logger;
 
-/** A method that reads or writes a Warren channel, joined to all its channels. */
+/** A method that Warren feeds or that writes to Warren, joined to all its channels. */
 final class WiredMethod {
   private static final Logger LOG = Logger.getLogger(WiredMethod.class);
 

@@ -48,7 +48,8 @@ class ExchangesTest {
           mp.messaging.incoming.ticker.temporary=true
 
           mp.messaging.outgoing.logs.exchange.type=Direct
-          mp.messaging.incoming.logs.routing-keys=error,warn
+          mp.messaging.incoming.logs.routing-keys[0]=error
+          mp.messaging.incoming.logs.routing-keys[1]=warn
 
           mp.messaging.outgoing.files.exchange.type=headers
           mp.messaging.incoming.pdf-reports.exchange.name=files
@@ -60,7 +61,7 @@ class ExchangesTest {
           mp.messaging.incoming.any-file.match-headers.pages=1
 
           mp.messaging.incoming.cache.temporary=true
-          mp.messaging.outgoing."orders.v1".queue.name=renamed
+          mp.messaging.outgoing."orders.v1"."queue.name"=renamed
           """);
 
   record Item(String name) {}

@@ -330,8 +330,9 @@ class ProcessorSignaturesTest {
     }
 
     @Incoming("after-memory")
-    void afterMemory(Job job) {
-      collect(work("to-memory", job));
+    CompletionStage<Void> afterMemory(Message<Job> job) {
+      collect(work("to-memory", job.getPayload()));
+      return job.ack();
     }
 
     @Incoming("before-memory")
