@@ -116,6 +116,13 @@ class SettingSourcesTest {
   }
 
   @Test
+  void aProfileWinsHoweverTheNameIsQuoted() {
+    var policies = Sources.of("queues.\"a.b\".ttl=1s; %prod.queues.a.b.ttl=2s").policies();
+
+    assertThat(policies.apply("a.b").ttl()).isEqualTo(ofSeconds(2));
+  }
+
+  @Test
   void aNameInAFileMeansThatQueueAlone() {
     var policies = Sources.of("queues.a-b.ttl=1s; queues.C.ttl=1s").policies();
 

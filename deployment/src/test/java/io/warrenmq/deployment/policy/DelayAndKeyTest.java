@@ -72,6 +72,25 @@ class DelayAndKeyTest extends FrozenApp {
   }
 
   @Test
+  void aShortDelayIsOnTimeBehindAMillionLongOnes() {
+    Message<String> timer = Message.of("timer").addMetadata(after(ofDays(1)));
+    for (int sent = 1; sent <= 1_000_000; sent++) {
+      if (sent % 10_000 == 0) {
+        done(emitter.sendMessage(timer));
+      } else {
+        emitter.sendMessageAndForget(timer);
+      }
+    }
+    emit("short", with().withDelay(ofSeconds(2)));
+
+    clock.advance(ofMillis(1_999));
+    assertThat(inbox.seen()).isEmpty();
+    clock.advance(ofMillis(1));
+    assertThat(inbox.payloads()).containsExactly("short");
+    assertThat(done(tasks.stats()).delayed()).isEqualTo(1_000_000);
+  }
+
+  @Test
   void aPastInstantOrANegativeDelayMeansNow() {
     emit("first", with());
     emit("negative", with().withDelay(Duration.ofSeconds(Long.MIN_VALUE)));

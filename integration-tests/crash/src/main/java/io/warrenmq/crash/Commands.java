@@ -10,6 +10,7 @@ import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Inject;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Runs each line of the input as a command, and replies once it is done. */
@@ -45,6 +46,7 @@ public class Commands {
     return switch (command) {
       case "load" -> load.send(number(arguments, 0), number(arguments, 1), number(arguments, 2));
       case "churn" -> churn.besideTimers(number(arguments, 0), number(arguments, 1));
+      case "backup" -> steering.backup(Path.of(arguments.get(0)));
       case "fill" -> churn.untilRefused();
       case "order" -> orders.get().place(number(arguments, 0), arguments.get(1));
       default -> steering.run(command, arguments.get(0), arguments.subList(1, arguments.size()));

@@ -13,6 +13,7 @@ import io.warrenmq.WarrenQueue;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -45,6 +46,11 @@ public class Steering {
           default -> throw new IllegalArgumentException("No such command: " + command);
         };
     return String.valueOf(result.await().indefinitely());
+  }
+
+  String backup(Path directory) {
+    warren.backup(directory).await().indefinitely();
+    return "done";
   }
 
   /** Sends once every handler has stopped, as late as an application can. */

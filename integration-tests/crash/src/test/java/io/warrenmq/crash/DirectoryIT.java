@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -27,6 +28,20 @@ class DirectoryIT {
 
       first.run("send work after");
       first.awaitEvents("ended", 2);
+    }
+  }
+
+  @Test
+  void aBackupIsRestoredByPointingTheDirectoryAtIt() {
+    List<String> timers;
+    try (App app = App.start(home)) {
+      app.run("send timers before key=k delay=P1D");
+      timers = app.browse("timers", "DELAYED");
+      app.run("backup copy", "send timers after delay=P1D", "cancel timers k");
+    }
+
+    try (App restored = App.launch(home, App.java("quarkus.warren.directory=copy"))) {
+      assertThat(restored.browse("timers", "DELAYED")).hasSize(1).isEqualTo(timers);
     }
   }
 

@@ -112,6 +112,8 @@ class KillIT {
               .asString()
               .startsWith("poison ")
               .contains("reason=crashed");
+          app.until(
+              "a warning", () -> app.log().contains("dead-lettered to the queue 'risky.dead'"));
         }
         began.addAll(app.events("began"));
         ended.addAll(app.events("ended"));

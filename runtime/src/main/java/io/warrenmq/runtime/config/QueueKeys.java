@@ -154,7 +154,8 @@ public final class QueueKeys implements ConfigSourceInterceptor {
             .flatMap(section -> Stream.of(section + setting, section + '"' + setting + '"'))
             .flatMap(spelling -> Stream.ofNullable(context.proceed(spelling)));
     return Stream.concat(written, variable)
-        .max(ConfigValue.CONFIG_SOURCE_COMPARATOR)
+        .max(
+            ConfigValue.CONFIG_SOURCE_COMPARATOR.thenComparing(value -> value.getProfile() != null))
         .map(value -> value.withName(name))
         .orElse(null);
   }
