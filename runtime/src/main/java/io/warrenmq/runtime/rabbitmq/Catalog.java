@@ -214,7 +214,9 @@ final class Catalog {
     declare(
         connection,
         "the queue " + Text.quote(name),
-        channel -> channel.queueDeclare(name, true, false, false, QueueArguments.quorum()));
+        channel ->
+            channel.queueDeclare(
+                name, true, false, false, QueueArguments.deadLetteringTo("", Ladder.UNMOVABLE)));
   }
 
   static void bind(Channel channel, String serverName, Binding binding) throws IOException {

@@ -31,7 +31,12 @@ final class DeadLetters {
 
   /** Whether the queue is the origin's alone, so that all in it counts as the origin's. */
   boolean hasOwnQueue(Destination origin) {
-    return catalog.deadLetterQueue(origin).equals(origin.name() + QueuePolicy.DEAD_SUFFIX);
+    String own = origin.name() + QueuePolicy.DEAD_SUFFIX;
+    return catalog.deadLetterQueue(origin).equals(own)
+        && catalog.queues().stream()
+            .map(Destination::queue)
+            .noneMatch(
+                other -> !other.equals(origin) && catalog.deadLetterQueue(other).equals(own));
   }
 
   /** Removes each chosen dead letter once its {@code action} has completed, and counts them. */

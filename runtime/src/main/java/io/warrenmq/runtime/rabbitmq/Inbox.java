@@ -7,6 +7,7 @@ import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.rabbitmq.Members.Member;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -39,9 +40,8 @@ final class Inbox extends Feed {
   private final Attempts attempts;
   private final Suspects suspects;
   private final Deque<Tap.Arrival> buffer = new ArrayDeque<>();
-  private final List<Member> members = new ArrayList<>();
+  private final Members members = new Members();
   private final Set<RabbitDelivery> handedOut = new LinkedHashSet<>();
-  private int nextMember;
   private boolean dispatching;
   private boolean stopped;
 
@@ -64,43 +64,6 @@ final class Inbox extends Feed {
     this.suspects = new Suspects(queue, dock, router, attempts);
   }
 
-  /** One subscription. */
-  final class Member implements Subscription {
-    private final int prefetch;
-    private final Consumer<Delivery> receiver;
-    private long credit;
-    private int held;
-
-    private Member(int prefetch, Consumer<Delivery> receiver) {
-      this.prefetch = prefetch;
-      this.receiver = receiver;
-    }
-
-    private boolean hasRoom() {
-      return credit > 0 && held < prefetch;
-    }
-
-    @Override
-    public void request(long count) {
-      synchronized (Inbox.this) {
-        credit = credit + count < 0 ? Long.MAX_VALUE : credit + count;
-        dispatch();
-        if (suspects.needSolitude()) {
-          link.wake();
-        }
-      }
-    }
-
-    @Override
-    public void close() {
-      synchronized (Inbox.this) {
-        members.remove(this);
-        releaseIf(delivery -> delivery.member().equals(this));
-      }
-      link.wake();
-    }
-  }
-
   String queue() {
     return queue;
   }
@@ -110,10 +73,33 @@ final class Inbox extends Feed {
   }
 
   synchronized Subscription subscribe(int prefetch, Consumer<Delivery> receiver) {
-    Member member = new Member(prefetch, receiver);
-    members.add(member);
+    Member member = members.add(prefetch, receiver);
     link.wake();
-    return member;
+    return new Subscription() {
+      @Override
+      public void request(long count) {
+        grant(member, count);
+      }
+
+      @Override
+      public void close() {
+        leave(member);
+      }
+    };
+  }
+
+  private synchronized void grant(Member member, long count) {
+    member.grant(count);
+    dispatch();
+    if (suspects.needSolitude()) {
+      link.wake();
+    }
+  }
+
+  private synchronized void leave(Member member) {
+    members.remove(member);
+    releaseIf(delivery -> delivery.member().equals(member));
+    link.wake();
   }
 
   synchronized boolean isStopped() {
@@ -149,7 +135,7 @@ final class Inbox extends Feed {
     if (!handedOut.remove(delivery)) {
       return false;
     }
-    delivery.member().held--;
+    delivery.member().settled();
     Tap.Arrival arrival = delivery.arrival();
     if (!(outcome instanceof Outcome.Release)) {
       attempts.end(arrival, outcome);
@@ -193,7 +179,7 @@ final class Inbox extends Feed {
     dispatching = true;
     try {
       Member member;
-      while (!buffer.isEmpty() && !stopped && (member = nextWithRoom()) != null) {
+      while (!buffer.isEmpty() && !stopped && (member = members.nextWithRoom()) != null) {
         handOut(buffer.remove(), member);
       }
     } finally {
@@ -205,24 +191,9 @@ final class Inbox extends Feed {
     if (!arrival.receipt().isValid() || attempts.divertIfNotDue(arrival)) {
       return;
     }
-    member.held++;
-    if (member.credit != Long.MAX_VALUE) {
-      member.credit--;
-    }
     RabbitDelivery delivery = new RabbitDelivery(this, member, arrival);
     handedOut.add(delivery);
-    member.receiver.accept(delivery);
-  }
-
-  private @Nullable Member nextWithRoom() {
-    for (int i = 0; i < members.size(); i++) {
-      Member member = members.get((nextMember + i) % members.size());
-      if (member.hasRoom()) {
-        nextMember = (nextMember + i + 1) % members.size();
-        return member;
-      }
-    }
-    return null;
+    member.give(delivery);
   }
 
   @Override
@@ -250,7 +221,7 @@ final class Inbox extends Feed {
     List<Member> wanted;
     boolean look;
     synchronized (this) {
-      wanted = List.copyOf(members);
+      wanted = members.list();
       look = temporary == null && !stopped && suspects.shouldLook(System.nanoTime());
     }
     matchConsumers(tap, wanted);
@@ -293,14 +264,14 @@ final class Inbox extends Feed {
   private synchronized boolean isSuspectDue() {
     return !stopped
         && suspects.isNextDue(!handedOut.isEmpty(), System.nanoTime())
-        && members.stream().anyMatch(Member::hasRoom);
+        && members.anyHasRoom();
   }
 
   private synchronized void trySuspect(Tap.@Nullable Arrival suspect) {
     if (suspect == null) {
       suspects.found(false);
     } else if (suspects.tryNow(suspect)) {
-      Member member = stopped ? null : nextWithRoom();
+      Member member = stopped ? null : members.nextWithRoom();
       if (member == null) {
         suspects.admit(suspect);
       } else {

@@ -3,6 +3,7 @@ package io.warrenmq.runtime.rabbitmq;
 import com.rabbitmq.client.Channel;
 import io.warrenmq.Limits;
 import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.backend.QueuePolicy;
 import java.io.IOException;
 import java.util.Map;
 
@@ -21,6 +22,9 @@ final class Ladder {
 
   /** Takes whatever the ladder cannot hand straight to a queue. See {@link Relay}. */
   static final String RELAY = "warren.relay";
+
+  /** Keeps what is in one of Warren's own queues and cannot be sent on. */
+  static final String UNMOVABLE = RELAY + QueuePolicy.DEAD_SUFFIX;
 
   /** Names the queue that a message may enter straight from the ladder. */
   static final String EXIT_HEADER = "x-warren-exit";
@@ -63,7 +67,8 @@ final class Ladder {
   }
 
   static void declareRelay(Channel channel) throws IOException {
-    channel.queueDeclare(RELAY, true, false, false, QueueArguments.quorum());
+    channel.queueDeclare(UNMOVABLE, true, false, false, QueueArguments.quorum());
+    channel.queueDeclare(RELAY, true, false, false, QueueArguments.deadLetteringTo("", UNMOVABLE));
     channel.exchangeDeclare(RELAY, "fanout", true);
     channel.queueBind(RELAY, RELAY, "");
   }

@@ -3,7 +3,6 @@ package io.warrenmq.runtime.rabbitmq;
 import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.AMQP;
-import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ShutdownSignalException;
@@ -14,15 +13,13 @@ import io.warrenmq.QueueFullException;
 import io.warrenmq.UnknownExchangeException;
 import io.warrenmq.UnroutableException;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.ExchangeType;
 import io.warrenmq.runtime.backend.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -49,6 +46,7 @@ final class Publisher implements Link.Work {
   private volatile @Nullable Channel channel;
   private volatile @Nullable String blockedBy;
   private volatile boolean doubted;
+  private volatile CompletableFuture<?> awaited = CompletableFuture.completedFuture(null);
   private long restoredNanos;
 
   Publisher(RabbitSettings settings, Catalog catalog) {
@@ -74,6 +72,14 @@ final class Publisher implements Link.Work {
     } else {
       publish.confirm.refused(refusal);
     }
+  }
+
+  /** Keeps later sends behind a declaration on another connection, however that ends. */
+  void await(CompletableFuture<?> declaration) {
+    awaited =
+        declaration
+            .handle((done, failure) -> true)
+            .completeOnTimeout(false, timeout.toMillis() / 2, TimeUnit.MILLISECONDS);
   }
 
   /** Something suggests that a part of the topology was deleted. */
@@ -203,6 +209,7 @@ final class Publisher implements Link.Work {
   }
 
   private void prepare(Connection connection, Publish publish) throws IOException {
+    awaited.join();
     Destination destination = publish.destination();
     if (publish.kind == Publish.Kind.BURIAL) {
       catalog.requireDeadLetterQueue(connection, destination.name());
@@ -212,45 +219,14 @@ final class Publisher implements Link.Work {
   }
 
   private void write(Channel current, Publish publish) throws IOException {
-    Parcel parcel = publish.parcel;
-    Route route = publish.route;
-    Destination to = route.destination();
-    String name = to.isQueue() ? catalog.serverName(to.name()) : to.name();
-    Map<String, Object> headers =
-        WireFormat.headers(parcel, catalog.isOfType(to, ExchangeType.HEADERS));
-    long now = parcel.dueMicros() == Parcel.AT_ONCE ? 0 : Parcel.nowMicros();
-    boolean detour = publish.parkIn != null || parcel.dueMicros() > now;
-    if (detour) {
-      WireFormat.address(headers, new Destination(to.kind(), name), route.optional());
-    }
-    if (publish.parkIn != null) {
-      outbox.addressed(publish, "", publish.parkIn);
-    } else if (detour) {
-      // Only the relay can start a TTL, since the ladder's own expiry strips it.
-      if (to.isQueue() && parcel.ttl() == null) {
-        headers.put(Ladder.EXIT_HEADER, name);
-      }
-      outbox.addressed(
-          publish, Ladder.enter(parcel.dueMicros() - now, headers), parcel.routingKey());
-    } else if (to.isQueue()) {
-      outbox.addressed(publish, "", name);
-    } else {
-      outbox.addressed(publish, name, Objects.toString(route.routingKey(), parcel.routingKey()));
-    }
-    BasicProperties properties =
-        parcel
-            .properties()
-            .builder()
-            .deliveryMode(Envelopes.PERSISTENT)
-            .headers(headers.isEmpty() ? null : headers)
-            .expiration(detour ? null : WireFormat.expiration(parcel.timeLeft(now)))
-            .build();
-    boolean mandatory = detour || !route.optional();
+    Departure to = Departure.of(publish, catalog);
+    outbox.addressed(publish, to.exchange(), to.routingKey());
+    byte[] body = publish.parcel.body();
     link.transport()
         .batch(
             () ->
                 current.basicPublish(
-                    publish.exchange, publish.routingKey, mandatory, properties, parcel.body()));
+                    to.exchange(), to.routingKey(), to.mandatory(), to.properties(), body));
   }
 
   private void answer(Channel from, long number, boolean andEarlier, Consumer<Publish> answer) {

@@ -132,7 +132,9 @@ public final class RabbitBackend implements Backend {
     Inbox inbox = newInbox(queue, new TemporaryQueue(queue, bindings, catalog));
     inboxes.put(queue, inbox);
     catalog.temporaryNames().put(queue, TemporaryQueue.newServerName());
-    return consumers.open(inbox);
+    CompletableFuture<Void> declared = consumers.open(inbox);
+    publisher.await(declared);
+    return declared;
   }
 
   private CompletableFuture<Void> deleteTemporary(String queue) {

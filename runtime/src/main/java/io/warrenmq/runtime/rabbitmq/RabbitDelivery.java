@@ -16,18 +16,18 @@ import org.jspecify.annotations.Nullable;
 /** One attempt at a message from RabbitMQ. Its {@link Inbox}'s lock guards the lease. */
 final class RabbitDelivery implements Delivery {
   private final Inbox inbox;
-  private final Inbox.Member member;
+  private final Members.Member member;
   private final Tap.Arrival arrival;
   private @Nullable Runnable onLapse;
   private long leaseEndNanos;
 
-  RabbitDelivery(Inbox inbox, Inbox.Member member, Tap.Arrival arrival) {
+  RabbitDelivery(Inbox inbox, Members.Member member, Tap.Arrival arrival) {
     this.inbox = inbox;
     this.member = member;
     this.arrival = arrival;
   }
 
-  Inbox.Member member() {
+  Members.Member member() {
     return member;
   }
 

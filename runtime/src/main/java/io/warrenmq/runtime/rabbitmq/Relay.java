@@ -3,15 +3,14 @@ package io.warrenmq.runtime.rabbitmq;
 import com.rabbitmq.client.Connection;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.backend.Text;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
 /**
  * Routes what RabbitMQ cannot safely route from the ladder by itself: a message for an exchange,
- * one with a TTL, and one whose queue may be full or has gone. It also gets the sends of a
- * transaction whose process died. Every running instance takes a share.
+ * one with a TTL or a priority, and one whose queue may be full or has gone. It also gets the sends
+ * of a transaction whose process died. Every running instance takes a share.
  */
 final class Relay extends Feed {
   private static final int PREFETCH = 256;
@@ -58,6 +57,6 @@ final class Relay extends Feed {
                         DeathReason.UNROUTABLE,
                         0,
                         "It names no destination"),
-                    Ladder.RELAY + QueuePolicy.DEAD_SUFFIX));
+                    Ladder.UNMOVABLE));
   }
 }

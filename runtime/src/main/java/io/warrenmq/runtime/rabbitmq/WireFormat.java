@@ -40,11 +40,13 @@ final class WireFormat {
   private static final String DIED_IN = OURS + "died-in-";
   private static final String BOUND_FOR = OURS + "to-";
   private static final String OPTIONAL = OURS + "optional";
+  private static final String PRIORITY = OURS + "priority";
   private static final String DAMAGED = OURS + "unreadable";
   private static final String DELIVERY_COUNT = "x-delivery-count";
   private static final Pattern ID_FORM = Pattern.compile("([0-9]{1,17})_([0-9]{1,18})");
   private static final long MAX_COUNTER = 1_000_000_000_000_000_000L;
   private static final long MAX_DELAY_MICROS = Micros.of(Limits.MAX_DELAY);
+  private static final int MAX_PRIORITY = 255;
   private static final int MAX_ATTEMPTS = Integer.MAX_VALUE - 1;
 
   /** Stands in for properties that the client cannot parse. */
@@ -116,11 +118,18 @@ final class WireFormat {
     return ttl == null ? null : Long.toString(Envelopes.ttlMillis(ttl));
   }
 
-  /** Tells the relay where the parcel is to go. */
-  static void address(Map<String, Object> headers, Destination destination, boolean optional) {
+  /** Tells the relay where the parcel is to go, and with which priority. */
+  static void address(
+      Map<String, Object> headers,
+      Destination destination,
+      boolean optional,
+      @Nullable Integer priority) {
     headers.put(header(BOUND_FOR, destination.kind()), destination.name());
     if (optional) {
       headers.put(OPTIONAL, true);
+    }
+    if (priority != null) {
+      headers.put(PRIORITY, priority);
     }
   }
 
@@ -150,6 +159,7 @@ final class WireFormat {
     if (routingKey == null) {
       routingKey = delivery.getExchange().isEmpty() ? "" : delivery.getRoutingKey();
     }
+    long due = number(headers, DUE, now + MAX_DELAY_MICROS);
     long ttl = number(headers, TTL, MAX_DELAY_MICROS);
     int attempts = (int) number(headers, ATTEMPTS, MAX_ATTEMPTS);
     Death byServer = deathOnServer(headers, attempts);
@@ -158,7 +168,7 @@ final class WireFormat {
         withoutState(properties, id, written == null),
         body,
         routingKey,
-        number(headers, DUE, now + MAX_DELAY_MICROS),
+        due == Parcel.AT_ONCE && written == null ? now : due,
         ttl > 0 ? Micros.toDuration(ttl) : Envelopes.ttl(properties).orElse(null),
         byServer == null ? attempts : 0,
         headers.get(FAILURE) instanceof LongString failure ? failure.toString() : null,
@@ -202,7 +212,11 @@ final class WireFormat {
     if (idInHeader) {
       headers.put(ID, id.toString());
     }
-    return properties.builder().headers(headers).expiration(null).userId(null).build();
+    BasicProperties.Builder plain = properties.builder().headers(headers);
+    if (headersOf(properties).containsKey(PRIORITY)) {
+      plain.priority((int) number(headersOf(properties), PRIORITY, MAX_PRIORITY));
+    }
+    return plain.expiration(null).userId(null).build();
   }
 
   private static @Nullable Death death(Map<String, Object> headers) {

@@ -132,6 +132,27 @@ class DelaysIT extends BackendFixture {
   }
 
   @Test
+  void aPriorityHoldsUpNoEarlierDelayAndIsKept() {
+    var backend = open();
+    var reader = new Reader(backend, queue);
+    Instant due = Instant.now().plusMillis(1_600);
+    get(send(backend, "earlier", OutgoingMetadata.builder().withDeliveryTime(due).build()));
+    await().until(() -> Instant.now().isAfter(due.minusMillis(800)));
+
+    get(
+        send(
+            backend,
+            "urgent",
+            OutgoingMetadata.builder()
+                .withDelay(Duration.ofMillis(1_600))
+                .withPriority(9)
+                .build()));
+
+    assertThat(reader.ack()).isEqualTo("earlier");
+    assertThat(reader.next(Outcome.ACK).envelope().metadata().getPriority()).isEqualTo(9);
+  }
+
+  @Test
   void aTtlCountsFromTheDueTimeAndTheDeadLetterKeepsNone() {
     var backend = open();
     Instant start = Instant.now();

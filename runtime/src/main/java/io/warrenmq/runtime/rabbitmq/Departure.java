@@ -1,0 +1,48 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import io.warrenmq.runtime.amqp091.Envelopes;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.ExchangeType;
+import java.util.Map;
+import java.util.Objects;
+
+/** A publish as it goes on the wire now: to its destination, onto the ladder, or to be parked. */
+record Departure(
+    String exchange, String routingKey, boolean mandatory, BasicProperties properties) {
+
+  static Departure of(Publish publish, Catalog catalog) {
+    Parcel parcel = publish.parcel;
+    Route route = publish.route;
+    Destination to = route.destination();
+    String name = to.isQueue() ? catalog.serverName(to.name()) : to.name();
+    Map<String, Object> headers =
+        WireFormat.headers(parcel, catalog.isOfType(to, ExchangeType.HEADERS));
+    BasicProperties.Builder properties =
+        parcel.properties().builder().deliveryMode(Envelopes.PERSISTENT);
+    long now = parcel.dueMicros() == Parcel.AT_ONCE ? 0 : Parcel.nowMicros();
+    if (publish.parkIn == null && parcel.dueMicros() <= now) {
+      return new Departure(
+          to.isQueue() ? "" : name,
+          to.isQueue() ? name : Objects.toString(route.routingKey(), parcel.routingKey()),
+          !route.optional(),
+          properties
+              .headers(headers.isEmpty() ? null : headers)
+              .expiration(WireFormat.expiration(parcel.timeLeft(now)))
+              .build());
+    }
+    // A message waits without its TTL and its priority, and only the relay can give them back. With
+    // a priority it would pass to the head of its level, and hold up those that are due before it.
+    Integer priority = parcel.properties().getPriority();
+    WireFormat.address(headers, new Destination(to.kind(), name), route.optional(), priority);
+    properties.expiration(null).priority(null);
+    if (publish.parkIn != null) {
+      return new Departure("", publish.parkIn, true, properties.headers(headers).build());
+    }
+    if (to.isQueue() && parcel.ttl() == null && priority == null) {
+      headers.put(Ladder.EXIT_HEADER, name);
+    }
+    String level = Ladder.enter(parcel.dueMicros() - now, headers);
+    return new Departure(level, parcel.routingKey(), true, properties.headers(headers).build());
+  }
+}
