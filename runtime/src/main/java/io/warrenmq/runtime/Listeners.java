@@ -14,6 +14,7 @@ import io.warrenmq.runtime.listener.Endpoint;
 import io.warrenmq.runtime.listener.Listener;
 import io.warrenmq.runtime.listener.Protocol;
 import io.warrenmq.runtime.listener.Users;
+import io.warrenmq.runtime.listener.amqp.AmqpProtocol;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
@@ -39,7 +40,10 @@ public class Listeners {
 
   private final Map<String, Listener> running = new ConcurrentHashMap<>();
 
-  void start(@Observes @Priority(START_PRIORITY) StartupEvent event) {}
+  void start(@Observes @Priority(START_PRIORITY) StartupEvent event) {
+    ListenersConfig.Amqp amqp = listenersConfig.get().amqp();
+    listen("amqp", amqp, broker -> new AmqpProtocol(broker, amqp.delayHeader(), maxMessageBytes()));
+  }
 
   /** The bound port of the listener {@code resp} or {@code amqp}. */
   public int port(String name) {

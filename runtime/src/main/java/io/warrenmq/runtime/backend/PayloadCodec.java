@@ -61,7 +61,8 @@ public final class PayloadCodec {
    * @param routingKey used unless the metadata has one
    * @throws WarrenException if the payload is null or cannot be written
    */
-  public Envelope encode(@Nullable Object payload, String routingKey, OutgoingMetadata metadata) {
+  public Envelope encode(@Nullable Object payload, String routingKey, OutgoingMetadata given) {
+    OutgoingMetadata metadata = DelayHeader.X_DELAY.applyTo(given);
     if (payload == null) {
       throw new InvalidValueException("The payload is null; a message needs one");
     }

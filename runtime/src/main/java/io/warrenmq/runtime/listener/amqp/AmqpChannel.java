@@ -1,0 +1,203 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import io.warrenmq.runtime.broker.Gateway;
+import io.warrenmq.runtime.listener.amqp.wire.Fault;
+import io.warrenmq.runtime.listener.amqp.wire.Fields;
+import io.warrenmq.runtime.listener.amqp.wire.Frame;
+import io.warrenmq.runtime.listener.amqp.wire.FrameWriter;
+import io.warrenmq.runtime.listener.amqp.wire.Method;
+import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One channel. It passes each method to the part that deals with it. */
+final class AmqpChannel {
+  final AmqpConnection connection;
+  final Gateway gateway;
+  final int number;
+  final Queues queues;
+  final Consuming consuming;
+  final Unacked unacked;
+  final Publishing publishing;
+
+  private final Exchanges exchanges;
+  private @Nullable Tx tx;
+
+  /** Once a close has been sent, nothing else is, and all but the answer to it is ignored. */
+  private boolean closed;
+
+  AmqpChannel(AmqpConnection connection, int number) {
+    this.connection = connection;
+    this.number = number;
+    gateway = connection.protocol.gateway;
+    queues = new Queues(this);
+    exchanges = new Exchanges(this);
+    unacked = new Unacked(this);
+    consuming = new Consuming(this);
+    publishing = new Publishing(this);
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  /** Null unless the channel is transactional. */
+  @Nullable Tx tx() {
+    return tx;
+  }
+
+  void accept(Frame frame, Method method) {
+    if (closed) {
+      acceptAfterClose(method);
+    } else if (frame.type() != Frame.METHOD || publishing.expectsContent()) {
+      publishing.content(frame);
+    } else {
+      accept(method, frame.payload());
+    }
+  }
+
+  private void accept(Method method, Fields in) {
+    switch (method) {
+      case BASIC_PUBLISH -> publishing.publish(in);
+      case BASIC_ACK -> unacked.ack(in);
+      case BASIC_NACK -> unacked.nack(in);
+      case BASIC_REJECT -> unacked.reject(in);
+      case BASIC_RECOVER, BASIC_RECOVER_ASYNC -> {
+        unacked.recover(in);
+        replyUnless(method == Method.BASIC_RECOVER_ASYNC, Method.BASIC_RECOVER_OK);
+      }
+      case BASIC_QOS -> consuming.qos(in);
+      case BASIC_CONSUME -> consuming.consume(in);
+      case BASIC_CANCEL -> consuming.cancel(in);
+      case BASIC_CANCEL_OK -> {}
+      case BASIC_GET -> consuming.get(in);
+      case QUEUE_DECLARE -> queues.declare(in);
+      case QUEUE_PURGE -> queues.purge(in);
+      case QUEUE_DELETE -> queues.delete(in);
+      case QUEUE_BIND -> exchanges.bindQueue(in);
+      case QUEUE_UNBIND -> exchanges.unbindQueue(in);
+      case EXCHANGE_DECLARE -> exchanges.declare(in);
+      case EXCHANGE_DELETE -> exchanges.delete(in);
+      case EXCHANGE_BIND -> exchanges.bindExchange(in);
+      case EXCHANGE_UNBIND -> exchanges.unbindExchange(in);
+      case CONFIRM_SELECT -> selectConfirms(in);
+      case TX_SELECT -> selectTx();
+      case TX_COMMIT -> selectedTx().commit();
+      case TX_ROLLBACK -> {
+        selectedTx().rollBack();
+        reply(Method.TX_ROLLBACK_OK).end();
+      }
+      case CHANNEL_FLOW -> flow(in);
+      case CHANNEL_CLOSE -> closeForClient();
+      case CHANNEL_OPEN -> throw Reply.CHANNEL_ERROR.fault("second 'channel.open' seen");
+      // Clients written for AMQP 0-8 ask for a ticket, which nothing checks.
+      case ACCESS_REQUEST -> reply(Method.ACCESS_REQUEST_OK).shortInt(1).end();
+      default -> throw Reply.COMMAND_INVALID.fault("%s is not for a client to send here", method);
+    }
+  }
+
+  private void acceptAfterClose(Method method) {
+    if (method == Method.CHANNEL_CLOSE) {
+      reply(Method.CHANNEL_CLOSE_OK).end();
+    }
+    if (method == Method.CHANNEL_CLOSE || method == Method.CHANNEL_CLOSE_OK) {
+      connection.forget(number);
+    }
+  }
+
+  /** An ack that was on its way when the application began to stop. */
+  void acceptLastAck(Fields in) {
+    unacked.ack(in);
+  }
+
+  private void selectConfirms(Fields in) {
+    if (tx != null) {
+      throw Reply.PRECONDITION_FAILED.fault("cannot switch from tx to confirm mode");
+    }
+    publishing.startConfirming();
+    replyUnless(in.bits().get(0), Method.CONFIRM_SELECT_OK);
+  }
+
+  private void selectTx() {
+    if (publishing.isConfirming()) {
+      throw Reply.PRECONDITION_FAILED.fault("cannot switch from confirm to tx mode");
+    }
+    tx = tx == null ? new Tx(this) : tx;
+    reply(Method.TX_SELECT_OK).end();
+  }
+
+  private Tx selectedTx() {
+    if (tx == null) {
+      throw Reply.PRECONDITION_FAILED.fault("channel is not transactional");
+    }
+    return tx;
+  }
+
+  private void flow(Fields in) {
+    if (!in.bits().get(0)) {
+      throw Reply.NOT_IMPLEMENTED.fault("active=false");
+    }
+    reply(Method.CHANNEL_FLOW_OK).bit(true).end();
+  }
+
+  FrameWriter reply(Method method) {
+    return connection.transport.out.method(number, method);
+  }
+
+  /** For a reply that has no fields. */
+  void replyUnless(boolean noWait, Method method) {
+    if (!noWait) {
+      reply(method).end();
+    }
+  }
+
+  void content(byte[] properties, byte[] body) {
+    connection.transport.out.content(number, properties, body);
+  }
+
+  <T> void await(CompletableFuture<T> answer, Consumer<T> then) {
+    connection.await(this, answer, then);
+  }
+
+  /** For a fault that comes up outside the handling of a frame. Any thread may call it. */
+  void failSoon(Fault fault, Method cause) {
+    connection.betweenFrames(
+        () -> {
+          if (!closed) {
+            connection.fail(this, fault, cause);
+          }
+        });
+  }
+
+  void close(Fault fault, Method cause) {
+    release(true);
+    closed = true;
+    connection.transport.out.close(number, fault, cause);
+  }
+
+  /** The answer tells the client that its acks and publishes are on disk. */
+  private void closeForClient() {
+    release(true);
+    await(
+        gateway.synced(),
+        synced -> {
+          closed = true;
+          acceptAfterClose(Method.CHANNEL_CLOSE);
+        });
+  }
+
+  /** Gives back all that it holds. Only what the client has caused may spend an attempt. */
+  void release(boolean byClient) {
+    publishing.abandonContent();
+    if (tx != null) {
+      tx.rollBack();
+    }
+    if (byClient) {
+      unacked.failCounted();
+    }
+    // A subscription gives back its messages in one step, so no other consumer sees them reordered.
+    consuming.closeAll();
+    unacked.releaseAll();
+  }
+}

@@ -1,0 +1,270 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.netty.util.collection.IntObjectHashMap;
+import io.netty.util.collection.IntObjectMap;
+import io.warrenmq.runtime.listener.Connection;
+import io.warrenmq.runtime.listener.Protocol;
+import io.warrenmq.runtime.listener.amqp.wire.Fault;
+import io.warrenmq.runtime.listener.amqp.wire.Frame;
+import io.warrenmq.runtime.listener.amqp.wire.FrameReader;
+import io.warrenmq.runtime.listener.amqp.wire.Method;
+import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client. Its frames are handled strictly in order: while one awaits the broker's answer, the
+ * later ones wait, and no channel is closed. Confirms and deliveries flow on meanwhile.
+ */
+final class AmqpConnection implements Protocol.Session {
+  private static final Logger LOG = Logger.getLogger(AmqpProtocol.class);
+  private static final long CLOSE_TIMEOUT_MILLIS = 3_000;
+
+  private enum Stage {
+    GREETING,
+    HANDSHAKE,
+    OPEN,
+    /** The application is stopping. Only acks still count, until the client has seen the close. */
+    STOPPING,
+    /** The channels are gone. */
+    CLOSING
+  }
+
+  final AmqpProtocol protocol;
+  final Transport transport;
+  final Handshake handshake;
+  final Confirms confirms;
+  final Deliveries deliveries;
+  final Destinations destinations;
+  final ExclusiveQueues exclusiveQueues;
+  final Allowance allowance;
+
+  private final Connection connection;
+  private final IntObjectMap<AmqpChannel> channels = new IntObjectHashMap<>();
+  private final ConcurrentLinkedQueue<Runnable> betweenFrames = new ConcurrentLinkedQueue<>();
+  private Stage stage = Stage.GREETING;
+  private Method method = Method.NONE;
+  private @Nullable CompletableFuture<?> awaited;
+  private Runnable resume = () -> {};
+
+  AmqpConnection(AmqpProtocol protocol, Connection connection) {
+    this.protocol = protocol;
+    this.connection = connection;
+    transport = new Transport(connection, this::turn);
+    handshake = new Handshake(connection, transport);
+    confirms = new Confirms(protocol, transport, handshake);
+    deliveries = new Deliveries(transport);
+    destinations = new Destinations(protocol.gateway);
+    exclusiveQueues = new ExclusiveQueues(protocol.gateway);
+    allowance = new Allowance(connection, protocol.maxMessageBytes);
+  }
+
+  boolean isOpen() {
+    return stage == Stage.OPEN && !transport.hasEnded();
+  }
+
+  private void turn() {
+    // Looked at first, so that all that the broker answered before it is told before it.
+    boolean answered = awaited != null && awaited.isDone();
+    confirms.tell();
+    if (answered) {
+      awaited = null;
+      resume.run();
+    }
+    boolean exhausted = readFrames();
+    if (transport.hasEnded() && awaited == null && (exhausted || confirms.isBlocked())) {
+      transport.in.discard();
+      var unused = release();
+    } else if (isOpen()) {
+      deliveries.send();
+    }
+    confirms.watch(stage != Stage.CLOSING && !exhausted && mustWaitForRoom());
+  }
+
+  /** Returns whether it has run out of frames, and was not held up. */
+  private boolean readFrames() {
+    while (awaited == null) {
+      Runnable task = betweenFrames.poll();
+      if (task != null) {
+        task.run();
+      } else if (transport.isSwampedWithReplies() || mustWaitForRoom()) {
+        return false;
+      } else if (!readFrame()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean mustWaitForRoom() {
+    return stage == Stage.OPEN
+        && !confirms.hasRoom()
+        && (transport.in.isNext(Method.BASIC_PUBLISH) || transport.in.isNext(Method.TX_COMMIT));
+  }
+
+  private boolean readFrame() {
+    AmqpChannel channel = null;
+    try {
+      if (stage == Stage.GREETING) {
+        return greet();
+      }
+      Frame frame = transport.in.next();
+      if (frame == null) {
+        return false;
+      }
+      channel = channels.get(frame.channel());
+      method =
+          frame.type() == Frame.HEADER || frame.type() == Frame.BODY
+              ? Method.BASIC_PUBLISH
+              : Method.NONE;
+      if (frame.type() == Frame.METHOD) {
+        method = frame.payload().method();
+      }
+      if (frame.type() != Frame.HEARTBEAT) {
+        handle(frame, channel);
+      }
+    } catch (Fault fault) {
+      fail(channel, fault, method);
+    }
+    return true;
+  }
+
+  private boolean greet() {
+    FrameReader.Greeting greeting = transport.in.greeting();
+    if (greeting == FrameReader.Greeting.AMQP_0_9_1) {
+      stage = Stage.HANDSHAKE;
+      handshake.start();
+    } else if (greeting == FrameReader.Greeting.OTHER) {
+      transport.out.protocolHeader();
+      hangUp();
+    }
+    return stage == Stage.HANDSHAKE;
+  }
+
+  private void handle(Frame frame, @Nullable AmqpChannel channel) {
+    if (frame.channel() == 0 && method == Method.CONNECTION_CLOSE) {
+      await(
+          null,
+          release(),
+          released -> {
+            transport.out.method(0, Method.CONNECTION_CLOSE_OK).end();
+            hangUp();
+          });
+    } else if (stage == Stage.STOPPING || stage == Stage.CLOSING) {
+      if (method == Method.CONNECTION_CLOSE_OK) {
+        hangUp();
+      } else if (channel != null && method == Method.BASIC_ACK) {
+        channel.acceptLastAck(frame.payload());
+      }
+    } else if (channel != null) {
+      channel.accept(frame, method);
+    } else if (stage == Stage.HANDSHAKE && frame.channel() == 0) {
+      stage = handshake.accept(method, frame.payload()) ? Stage.OPEN : stage;
+    } else if (method != Method.CHANNEL_CLOSE_OK) {
+      // That one is left over when both sides have closed the channel at the same time.
+      openChannel(frame.channel());
+    }
+  }
+
+  private void openChannel(int number) {
+    if (stage != Stage.OPEN || number == 0 || method != Method.CHANNEL_OPEN) {
+      throw Reply.CHANNEL_ERROR.fault("got %s on channel %d, which is not open", method, number);
+    }
+    if (number > handshake.maxChannel()) {
+      throw Reply.NOT_ALLOWED.fault(
+          "channel %d is over the channel_max of %d", number, handshake.maxChannel());
+    }
+    channels.put(number, new AmqpChannel(this, number));
+    transport.out.method(number, Method.CHANNEL_OPEN_OK).longString("").end();
+  }
+
+  void forget(int channel) {
+    channels.remove(channel);
+  }
+
+  /** Holds the later frames until the answer has come and has been dealt with. */
+  <T> void await(@Nullable AmqpChannel channel, CompletableFuture<T> answer, Consumer<T> then) {
+    awaited = answer;
+    resume =
+        () -> {
+          try {
+            then.accept(Refusals.resultOf(answer));
+          } catch (Fault fault) {
+            fail(channel, fault, method);
+          }
+        };
+    var unused = answer.whenComplete((result, failure) -> transport.wake());
+  }
+
+  /** Runs the task when no frame is being handled. Any thread may call it. */
+  void betweenFrames(Runnable task) {
+    betweenFrames.add(task);
+    transport.wake();
+  }
+
+  void fail(@Nullable AmqpChannel channel, Fault fault, Method cause) {
+    if (stage == Stage.STOPPING || stage == Stage.CLOSING) {
+      return;
+    }
+    boolean channelOnly = channel != null && fault.closesOnlyTheChannel();
+    LOG.logf(
+        channelOnly ? Logger.Level.DEBUG : Logger.Level.WARN,
+        "Closing %s of the AMQP client at %s: %s",
+        channelOnly ? "a channel" : "the connection",
+        connection.channel().remoteAddress(),
+        fault.getMessage());
+    if (channel != null && channelOnly) {
+      channel.close(fault, cause);
+    } else {
+      var unused = release();
+      sendClose(fault, cause);
+    }
+  }
+
+  private void sendClose(Fault fault, Method cause) {
+    confirms.silence();
+    transport.out.close(0, fault, cause);
+    transport.after(CLOSE_TIMEOUT_MILLIS, connection::close);
+  }
+
+  private void hangUp() {
+    var unused = release();
+    transport.in.discard();
+    transport.out.flushAndClose();
+    transport.after(CLOSE_TIMEOUT_MILLIS, connection::close);
+  }
+
+  /** Gives back all that the client holds, and completes when that and its acks are on disk. */
+  private CompletableFuture<Void> release() {
+    if (stage == Stage.CLOSING) {
+      return completedFuture(null);
+    }
+    boolean byClient = stage != Stage.STOPPING;
+    stage = Stage.CLOSING;
+    channels.values().forEach(channel -> channel.release(byClient));
+    boolean usedBroker = confirms.hasPending() || !channels.isEmpty();
+    channels.clear();
+    return CompletableFuture.allOf(
+        exclusiveQueues.deleteAll(),
+        usedBroker ? protocol.gateway.synced() : completedFuture(null));
+  }
+
+  @Override
+  public void stop() {
+    betweenFrames(
+        () -> {
+          if (stage == Stage.OPEN) {
+            stage = Stage.STOPPING;
+            Fault stopping = Reply.CONNECTION_FORCED.fault("the application is stopping");
+            await(null, protocol.gateway.synced(), synced -> sendClose(stopping, Method.NONE));
+          } else if (stage != Stage.CLOSING) {
+            hangUp();
+          }
+        });
+  }
+}

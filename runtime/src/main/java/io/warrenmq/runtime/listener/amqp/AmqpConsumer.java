@@ -1,0 +1,109 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.runtime.broker.Gateway;
+import io.warrenmq.runtime.listener.amqp.wire.Method;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One consumer. It grants the broker credit only while its socket takes more, and claims a delivery
+ * only as it writes it, so a client that does not read holds at most one window of messages.
+ */
+final class AmqpConsumer implements Gateway.Receiver {
+  private static final int WINDOW = 256;
+
+  final String queue;
+  final String tag;
+
+  private final AmqpChannel channel;
+  private final Deliveries deliveries;
+  private final boolean noAck;
+  private final boolean counted;
+  private final ConcurrentLinkedQueue<Gateway.RemoteDelivery> offered =
+      new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean scheduled = new AtomicBoolean();
+  private Gateway.@Nullable RemoteSubscription subscription;
+
+  /** Granted, and not yet taken out of {@link #offered}. */
+  private int credit;
+
+  AmqpConsumer(AmqpChannel channel, String queue, String tag, boolean noAck, boolean counted) {
+    this.channel = channel;
+    this.queue = queue;
+    this.tag = tag;
+    this.noAck = noAck;
+    this.counted = counted;
+    deliveries = channel.connection.deliveries;
+  }
+
+  void start(Gateway.RemoteSubscription started) {
+    subscription = started;
+    deliveries.countConsumers(1);
+    schedule();
+  }
+
+  /** Writes no more. The caller ends the subscription, which takes back what was only offered. */
+  Gateway.RemoteSubscription stop() {
+    Gateway.RemoteSubscription stopped = requireNonNull(subscription);
+    subscription = null;
+    deliveries.countConsumers(-1);
+    return stopped;
+  }
+
+  /** On any thread. */
+  @Override
+  public void accept(Gateway.RemoteDelivery delivery) {
+    offered.add(delivery);
+    schedule();
+  }
+
+  /** On the broker's thread. */
+  @Override
+  public void queueDeleted() {
+    channel.connection.betweenFrames(() -> channel.consuming.queueDeleted(this));
+  }
+
+  /** Asks for a call of {@link #serve}. Any thread may call it. */
+  void schedule() {
+    if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
+      deliveries.add(this);
+    }
+  }
+
+  /** Writes what has been offered, and renews the credit. */
+  void serve() {
+    scheduled.set(false);
+    if (subscription == null) {
+      return;
+    }
+    for (int left = WINDOW; left > 0 && room() > 0 && !offered.isEmpty(); left--) {
+      credit--;
+      write(offered.remove());
+      if (!channel.connection.transport.isWritable()) {
+        schedule();
+        return;
+      }
+    }
+    int more = Math.min(WINDOW, room()) - credit;
+    if (more > 0) {
+      credit += more;
+      subscription.request(more);
+    }
+  }
+
+  private int room() {
+    return noAck ? Integer.MAX_VALUE : channel.consuming.room();
+  }
+
+  private void write(Gateway.RemoteDelivery delivery) {
+    Outgoing message = new Outgoing(delivery, counted);
+    long deliveryTag = channel.unacked.claim(delivery, counted, noAck);
+    if (deliveryTag != 0) {
+      message.describe(channel.reply(Method.BASIC_DELIVER).shortString(tag), deliveryTag).end();
+      message.writeContent(channel);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import io.warrenmq.runtime.backend.DelayHeader;
+import io.warrenmq.runtime.broker.Broker;
+import io.warrenmq.runtime.broker.Gateway;
+import io.warrenmq.runtime.listener.Connection;
+import io.warrenmq.runtime.listener.Protocol;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** The AMQP listener, and what its connections share. */
+public final class AmqpProtocol implements Protocol {
+  final Broker broker;
+  final Gateway gateway;
+  final int maxMessageBytes;
+
+  /** The header that delays on every exchange. */
+  final @Nullable DelayHeader delayHeader;
+
+  /** Of publishes that the broker has yet to answer, also from connections that have gone. */
+  final AtomicLong unconfirmedBytes = new AtomicLong();
+
+  public AmqpProtocol(Broker broker, Optional<String> delayHeader, int maxMessageBytes) {
+    this.broker = broker;
+    this.maxMessageBytes = maxMessageBytes;
+    gateway = broker.gateway();
+    this.delayHeader = delayHeader.map(String::strip).map(DelayHeader::new).orElse(null);
+    Exchanges.declareStandard(gateway);
+  }
+
+  @Override
+  public Session open(Connection connection) {
+    AmqpConnection session = new AmqpConnection(this, connection);
+    connection.channel().pipeline().addLast(session.transport);
+    return session;
+  }
+
+  /** The protocol has no way to refuse a client before its handshake. */
+  @Override
+  public byte[] tooManyConnections() {
+    return new byte[0];
+  }
+}

@@ -1,0 +1,105 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.LongString;
+import io.warrenmq.Limits;
+import io.warrenmq.runtime.amqp091.Envelopes;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.listener.amqp.wire.Fault;
+import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import io.warrenmq.runtime.listener.amqp.wire.Table;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The arguments of one declaration. Each that is read becomes one of its terms; others are ignored.
+ */
+final class Arguments {
+  private final Destination declared;
+  private final Map<String, Object> values;
+  private final Map<String, String> terms = new HashMap<>();
+
+  Arguments(Destination declared, Table table, boolean durable, boolean autoDelete) {
+    this.declared = declared;
+    values = table.toMap();
+    put(Declaration.DURABLE, durable);
+    put(Declaration.AUTO_DELETE, autoDelete);
+  }
+
+  void put(String term, Object value) {
+    terms.put(term, value.toString());
+  }
+
+  Declaration declaration() {
+    return new Declaration(Map.copyOf(terms));
+  }
+
+  Optional<Long> integer(String name, long least, long most) {
+    return read(
+        name,
+        "an integer from %d to %d".formatted(least, most),
+        value ->
+            value instanceof Number number
+                    && !(value instanceof Float
+                        || value instanceof Double
+                        || value instanceof BigDecimal)
+                    && number.longValue() >= least
+                    && number.longValue() <= most
+                ? number.longValue()
+                : null);
+  }
+
+  Optional<Duration> millis(String name, long least) {
+    return integer(name, least, Envelopes.MAX_TTL_MILLIS).map(Duration::ofMillis);
+  }
+
+  Optional<String> name(String name) {
+    return read(
+        name,
+        "a string of at most %d bytes".formatted(Limits.MAX_NAME_BYTES),
+        value ->
+            value instanceof LongString text
+                    && text.toString().getBytes(UTF_8).length <= Limits.MAX_NAME_BYTES
+                ? text.toString()
+                : null);
+  }
+
+  Optional<String> choice(String name, Collection<String> choices) {
+    return read(
+        name,
+        "one of " + String.join(", ", new TreeSet<>(choices)),
+        value -> choices.contains(value.toString()) ? value.toString() : null);
+  }
+
+  boolean flag(String name) {
+    return read(name, "a boolean", value -> value instanceof Boolean flag ? flag : null)
+        .orElse(false);
+  }
+
+  private <T> Optional<T> read(
+      String name, String expected, Function<Object, @Nullable T> convert) {
+    Object value = values.get(name);
+    if (value == null) {
+      return Optional.empty();
+    }
+    T converted = convert.apply(value);
+    if (converted == null) {
+      throw invalid(name, "it must be " + expected);
+    }
+    put(name, converted);
+    return Optional.of(converted);
+  }
+
+  Fault invalid(String name, String reason) {
+    return Reply.PRECONDITION_FAILED.fault(
+        "invalid arg '%s' for %s in vhost '/': %s", name, declared, reason);
+  }
+}

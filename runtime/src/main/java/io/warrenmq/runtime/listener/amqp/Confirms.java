@@ -1,0 +1,163 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.broker.Gateway;
+import io.warrenmq.runtime.listener.amqp.wire.Method;
+import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection's publishes that the broker has yet to answer. Their bytes are bounded, and past
+ * the bound the connection's input waits, which is all that slows a fast or a blocked publisher.
+ */
+final class Confirms {
+  private static final long WINDOW_BYTES = 4 << 20;
+  private static final long ALL_WINDOWS_BYTES =
+      Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8);
+  private static final long WATCH_MILLIS = 100;
+
+  private final AmqpProtocol protocol;
+  private final Transport transport;
+  private final Handshake handshake;
+  private final Gateway.Publisher publisher;
+  private final ArrayDeque<Pending> pending = new ArrayDeque<>();
+  private final List<Publishing> toTell = new ArrayList<>();
+  private @Nullable CompletableFuture<Void> drained;
+  private long pendingBytes;
+  private boolean watching;
+  private boolean toldBlocked;
+  private boolean silent;
+
+  Confirms(AmqpProtocol protocol, Transport transport, Handshake handshake) {
+    this.protocol = protocol;
+    this.transport = transport;
+    this.handshake = handshake;
+    publisher = protocol.gateway.publisher(WhenFull.WAIT, null);
+  }
+
+  /** One publish. The broker's thread answers it. */
+  private final class Pending implements Confirm {
+    final Publishing from;
+    final long sequence;
+    final long bytes;
+    final @Nullable Content returnable;
+    @Nullable WarrenException refusal;
+    volatile boolean answered;
+
+    Pending(Publishing from, Publish publish, long sequence) {
+      this.from = from;
+      this.sequence = sequence;
+      returnable = publish.content().mandatory ? publish.content() : null;
+      bytes = publish.memoryBytes() * (returnable == null ? 1 : 2);
+    }
+
+    @Override
+    public void stored(MessageId id) {
+      answer();
+    }
+
+    @Override
+    public void refused(WarrenException reason) {
+      refusal = reason;
+      answer();
+    }
+
+    private void answer() {
+      protocol.unconfirmedBytes.addAndGet(-bytes);
+      answered = true;
+      transport.wake();
+    }
+  }
+
+  boolean hasRoom() {
+    return pendingBytes < WINDOW_BYTES && protocol.unconfirmedBytes.get() < ALL_WINDOWS_BYTES;
+  }
+
+  boolean hasPending() {
+    return !pending.isEmpty();
+  }
+
+  /** Whether the broker takes no publishes, so that waiting for room could take any time. */
+  boolean isBlocked() {
+    return protocol.broker.status().isFull();
+  }
+
+  void send(Publishing from, Publish publish, long sequence) {
+    Pending sent = new Pending(from, publish, sequence);
+    pending.add(sent);
+    pendingBytes += sent.bytes;
+    protocol.unconfirmedBytes.addAndGet(sent.bytes);
+    publisher.publish(
+        publish.content().destination(), publish.envelope(), publish.publication(), sent);
+  }
+
+  /** Completes when all that was sent has been answered, and fails if the client goes first. */
+  CompletableFuture<Void> whenDrained() {
+    drained = new CompletableFuture<>();
+    transport.wake();
+    return drained;
+  }
+
+  /** Passes on the answers that have come. */
+  void tell() {
+    while (!pending.isEmpty() && pending.getFirst().answered) {
+      Pending first = pending.removeFirst();
+      pendingBytes -= first.bytes;
+      if (!silent && first.from.answered(first.sequence, first.refusal, first.returnable)) {
+        toTell.add(first.from);
+      }
+    }
+    toTell.forEach(Publishing::tellStored);
+    toTell.clear();
+    if (drained != null && pending.isEmpty()) {
+      drained.complete(null);
+      drained = null;
+    } else if (drained != null && transport.hasEnded() && isBlocked()) {
+      drained.completeExceptionally(Reply.RESOURCE_ERROR.fault("the broker is full"));
+      drained = null;
+    }
+  }
+
+  /** Nothing may follow the connection's close. */
+  void silence() {
+    silent = true;
+  }
+
+  /**
+   * Tells the client when its publishes are blocked, and when no longer. Nothing announces that, or
+   * that other connections have made room, so it looks again from time to time while any wait.
+   */
+  void watch(boolean inputWaitsForRoom) {
+    boolean waiting =
+        inputWaitsForRoom || (hasPending() && (drained != null || !transport.hasEnded()));
+    boolean blocked = waiting && isBlocked();
+    if (blocked != toldBlocked && !silent && handshake.clientUnderstands("connection.blocked")) {
+      toldBlocked = blocked;
+      if (blocked) {
+        transport
+            .out
+            .method(0, Method.CONNECTION_BLOCKED)
+            .shortString("low on disk or memory")
+            .end();
+      } else {
+        transport.out.method(0, Method.CONNECTION_UNBLOCKED).end();
+      }
+    }
+    if (waiting && !watching) {
+      watching = true;
+      transport.after(
+          WATCH_MILLIS,
+          () -> {
+            watching = false;
+            transport.wake();
+          });
+    }
+  }
+}

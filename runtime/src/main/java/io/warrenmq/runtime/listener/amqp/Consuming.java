@@ -1,0 +1,195 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import static io.warrenmq.runtime.backend.Text.quote;
+
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.broker.Gateway;
+import io.warrenmq.runtime.broker.records.QueueOptions;
+import io.warrenmq.runtime.listener.amqp.wire.Fields;
+import io.warrenmq.runtime.listener.amqp.wire.Method;
+import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import io.warrenmq.runtime.listener.amqp.wire.Table;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One channel's consumers, and {@code basic.get}. */
+final class Consuming {
+  private final AmqpChannel channel;
+  private final Map<String, AmqpConsumer> byTag = new HashMap<>();
+  private int consumerPrefetch;
+  private int channelPrefetch;
+  private @Nullable AmqpConsumer ofReplies;
+
+  Consuming(AmqpChannel channel) {
+    this.channel = channel;
+  }
+
+  void qos(Fields in) {
+    long bytes = in.longInt();
+    if (bytes != 0) {
+      throw Reply.NOT_IMPLEMENTED.fault("prefetch_size!=0 (%d)", bytes);
+    }
+    int count = in.shortInt();
+    if (in.bits().get(0)) {
+      channelPrefetch = count;
+      byTag.values().forEach(AmqpConsumer::schedule);
+    } else {
+      consumerPrefetch = count;
+    }
+    channel.reply(Method.BASIC_QOS_OK).end();
+  }
+
+  /**
+   * How many more unacked deliveries the channel's own limit allows. The broker knows the others.
+   */
+  int room() {
+    return channelPrefetch == 0 ? Integer.MAX_VALUE : channelPrefetch - channel.unacked.size();
+  }
+
+  void roomFreed() {
+    if (channelPrefetch > 0) {
+      byTag.values().forEach(AmqpConsumer::schedule);
+    }
+  }
+
+  private record Request(String tag, boolean noAck, boolean exclusive, boolean noWait) {}
+
+  void consume(Fields in) {
+    String queue = channel.queues.resolve(in.skip(2).shortString());
+    String tag = in.shortString();
+    Fields.Bits flags = in.bits();
+    if (byTag.containsKey(tag)) {
+      throw Reply.NOT_ALLOWED.fault("attempt to reuse consumer tag %s", quote(tag));
+    }
+    channel.connection.deliveries.checkRoomForConsumer();
+    Request request =
+        new Request(
+            tag.isEmpty() ? Names.unique("amq.ctag-") : tag,
+            flags.get(1),
+            flags.get(2),
+            flags.get(3));
+    if (queue.equals(Names.REPLY_TO)) {
+      consumeReplies(request);
+    } else {
+      channel.queues.use(
+          queue, declared -> subscribe(queue, QueueArguments.countsDeliveries(declared), request));
+    }
+  }
+
+  /** Direct reply-to is an exclusive queue that goes with its one consumer. */
+  private void consumeReplies(Request request) {
+    if (!request.noAck()) {
+      throw Reply.PRECONDITION_FAILED.fault("reply consumer cannot acknowledge");
+    }
+    if (ofReplies != null) {
+      throw Reply.PRECONDITION_FAILED.fault("reply consumer already set");
+    }
+    String queue = Names.unique(Names.REPLY_TO + ".");
+    ExclusiveQueues own = channel.connection.exclusiveQueues;
+    QueueOptions options = QueueArguments.read(queue, false, true, own.owner, Table.EMPTY);
+    channel.await(
+        channel.gateway.declareQueue(queue, options),
+        made -> ofReplies = subscribe(queue, false, request));
+  }
+
+  String replyQueue() {
+    if (ofReplies == null) {
+      throw Reply.PRECONDITION_FAILED.fault("fast reply consumer does not exist");
+    }
+    return ofReplies.queue;
+  }
+
+  private AmqpConsumer subscribe(String queue, boolean counted, Request request) {
+    AmqpConsumer consumer =
+        new AmqpConsumer(channel, queue, request.tag(), request.noAck(), counted);
+    int prefetch = consumerPrefetch == 0 || request.noAck() ? Integer.MAX_VALUE : consumerPrefetch;
+    channel.await(
+        channel
+            .gateway
+            .consume(queue, prefetch, request.exclusive(), consumer)
+            .exceptionallyCompose(
+                failure -> CompletableFuture.failedFuture(refusal(queue, failure))),
+        subscription -> {
+          byTag.put(request.tag(), consumer);
+          if (!request.noWait()) {
+            channel.reply(Method.BASIC_CONSUME_OK).shortString(request.tag()).end();
+          }
+          consumer.start(subscription);
+        });
+    return consumer;
+  }
+
+  private static Throwable refusal(String queue, Throwable failure) {
+    return failure instanceof InvalidValueException
+        ? Reply.ACCESS_REFUSED.fault("queue %s in vhost '/' in exclusive use", quote(queue))
+        : failure;
+  }
+
+  void cancel(Fields in) {
+    String tag = in.shortString();
+    boolean noWait = in.bits().get(0);
+    AmqpConsumer consumer = byTag.get(tag);
+    if (consumer != null) {
+      remove(consumer);
+    }
+    if (!noWait) {
+      channel.reply(Method.BASIC_CANCEL_OK).shortString(tag).end();
+    }
+  }
+
+  void queueDeleted(AmqpConsumer consumer) {
+    if (consumer.equals(byTag.get(consumer.tag))) {
+      remove(consumer);
+      if (channel.connection.isOpen()
+          && channel.connection.handshake.clientUnderstands("consumer_cancel_notify")) {
+        channel.reply(Method.BASIC_CANCEL).shortString(consumer.tag).bit(true).end();
+      }
+    }
+  }
+
+  /** What it has been sent stays the channel's to settle. */
+  private void remove(AmqpConsumer consumer) {
+    byTag.remove(consumer.tag);
+    consumer.stop().cancel();
+    ofReplies = consumer.equals(ofReplies) ? null : ofReplies;
+  }
+
+  void closeAll() {
+    byTag.values().forEach(consumer -> consumer.stop().close());
+    byTag.clear();
+  }
+
+  void get(Fields in) {
+    String queue = channel.queues.resolve(in.skip(2).shortString());
+    boolean noAck = in.bits().get(0);
+    channel.queues.use(
+        queue, declared -> poll(queue, QueueArguments.countsDeliveries(declared), noAck));
+  }
+
+  private void poll(String queue, boolean counted, boolean noAck) {
+    channel.await(
+        channel.gateway.poll(queue, 1),
+        polled -> {
+          if (polled.deliveries().isEmpty()) {
+            channel.reply(Method.BASIC_GET_EMPTY).shortString("").end();
+            return;
+          }
+          Gateway.RemoteDelivery delivery = polled.deliveries().get(0);
+          if (!channel.connection.isOpen()) {
+            delivery.settle(Outcome.RELEASE);
+            return;
+          }
+          Outgoing message = new Outgoing(delivery, counted);
+          long tag = channel.unacked.claim(delivery, counted, noAck);
+          if (tag == 0) {
+            poll(queue, counted, noAck);
+            return;
+          }
+          message.describe(channel.reply(Method.BASIC_GET_OK), tag).longInt(polled.left()).end();
+          message.writeContent(channel);
+        });
+  }
+}

@@ -1,0 +1,42 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** One connection's consumers that have something to do, in turn. */
+final class Deliveries {
+  private static final int MAX_CONSUMERS = 10_000;
+
+  private final Transport transport;
+  private final ConcurrentLinkedQueue<AmqpConsumer> due = new ConcurrentLinkedQueue<>();
+  private int consumers;
+
+  Deliveries(Transport transport) {
+    this.transport = transport;
+  }
+
+  void checkRoomForConsumer() {
+    if (consumers >= MAX_CONSUMERS) {
+      throw Reply.NOT_ALLOWED.fault("a connection may have %d consumers", MAX_CONSUMERS);
+    }
+  }
+
+  void countConsumers(int change) {
+    consumers += change;
+  }
+
+  /** Any thread may call it. */
+  void add(AmqpConsumer consumer) {
+    due.add(consumer);
+    transport.wake();
+  }
+
+  /** One round. A consumer that comes due again has asked for another turn. */
+  void send() {
+    long before = transport.out.totalBytes();
+    for (int left = due.size(); left > 0 && transport.isWritable(); left--) {
+      due.remove().serve();
+    }
+    transport.countAsDelivered(transport.out.totalBytes() - before);
+  }
+}

@@ -1,0 +1,90 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import static io.warrenmq.runtime.backend.Text.quote;
+import static java.util.Objects.requireNonNull;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.amqp091.Envelopes;
+import io.warrenmq.runtime.backend.DelayHeader;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.broker.records.Publication;
+import io.warrenmq.runtime.listener.amqp.wire.Properties;
+import io.warrenmq.runtime.listener.amqp.wire.Properties.Property;
+import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A whole, checked message in the broker's terms. */
+record Publish(Content content, Envelope envelope, Publication publication) {
+  /** What a publish takes in memory beyond its bytes. */
+  private static final int OVERHEAD_BYTES = 500;
+
+  /** Headers are held as bytes, as objects and as the broker's copy. */
+  private static final int PROPERTY_COPIES = 4;
+
+  /** {@code headers} are those of {@code properties}, decoded. */
+  static Publish of(Content content, Properties properties, Map<String, Object> headers) {
+    BasicProperties forJava =
+        new BasicProperties.Builder()
+            .contentType(properties.text(Property.CONTENT_TYPE))
+            .correlationId(properties.text(Property.CORRELATION_ID))
+            .headers(headers.isEmpty() ? null : headers)
+            .build();
+    return new Publish(
+        content,
+        Envelopes.envelope(forJava, content.routingKey, content.body()),
+        new Publication(properties.bytes(), properties.priority(), ttl(properties)));
+  }
+
+  /** With the delay that this header asks for, unless it has one already. */
+  Publish delayedBy(DelayHeader header) {
+    if (envelope.metadata().getDelay().isPresent()) {
+      return this;
+    }
+    OutgoingMetadata metadata;
+    try {
+      metadata = header.applyTo(envelope.metadata());
+    } catch (WarrenException refusal) {
+      throw Refusals.faultOf(refusal);
+    }
+    if (metadata.getDelay().isEmpty()) {
+      return this;
+    }
+    byte[] properties = publication.properties();
+    if (header.equals(DelayHeader.X_DELAY)) {
+      Object negated = requireNonNull(metadata.getHeaders().get(header.name()));
+      properties = Properties.parse(properties).withHeaders(Map.of(header.name(), negated)).bytes();
+    }
+    return new Publish(
+        content,
+        new Envelope(envelope.body(), envelope.contentType(), envelope.routingKey(), metadata),
+        new Publication(properties, publication.priority(), publication.ttl()));
+  }
+
+  private static @Nullable Duration ttl(Properties properties) {
+    String expiration = properties.text(Property.EXPIRATION);
+    if (expiration == null) {
+      return null;
+    }
+    try {
+      long millis = Long.parseLong(expiration);
+      if (millis >= 0 && millis <= Envelopes.MAX_TTL_MILLIS) {
+        return Duration.ofMillis(millis);
+      }
+    } catch (NumberFormatException e) {
+      // Refused below, like a number out of range.
+    }
+    throw Reply.PRECONDITION_FAILED.fault(
+        "invalid expiration %s; it must be from 0 to %d milliseconds",
+        quote(expiration), Envelopes.MAX_TTL_MILLIS);
+  }
+
+  long memoryBytes() {
+    return OVERHEAD_BYTES
+        + (long) envelope.body().length
+        + (long) PROPERTY_COPIES * publication.properties().length;
+  }
+}

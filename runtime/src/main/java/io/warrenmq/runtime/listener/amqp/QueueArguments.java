@@ -1,0 +1,92 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.broker.records.QueueOptions;
+import io.warrenmq.runtime.listener.amqp.wire.Table;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a {@code queue.declare} into the broker's options, with RabbitMQ's defaults. */
+final class QueueArguments {
+  /** The connection that an exclusive queue belongs to. */
+  static final String OWNER = "owner";
+
+  private static final String TYPE = "x-queue-type";
+  private static final String QUORUM = "quorum";
+  private static final String CLASSIC = "classic";
+  private static final String DELIVERY_LIMIT = "x-delivery-limit";
+  private static final String DEAD_LETTER_KEY = "x-dead-letter-routing-key";
+  private static final Duration ACK_TIMEOUT = Duration.ofMinutes(30);
+  private static final int MAX_PRIORITY = 255;
+  private static final Map<String, QueueOptions.Overflow> OVERFLOWS =
+      Map.of(
+          "drop-head", QueueOptions.Overflow.DROP_FIRST,
+          "reject-publish", QueueOptions.Overflow.REFUSE,
+          "reject-publish-dlx", QueueOptions.Overflow.REFUSE_AND_DEAD_LETTER);
+
+  private QueueArguments() {}
+
+  /** {@code owner} is null for a queue that is not exclusive. */
+  static QueueOptions read(
+      String queue, boolean durable, boolean autoDelete, @Nullable String owner, Table table) {
+    // An exclusive queue cannot outlast its connection, whatever it was declared as.
+    boolean lasting = durable && owner == null;
+    Arguments arguments = new Arguments(Destination.queue(queue), table, lasting, autoDelete);
+    if (owner != null) {
+      arguments.put(OWNER, owner);
+    }
+    String type = arguments.choice(TYPE, List.of(CLASSIC, QUORUM)).orElse(CLASSIC);
+    if (type.equals(QUORUM) && (!lasting || autoDelete)) {
+      throw arguments.invalid(TYPE, "a quorum queue is durable, and not exclusive or auto-delete");
+    }
+    arguments.put(TYPE, type);
+    var lifetime =
+        new QueueOptions.Lifetime(
+            lasting, autoDelete, arguments.millis("x-expires", 1).orElse(null));
+    QueueOptions.Handling handling = handling(arguments);
+    QueueOptions.Bounds bounds = bounds(arguments);
+    QueueOptions.DeadLetters deadLetters = deadLetters(arguments);
+    return new QueueOptions(
+        lifetime, handling, bounds, deadLetters, arguments.declaration().encode());
+  }
+
+  /**
+   * Whether a delivery that comes back for any reason counts, and the consumer is told the count.
+   */
+  static boolean countsDeliveries(Declaration queue) {
+    return QUORUM.equals(queue.get(TYPE)) || queue.get(DELIVERY_LIMIT) != null;
+  }
+
+  private static QueueOptions.Handling handling(Arguments arguments) {
+    long redeliveries = arguments.integer(DELIVERY_LIMIT, -1, Integer.MAX_VALUE).orElse(-1L);
+    return new QueueOptions.Handling(
+        ACK_TIMEOUT,
+        redeliveries < 0 ? Integer.MAX_VALUE : (int) Math.min(Integer.MAX_VALUE, redeliveries + 1),
+        arguments.integer("x-max-priority", 0, MAX_PRIORITY).orElse(0L).intValue(),
+        arguments.flag("x-single-active-consumer"));
+  }
+
+  private static QueueOptions.Bounds bounds(Arguments arguments) {
+    return new QueueOptions.Bounds(
+        arguments.millis("x-message-ttl", 0).orElse(null),
+        arguments.integer("x-max-length", 0, Long.MAX_VALUE).orElse(QueuePolicy.UNLIMITED),
+        arguments.integer("x-max-length-bytes", 0, Long.MAX_VALUE).orElse(QueuePolicy.UNLIMITED),
+        arguments
+            .choice("x-overflow", OVERFLOWS.keySet())
+            .map(OVERFLOWS::get)
+            .orElse(QueueOptions.Overflow.DROP_FIRST));
+  }
+
+  private static QueueOptions.@Nullable DeadLetters deadLetters(Arguments arguments) {
+    Optional<String> exchange = arguments.name("x-dead-letter-exchange");
+    String key = arguments.name(DEAD_LETTER_KEY).orElse(null);
+    if (key != null && exchange.isEmpty()) {
+      throw arguments.invalid(DEAD_LETTER_KEY, "it needs an x-dead-letter-exchange");
+    }
+    return exchange.map(name -> new QueueOptions.DeadLetters(name, key)).orElse(null);
+  }
+}

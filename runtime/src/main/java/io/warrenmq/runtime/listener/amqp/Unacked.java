@@ -1,0 +1,119 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.runtime.backend.DeathReason;
+import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.broker.Gateway;
+import io.warrenmq.runtime.listener.amqp.wire.Fields;
+import io.warrenmq.runtime.listener.amqp.wire.Method;
+import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The deliveries of one channel that its client has yet to settle, by tag. */
+final class Unacked {
+  private static final Outcome REQUEUE = new Outcome.Retry("An AMQP consumer gave it back", null);
+  private static final Outcome REJECT =
+      new Outcome.DeadLetter(DeathReason.REJECTED, "An AMQP consumer rejected it");
+
+  /** {@code counted} is as in {@link QueueArguments#countsDeliveries}. */
+  record Held(Gateway.RemoteDelivery delivery, boolean counted) {}
+
+  private final AmqpChannel channel;
+  private final TreeMap<Long, Held> byTag = new TreeMap<>();
+  private final Runnable onLapse = this::lapsed;
+  private long lastTag;
+
+  Unacked(AmqpChannel channel) {
+    this.channel = channel;
+  }
+
+  int size() {
+    return byTag.size();
+  }
+
+  /** Starts the lease and gives the delivery's tag, or 0 if the broker has taken it back. */
+  long claim(Gateway.RemoteDelivery delivery, boolean counted, boolean noAck) {
+    if (!delivery.claim(onLapse)) {
+      return 0;
+    }
+    lastTag++;
+    if (noAck) {
+      delivery.settle(Outcome.ACK);
+    } else {
+      byTag.put(lastTag, new Held(delivery, counted));
+    }
+    return lastTag;
+  }
+
+  /** On the broker's thread. The protocol has no way to take back just the one delivery. */
+  private void lapsed() {
+    channel.failSoon(
+        Reply.PRECONDITION_FAILED.fault(
+            "delivery acknowledgement on channel %d timed out at the queue's visibility timeout",
+            channel.number),
+        Method.NONE);
+  }
+
+  void ack(Fields in) {
+    settle(in.longLongInt(), in.bits().get(0), Outcome.ACK);
+  }
+
+  void nack(Fields in) {
+    long tag = in.longLongInt();
+    Fields.Bits flags = in.bits();
+    settle(tag, flags.get(0), flags.get(1) ? REQUEUE : REJECT);
+  }
+
+  void reject(Fields in) {
+    settle(in.longLongInt(), false, in.bits().get(0) ? REQUEUE : REJECT);
+  }
+
+  private void settle(long tag, boolean multiple, Outcome outcome) {
+    boolean all = multiple && tag == 0;
+    if (!all && !byTag.containsKey(tag)) {
+      throw Reply.PRECONDITION_FAILED.fault("unknown delivery tag %s", Long.toUnsignedString(tag));
+    }
+    if (multiple) {
+      Map<Long, Held> covered = all ? byTag : byTag.headMap(tag, true);
+      covered.forEach((each, held) -> settle(each, held, outcome));
+      covered.clear();
+    } else {
+      settle(tag, requireNonNull(byTag.remove(tag)), outcome);
+    }
+    channel.consuming.roomFreed();
+  }
+
+  private void settle(long tag, Held held, Outcome outcome) {
+    Tx tx = channel.tx();
+    if (tx == null) {
+      held.delivery().settle(outcome);
+    } else {
+      tx.add(tag, held, outcome);
+    }
+  }
+
+  void restore(long tag, Held held) {
+    byTag.put(tag, held);
+  }
+
+  void recover(Fields in) {
+    if (!in.bits().get(0)) {
+      throw Reply.NOT_IMPLEMENTED.fault("requeue=false");
+    }
+    failCounted();
+    releaseAll();
+    channel.consuming.roomFreed();
+  }
+
+  /** Spends an attempt of each message whose queue counts every delivery. */
+  void failCounted() {
+    byTag.values().stream().filter(Held::counted).forEach(held -> held.delivery().settle(REQUEUE));
+  }
+
+  void releaseAll() {
+    byTag.values().forEach(held -> held.delivery().settle(Outcome.RELEASE));
+    byTag.clear();
+  }
+}

@@ -1,0 +1,109 @@
+package io.warrenmq.runtime.listener.amqp.wire;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import org.jspecify.annotations.Nullable;
+
+/** Splits a connection's input into frames, and keeps what has not been asked for yet. */
+public final class FrameReader {
+  /** What a client has opened with. */
+  public enum Greeting {
+    INCOMPLETE,
+    AMQP_0_9_1,
+    OTHER
+  }
+
+  private final ByteBufAllocator allocator;
+  private ByteBuf input = Unpooled.EMPTY_BUFFER;
+  private int maxFrameBytes = Frame.INITIAL_MAX_BYTES;
+  private boolean discarding;
+
+  public FrameReader(ByteBufAllocator allocator) {
+    this.allocator = allocator;
+  }
+
+  public void setMaxFrameBytes(int bytes) {
+    maxFrameBytes = bytes;
+  }
+
+  /** Takes the buffer over. */
+  public void add(ByteBuf bytes) {
+    if (discarding) {
+      bytes.release();
+    } else {
+      input = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(allocator, input, bytes);
+    }
+  }
+
+  public int bufferedBytes() {
+    return input.readableBytes();
+  }
+
+  public Greeting greeting() {
+    if (bufferedBytes() < Long.BYTES) {
+      return Greeting.INCOMPLETE;
+    }
+    return input.readLong() == Frame.PROTOCOL_HEADER ? Greeting.AMQP_0_9_1 : Greeting.OTHER;
+  }
+
+  public boolean isNext(Method method) {
+    int at = input.readerIndex();
+    return bufferedBytes() >= Frame.HEAD_BYTES + Integer.BYTES
+        && input.getByte(at) == Frame.METHOD
+        && input.getInt(at + Frame.HEAD_BYTES) == method.id;
+  }
+
+  /** Null until a whole frame has come. After a fault no frame can be trusted, and none comes. */
+  public @Nullable Frame next() {
+    if (bufferedBytes() < Frame.HEAD_BYTES) {
+      return null;
+    }
+    int at = input.readerIndex();
+    int type = input.getUnsignedByte(at);
+    long size = input.getUnsignedInt(at + 3);
+    if ((type < Frame.METHOD || type > Frame.BODY) && type != Frame.HEARTBEAT) {
+      throw broken(Reply.FRAME_ERROR.fault("unknown frame type %d", type));
+    }
+    // Some clients leave the overhead out of the size, and RabbitMQ lets them.
+    if (size > maxFrameBytes) {
+      throw broken(
+          Reply.FRAME_ERROR.fault("a frame has %d bytes, and the most is %d", size, maxFrameBytes));
+    }
+    if (bufferedBytes() < size + Frame.OVERHEAD_BYTES) {
+      return null;
+    }
+    int channel = input.getUnsignedShort(at + 1);
+    ByteBuf payload = input.skipBytes(Frame.HEAD_BYTES).readSlice((int) size);
+    if (input.readByte() != Frame.END) {
+      throw broken(Reply.FRAME_ERROR.fault("a frame does not end where its size says"));
+    }
+    return new Frame(type, channel, new Fields(payload));
+  }
+
+  private Fault broken(Fault fault) {
+    discard();
+    return fault;
+  }
+
+  /** Frees what has been read, so that an idle connection holds no buffer. */
+  public void trim() {
+    if (input.isReadable()) {
+      input.discardSomeReadBytes();
+    } else {
+      free();
+    }
+  }
+
+  /** Drops all input, now and later. */
+  public void discard() {
+    discarding = true;
+    free();
+  }
+
+  private void free() {
+    input.release();
+    input = Unpooled.EMPTY_BUFFER;
+  }
+}
