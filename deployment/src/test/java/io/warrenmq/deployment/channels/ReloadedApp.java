@@ -3,6 +3,7 @@ package io.warrenmq.deployment.channels;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 
+import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.reactive.messaging.Messages;
@@ -12,6 +13,7 @@ import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.QueueStats;
 import io.warrenmq.Warren;
 import jakarta.annotation.PreDestroy;
+import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
@@ -21,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CountDownLatch;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
 import org.eclipse.microprofile.reactive.messaging.Message;
@@ -35,6 +38,8 @@ import org.eclipse.microprofile.reactive.messaging.Outgoing;
 public class ReloadedApp {
   @Inject Warren warren;
   @Inject Helper helper;
+
+  private final CountDownLatch stopping = new CountDownLatch(1);
 
   static synchronized void note(String event) {
     try {
@@ -73,13 +78,22 @@ public class ReloadedApp {
     note("started with %d consumer, %d delayed".formatted(jobs.consumers(), jobs.delayed()));
   }
 
+  void beforeWarrenStops(@Observes @Priority(1) ShutdownEvent event) {
+    stopping.countDown();
+  }
+
   @Incoming("jobs")
   @Outgoing("results")
   String work(String job, IncomingMetadata metadata) {
     note(job + " began attempt " + metadata.getAttempt());
     boolean hangs = job.equals("endless") && !setting("test.send").isEmpty();
     try {
-      Thread.sleep(hangs ? 600_000 : job.equals("slow") ? 2500 : 0);
+      if (hangs) {
+        Thread.sleep(600_000);
+      } else if (job.equals("slow")) {
+        stopping.await();
+        Thread.sleep(300);
+      }
     } catch (InterruptedException e) {
       // Returns as if all were well.
       return null;

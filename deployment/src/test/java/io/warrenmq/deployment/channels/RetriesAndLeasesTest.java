@@ -58,11 +58,11 @@ class RetriesAndLeasesTest {
               quarkus.warren.queues.grouped.backoff.initial=200ms
               quarkus.warren.queues.extended.visibility-timeout=30s
               quarkus.warren.queues.kept.visibility-timeout=30s
-              quarkus.warren.queues.stuck.visibility-timeout=300ms
+              quarkus.warren.queues.stuck.visibility-timeout=1s
               quarkus.warren.queues.stuck.backoff.initial=10ms
-              quarkus.warren.queues.hanging.visibility-timeout=300ms
+              quarkus.warren.queues.hanging.visibility-timeout=1s
               quarkus.warren.queues.hanging.backoff.initial=10ms
-              quarkus.warren.queues.hanging-stream.visibility-timeout=300ms
+              quarkus.warren.queues.hanging-stream.visibility-timeout=1s
               quarkus.warren.queues.hanging-stream.backoff.initial=10ms
               quarkus.warren.queues.flooded.max-length=5
               quarkus.warren.queues.inflated.max-attempts=1

@@ -112,7 +112,6 @@ public final class Outlet {
         });
   }
 
-  /** All who inject an emitter share it, and a queue has no end. */
   void ignoreEnd(Throwable failure) {
     LOG.errorf(failure, "An emitter of %s signalled an error; the channel goes on", sink);
   }

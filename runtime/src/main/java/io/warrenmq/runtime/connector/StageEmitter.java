@@ -11,11 +11,10 @@ import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Emitter} of a Warren channel. */
-public final class StageEmitter<T> implements Emitter<T> {
-  private final Outlet outlet;
+public final class StageEmitter<T> extends EndlessEmitter implements Emitter<T> {
 
   public StageEmitter(Outlet outlet) {
-    this.outlet = outlet;
+    super(outlet);
   }
 
   @Override
@@ -28,24 +27,6 @@ public final class StageEmitter<T> implements Emitter<T> {
   @Override
   public <M extends Message<? extends T>> void send(M message) {
     outlet.send(Outlet.required(message), Outlet.Listener.NOBODY);
-  }
-
-  @Override
-  public void complete() {}
-
-  @Override
-  public void error(Exception failure) {
-    outlet.ignoreEnd(failure);
-  }
-
-  @Override
-  public boolean isCancelled() {
-    return false;
-  }
-
-  @Override
-  public boolean hasRequests() {
-    return true;
   }
 
   /**

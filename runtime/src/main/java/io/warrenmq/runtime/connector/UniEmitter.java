@@ -15,14 +15,13 @@ import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link MutinyEmitter} and the {@link ContextualEmitter} of a Warren channel. */
-public final class UniEmitter<T> implements MutinyEmitter<T>, ContextualEmitter<T> {
+public final class UniEmitter<T> extends EndlessEmitter
+    implements MutinyEmitter<T>, ContextualEmitter<T> {
   /** A send cannot be called back. */
   private static final Cancellable SENT = () -> {};
 
-  private final Outlet outlet;
-
   public UniEmitter(Outlet outlet) {
-    this.outlet = outlet;
+    super(outlet);
   }
 
   @Override
@@ -60,24 +59,6 @@ public final class UniEmitter<T> implements MutinyEmitter<T>, ContextualEmitter<
   public <M extends Message<? extends T>> Cancellable sendMessageAndForget(M message) {
     outlet.send(Outlet.required(message), Outlet.Listener.NOBODY);
     return SENT;
-  }
-
-  @Override
-  public void complete() {}
-
-  @Override
-  public void error(Exception failure) {
-    outlet.ignoreEnd(failure);
-  }
-
-  @Override
-  public boolean isCancelled() {
-    return false;
-  }
-
-  @Override
-  public boolean hasRequests() {
-    return true;
   }
 
   /** Sends once for each subscriber. */

@@ -111,8 +111,7 @@ class CompetingConsumersTest {
     await(warren.queue("pulled").send(List.of(1)));
     await(pulled.toUni());
 
-    Message<List<Integer>> again = await(pulled.toUni());
-    again.ack();
+    Message<List<Integer>> again = await(pulled.invoke(message -> message.ack()).toUni());
     assertThat(again.getPayload()).containsExactly(1);
     assertThat(again.getMetadata(IncomingMetadata.class).orElseThrow().getAttempt()).isEqualTo(1);
     awaitDrained("pulled");
