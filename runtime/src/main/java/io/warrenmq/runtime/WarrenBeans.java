@@ -83,6 +83,7 @@ public class WarrenBeans {
 
   @Produces
   @ApplicationScoped
+  @Unremovable
   Warren warren(Backend backend, PayloadCodec codec, Transactions transactions) {
     BackendWarren warren = new BackendWarren(backend, codec, transactions);
     launch.atStop(warren::close);
