@@ -165,6 +165,16 @@ final class Feed {
         && isWithinRate();
   }
 
+  /** If no consumer has room, the queue is woken once one has, and nothing passes the entry. */
+  boolean hasTakerFor(int slot) {
+    if (handoff.room() > 0) {
+      return true;
+    }
+    while (makeWayFor(slot)) {}
+    handoff.refillOnRoom();
+    return false;
+  }
+
   /** An entry that outranks a buffered one takes its place. */
   private boolean makeWayFor(int slot) {
     Offer last = handoff.last();

@@ -20,6 +20,7 @@ final class Handoff {
 
   private volatile int size;
   private int refillAt = -1;
+  private boolean refillOnRoom;
   private boolean dispatching;
   private @Nullable Taker onlyServed;
 
@@ -164,6 +165,12 @@ final class Handoff {
     dispatch();
   }
 
+  /** Asks once for more, when a consumer has room. */
+  synchronized void refillOnRoom() {
+    refillOnRoom = true;
+    dispatch();
+  }
+
   private @Nullable Taker nextTaker() {
     if (buffer.isEmpty()) {
       return null;
@@ -185,8 +192,9 @@ final class Handoff {
       dispatching = false;
     }
     size = buffer.size();
-    if (size <= refillAt) {
+    if (size <= refillAt || (refillOnRoom && room() > 0)) {
       refillAt = -1;
+      refillOnRoom = false;
       refill.run();
     }
   }

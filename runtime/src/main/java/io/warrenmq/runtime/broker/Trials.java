@@ -64,6 +64,10 @@ final class Trials {
       adjourn();
       return true;
     }
+    // A trial that no handler can run would hold up every queue, and a crash would cost an attempt.
+    if (!feed.hasTakerFor(slot)) {
+      return false;
+    }
     if (court == null) {
       court = feed;
       since = now;
