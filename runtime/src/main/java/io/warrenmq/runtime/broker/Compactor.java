@@ -59,6 +59,7 @@ final class Compactor {
         return;
       }
       engine.ledger.writePacks();
+      engine.space.reviewReserve();
       journal.releaseOldest();
       engine.commits.hurry();
     }

@@ -49,11 +49,17 @@ final class Space {
   }
 
   Room forSend(int bytes) {
-    if (isBelowMinFree()) {
-      return Room.NO;
-    }
+    return isBelowMinFree() ? Room.NO : ask(bytes, reserve(bytes));
+  }
+
+  /** Tells the journal what to keep in hand, since no send may have asked for a long time. */
+  void reviewReserve() {
+    ask(0, reserve(0));
+  }
+
+  private long reserve(int moreBytes) {
     long draining = (long) engine.entries.count() * BYTES_TO_DRAIN_AN_ENTRY;
-    return ask(bytes, toCompact(bytes) + draining + 2L * slack);
+    return toCompact(moreBytes) + draining + 2L * slack;
   }
 
   Room forCopy(int bytes) {

@@ -114,9 +114,14 @@ final class Segments {
   }
 
   void retire(Segment segment) {
+    long enough = wantedRoom + 2L * nextSize();
     boolean wanted =
-        room() < wantedRoom + 2L * nextSize() && segment.header.size() >= nextSize() / 2;
+        room() + spares.returningBytes() < enough && segment.header.size() >= nextSize() / 2;
     spares.retire(segment, wanted || spares.isDiskFull());
+    // The reserve shrinks with the backlog. The margin keeps a steady load from trimming it.
+    while (!spares.isDiskFull() && spares.count() > 2 && room() > enough + 2L * nextSize()) {
+      spares.deleteOne();
+    }
   }
 
   private void measure() {

@@ -22,6 +22,7 @@ final class Spares {
   private final RandomGenerator random;
   private final List<Spare> ready = new ArrayList<>();
   private long room;
+  private long returningBytes;
   private int underWay;
   private boolean diskFull;
 
@@ -41,6 +42,11 @@ final class Spares {
 
   long room() {
     return room;
+  }
+
+  /** Of the segments that are on their way to being spares again. */
+  long returningBytes() {
+    return returningBytes;
   }
 
   int count() {
@@ -137,6 +143,8 @@ final class Spares {
   void retire(Segment segment, boolean recycle) {
     String name = Segment.name(segment.number());
     Spare spare = new Spare(newName(), segment.file, segment.header.size());
+    int returning = recycle ? spare.size() : 0;
+    returningBytes += returning;
     underWay++;
     workers.run(
         workers.filer(),
@@ -151,10 +159,23 @@ final class Spares {
           disk.syncDirectory();
           return () -> {
             underWay--;
+            returningBytes -= returning;
             if (reuse) {
               add(spare);
             }
           };
+        });
+  }
+
+  void deleteOne() {
+    Spare spare = ready.remove(0);
+    room -= spare.size() - OVERHEAD;
+    workers.run(
+        workers.filer(),
+        () -> {
+          spare.file().close();
+          disk.delete(spare.name());
+          return () -> {};
         });
   }
 
