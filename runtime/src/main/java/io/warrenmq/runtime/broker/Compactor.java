@@ -92,8 +92,11 @@ final class Compactor {
     Journal journal = engine.journal;
     long live = entries.usage.liveBytes() + engine.ledger.definitionBytes();
     long garbage = journal.usedBytes() - live;
+    long segments = journal.activeSegment() - journal.oldestSegment() + 1L;
+    long lasting = segments * Journal.SEGMENT_OVERHEAD + engine.ledger.definitionBytes();
     return retiredThrough >= journal.oldestSegment()
         || garbage > live + (long) TOLERATED_SEGMENTS * sizes.maxSegment()
+        || engine.space.needsBack(garbage - lasting)
         || (engine.space.isUnderPressure()
             && garbage > Math.max(journal.largestSegmentBytes() / 2, live / 8));
   }

@@ -10,8 +10,9 @@ import java.util.List;
  * Shares out the journal's pre-written room, so that a full disk stops sends first and acks last.
  *
  * <pre>
- * a send               leaves room for an ack of every entry, and all that a copy leaves
- * a retry or a move    leaves room to compact one segment, and the slack
+ * a send               leaves room to move one segment's messages, for an ack of every entry, and
+ *                      all that a move leaves
+ * a retry or a move    leaves room to compact one segment, and a margin for small records
  * compaction           leaves the slack, which is for one turn's small records
  * </pre>
  */
@@ -37,6 +38,7 @@ final class Space {
   private final Alarms.Alarm probe;
   private final List<Runnable> waiting = new ArrayList<>();
   private boolean belowMinFree;
+  private boolean copyRefused;
   private boolean probed;
   private boolean closing;
 
@@ -58,12 +60,32 @@ final class Space {
   }
 
   private long reserve(int moreBytes) {
-    long draining = (long) engine.entries.count() * BYTES_TO_DRAIN_AN_ENTRY;
-    return toCompact(moreBytes) + draining + 2L * slack;
+
+    return 2 * toCompact(moreBytes) + toDrain() + 3L * slack;
   }
 
   Room forCopy(int bytes) {
-    return ask(bytes, toCompact(0) + slack);
+    Room room = ask(bytes, toCompact(0) + slack + margin());
+    copyRefused = room == Room.NO;
+    return room;
+  }
+
+  private long toDrain() {
+    return (long) engine.entries.count() * BYTES_TO_DRAIN_AN_ENTRY;
+  }
+
+  private long margin() {
+    return toDrain() / 2 + slack;
+  }
+
+  /**
+   * Whether this much garbage must go at any cost, since a full disk holds up a move or the margin
+   * is being used. Compaction then starts before small records have used the room that it needs.
+   */
+  boolean needsBack(long garbageBytes) {
+    return journal.isDiskFull()
+        && (copyRefused || journal.room() < toCompact(0) + slack + margin())
+        && garbageBytes > margin() / 2;
   }
 
   Room forCompaction(int bytes) {

@@ -20,6 +20,9 @@ public final class Journal {
   /** What a record takes in the log beyond its payload. */
   public static final int RECORD_OVERHEAD = Frame.HEADER;
 
+  /** About what a segment takes beyond its records, however often it is compacted. */
+  public static final int SEGMENT_OVERHEAD = SegmentHeader.BYTES + 8 * Mark.FRAME;
+
   private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
   /** Hears every record at the start, in order. */
