@@ -122,16 +122,18 @@ final class Restore implements Journal.Replay {
     return queuesById.computeIfAbsent(seen(id), unused -> new Queue(engine, id, false));
   }
 
+  @Override
+  public void salvaged(String damage) {
+    LOG.errorf(
+        "Salvage: %s. Messages that were sent there are lost, and those that were acked or"
+            + " cancelled there will come again. A copy of a damaged file is kept beside it",
+        damage);
+    engine.status.damageFound();
+  }
+
   /** Once the journal is open. */
   void finish() {
     engine.journal.raiseHighWater(highestNumber);
-    for (String damage : engine.journal.salvaged()) {
-      LOG.errorf(
-          "Salvage: %s. Messages that were sent there are lost, and those that were acked or"
-              + " cancelled there will come again. A copy of a damaged file is kept beside it",
-          damage);
-      engine.status.damageFound();
-    }
     define();
     Map<Queue, Integer> lost = new LinkedHashMap<>();
     for (int slot = entries.nextUsed(0); slot != Slots.NONE; slot = entries.nextUsed(slot + 1)) {

@@ -29,6 +29,9 @@ public final class Journal {
   public interface Replay {
     /** The payload is valid during the call only. */
     void record(long position, ByteBuffer payload);
+
+    /** Damage that this start passes over, in words. It is told before it is excused for good. */
+    void salvaged(String damage);
   }
 
   /** What the journal is made of. */
@@ -40,7 +43,6 @@ public final class Journal {
   private final Workers workers;
   private final Segments segments;
   private final Tail tail;
-  private final List<String> salvaged;
   private final ArrayDeque<Released> released = new ArrayDeque<>();
   private long highWater;
 
@@ -64,9 +66,9 @@ public final class Journal {
     }
     // This also syncs the names that a killed process left unsynced.
     Repair.copyAside(disk, damage);
+    damage.forEach(found -> replay.salvaged(found.describe(disk)));
     segments =
         new Segments(disk, parts.sizes(), workers, parts.random(), recovery, !damage.isEmpty());
-    salvaged = damage.stream().map(found -> found.describe(disk)).toList();
     highWater = recovery.highWater;
     synced = segments.active().endPosition();
     damage.forEach(found -> mark(new Mark(Mark.EXCUSED, found.from(), found.to())));
@@ -76,11 +78,6 @@ public final class Journal {
     for (int number : recovery.headless) {
       disk.delete(Segment.name(number));
     }
-  }
-
-  /** The damage that this start passed over, in words. */
-  public List<String> salvaged() {
-    return salvaged;
   }
 
   /** A counter of the owner's, which each new segment's header keeps. */
