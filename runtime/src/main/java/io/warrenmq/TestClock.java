@@ -22,6 +22,6 @@ public interface TestClock {
   /** Lets the clock run on from where it stands. */
   void resume();
 
-  /** Empties every queue and returns to real time. */
+  /** Empties every queue, resumes the paused ones, and returns to real time. */
   void reset();
 }

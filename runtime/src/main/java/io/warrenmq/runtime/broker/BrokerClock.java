@@ -119,6 +119,9 @@ final class BrokerClock implements TestClock {
     for (Queue queue : queues) {
       engine.sweeps.empty(queue, countDown);
       queue.feed.apply(queue.policy());
+      if (queue.paused) {
+        engine.catalog.setPaused(queue, false);
+      }
     }
     countDown.run();
   }
