@@ -9,6 +9,7 @@ import io.warrenmq.runtime.broker.records.EntryState;
 import io.warrenmq.runtime.journal.Journal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -136,7 +137,8 @@ final class Restore implements Journal.Replay {
     engine.journal.raiseHighWater(highestNumber);
     define();
     Map<Queue, Integer> lost = new LinkedHashMap<>();
-    for (int slot = entries.nextUsed(0); slot != Slots.NONE; slot = entries.nextUsed(slot + 1)) {
+    for (long packed : roughlyByDueTime()) {
+      int slot = (int) packed;
       Queue queue = entries.queue(slot);
       if (queue.id == EntryState.TEMPORARY || undefined.contains(queue.id)) {
         entries.free(slot);
@@ -158,6 +160,28 @@ final class Restore implements Journal.Replay {
           LOG.errorf("%d messages of the %s are lost to disk damage", count, queue.address());
           engine.status.damageFound();
         });
+  }
+
+  /**
+   * Every slot, below as much of its due time as fits. Placed in this order, nearly every entry
+   * goes to the end of its queue, which takes no search.
+   */
+  private long[] roughlyByDueTime() {
+    long[] packed = new long[entries.count()];
+    long earliest = Long.MAX_VALUE;
+    long latest = 0;
+    for (int i = 0, slot = -1; i < packed.length; i++) {
+      slot = entries.nextUsed(slot + 1);
+      packed[i] = slot;
+      earliest = Math.min(earliest, entries.due(slot));
+      latest = Math.max(latest, entries.due(slot));
+    }
+    int shift = Math.max(0, Integer.SIZE + 1 - Long.numberOfLeadingZeros(latest - earliest));
+    for (int i = 0; i < packed.length; i++) {
+      packed[i] |= ((entries.due((int) packed[i]) - earliest) >> shift) << Integer.SIZE;
+    }
+    Arrays.sort(packed);
+    return packed;
   }
 
   private void define() {
