@@ -102,6 +102,10 @@ public final class Benchmarks {
       command.add("-Dquarkus.warren.directory=" + directory.resolve("warren"));
       command.addAll(List.of("-jar", TARGET.resolve("quarkus-app/quarkus-run.jar").toString()));
     } else {
+      // Outside Quarkus, its log manager would have every trace line of a peer made and thrown
+      // away.
+      command.add("-Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider");
+      command.add("-Dorg.jboss.logging.provider=jdk");
       command.addAll(
           List.of("-cp", System.getProperty("java.class.path"), StageRunner.class.getName()));
     }
