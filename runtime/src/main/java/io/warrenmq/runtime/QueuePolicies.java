@@ -38,6 +38,11 @@ final class QueuePolicies {
     return read(queue, new Problems());
   }
 
+  /** Whether the queue has settings of its own. */
+  boolean names(String queue) {
+    return QueueKeys.entriesFor(queue).stream().anyMatch(entries::containsKey);
+  }
+
   void check(Problems problems) {
     new PolicyReader(List.of(), defaults, false, problems).read();
     for (String entry : entriesBeyond(namedEntries())) {

@@ -35,13 +35,15 @@ final class Settings {
   /** For settings that passed {@link #check}. */
   static BrokerSettings forBroker(WarrenConfig config) {
     BrokerSettings standard = BrokerSettings.defaults();
+    QueuePolicies policies = new QueuePolicies(config);
     return new BrokerSettings(
-        new QueuePolicies(config)::of,
+        policies::of,
         (int) bytes(config.maxMessageSize(), standard.maxMessageBytes()),
         bytes(config.maxUnconfirmedBytes(), standard.maxUnconfirmedBytes()),
         bytes(config.maxIndexMemory(), standard.maxIndexBytes()),
         bytes(config.minFreeDisk(), standard.minFreeDiskBytes()),
-        config.salvage());
+        config.salvage(),
+        policies::names);
   }
 
   private static long bytes(Optional<MemorySize> size, long standard) {
