@@ -48,7 +48,7 @@ public class Channels {
     };
   }
 
-  private static Message<byte[]> message(byte[] body, Duration delay, Runnable confirmed) {
+  static Message<byte[]> message(byte[] body, Duration delay, Runnable confirmed) {
     return Message.of(
         body,
         delay.isZero() ? Metadata.empty() : Metadata.of(OutgoingMetadata.ofDelay(delay)),
