@@ -21,7 +21,9 @@ public class RabbitMqPeer {
   private final Emitter<byte[]> emitter;
   private volatile Consumer<byte[]> handler = body -> {};
 
-  RabbitMqPeer(@Channel("peer-out") @OnOverflow(OnOverflow.Strategy.UNBOUNDED_BUFFER) Emitter<byte[]> emitter) {
+  RabbitMqPeer(
+      @Channel("peer-out") @OnOverflow(OnOverflow.Strategy.UNBOUNDED_BUFFER)
+          Emitter<byte[]> emitter) {
     this.emitter = emitter;
   }
 

@@ -29,23 +29,39 @@ final class RabbitMqSuite {
   }
 
   private static List<Row> rows(String uri) {
-    String[] onRabbitMq = {HEAP, "-Dquarkus.warren.backend=rabbitmq", "-Dquarkus.warren.rabbitmq.uris=" + uri};
-    Trial warren = pipelined("Warren on RabbitMQ", Channels.pipe("non-blocking")).insideQuarkus().withJvmOptions(onRabbitMq);
+    String[] onRabbitMq = {
+      HEAP, "-Dquarkus.warren.backend=rabbitmq", "-Dquarkus.warren.rabbitmq.uris=" + uri
+    };
+    Trial warren =
+        pipelined("Warren on RabbitMQ", Channels.pipe("non-blocking"))
+            .insideQuarkus()
+            .withJvmOptions(onRabbitMq);
     Trial quarkus =
         pipelined("Quarkus's RabbitMQ connector", RabbitMqPeer.pipe())
             .insideQuarkus()
-            .withJvmOptions(HEAP, "-Dpeer.enabled=true", "-Drabbitmq-host=127.0.0.1", "-Drabbitmq-port=" + URI.create(uri).getPort());
-    Trial bare = pipelined("bare RabbitMQ client", handler -> bareClient(uri, handler)).withJvmOptions(HEAP);
+            .withJvmOptions(
+                HEAP,
+                "-Dpeer.enabled=true",
+                "-Drabbitmq-host=127.0.0.1",
+                "-Drabbitmq-port=" + URI.create(uri).getPort());
+    Trial bare =
+        pipelined("bare RabbitMQ client", handler -> bareClient(uri, handler)).withJvmOptions(HEAP);
     // One step short of 1.6 s, so that each message passes five levels of the ladder.
     Trial lateness =
         Trial.of(
                 "lateness on RabbitMQ",
-                (at, out) -> Workloads.latency(Channels.pipe("non-blocking"), 200, Duration.ofMillis(1550), out))
+                (at, out) ->
+                    Workloads.latency(
+                        Channels.pipe("non-blocking"), 200, Duration.ofMillis(1550), out))
             .insideQuarkus()
             .withJvmOptions(onRabbitMq);
     return List.of(
-        Row.of("connector, pipelined", "msg/s", warren.result()).beside("Quarkus's connector", quarkus.result()).atLeast(1),
-        Row.of("connector, pipelined", "msg/s", warren.result()).beside("bare client", bare.result()).atLeast(0.8),
+        Row.of("connector, pipelined", "msg/s", warren.result())
+            .beside("Quarkus's connector", quarkus.result())
+            .atLeast(1),
+        Row.of("connector, pipelined", "msg/s", warren.result())
+            .beside("bare client", bare.result())
+            .atLeast(0.8),
         Row.of("lateness of delays at 200/s, p99", "ms", lateness.figure("p99")).atMost(250));
   }
 
@@ -58,7 +74,8 @@ final class RabbitMqSuite {
     ConnectionFactory factory = new ConnectionFactory();
     factory.setUri(uri);
     Channel in = factory.newConnection().createChannel();
-    String queue = in.queueDeclare("bare", true, false, false, Map.of("x-queue-type", "quorum")).getQueue();
+    String queue =
+        in.queueDeclare("bare", true, false, false, Map.of("x-queue-type", "quorum")).getQueue();
     in.basicQos(PREFETCH);
     in.basicConsume(
         queue,

@@ -5,6 +5,7 @@ import java.util.List;
 /** Rows that belong together. */
 public record Suite(String name, List<Row> rows) {
   static List<Suite> all() {
-    return List.of(ArtemisSuite.suite(), ScaleSuite.suite(), StorageSuite.suite(), RabbitMqSuite.suite());
+    return List.of(
+        ArtemisSuite.suite(), ScaleSuite.suite(), StorageSuite.suite(), RabbitMqSuite.suite());
   }
 }

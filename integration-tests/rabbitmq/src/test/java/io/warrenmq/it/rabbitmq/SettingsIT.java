@@ -45,6 +45,14 @@ class SettingsIT extends BackendFixture {
   }
 
   @Test
+  void aListenerStopsTheStartByName() {
+    try (var instance = Instance.on(cluster.uris(), queue, ".amqp.enabled=true", ".amqp.port=0")) {
+      assertThat(instance.failedStart())
+          .contains("quarkus.warren.amqp.enabled", "embedded back end");
+    }
+  }
+
+  @Test
   void halfASwitchStopsTheStart() {
     try (var noUris = new Instance(queue, ".backend=RabbitMQ");
         var noBackend = new Instance(queue, ".rabbitmq.uris=" + cluster.uris().get(0))) {
