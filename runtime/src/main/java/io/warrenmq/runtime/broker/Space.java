@@ -84,7 +84,7 @@ final class Space {
    */
   boolean needsBack(long garbageBytes) {
     return journal.isDiskFull()
-        && (copyRefused || journal.room() < toCompact(0) + slack + margin())
+        && (copyRefused || journal.roomForCopies() < toCompact(0) + slack + margin())
         && garbageBytes > margin() / 2;
   }
 
@@ -99,7 +99,7 @@ final class Space {
 
   /** Deliveries make garbage, and must not use up the room that it takes to get rid of that. */
   boolean isShortForCompaction() {
-    return journal.isDiskFull() && journal.room() < toCompact(0) + slack;
+    return journal.isDiskFull() && journal.roomForCopies() < toCompact(0) + slack;
   }
 
   boolean isUnderPressure() {

@@ -289,6 +289,11 @@ public final class Journal {
     return segments.room();
   }
 
+  /** The part of it that is sure to take copies of records, however large those are. */
+  public long roomForCopies() {
+    return segments.roomForCopies();
+  }
+
   /** Whether the last attempt to make room failed. Only {@link #retryRoom} makes another. */
   public boolean isDiskFull() {
     return segments.spares().isDiskFull();

@@ -130,7 +130,7 @@ final class Recovery {
     } else {
       replay.record(segment.endPosition(), payload);
     }
-    segment.end += Frame.HEADER + length;
+    segment.extend(Frame.HEADER + length);
   }
 
   private void note(Segment segment, Mark mark) {

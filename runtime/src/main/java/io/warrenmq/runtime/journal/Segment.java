@@ -17,6 +17,9 @@ final class Segment {
   /** Where the next frame would go. */
   int end = SegmentHeader.BYTES;
 
+  /** The largest frame in it. */
+  int largestFrame;
+
   private @Nullable IOException syncFailure;
 
   Segment(SegmentHeader header, Disk.File file) {
@@ -37,6 +40,11 @@ final class Segment {
 
   int number() {
     return header.number();
+  }
+
+  void extend(int frameBytes) {
+    end += frameBytes;
+    largestFrame = Math.max(largestFrame, frameBytes);
   }
 
   long endPosition() {

@@ -22,6 +22,7 @@ final class Segments {
   private long turnoverBytes;
 
   private int largest;
+  private int largestClosedFrame;
   private int wantedFrame;
   private long wantedRoom;
 
@@ -82,6 +83,16 @@ final class Segments {
     return active.room() + spares.room();
   }
 
+  /** The room that copies of the stored records can surely use: none is split between two files. */
+  long roomForCopies() {
+    int frame = largestFrame();
+    return Math.max(0, active.room() - frame) + spares.roomLess(frame);
+  }
+
+  private int largestFrame() {
+    return Math.max(largestClosedFrame, active.largestFrame);
+  }
+
   /** Goes on in a new segment with room for the frame. The active one must be synced. */
   void roll(int frameBytes, long highWater) throws IOException {
     Segment previous = active;
@@ -116,10 +127,13 @@ final class Segments {
   void retire(Segment segment) {
     long enough = wantedRoom + 2L * nextSize();
     boolean wanted =
-        room() + spares.returningBytes() < enough && segment.header.size() >= nextSize() / 2;
+        roomForCopies() + spares.returningBytes() < enough
+            && segment.header.size() >= Math.max(nextSize() / 2, leastSize());
     spares.retire(segment, wanted || spares.isDiskFull());
     // The reserve shrinks with the backlog. The margin keeps a steady load from trimming it.
-    while (!spares.isDiskFull() && spares.count() > 2 && room() > enough + 2L * nextSize()) {
+    while (!spares.isDiskFull()
+        && spares.count() > 2
+        && roomForCopies() > enough + 2L * nextSize()) {
       spares.deleteOne();
     }
   }
@@ -127,8 +141,10 @@ final class Segments {
   private void measure() {
     closedBytes = -active.end;
     largest = 0;
+    largestClosedFrame = 0;
     for (Segment segment : byNumber.values()) {
       closedBytes += segment.end;
+      largestClosedFrame = Math.max(largestClosedFrame, segment.largestFrame);
       largest = Math.max(largest, segment.header.size());
     }
   }
@@ -146,8 +162,10 @@ final class Segments {
   private boolean hasWantedRoom() {
     boolean rolls = wantedFrame > active.room();
     // A reserve includes a spare: without one, the active segment could never be freed.
-    int sparesNeeded = (rolls ? 1 : 0) + (wantedRoom > wantedFrame ? 1 : 0);
+    boolean keeps = wantedRoom > wantedFrame;
+    int sparesNeeded = (rolls ? 1 : 0) + (keeps ? 1 : 0);
     return (rolls ? spares.room() : room()) >= wantedRoom
+        && (!keeps || roomForCopies() >= wantedRoom)
         && spares.count() >= sparesNeeded
         && (!rolls || spares.hasPlaceFor(wantedFrame));
   }
@@ -158,9 +176,15 @@ final class Segments {
       spares.needNothing();
     } else if (!spares.isBusy()) {
       boolean homeless = wantedFrame > active.room() && !spares.hasPlaceFor(wantedFrame);
-      int least = Math.max(sizes.minSegment(), homeless ? wantedFrame + Spares.OVERHEAD : 0);
+      int least = Math.max(leastSize(), homeless ? wantedFrame + Spares.OVERHEAD : 0);
       spares.prepare(Math.max(nextSize(), least), least);
     }
+  }
+
+  /** A spare that is to count as room for copies must be well above the largest frame. */
+  private int leastSize() {
+    long size = Math.max(sizes.minSegment(), 2L * largestFrame() + Spares.OVERHEAD);
+    return (int) Math.min(size, Integer.MAX_VALUE);
   }
 
   private int nextSize() {

@@ -44,6 +44,13 @@ final class Spares {
     return room;
   }
 
+  /** If each were this much smaller. */
+  long roomLess(int bytesEach) {
+    return bytesEach <= OVERHEAD
+        ? room - (long) ready.size() * bytesEach
+        : ready.stream().mapToLong(spare -> Math.max(0, spare.size() - OVERHEAD - bytesEach)).sum();
+  }
+
   /** Of the segments that are on their way to being spares again. */
   long returningBytes() {
     return returningBytes;

@@ -43,7 +43,7 @@ final class Tail {
     if (oversize) {
       to.file.write(bytes.flip(), to.end);
     }
-    to.end += frameBytes;
+    to.extend(frameBytes);
   }
 
   private ByteBuffer pageWithRoom(Segment to, int frameBytes) throws IOException {
