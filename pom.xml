@@ -35,6 +35,7 @@
     <archunit.version>1.5.1</archunit.version>
     <assertj.version>3.27.7</assertj.version>
     <errorprone.version>2.42.0</errorprone.version>
+    <jedis.version>8.0.2</jedis.version>
     <nullaway.version>0.14.4</nullaway.version>
     <surefire.version>3.5.4</surefire.version>
 
@@ -81,6 +82,11 @@
         <groupId>com.tngtech.archunit</groupId>
         <artifactId>archunit</artifactId>
         <version>${archunit.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>redis.clients</groupId>
+        <artifactId>jedis</artifactId>
+        <version>${jedis.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

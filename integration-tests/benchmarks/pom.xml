@@ -31,6 +31,10 @@
       <artifactId>HdrHistogram</artifactId>
     </dependency>
     <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+    </dependency>
+    <dependency>
       <!-- So that a build of this module alone builds the extension's other half first. -->
       <groupId>io.warrenmq</groupId>
       <artifactId>quarkus-warren-deployment</artifactId>

@@ -8,6 +8,7 @@ import io.quarkus.tls.TlsConfigurationRegistry;
 import io.vertx.core.Vertx;
 import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.broker.Broker;
+import io.warrenmq.runtime.config.BackendConfig;
 import io.warrenmq.runtime.config.ListenersConfig;
 import io.warrenmq.runtime.config.WarrenConfig;
 import io.warrenmq.runtime.listener.Endpoint;
@@ -15,6 +16,7 @@ import io.warrenmq.runtime.listener.Listener;
 import io.warrenmq.runtime.listener.Protocol;
 import io.warrenmq.runtime.listener.Users;
 import io.warrenmq.runtime.listener.amqp.AmqpProtocol;
+import io.warrenmq.runtime.listener.resp.RespProtocol;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
@@ -28,11 +30,15 @@ import java.util.function.Function;
 /** Starts the listeners that are enabled. With none, it opens and loads nothing. */
 @Singleton
 public class Listeners {
+  /** Before the channels open the back end, which may forward stored messages to RabbitMQ. */
+  private static final int CHECK_PRIORITY = Interceptor.Priority.LIBRARY_BEFORE - 10;
+
   /** After the channels are declared, so that no client makes a channel's queue its own way. */
   private static final int START_PRIORITY = Interceptor.Priority.LIBRARY_BEFORE + 10;
 
   @Inject Provider<ListenersConfig> listenersConfig;
   @Inject Provider<WarrenConfig> warrenConfig;
+  @Inject Provider<BackendConfig> backendConfig;
   @Inject Provider<Backend> backend;
   @Inject Provider<Launch> launch;
   @Inject Provider<Vertx> vertx;
@@ -40,7 +46,24 @@ public class Listeners {
 
   private final Map<String, Listener> running = new ConcurrentHashMap<>();
 
+  void checkBackend(@Observes @Priority(CHECK_PRIORITY) StartupEvent event) {
+    Problems problems = new Problems();
+    if (backendConfig.get().backend() != BackendConfig.Kind.EMBEDDED) {
+      String reason =
+          "is true; listeners need the embedded back end, so connect to RabbitMQ itself";
+      if (listenersConfig.get().resp().enabled()) {
+        problems.add("quarkus.warren.resp.enabled", reason);
+      }
+      if (listenersConfig.get().amqp().enabled()) {
+        problems.add("quarkus.warren.amqp.enabled", reason);
+      }
+    }
+    problems.throwIfAny();
+  }
+
   void start(@Observes @Priority(START_PRIORITY) StartupEvent event) {
+    ListenersConfig.Resp resp = listenersConfig.get().resp();
+    listen("resp", resp, broker -> new RespProtocol(broker, resp.dequeueWait(), maxMessageBytes()));
     ListenersConfig.Amqp amqp = listenersConfig.get().amqp();
     listen("amqp", amqp, broker -> new AmqpProtocol(broker, amqp.delayHeader(), maxMessageBytes()));
   }
@@ -55,11 +78,7 @@ public class Listeners {
       return;
     }
     Endpoint endpoint = new Endpoint(name, config, users(), tlsRegistry::get);
-    if (!(backend.get() instanceof Broker broker)) {
-      throw endpoint.refuse(
-          "enabled", true, "listeners need the embedded back end, so connect to RabbitMQ itself");
-    }
-    Listener listener = new Listener(endpoint, protocol.apply(broker), vertx.get());
+    Listener listener = new Listener(endpoint, protocol.apply((Broker) backend.get()), vertx.get());
     running.put(name, listener);
     // The broker's own task came earlier, so it runs later.
     launch.get().atStop(listener::close);

@@ -6,6 +6,10 @@ import java.util.List;
 public record Suite(String name, List<Row> rows) {
   static List<Suite> all() {
     return List.of(
-        ArtemisSuite.suite(), ScaleSuite.suite(), StorageSuite.suite(), RabbitMqSuite.suite());
+        ArtemisSuite.suite(),
+        ScaleSuite.suite(),
+        StorageSuite.suite(),
+        RabbitMqSuite.suite(),
+        RespSuite.suite());
   }
 }

@@ -77,7 +77,7 @@ public final class Endpoint {
   }
 
   /** The error that stops start-up over one of this listener's settings. */
-  public ConfigurationException refuse(String setting, Object value, String reason) {
+  private ConfigurationException refuse(String setting, Object value, String reason) {
     String key = key(setting);
     return new ConfigurationException(
         "%s is %s; %s".formatted(key, Text.quote(value.toString()), reason), Set.of(key));

@@ -1,0 +1,192 @@
+package io.warrenmq.runtime.listener.resp;
+
+import io.netty.channel.Channel;
+import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.broker.Gateway;
+import io.warrenmq.runtime.broker.Gateway.RemoteDelivery;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's {@code DEQUEUE}s, which run one at a time on its event loop. */
+final class Dequeues {
+  private static final int MAX_MESSAGES = 1000;
+
+  private final RespProtocol protocol;
+  private final Channel channel;
+  private final Backlog backlog;
+  private final Supplier<Reply> nil;
+  private Waiters.@Nullable Waiter waiter;
+  private boolean mayWait = true;
+
+  Dequeues(RespProtocol protocol, Channel channel, Backlog backlog, Supplier<Reply> nil) {
+    this.protocol = protocol;
+    this.channel = channel;
+    this.backlog = backlog;
+    this.nil = nil;
+  }
+
+  CompletableFuture<Reply> start(Request request) {
+    Dequeue dequeue = new Dequeue(request);
+    protocol.deliveries.checkRoom();
+    dequeue.begin();
+    return dequeue.reply;
+  }
+
+  /** The client may be gone, so a wait takes no message from now on. */
+  void stopWaiting() {
+    mayWait = false;
+    if (waiter != null) {
+      waiter.giveUp();
+    }
+  }
+
+  private final class Dequeue {
+    final CompletableFuture<Reply> reply = new CompletableFuture<>();
+
+    private final Request request;
+    private final String queue;
+    private final long deadline;
+    private final List<Reply> taken = new ArrayList<>();
+    private @Nullable Duration lease;
+
+    /** Zero without the option, when the reply is a single pair. */
+    private int count;
+
+    Dequeue(Request request) {
+      this.request = request;
+      queue = request.queue();
+      Duration wait = null;
+      while (request.hasMore()) {
+        switch (request.option()) {
+          case "NOWAIT" -> wait = onlyWait(wait, Duration.ZERO);
+          case "WAIT" -> wait = onlyWait(wait, request.millis("WAIT", 0));
+          case "COUNT" -> count = (int) Math.min(request.count(), MAX_MESSAGES);
+          case "LEASE" -> lease = request.millis("LEASE", 1);
+          default -> throw request.unknown("option");
+        }
+      }
+      deadline = System.nanoTime() + (wait == null ? protocol.dequeueWait : wait).toNanos();
+    }
+
+    private static Duration onlyWait(@Nullable Duration before, Duration wait) {
+      if (before != null) {
+        throw new Refusal("WAIT and NOWAIT exclude each other");
+      }
+      return wait;
+    }
+
+    void begin() {
+      if (canWait() && protocol.waiters.anyWaitFor(queue)) {
+        // A poll would take the next message from under those who came first.
+        await();
+      } else {
+        poll();
+      }
+    }
+
+    private boolean canWait() {
+      return mayWait && deadline - System.nanoTime() > 0;
+    }
+
+    /** How many more it can use. Equal commands in a pipeline share one trip to the broker. */
+    private int wanted() {
+      return (count > 0 ? count : 1 + backlog.repeatsOf(request, MAX_MESSAGES - 1)) - taken.size();
+    }
+
+    private void poll() {
+      var unused =
+          Replies.ifNoQueue(
+                  protocol.gateway.poll(queue, wanted()).thenApply(Gateway.Polled::deliveries),
+                  List.<RemoteDelivery>of())
+              .thenAcceptAsync(this::polled, channel.eventLoop())
+              .exceptionally(this::fail);
+    }
+
+    private void polled(List<RemoteDelivery> deliveries) {
+      take(deliveries);
+      if (taken.isEmpty() && !deliveries.isEmpty() && channel.isActive()) {
+        // All were taken back before the claim, which does not show that the queue is empty.
+        poll();
+      } else if (taken.isEmpty() && canWait()) {
+        await();
+      } else {
+        answer();
+      }
+    }
+
+    private void await() {
+      Waiters.Waiter mine = protocol.waiters.add(queue);
+      waiter = mine;
+      Future<?> timer =
+          channel
+              .eventLoop()
+              .schedule(mine::giveUp, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+      var unused =
+          mine.result
+              .thenAcceptAsync(
+                  deliveries -> take(mayWait ? deliveries : List.of()), channel.eventLoop())
+              .whenComplete(
+                  (done, failure) -> {
+                    timer.cancel(false);
+                    mine.leave();
+                  })
+              .thenRunAsync(this::waited, channel.eventLoop())
+              .exceptionally(this::fail);
+    }
+
+    private void waited() {
+      if (taken.isEmpty() && canWait()) {
+        await();
+      } else if (!taken.isEmpty() && wanted() > 0) {
+        poll();
+      } else {
+        answer();
+      }
+    }
+
+    /** Claims what it can use, and gives the rest back. */
+    private void take(List<RemoteDelivery> deliveries) {
+      int most = channel.isActive() ? taken.size() + wanted() : 0;
+      for (RemoteDelivery delivery : deliveries) {
+        if (taken.size() < most) {
+          claim(delivery);
+        } else {
+          delivery.settle(Outcome.RELEASE);
+        }
+      }
+    }
+
+    private void claim(RemoteDelivery delivery) {
+      byte[] body = delivery.envelope().body();
+      if (protocol.deliveries.claim(delivery, body.length)) {
+        if (lease != null) {
+          delivery.setLease(lease);
+        }
+        taken.add(Reply.message(delivery.id(), body));
+      }
+    }
+
+    private @Nullable Void fail(Throwable failure) {
+      reply.completeExceptionally(failure);
+      return null;
+    }
+
+    private void answer() {
+      if (count > 0) {
+        reply.complete(Reply.array(taken));
+      } else if (taken.isEmpty()) {
+        reply.complete(nil.get());
+      } else {
+        backlog.drop(taken.size() - 1);
+        protocol.operations.add(taken.size() - 1L);
+        reply.complete(Reply.each(taken));
+      }
+    }
+  }
+}

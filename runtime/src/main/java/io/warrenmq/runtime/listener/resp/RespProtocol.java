@@ -1,0 +1,73 @@
+package io.warrenmq.runtime.listener.resp;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.quarkus.runtime.configuration.ConfigurationException;
+import io.warrenmq.Limits;
+import io.warrenmq.runtime.broker.Broker;
+import io.warrenmq.runtime.broker.Gateway;
+import io.warrenmq.runtime.broker.records.QueueOptions;
+import io.warrenmq.runtime.listener.Connection;
+import io.warrenmq.runtime.listener.Protocol;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+
+/** RESP with the commands of nyx-queue, and what all of its connections share. */
+public final class RespProtocol implements Protocol {
+  /** The version of nyx-queue whose commands these are. */
+  static final String DIALECT_VERSION = "0.1.0";
+
+  /** As nyx-queue's: a lease of 30 seconds, and redelivery at once and without end. */
+  static final QueueOptions NEW_QUEUE =
+      new QueueOptions(
+          QueueOptions.Lifetime.DURABLE,
+          new QueueOptions.Handling(
+              Duration.ofSeconds(30), Integer.MAX_VALUE, Limits.MAX_PRIORITY, false),
+          QueueOptions.Bounds.NONE,
+          null,
+          new byte[0],
+          /* keepsDeadLetters= */ true);
+
+  private static final String WAIT_SETTING = "quarkus.warren.resp.dequeue-wait";
+
+  final Gateway gateway;
+  final Duration dequeueWait;
+  final RequestParser.Bounds bounds;
+  final Deliveries deliveries = new Deliveries(Runtime.getRuntime().maxMemory() / 8);
+  final LongAdder operations = new LongAdder();
+  final LongAdder connections = new LongAdder();
+  final Waiters waiters;
+  final Sends sends;
+  final Settles settles;
+  final Console console;
+
+  public RespProtocol(Broker broker, Duration dequeueWait, int maxMessageBytes) {
+    if (dequeueWait.isNegative() || dequeueWait.compareTo(Limits.MAX_DELAY) > 0) {
+      throw new ConfigurationException(
+          "%s is '%s'; it must be from 0ms to 10 years".formatted(WAIT_SETTING, dequeueWait),
+          Set.of(WAIT_SETTING));
+    }
+    this.dequeueWait = dequeueWait;
+    gateway = broker.gateway();
+    bounds = RequestParser.Bounds.forMessagesOf(maxMessageBytes);
+    waiters = new Waiters(gateway);
+    sends = new Sends(broker);
+    settles = new Settles(gateway, deliveries);
+    console = new Console(this, broker);
+  }
+
+  @Override
+  public Session open(Connection connection) {
+    connections.increment();
+    connection.channel().closeFuture().addListener(closed -> connections.decrement());
+    RespSession session = new RespSession(this, connection);
+    connection.channel().pipeline().addLast(session);
+    return session;
+  }
+
+  @Override
+  public byte[] tooManyConnections() {
+    return "-ERR max number of clients reached\r\n".getBytes(US_ASCII);
+  }
+}

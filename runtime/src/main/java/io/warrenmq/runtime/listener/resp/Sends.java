@@ -1,0 +1,54 @@
+package io.warrenmq.runtime.listener.resp;
+
+import io.warrenmq.Limits;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.broker.Broker;
+import io.warrenmq.runtime.broker.Gateway;
+
+/** {@code ENQUEUE} and {@code PUBLISH}. */
+final class Sends {
+  private final Broker broker;
+  private final Gateway.Publisher toQueues;
+
+  Sends(Broker broker) {
+    this.broker = broker;
+    toQueues = broker.gateway().publisher(WhenFull.FAIL, RespProtocol.NEW_QUEUE);
+  }
+
+  void enqueue(Request request, Replies replies) {
+    Destination queue = Destination.queue(request.queue());
+    Envelope envelope = envelope("", request);
+    toQueues.publish(queue, envelope, null, replies.addConfirm());
+  }
+
+  /** Sends as the application does, to which a broadcast that nobody hears is no failure. */
+  void publish(Request request, Replies replies) {
+    Destination exchange = Destination.exchange(request.name("exchange name"));
+    Envelope envelope =
+        envelope(Limits.checkText("routing key", request.text("routing key")), request);
+    broker.sender(exchange, WhenFull.FAIL).send(envelope, replies.addConfirm());
+  }
+
+  private static Envelope envelope(String routingKey, Request request) {
+    byte[] body = request.bytes();
+    return new Envelope(
+        body, null, routingKey, request.hasMore() ? options(request) : Envelope.NO_METADATA);
+  }
+
+  private static OutgoingMetadata options(Request request) {
+    OutgoingMetadata.Builder metadata = OutgoingMetadata.builder();
+    while (request.hasMore()) {
+      switch (request.option()) {
+        case "DELAY" -> metadata.withDelay(request.delay());
+        case "KEY" -> metadata.withKey(request.text("key"));
+        case "PRIORITY" ->
+            metadata.withPriority((int) request.number("PRIORITY", 0, Limits.MAX_PRIORITY));
+        default -> throw request.unknown("option");
+      }
+    }
+    return metadata.build();
+  }
+}
