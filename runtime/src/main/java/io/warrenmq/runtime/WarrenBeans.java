@@ -6,6 +6,7 @@ import io.warrenmq.Warren;
 import io.warrenmq.runtime.admin.BackendWarren;
 import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.backend.Transactions;
@@ -84,8 +85,9 @@ public class WarrenBeans {
   @Produces
   @ApplicationScoped
   @Unremovable
-  Warren warren(Backend backend, PayloadCodec codec, Transactions transactions) {
-    BackendWarren warren = new BackendWarren(backend, codec, transactions);
+  Warren warren(
+      Backend backend, PayloadCodec codec, Transactions transactions, Telemetry telemetry) {
+    BackendWarren warren = new BackendWarren(backend, codec, transactions, telemetry);
     launch.atStop(warren::close);
     return warren;
   }

@@ -10,6 +10,7 @@ import io.warrenmq.WarrenExchange;
 import io.warrenmq.WarrenQueue;
 import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.Transactions;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,9 +21,10 @@ public final class BackendWarren implements Warren, AutoCloseable {
   private final Replies replies = new Replies();
   private final Handle.Services services;
 
-  public BackendWarren(Backend backend, PayloadCodec codec, Transactions transactions) {
+  public BackendWarren(
+      Backend backend, PayloadCodec codec, Transactions transactions, Telemetry telemetry) {
     this.backend = backend;
-    this.services = new Handle.Services(backend, codec, transactions, replies);
+    this.services = new Handle.Services(backend, codec, transactions, telemetry, replies);
   }
 
   @Override

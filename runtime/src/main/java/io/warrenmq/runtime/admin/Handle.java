@@ -19,6 +19,8 @@ import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Sender;
+import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.Transactions;
 import io.warrenmq.runtime.backend.WhenFull;
@@ -26,11 +28,16 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.eclipse.microprofile.reactive.messaging.Metadata;
 
 /** What a queue and an exchange have in common. */
 abstract class Handle {
   record Services(
-      Backend backend, PayloadCodec codec, Transactions transactions, Replies replies) {}
+      Backend backend,
+      PayloadCodec codec,
+      Transactions transactions,
+      Telemetry telemetry,
+      Replies replies) {}
 
   private final Destination destination;
   private final Services services;
@@ -50,10 +57,10 @@ abstract class Handle {
 
   public Uni<String> send(Object payload, OutgoingMetadata metadata) {
     requireNonNull(metadata, "metadata");
-    return services.replies().of(() -> store(services.codec().encode(payload, "", metadata)));
+    return services.replies().of(() -> store(payload, metadata));
   }
 
-  private CompletableFuture<String> store(Envelope envelope) {
+  private CompletableFuture<String> store(Object payload, OutgoingMetadata metadata) {
     CompletableFuture<String> stored = new CompletableFuture<>();
     Confirm confirm =
         new Confirm() {
@@ -64,16 +71,28 @@ abstract class Handle {
 
           @Override
           public void refused(WarrenException reason) {
+            services.telemetry().refusals().count(destination, reason);
             stored.completeExceptionally(reason);
           }
         };
-    Transaction transaction = services.transactions().current();
-    if (transaction == null) {
-      services.backend().sender(destination, WhenFull.FAIL).send(envelope, confirm);
-    } else {
-      transaction.send(destination, envelope, confirm);
+    try {
+      Envelope envelope = services.codec().encode(payload, "", metadata);
+      services
+          .telemetry()
+          .tracing()
+          .traced(destination, Metadata.empty(), sender())
+          .send(envelope, confirm);
+    } catch (WarrenException refusal) {
+      confirm.refused(refusal);
     }
     return stored;
+  }
+
+  private Sender sender() {
+    Transaction transaction = services.transactions().current();
+    return transaction == null
+        ? services.backend().sender(destination, WhenFull.FAIL)
+        : transaction.sender(destination);
   }
 
   public Uni<KeyOutcome> cancel(String key) {

@@ -31,7 +31,8 @@ public record DelayHeader(String name) {
           "Both a due time and the header %s are set; only one is allowed"
               .formatted(Text.quote(name)));
     }
-    OutgoingMetadata.Builder delayed = copyOf(metadata).withDelay(Duration.ofMillis(millis));
+    OutgoingMetadata.Builder delayed =
+        Envelope.copyOf(metadata).withDelay(Duration.ofMillis(millis));
     return (equals(X_DELAY) ? delayed.withHeader(name, -millis) : delayed).build();
   }
 
@@ -53,17 +54,5 @@ public record DelayHeader(String name) {
     String text =
         (value instanceof byte[] bytes ? new String(bytes, UTF_8) : value.toString()).strip();
     return NUMBER.matcher(text).matches() ? Double.parseDouble(text) : Double.NaN;
-  }
-
-  private static OutgoingMetadata.Builder copyOf(OutgoingMetadata metadata) {
-    OutgoingMetadata.Builder copy = OutgoingMetadata.builder().withPriority(metadata.getPriority());
-    metadata.getHeaders().forEach(copy::withHeader);
-    metadata.getTtl().ifPresent(copy::withTtl);
-    metadata.getRoutingKey().ifPresent(copy::withRoutingKey);
-    metadata.getContentType().ifPresent(copy::withContentType);
-    metadata.getCorrelationId().ifPresent(copy::withCorrelationId);
-    metadata.getKey().ifPresent(key -> copy.withKey(key, metadata.getOnDuplicate()));
-    metadata.getGroup().ifPresent(copy::withGroup);
-    return copy;
   }
 }

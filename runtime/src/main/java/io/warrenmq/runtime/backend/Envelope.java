@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.backend;
 
 import io.warrenmq.OutgoingMetadata;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,5 +21,26 @@ public record Envelope(
         metadata.getContentType().orElse(contentType),
         metadata.getRoutingKey().orElse(routingKey),
         metadata);
+  }
+
+  /** The same message with these headers, in place of any that it had by their names. */
+  public Envelope withHeaders(Map<String, String> headers) {
+    OutgoingMetadata.Builder more = copyOf(metadata);
+    headers.forEach(more::withHeader);
+    return new Envelope(body, contentType, routingKey, more.build());
+  }
+
+  static OutgoingMetadata.Builder copyOf(OutgoingMetadata metadata) {
+    OutgoingMetadata.Builder copy = OutgoingMetadata.builder().withPriority(metadata.getPriority());
+    metadata.getHeaders().forEach(copy::withHeader);
+    metadata.getDelay().ifPresent(copy::withDelay);
+    metadata.getDeliveryTime().ifPresent(copy::withDeliveryTime);
+    metadata.getTtl().ifPresent(copy::withTtl);
+    metadata.getRoutingKey().ifPresent(copy::withRoutingKey);
+    metadata.getContentType().ifPresent(copy::withContentType);
+    metadata.getCorrelationId().ifPresent(copy::withCorrelationId);
+    metadata.getKey().ifPresent(key -> copy.withKey(key, metadata.getOnDuplicate()));
+    metadata.getGroup().ifPresent(copy::withGroup);
+    return copy;
   }
 }

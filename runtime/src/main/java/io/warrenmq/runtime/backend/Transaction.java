@@ -12,6 +12,10 @@ public interface Transaction {
   /** Stores and confirms at once, but delivers only after the commit. Fails when full. */
   void send(Destination destination, Envelope envelope, Confirm confirm);
 
+  default Sender sender(Destination destination) {
+    return (envelope, confirm) -> send(destination, envelope, confirm);
+  }
+
   /** Answers as things stand now, and takes effect with the commit. */
   CompletableFuture<KeyOutcome> cancel(Destination destination, String key);
 

@@ -5,6 +5,7 @@ import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.backend.Tracing.Trace;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.eclipse.microprofile.reactive.messaging.Message;
@@ -23,6 +24,7 @@ final class Attempt {
   private final Delivery delivery;
 
   private volatile @Nullable Invocation invocation;
+  private volatile @Nullable Trace trace;
   private volatile boolean handedOver;
   private volatile boolean claimed;
   private volatile boolean awaitsOutput;
@@ -50,6 +52,14 @@ final class Attempt {
     return attempt;
   }
 
+  void traceWith(@Nullable Trace begun) {
+    trace = begun;
+  }
+
+  @Nullable Trace trace() {
+    return trace;
+  }
+
   void assign(Invocation handler) {
     invocation = handler;
   }
@@ -70,7 +80,7 @@ final class Attempt {
     if (abandoned) {
       settle(Outcome.RELEASE);
     } else if (settled) {
-      consumer.forget(this);
+      end();
     }
   }
 
@@ -88,12 +98,14 @@ final class Attempt {
       if (outcome instanceof Outcome.Retry retry && retry.delay() == null) {
         consumer.failures().log(failure, () -> this + " failed");
       }
+      tell(it -> it.failed(failure));
       settle(outcome);
     }
     return CompletableFuture.completedFuture(null);
   }
 
   void rejectUnreadable(Throwable failure) {
+    tell(it -> it.failed(failure));
     settle(new Outcome.DeadLetter(DeathReason.UNREADABLE, Nacks.describe(failure)));
   }
 
@@ -136,6 +148,7 @@ final class Attempt {
   /** Ends the handler. The delivery is settled only once it has ended, since its group waits. */
   void abandon(String why) {
     abandoned = true;
+    tell(it -> it.cutOff(why));
     Invocation running = invocation;
     if (running != null) {
       consumer.failures().log(running.whereItStands(), () -> this + " is cut off, since " + why);
@@ -153,6 +166,7 @@ final class Attempt {
 
   private void settle(Outcome outcome) {
     if (!settled) {
+      tell(it -> it.settled(outcome));
       delivery.settle(outcome);
     }
     markSettled();
@@ -161,7 +175,19 @@ final class Attempt {
   private void markSettled() {
     settled = true;
     if (invocation == null) {
-      consumer.forget(this);
+      end();
+    }
+  }
+
+  private void end() {
+    tell(Trace::end);
+    consumer.forget(this);
+  }
+
+  private void tell(java.util.function.Consumer<Trace> news) {
+    Trace traced = trace;
+    if (traced != null) {
+      news.accept(traced);
     }
   }
 

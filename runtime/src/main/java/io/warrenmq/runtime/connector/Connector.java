@@ -12,6 +12,7 @@ import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.Transactions;
 import java.time.Duration;
 import java.util.List;
@@ -37,6 +38,7 @@ public final class Connector {
   private final Backend backend;
   private final PayloadCodec codec;
   private final Transactions transactions;
+  private final Telemetry telemetry;
   private final VertxInternal vertx;
   private final List<MessageConverter> converters;
   private final ClassLoader application = Thread.currentThread().getContextClassLoader();
@@ -51,11 +53,13 @@ public final class Connector {
       Backend backend,
       PayloadCodec codec,
       Transactions transactions,
+      Telemetry telemetry,
       Vertx vertx,
       List<MessageConverter> converters) {
     this.backend = backend;
     this.codec = codec;
     this.transactions = transactions;
+    this.telemetry = telemetry;
     this.vertx = (VertxInternal) vertx;
     this.converters = converters;
   }
@@ -171,6 +175,10 @@ public final class Connector {
 
   Transactions transactions() {
     return transactions;
+  }
+
+  Telemetry telemetry() {
+    return telemetry;
   }
 
   Background background() {

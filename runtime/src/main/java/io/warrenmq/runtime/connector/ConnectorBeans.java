@@ -3,7 +3,10 @@ package io.warrenmq.runtime.connector;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.quarkus.arc.DefaultBean;
 import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Telemetry;
+import io.warrenmq.runtime.backend.Tracing;
 import io.warrenmq.runtime.backend.Transactions;
+import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 
@@ -22,5 +25,13 @@ public class ConnectorBeans {
   @DefaultBean
   Transactions noTransactions() {
     return () -> null;
+  }
+
+  @Produces
+  @Singleton
+  Telemetry telemetry(Instance<Tracing> tracing, Instance<Telemetry.Refusals> refusals) {
+    return new Telemetry(
+        tracing.isResolvable() ? tracing.get() : Tracing.OFF,
+        refusals.isResolvable() ? refusals.get() : Telemetry.Refusals.UNCOUNTED);
   }
 }

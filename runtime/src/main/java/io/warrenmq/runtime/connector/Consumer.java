@@ -158,6 +158,7 @@ final class Consumer implements Flow.Subscription {
       Received message;
       try {
         Envelope envelope = delivery.envelope();
+        attempt.traceWith(connector.telemetry().tracing().begin(delivery, envelope));
         message = new Received(attempt, delivery, envelope, context, source.read(envelope));
       } catch (Throwable unreadable) {
         attempt.rejectUnreadable(unreadable);

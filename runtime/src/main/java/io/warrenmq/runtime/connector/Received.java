@@ -5,6 +5,7 @@ import io.smallrye.reactive.messaging.providers.locals.LocalContextMetadata;
 import io.vertx.core.Context;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.Tracing.Trace;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -60,6 +61,8 @@ final class Received implements ContextAwareMessage<Object> {
       known =
           Metadata.of(
               attempt, new DeliveryMetadata(delivery, envelope), new LocalContextMetadata(context));
+      Trace trace = attempt.trace();
+      known = trace == null ? known : known.with(trace.metadata());
       metadata = known;
     }
     return known;

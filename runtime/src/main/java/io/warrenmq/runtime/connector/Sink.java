@@ -53,11 +53,12 @@ public final class Sink {
       confirm.refused(refusal);
       return;
     }
-    if (transaction == null) {
-      prompt.send(envelope, confirm);
-    } else {
-      transaction.send(destination, envelope, confirm);
-    }
+    traced(message, transaction == null ? prompt : transaction.sender(destination))
+        .send(envelope, confirm);
+  }
+
+  Sender traced(Message<?> message, Sender sender) {
+    return connector.telemetry().tracing().traced(destination, message.getMetadata(), sender);
   }
 
   boolean isInTransaction() {
@@ -90,8 +91,9 @@ public final class Sink {
     return metadata == null ? absent : metadata.get(OutgoingMetadata.class).orElse(absent);
   }
 
-  /** Logged whoever else hears of it, since many senders never look. */
+  /** Counted and logged whoever else hears of it, since many senders never look. */
   void report(Throwable refusal) {
+    connector.telemetry().refusals().count(destination, refusal);
     refusals.log(null, () -> "A send to " + this + " failed: " + Nacks.describe(refusal));
   }
 

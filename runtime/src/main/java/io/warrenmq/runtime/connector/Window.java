@@ -69,20 +69,21 @@ public final class Window {
     if (input != null && (full || !input.isRunning())) {
       input.awaitOutput();
     }
-    sender.send(
-        envelope,
-        new Confirm() {
-          @Override
-          public void stored(MessageId id) {
-            background.execute(() -> close(size, message::ack));
-          }
+    sink.traced(message, sender)
+        .send(
+            envelope,
+            new Confirm() {
+              @Override
+              public void stored(MessageId id) {
+                background.execute(() -> close(size, message::ack));
+              }
 
-          @Override
-          public void refused(WarrenException reason) {
-            sink.report(reason);
-            background.execute(() -> close(size, () -> message.nack(reason)));
-          }
-        });
+              @Override
+              public void refused(WarrenException reason) {
+                sink.report(reason);
+                background.execute(() -> close(size, () -> message.nack(reason)));
+              }
+            });
   }
 
   private synchronized boolean opened(int size) {

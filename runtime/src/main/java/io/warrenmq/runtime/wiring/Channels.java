@@ -7,6 +7,7 @@ import io.smallrye.reactive.messaging.providers.helpers.CDIUtils;
 import io.vertx.core.Vertx;
 import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.backend.Transactions;
 import io.warrenmq.runtime.config.WarrenConfig;
@@ -34,6 +35,7 @@ public class Channels {
   @Inject Provider<Backend> backend;
   @Inject Provider<PayloadCodec> codec;
   @Inject Provider<Transactions> transactions;
+  @Inject Provider<Telemetry> telemetry;
   @Inject Provider<WarrenConfig> config;
   @Inject Provider<Vertx> vertx;
   @Inject Instance<MessageConverter> converters;
@@ -52,7 +54,9 @@ public class Channels {
       Topology topology = opening.topology();
       declaring.fire(topology);
       new Declaration(backend.get(), opening).make(topology, claims, components);
-      connector = new Connector(backend.get(), codec.get(), transactions.get(), vertx.get(), own);
+      connector =
+          new Connector(
+              backend.get(), codec.get(), transactions.get(), telemetry.get(), vertx.get(), own);
     }
     plan = opening;
   }
