@@ -136,6 +136,10 @@ final class Bindings {
     return all.containsKey(link) && all.get(link).declared();
   }
 
+  List<Link> links() {
+    return List.copyOf(all.keySet());
+  }
+
   List<Change.BindingDefined> stored() {
     return all.values().stream().filter(binding -> isStored(binding.link())).toList();
   }

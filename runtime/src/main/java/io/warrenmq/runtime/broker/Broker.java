@@ -94,6 +94,10 @@ public final class Broker implements Backend {
     return new Gateway(engine);
   }
 
+  public Inspector inspector() {
+    return new Inspector(engine);
+  }
+
   public BrokerStatus status() {
     return engine.status;
   }

@@ -28,7 +28,7 @@ final class Keys {
     return found.toArray();
   }
 
-  private boolean isWaiting(int slot) {
+  boolean isWaiting(int slot) {
     return switch (entries.place(slot)) {
       case DELAYED, READY, BLOCKED -> true;
       case OFFERED -> !entries.isInFlight(slot);
@@ -73,12 +73,17 @@ final class Keys {
     int[] waiting = waiting(queue, key, true);
     for (int slot : waiting) {
       // Moving one of them can bring another to the front of its group, but cannot offer it.
-      queue.lift(slot);
-      entries.reschedule(slot, engine.freshNow(), due);
-      engine.ledger.update(slot);
-      queue.schedule(slot);
+      reschedule(queue, slot, due);
     }
     return waiting.length > 0 ? KeyOutcome.DONE : inFlightOr(queue, key, KeyOutcome.NOT_FOUND);
+  }
+
+  /** For a waiting entry that has been taken back. */
+  void reschedule(Queue queue, int slot, long due) {
+    queue.lift(slot);
+    entries.reschedule(slot, engine.freshNow(), due);
+    engine.ledger.update(slot);
+    queue.schedule(slot);
   }
 
   /** What {@link #cancel} would answer if every open transaction had committed. */
