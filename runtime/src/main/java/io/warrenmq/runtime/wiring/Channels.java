@@ -22,6 +22,7 @@ import jakarta.inject.Singleton;
 import jakarta.interceptor.Interceptor;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The plan and the connector of this run, from start-up to the stop. */
@@ -42,6 +43,7 @@ public class Channels {
   @Inject Event<Topology> declaring;
 
   private volatile @Nullable Plan plan;
+  private volatile Components components = new Components();
   private volatile @Nullable Connector connector;
 
   /** Makes what the plan needs. An application that has never used Warren opens no store. */
@@ -58,6 +60,7 @@ public class Channels {
           new Connector(
               backend.get(), codec.get(), transactions.get(), telemetry.get(), vertx.get(), own);
     }
+    this.components = components;
     plan = opening;
   }
 
@@ -71,6 +74,11 @@ public class Channels {
   /** Null until the channels are wired. */
   @Nullable Plan plan() {
     return plan;
+  }
+
+  /** Empty until the channels are wired. */
+  public Optional<Diagram> diagram() {
+    return Optional.ofNullable(plan).map(wired -> Diagram.of(wired, components));
   }
 
   Connector connector() {

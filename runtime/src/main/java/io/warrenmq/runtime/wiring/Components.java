@@ -64,11 +64,11 @@ record Components(
     return readers(channel).flatMap(method -> method.getOutgoings().stream());
   }
 
-  private Stream<QuarkusMediatorConfiguration> writers(String channel) {
+  Stream<QuarkusMediatorConfiguration> writers(String channel) {
     return methods.stream().filter(method -> method.getOutgoings().contains(channel));
   }
 
-  private Stream<EmitterConfiguration> emitters(String channel) {
+  Stream<EmitterConfiguration> emitters(String channel) {
     return emitters.stream().filter(emitter -> emitter.name().equals(channel));
   }
 }

@@ -1,42 +1,28 @@
 package io.warrenmq.runtime.wiring;
 
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** One side of a channel, and the attributes that Warren reads there. */
-@SuppressWarnings("ImmutableEnumChecker") // The set is filled once, in the constructor.
 public enum Side {
-  INCOMING(
-      "routing-keys",
-      "match",
-      "temporary",
-      "prefetch",
-      "concurrency",
-      "broadcast",
-      "pausable",
-      "initially-paused",
-      "pausable.initially-paused"),
-  OUTGOING("default-routing-key", "merge");
+  INCOMING,
+  OUTGOING;
 
   static final String MATCH_HEADERS = "match-headers.";
 
-  private final Set<String> attributes =
-      new TreeSet<>(
-          List.of("connector", "enabled", "queue.name", "exchange.name", "exchange.type"));
-
-  Side(String... own) {
-    attributes.addAll(List.of(own));
-  }
-
+  /** Those with a fixed name. */
   Set<String> attributes() {
-    return attributes;
+    return Attribute.ALL.stream()
+        .filter(it -> it.side() != other() && !it.name().startsWith(MATCH_HEADERS))
+        .map(Attribute::name)
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 
   boolean reads(String attribute) {
-    return attributes.contains(attribute)
+    return attributes().contains(attribute)
         || (this == INCOMING
             && (attribute.startsWith(MATCH_HEADERS) || isListItem(attribute, "routing-keys")));
   }
