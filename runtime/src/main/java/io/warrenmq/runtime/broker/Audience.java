@@ -50,7 +50,11 @@ final class Audience {
   private Handoff.Taker join(int prefetch, Consumer<Offer> receiver, Member member) {
     Handoff.Taker taker =
         feed.handoff
-        .new Taker(prefetch, receiver, (gone, recall) -> feed.post(() -> leave(gone, recall)));
+        .new Taker(
+            prefetch,
+            !member.local(),
+            receiver,
+            (gone, recall) -> feed.post(() -> leave(gone, recall)));
     members.put(taker, member);
     changed();
     return taker;

@@ -3,6 +3,7 @@ package io.warrenmq.runtime.broker;
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.broker.records.Body;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +20,11 @@ final class Feed {
 
   /** So that one slow queue leaves memory to the others. */
   private static final long MAX_BYTES = Feeds.MAX_BYTES / 4;
+
+  /** What an offer counts as once its body has left memory. */
+  private static final int UNLOADED_BYTES = 256;
+
+  private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
   final Engine engine;
   final Queue queue;
@@ -209,6 +215,20 @@ final class Feed {
       offer.load(body);
     }
     return true;
+  }
+
+  /** Frees the body of a claimed offer, unless a failure would have to be stored with it. */
+  void unload(Offer offer) {
+    if (holds(offer) && queue.rules().clientsOwn()) {
+      int freed = Math.max(0, offer.bytes - UNLOADED_BYTES);
+      offer.bytes -= freed;
+      bytes -= freed;
+      engine.feeds.countBytes(-freed);
+      offer.load(new Body(offer.id(), offer.history(), NO_BYTES));
+      if (!queue.ready.isEmpty()) {
+        queue.wake();
+      }
+    }
   }
 
   /** Returns whether nothing is left staged. */

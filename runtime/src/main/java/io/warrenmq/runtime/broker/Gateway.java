@@ -61,6 +61,12 @@ public final class Gateway {
 
     /** Lets the lease end this long from now, be that sooner or later. False if it has ended. */
     boolean setLease(Duration duration);
+
+    /**
+     * Says that the caller will only settle it from now on. In a client's own queue its body then
+     * leaves memory, so a consumer that acks late holds up no other.
+     */
+    void passedOn();
   }
 
   /** A consumer in another process. Neither method may block. */
@@ -72,7 +78,10 @@ public final class Gateway {
     void queueDeleted();
   }
 
-  /** A subscription that can end without giving back what it has claimed. */
+  /**
+   * A subscription that can end without giving back what it has claimed. With bounded credit, it
+   * gets about a megabyte after each {@link #request}, which may be for 0.
+   */
   public interface RemoteSubscription extends Subscription {
     void cancel();
   }
@@ -115,6 +124,16 @@ public final class Gateway {
 
   public CompletableFuture<QueueInfo> queue(String name) {
     return calls.read(() -> infoOf(catalog.queue(name)));
+  }
+
+  /** As {@link #queue}, and counts as a use of a queue that expires. */
+  public CompletableFuture<QueueInfo> touchQueue(String name) {
+    return calls.read(
+        () -> {
+          Queue queue = catalog.queue(name);
+          queue.feed.audience.noteUse();
+          return infoOf(queue);
+        });
   }
 
   public CompletableFuture<List<QueueInfo>> queues() {

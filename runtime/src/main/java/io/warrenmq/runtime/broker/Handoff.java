@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * that has credit and room, so none waits behind a busy one. Any thread may call it.
  */
 final class Handoff {
+  /** So that a client that has stopped reading sits on little of the queue's memory. */
+  private static final long REMOTE_BYTES_A_REQUEST = 1 << 20;
 
   private final Runnable refill;
   private final ArrayDeque<Offer> buffer = new ArrayDeque<>(0);
@@ -33,13 +35,20 @@ final class Handoff {
     private final int prefetch;
     private final Consumer<Offer> receiver;
     private final BiConsumer<Taker, Boolean> onLeave;
+    private final boolean remote;
+    private long bytesSinceRequest;
     private long credit;
     private int holding;
     private boolean inLine;
     private boolean closed;
 
     /** {@code onLeave} hears whether what was claimed is to be given back too. */
-    Taker(int prefetch, Consumer<Offer> receiver, BiConsumer<Taker, Boolean> onLeave) {
+    Taker(
+        int prefetch,
+        boolean remote,
+        Consumer<Offer> receiver,
+        BiConsumer<Taker, Boolean> onLeave) {
+      this.remote = remote;
       this.prefetch = prefetch;
       this.receiver = receiver;
       this.onLeave = onLeave;
@@ -49,6 +58,7 @@ final class Handoff {
     public void request(long count) {
       synchronized (Handoff.this) {
         credit = credit + count < 0 ? Long.MAX_VALUE : credit + count;
+        bytesSinceRequest = 0;
         lineUp();
         dispatch();
       }
@@ -73,7 +83,9 @@ final class Handoff {
     }
 
     private void lineUp() {
-      if (!inLine && !closed && credit > 0 && holding < prefetch) {
+      boolean hasBytes =
+          !remote || credit == Long.MAX_VALUE || bytesSinceRequest < REMOTE_BYTES_A_REQUEST;
+      if (!inLine && !closed && credit > 0 && holding < prefetch && hasBytes) {
         inLine = true;
         willing.add(this);
       }
@@ -83,6 +95,7 @@ final class Handoff {
       inLine = false;
       credit -= credit == Long.MAX_VALUE ? 0 : 1;
       holding++;
+      bytesSinceRequest += offer.bytes;
       offer.taker = this;
       lineUp();
       if (!Callbacks.run(() -> receiver.accept(offer))) {

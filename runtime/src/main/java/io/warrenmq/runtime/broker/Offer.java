@@ -37,7 +37,7 @@ final class Offer implements Gateway.RemoteDelivery, Command {
 
   final Feed feed;
   final int slot;
-  final int bytes;
+
   final long position;
   final long rankKey;
   final long number;
@@ -46,6 +46,7 @@ final class Offer implements Gateway.RemoteDelivery, Command {
   Handoff.@Nullable Taker taker;
 
   // For the broker's thread.
+  int bytes;
   int indexInFeed;
   boolean published;
   boolean charged;
@@ -134,6 +135,16 @@ final class Offer implements Gateway.RemoteDelivery, Command {
       feed.post(() -> feed.leases.lookBy(end));
     }
     return running;
+  }
+
+  @Override
+  public void passedOn() {
+    feed.engine.mailbox.post(
+        unused -> {
+          feed.unload(this);
+          return true;
+        },
+        false);
   }
 
   /** Ends the lease if its time is up. The lock keeps an extension from coming in between. */
