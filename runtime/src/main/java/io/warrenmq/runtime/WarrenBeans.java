@@ -5,6 +5,7 @@ import io.quarkus.tls.TlsConfigurationRegistry;
 import io.warrenmq.Warren;
 import io.warrenmq.runtime.admin.BackendWarren;
 import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.Monitor;
 import io.warrenmq.runtime.backend.PayloadCodec;
 import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.Text;
@@ -18,6 +19,7 @@ import io.warrenmq.runtime.config.WarrenConfig;
 import io.warrenmq.runtime.rabbitmq.RabbitSettings;
 import io.warrenmq.runtime.wiring.StoredData;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -43,13 +45,14 @@ public class WarrenBeans {
   @Produces
   @Singleton
   @Unremovable
-  Backend backend(BackendConfig choice, TlsConfigurationRegistry tls) {
+  Backend backend(BackendConfig choice, TlsConfigurationRegistry tls, Event<Monitor> opened) {
     Backend backend =
         switch (choice.backend()) {
           case EMBEDDED -> openBroker();
           case RABBITMQ -> openRabbitMq(choice.rabbitmq(), tls);
         };
     launch.atStop(backend::close);
+    opened.fire(backend.monitor());
     return backend;
   }
 

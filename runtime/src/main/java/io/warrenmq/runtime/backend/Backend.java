@@ -41,6 +41,8 @@ public interface Backend extends AutoCloseable {
 
   Administration administration();
 
+  Monitor monitor();
+
   boolean supports(Feature feature);
 
   /** Begins a graceful stop: once this completes, no claim succeeds. All else goes on. */

@@ -8,6 +8,7 @@ import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Monitor;
 import io.warrenmq.runtime.backend.Sender;
 import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.Topology;
@@ -141,6 +142,11 @@ public final class Broker implements Backend {
   @Override
   public Administration administration() {
     return administration;
+  }
+
+  @Override
+  public Monitor monitor() {
+    return new BrokerMonitor(engine);
   }
 
   @Override

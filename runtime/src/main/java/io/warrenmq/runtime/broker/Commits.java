@@ -2,6 +2,7 @@ package io.warrenmq.runtime.broker;
 
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.backend.Timing;
 import io.warrenmq.runtime.journal.Journal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,6 +27,8 @@ final class Commits {
   private static final long QUICK_SYNC = 600;
 
   private record Batch(long end, List<Reply> replies) {}
+
+  final Timing syncs = new Timing();
 
   private final Journal journal;
   private final Time time;
@@ -86,7 +89,12 @@ final class Commits {
   /** With nothing else to do and a quick disk, it syncs before it returns. */
   void sync(boolean otherwiseIdle) {
     long start = time.real();
-    Runnable measure = () -> usualSyncMicros += (time.real() - start - usualSyncMicros) / 8;
+    Runnable measure =
+        () -> {
+          long took = time.real() - start;
+          syncs.add(took);
+          usualSyncMicros += (took - usualSyncMicros) / 8;
+        };
     if (otherwiseIdle && usualSyncMicros < QUICK_SYNC) {
       journal.syncNow();
       measure.run();

@@ -9,6 +9,7 @@ import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.ExchangeType;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Subscription;
+import io.warrenmq.runtime.backend.Totals;
 import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.broker.records.Contents;
 import io.warrenmq.runtime.broker.records.ExchangeOptions;

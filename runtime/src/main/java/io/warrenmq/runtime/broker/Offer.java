@@ -87,6 +87,7 @@ final class Offer implements Gateway.RemoteDelivery, Command {
       return false;
     }
     feed.claimed(this, now);
+    feed.queue.totals.lateness().add(feed.engine.time.wall() - due);
     return true;
   }
 

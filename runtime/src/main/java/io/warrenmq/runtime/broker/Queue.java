@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.backend.Totals;
 import io.warrenmq.runtime.broker.index.SortedSlots;
 import io.warrenmq.runtime.broker.records.EntryState;
 import io.warrenmq.runtime.broker.records.QueueOptions;

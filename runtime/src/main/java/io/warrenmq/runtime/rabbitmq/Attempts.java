@@ -16,10 +16,12 @@ final class Attempts {
   private final QueuePolicy policy;
   private final boolean temporary;
   private final Router router;
+  private final Catalog catalog;
 
-  Attempts(String queue, QueuePolicy policy, boolean temporary, Router router) {
+  Attempts(String queue, Catalog catalog, boolean temporary, Router router) {
     this.queue = queue;
-    this.policy = policy;
+    this.catalog = catalog;
+    this.policy = catalog.policy(queue);
     this.temporary = temporary;
     this.router = router;
   }
@@ -29,6 +31,7 @@ final class Attempts {
     Parcel parcel = arrival.parcel();
     Tap.Receipt receipt = arrival.receipt();
     if (outcome instanceof Outcome.Ack) {
+      catalog.totals(queue).countAcked();
       receipt.ack();
     } else if (!receipt.isValid()) {
       // RabbitMQ has the original again, and a copy would be a second message.
@@ -73,6 +76,7 @@ final class Attempts {
     if (!policy.retry().allowsAnother(spent)) {
       return deadLetter(parcel, ifLast, spent, retry.failure());
     }
+    catalog.totals(queue).countRetried();
     long wait =
         retry.delay() == null
             ? policy.retry().backoffMicros(spent, ThreadLocalRandom.current())
@@ -82,6 +86,7 @@ final class Attempts {
 
   private CompletableFuture<Void> deadLetter(
       Parcel parcel, DeathReason reason, int spent, @Nullable String failure) {
+    catalog.totals(queue).countDeadLettered();
     return temporary
         ? CompletableFuture.completedFuture(null)
         : router.deadLetter(parcel, queue, reason, spent, failure);

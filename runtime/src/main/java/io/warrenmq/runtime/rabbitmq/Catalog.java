@@ -15,6 +15,7 @@ import io.warrenmq.runtime.backend.ExchangeType;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.backend.Totals;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Locale;
@@ -41,6 +42,7 @@ final class Catalog {
   private final Set<Destination> present = ConcurrentHashMap.newKeySet();
   private final Set<String> deadLetterQueues = ConcurrentHashMap.newKeySet();
   private final Map<String, String> temporaryNames = new ConcurrentHashMap<>();
+  private final Map<String, Totals> totals = new ConcurrentHashMap<>();
   private volatile Topology topology = new Topology(Set.of(), Map.of(), Set.of());
 
   interface ChannelCall<T> {
@@ -264,6 +266,14 @@ final class Catalog {
     deadLetterQueues.remove(queue);
     queues.remove(queue);
     policies.remove(queue);
+    totals.remove(queue);
+  }
+
+  /** What this instance has done with a queue. Nothing is kept of one that is not listed. */
+  Totals totals(String queue) {
+    return queues.contains(queue)
+        ? totals.computeIfAbsent(queue, name -> new Totals())
+        : new Totals();
   }
 
   private static void declare(Connection connection, String what, Declaration declaration)

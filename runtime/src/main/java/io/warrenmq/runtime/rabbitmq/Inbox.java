@@ -7,6 +7,7 @@ import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.backend.Totals;
 import io.warrenmq.runtime.rabbitmq.Members.Member;
 import java.io.IOException;
 import java.time.Duration;
@@ -19,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jboss.logging.Logger;
@@ -42,6 +44,10 @@ final class Inbox extends Feed {
   private final Deque<Tap.Arrival> buffer = new ArrayDeque<>();
   private final Members members = new Members();
   private final Set<RabbitDelivery> handedOut = new LinkedHashSet<>();
+
+  /** Lapsed, and with a handler that has not ended. It is read without the lock. */
+  private final Set<RabbitDelivery> stuck = ConcurrentHashMap.newKeySet();
+
   private boolean dispatching;
   private boolean stopped;
 
@@ -60,12 +66,20 @@ final class Inbox extends Feed {
     this.temporary = temporary;
     this.catalog = catalog;
     this.link = link;
-    this.attempts = new Attempts(queue, catalog.policy(queue), temporary != null, router);
+    this.attempts = new Attempts(queue, catalog, temporary != null, router);
     this.suspects = new Suspects(queue, dock, router, attempts);
   }
 
   String queue() {
     return queue;
+  }
+
+  boolean isStuck() {
+    return !stuck.isEmpty();
+  }
+
+  Totals totals() {
+    return catalog.totals(queue);
   }
 
   Duration lease() {
@@ -98,6 +112,7 @@ final class Inbox extends Feed {
 
   private synchronized void leave(Member member) {
     members.remove(member);
+    stuck.removeIf(delivery -> delivery.member().equals(member));
     releaseIf(delivery -> delivery.member().equals(member));
     link.wake();
   }
@@ -133,6 +148,7 @@ final class Inbox extends Feed {
 
   synchronized boolean end(RabbitDelivery delivery, Outcome outcome) {
     if (!handedOut.remove(delivery)) {
+      stuck.remove(delivery);
       return false;
     }
     delivery.member().settled();
@@ -154,6 +170,7 @@ final class Inbox extends Feed {
     synchronized (this) {
       lapsed = handedOut.stream().filter(delivery -> delivery.hasLapsed(nowNanos)).toList();
       lapsed.forEach(delivery -> end(delivery, new Outcome.Retry("The lease lapsed", null)));
+      stuck.addAll(lapsed);
     }
     lapsed.forEach(RabbitDelivery::reportLapse);
   }

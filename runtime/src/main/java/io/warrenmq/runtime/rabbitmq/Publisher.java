@@ -247,6 +247,9 @@ final class Publisher implements Link.Work {
   private void acked(Publish publish) {
     Destination to = publish.destination();
     if (!publish.returned) {
+      if (publish.isSend() && to.isQueue()) {
+        catalog.totals(to.name()).countSent();
+      }
       publish.confirm.stored(publish.parcel.id());
     } else if (to.isQueue() && publish.kind != Publish.Kind.MOVE && !publish.redeclared) {
       // Someone deleted the queue, and a send makes a queue that does not exist.

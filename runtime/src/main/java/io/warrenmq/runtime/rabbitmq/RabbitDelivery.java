@@ -55,6 +55,7 @@ final class RabbitDelivery implements Delivery {
         return false;
       }
       onLapse = lapse;
+      inbox.totals().lateness().add(Parcel.nowMicros() - Micros.of(dueAt()));
       leaseEndNanos = endAfter(inbox.lease());
       return true;
     }

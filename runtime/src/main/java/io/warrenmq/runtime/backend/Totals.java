@@ -1,17 +1,16 @@
-package io.warrenmq.runtime.broker;
+package io.warrenmq.runtime.backend;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What has happened in one queue since the start. The broker's thread counts, and any may read. */
+/** What has happened in one queue since the start. Any thread may count and read. */
 public final class Totals {
   private final AtomicLong sent = new AtomicLong();
   private final AtomicLong acked = new AtomicLong();
   private final AtomicLong retried = new AtomicLong();
   private final AtomicLong deadLettered = new AtomicLong();
+  private final Timing lateness = new Timing();
 
-  Totals() {}
-
-  /** However they came: by a send, from an exchange, or as dead letters. */
+  /** The broker counts all that arrive: by a send, from an exchange, or as dead letters. */
   public long sent() {
     return sent.get();
   }
@@ -29,23 +28,24 @@ public final class Totals {
     return deadLettered.get();
   }
 
-  void countSent() {
-    count(sent);
+  /** From each attempt's due time until it was claimed. */
+  public Timing lateness() {
+    return lateness;
   }
 
-  void countAcked() {
-    count(acked);
+  public void countSent() {
+    sent.incrementAndGet();
   }
 
-  void countRetried() {
-    count(retried);
+  public void countAcked() {
+    acked.incrementAndGet();
   }
 
-  void countDeadLettered() {
-    count(deadLettered);
+  public void countRetried() {
+    retried.incrementAndGet();
   }
 
-  private static void count(AtomicLong counter) {
-    counter.setRelease(counter.getPlain() + 1);
+  public void countDeadLettered() {
+    deadLettered.incrementAndGet();
   }
 }

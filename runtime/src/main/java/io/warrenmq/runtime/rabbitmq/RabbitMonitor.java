@@ -1,0 +1,40 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import io.warrenmq.QueueStats;
+import io.warrenmq.runtime.backend.Monitor;
+import java.util.Collection;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+
+/** RabbitMQ's counts of the queues that this instance uses, beside what this instance has done. */
+final class RabbitMonitor implements Monitor {
+  private final RabbitBackend backend;
+  private final Catalog catalog;
+  private final Collection<Inbox> inboxes;
+
+  RabbitMonitor(RabbitBackend backend, Catalog catalog, Collection<Inbox> inboxes) {
+    this.backend = backend;
+    this.catalog = catalog;
+    this.inboxes = inboxes;
+  }
+
+  @Override
+  public Condition condition() {
+    Set<String> stuck =
+        inboxes.stream().filter(Inbox::isStuck).map(Inbox::queue).collect(Collectors.toSet());
+    return new Condition(null, backend.unreadyReason().orElse(null), false, 0, stuck);
+  }
+
+  @Override
+  public CompletableFuture<Reading> read() {
+    return backend
+        .administration()
+        .queues()
+        .thenApply(all -> new Reading(all.stream().map(this::withTotals).toList(), null));
+  }
+
+  private QueueReading withTotals(QueueStats stats) {
+    return new QueueReading(stats, catalog.totals(stats.name()));
+  }
+}
