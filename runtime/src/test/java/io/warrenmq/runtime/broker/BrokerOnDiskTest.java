@@ -1,23 +1,39 @@
 package io.warrenmq.runtime.broker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.warrenmq.MessageState;
 import io.warrenmq.MessageView;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.journal.FileDisk;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The broker with its own threads, on real files. */
@@ -71,6 +87,112 @@ class BrokerOnDiskTest {
       assertThat(dead)
           .singleElement()
           .satisfies(view -> assertThat(view.lastFailure()).contains("second"));
+    }
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void onlyTheOwnerCanReadTheStoreAndItsBackup() throws IOException {
+    try (Broker broker = open()) {
+      Client.send(broker, "q", "secret").join();
+      broker.administration().backup(directory.resolve("backups/first")).join();
+    }
+    try (Stream<Path> paths = Files.walk(directory)) {
+      for (Path path : paths.skip(1).toList()) {
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(path)))
+            .as("%s", path)
+            .isEqualTo(Files.isDirectory(path) ? "rwx------" : "rw-------");
+      }
+    }
+  }
+
+  /** Another process that wants the directory. */
+  static final class Rival {
+    private Rival() {}
+
+    public static void main(String[] directory) throws IOException {
+      FileDisk.lock(Path.of(directory[0])).close();
+    }
+  }
+
+  private String outputOfARival() throws IOException {
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    Process rival =
+        new ProcessBuilder(
+                java,
+                "-cp",
+                System.getProperty("java.class.path"),
+                Rival.class.getName(),
+                directory.resolve("store").toString())
+            .redirectErrorStream(true)
+            .start();
+    return new String(rival.getInputStream().readAllBytes(), UTF_8);
+  }
+
+  @Test
+  void aSecondInstanceIsRefusedByTheNameOfTheDirectoryUntilTheFirstHasStopped() throws IOException {
+    try (Broker broker = open()) {
+      String refusal = directory.resolve("store").toRealPath() + " is in use";
+      assertThatThrownBy(this::open)
+          .isInstanceOf(WarrenException.class)
+          .hasMessageContaining(refusal);
+      assertThat(outputOfARival()).contains(refusal);
+      Client.send(broker, "q", "undisturbed").join();
+    }
+    assertThat(outputOfARival()).doesNotContain("Exception");
+    open().close();
+  }
+
+  @Test
+  void aBackupUnderLoadHoldsAnUnbrokenRunWithAllThatWasSentAndNotAcked() throws Exception {
+    String padding = " ".repeat(2000);
+    int backlog = 500;
+    AtomicInteger confirmed = new AtomicInteger();
+    AtomicInteger acked = new AtomicInteger();
+    AtomicBoolean done = new AtomicBoolean();
+    Path backup = directory.resolve("backup");
+    int confirmedBefore;
+    int ackedAfter;
+    try (Broker broker = open()) {
+      BlockingQueue<Delivery> deliveries = new LinkedBlockingQueue<>();
+      broker.subscribe("q", 256, deliveries::add).request(Long.MAX_VALUE);
+      FutureTask<Void> load =
+          new FutureTask<>(
+              () -> {
+                while (!done.get()) {
+                  IntStream.range(confirmed.get(), confirmed.get() + 50)
+                      .mapToObj(i -> Client.send(broker, "q", i + padding))
+                      .toList()
+                      .forEach(CompletableFuture::join);
+                  for (confirmed.addAndGet(50); acked.get() < confirmed.get() - backlog; ) {
+                    acked.incrementAndGet();
+                    deliveries.take().settle(Outcome.ACK);
+                  }
+                }
+                return null;
+              });
+      new Thread(load).start();
+      await().atMost(Duration.ofSeconds(60)).until(() -> acked.get() > 2000);
+      confirmedBefore = confirmed.get();
+      broker.administration().backup(backup).join();
+      ackedAfter = acked.get();
+      done.set(true);
+      load.get();
+      assertThatThrownBy(() -> broker.administration().backup(backup).join())
+          .hasMessageContaining("needs an empty directory");
+    }
+    try (Broker restored = Broker.open(backup, BrokerSettings.defaults())) {
+      List<MessageView> views = new ArrayList<>();
+      Administration.Pages pages =
+          restored.administration().browse(Destination.queue("q"), MessageState.READY);
+      while (views.addAll(pages.next().join())) {}
+      List<Integer> numbers =
+          views.stream().map(view -> Integer.valueOf(Client.text(view).strip())).toList();
+      int first = numbers.get(0);
+      assertThat(first).isBetween(2000, ackedAfter);
+      assertThat(first + numbers.size()).isGreaterThanOrEqualTo(confirmedBefore);
+      assertThat(numbers)
+          .isEqualTo(IntStream.range(first, first + numbers.size()).boxed().toList());
     }
   }
 }
