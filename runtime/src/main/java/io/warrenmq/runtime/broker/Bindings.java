@@ -7,8 +7,10 @@ import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.broker.records.Change;
 import io.warrenmq.runtime.broker.records.Link;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,6 +25,8 @@ final class Bindings {
   private final Map<Destination, Set<Link>> bySource = new HashMap<>();
   private final Map<Destination, Set<Link>> byTarget = new HashMap<>();
 
+  private final ArrayDeque<Exchange> toDelete = new ArrayDeque<>();
+
   Bindings(Engine engine) {
     this.engine = engine;
   }
@@ -30,10 +34,14 @@ final class Bindings {
   /** The queues that an exchange picks, each once. */
   List<Queue> route(Exchange exchange, Envelope envelope) {
     Set<Queue> targets = new LinkedHashSet<>();
-    // It grows while it is walked, and holds each exchange once, so a circle of them ends.
-    List<Exchange> reached = new ArrayList<>(List.of(exchange));
+    // It grows while it is walked. Each exchange is followed once, so a circle of them ends.
+    List<Exchange> reached = new ArrayList<>();
+    follow(exchange, envelope, targets, reached);
+    Set<Exchange> followed = new HashSet<>();
     for (int i = 0; i < reached.size(); i++) {
-      follow(reached.get(i), envelope, targets, reached);
+      if (reached.get(i) != exchange && followed.add(reached.get(i))) {
+        follow(reached.get(i), envelope, targets, reached);
+      }
     }
     return new ArrayList<>(targets);
   }
@@ -54,7 +62,7 @@ final class Bindings {
     }
     for (String name : onward) {
       Exchange next = engine.catalog.findExchange(name);
-      if (next != null && !reached.contains(next)) {
+      if (next != null) {
         reached.add(next);
       }
     }
@@ -101,7 +109,17 @@ final class Bindings {
     Exchange source = sourceOf(link);
     source.routerFor(link).remove(link.binding());
     if (source.options != null && source.options.autoDelete() && !isInUse(source)) {
-      engine.catalog.delete(source.holder, () -> {});
+      autoDelete(source);
+    }
+  }
+
+  /** Each may take another with it, and a client's chain may be longer than the stack. */
+  private void autoDelete(Exchange exchange) {
+    toDelete.add(exchange);
+    if (toDelete.size() == 1) {
+      for (; !toDelete.isEmpty(); toDelete.removeFirst()) {
+        engine.catalog.delete(toDelete.getFirst().holder, () -> {});
+      }
     }
   }
 
@@ -130,6 +148,10 @@ final class Bindings {
 
   boolean isInUse(Exchange exchange) {
     return bySource.containsKey(exchange.holder.address());
+  }
+
+  boolean exists(Link link) {
+    return all.containsKey(link);
   }
 
   boolean isDeclared(Link link) {

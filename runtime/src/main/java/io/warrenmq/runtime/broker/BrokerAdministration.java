@@ -143,16 +143,12 @@ final class BrokerAdministration implements Administration {
   }
 
   private static Runnable copy(Snapshot snapshot, Path directory, Calls.Answer<Void> answer) {
-    try (FileDisk target = FileDisk.lock(directory)) {
-      if (!target.list().stream().allMatch("lost+found"::equals)) {
-        throw new InvalidValueException(
-            "A backup needs an empty directory, and " + directory + " is not");
-      }
+    try (FileDisk target = FileDisk.lockEmpty(directory)) {
       snapshot.copyTo(target);
       return () -> answer.give(null);
     } catch (WarrenException refusal) {
       return () -> answer.refuse(refusal);
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | Error e) {
       return () ->
           answer.refuse(new WarrenException("The backup to " + directory + " failed: " + e, e));
     }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Its sends are stored like any other, and only memory knows that they are uncommitted. So a crash
@@ -26,6 +27,11 @@ import java.util.stream.IntStream;
 final class BrokerTransaction implements Transaction {
   private record ScopedKey(Queue scope, String key) {}
 
+  /** What it remembers of a send, beyond the key, and of each of its entries. */
+  private static final int SEND_BYTES = 160;
+
+  private static final int ENTRY_BYTES = Integer.BYTES + Long.BYTES;
+
   private final Engine engine;
   private final Entries entries;
 
@@ -33,6 +39,7 @@ final class BrokerTransaction implements Transaction {
   private final List<Runnable> atCommit = new ArrayList<>();
   private final List<Runnable> atRollback = new ArrayList<>();
   private final Map<ScopedKey, Long> cancelled = new HashMap<>();
+  private long bytes;
   private boolean ended;
 
   BrokerTransaction(Engine engine) {
@@ -86,6 +93,7 @@ final class BrokerTransaction implements Transaction {
           checkOpen();
           ended = true;
           steps.forEach(Runnable::run);
+          entries.account(-bytes);
         });
   }
 
@@ -111,28 +119,34 @@ final class BrokerTransaction implements Transaction {
                 .toArray();
     for (int slot : slots) {
       entries.setPlace(slot, Place.UNCOMMITTED);
+      engine.keys.file(slot, false);
     }
-    atCommit.add(() -> release(scope, metadata, stillStored.get()));
+    // Not the metadata itself, whose headers may be large.
+    String key = metadata.getKey().orElse(null);
+    OnDuplicate rule = metadata.getOnDuplicate();
+    long more = SEND_BYTES + (key == null ? 0 : key.length()) + (long) slots.length * ENTRY_BYTES;
+    bytes += more;
+    entries.account(more);
+    atCommit.add(() -> release(scope, key, rule, stillStored.get()));
     atRollback.add(() -> remove(stillStored.get()));
   }
 
   /** KEEP is decided only now: a message that waited earlier may have run before the commit. */
-  private void release(Queue scope, OutgoingMetadata metadata, int[] slots) {
-    String key = metadata.getKey().orElse(null);
-    OnDuplicate rule = metadata.getOnDuplicate();
+  private void release(Queue scope, @Nullable String key, OnDuplicate rule, int[] slots) {
     if (key != null
         && rule == OnDuplicate.KEEP
-        && engine.keys.waiting(scope, key, false).length > 0) {
+        && engine.keys.newestWaiting(scope, key).length > 0) {
       remove(slots);
       return;
     }
     if (key != null && rule == OnDuplicate.REPLACE) {
-      remove(engine.keys.waiting(scope, key, true));
+      remove(engine.keys.takeBackWaiting(scope, key));
     }
     for (int slot : slots) {
       if (entries.queue(slot).isDeleted()) {
         engine.ledger.remove(slot);
       } else {
+        engine.keys.file(slot, true);
         engine.intake.schedule(slot);
       }
     }

@@ -13,7 +13,7 @@ final class Callbacks {
     try {
       callback.run();
       return true;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
       LOG.error("A sender or a consumer failed to take a call from the broker", e);
       return false;
     }

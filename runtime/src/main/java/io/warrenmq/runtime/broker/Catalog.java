@@ -186,14 +186,22 @@ final class Catalog {
       QueuePolicy policy = engine.settings.policies().apply(name);
       rules = queue.temporary && options == null ? Rules.temporary(policy) : Rules.of(policy);
     }
-    queue.define(Destination.queue(name), rules, options);
+    queue.define(
+        Destination.queue(name),
+        rules,
+        options,
+        options == null ? 0 : options.declaration().length);
     queues.put(name, queue);
     return queue;
   }
 
   Exchange addExchange(
       Queue holder, String name, ExchangeType type, @Nullable ExchangeOptions options) {
-    holder.define(Destination.exchange(name), Rules.of(QueuePolicy.DEFAULT), null);
+    holder.define(
+        Destination.exchange(name),
+        Rules.of(QueuePolicy.DEFAULT),
+        null,
+        options == null ? 0 : options.declaration().length);
     Exchange exchange = new Exchange(holder, type, options);
     exchanges.put(name, exchange);
     engine.bindings.reroute(exchange);

@@ -109,7 +109,9 @@ final class Commits {
     unsynced.forEach(Reply::release);
     unsynced.clear();
     while (!waiting.isEmpty() && waiting.getFirst().end() <= journal.synced()) {
-      waiting.removeFirst().replies().forEach(Reply::release);
+      // Removed only afterwards, so that a failure in between still abandons the rest.
+      waiting.getFirst().replies().forEach(Reply::release);
+      waiting.removeFirst();
       any = true;
     }
     return any;

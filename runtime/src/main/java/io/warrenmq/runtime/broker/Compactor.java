@@ -53,6 +53,9 @@ final class Compactor {
   /** Once a turn. */
   void work() {
     Journal journal = engine.journal;
+    if (engine.ledger.isMeasureStale()) {
+      engine.ledger.measure(engine.catalog.definitions());
+    }
     while (journal.oldestSegment() != journal.activeSegment()
         && entries.usage.entriesIn(journal.oldestSegment()) == 0) {
       if (!saveDefinitions()) {

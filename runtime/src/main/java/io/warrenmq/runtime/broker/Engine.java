@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.broker;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.journal.Journal;
 import java.io.IOException;
@@ -14,9 +16,11 @@ import org.jboss.logging.Logger;
  */
 final class Engine {
   private static final Logger LOG = Logger.getLogger(Broker.class);
+  private static final String STOPPED = "Warren's store has stopped, and needs a restart";
   private static final int COMMANDS_A_TURN = 1024;
   private static final int BYTES_A_TURN = 4 << 20;
   private static final int ENTRIES_A_TURN = 8192;
+  private static final int STEPS_A_TURN = 16;
 
   final BrokerSettings settings;
   final Time time;
@@ -101,7 +105,7 @@ final class Engine {
     awake.add(queue);
   }
 
-  /** Runs a step of some longer work in the next turn. */
+  /** Runs a step of some longer work in a later turn. */
   void later(Runnable step) {
     steps.add(step);
   }
@@ -169,7 +173,7 @@ final class Engine {
     hasRoom = space.forSmallRecords() == Space.Room.YES;
     if (hasRoom) {
       intake.retryWaiting();
-      for (int left = steps.size(); left > 0; left--) {
+      for (int left = Math.min(steps.size(), STEPS_A_TURN); left > 0; left--) {
         steps.removeFirst().run();
       }
       mover.work();
@@ -260,7 +264,10 @@ final class Engine {
 
   /** Nothing is tried again: after a failed write, the page cache and the disk may differ. */
   private void fail(Throwable cause) {
-    String reason = "Warren's store has stopped, and needs a restart: " + cause.getMessage();
+    // First what takes no memory, since that may be what has run out.
+    stopped = true;
+    status.failed(STOPPED);
+    String reason = STOPPED + ": " + requireNonNullElse(cause.getMessage(), cause);
     status.failed(reason);
     stop(new WarrenException(reason, cause));
     LOG.fatal(reason, cause);

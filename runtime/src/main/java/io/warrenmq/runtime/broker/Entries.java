@@ -120,8 +120,7 @@ final class Entries {
     ttls.set(slot, state.ttl());
     ttlStarts.set(slot, state.ttlStart());
     setCountedBytes(slot, state.countedBytes());
-    origins.set(slot, state.origin());
-    queue(slot).count(state.origin(), 1);
+    origins.set(slot, queue(slot).count(state.origin(), 1));
   }
 
   /** For an entry that has no place. It is a dead letter no longer. */

@@ -18,9 +18,6 @@ final class Feed {
   /** The most offers that no consumer has yet. */
   private static final int AHEAD = 512;
 
-  /** So that one slow queue leaves memory to the others. */
-  private static final long MAX_BYTES = Feeds.MAX_BYTES / 4;
-
   /** What an offer counts as once its body has left memory. */
   private static final int UNLOADED_BYTES = 256;
 
@@ -107,9 +104,6 @@ final class Feed {
           break;
         }
       }
-      if (!queue.ready.isEmpty() && ahead() > AHEAD / 2 && staged.isEmpty()) {
-        handoff.refillAt(AHEAD / 2);
-      }
     }
     engine.trials.filled(this);
     if (reserved.size() > 0) {
@@ -165,10 +159,29 @@ final class Feed {
     return staged.size() + handoff.size();
   }
 
+  /**
+   * Whatever says no sees to it that the queue is woken. Consumers empty the buffer meanwhile, so
+   * that cannot be left to a second look. Publishing what is staged wakes it too.
+   */
   private boolean hasRoom(int mostAhead) {
-    return ahead() < mostAhead
-        && (offers.size() < audience.size() || (bytes < MAX_BYTES && !engine.feeds.isAtLimit()))
-        && isWithinRate();
+    if (ahead() < mostAhead) {
+      return (offers.size() < audience.size() || hasMemory()) && isWithinRate();
+    }
+    if (staged.isEmpty()) {
+      handoff.refillAt(AHEAD / 2);
+    }
+    return false;
+  }
+
+  private boolean hasMemory() {
+    if (bytes >= engine.feeds.maxBytesOfOne() || !engine.feeds.hasMemoryFor(queue)) {
+      return false;
+    }
+    boolean wanted = engine.feeds.mayReadAhead() || handoff.room() > ahead();
+    if (!wanted && staged.isEmpty()) {
+      handoff.refillOnRoom();
+    }
+    return wanted;
   }
 
   /** If no consumer has room, the queue is woken once one has, and nothing passes the entry. */

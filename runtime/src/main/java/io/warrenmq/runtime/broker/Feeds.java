@@ -5,11 +5,12 @@ import java.util.Set;
 
 /** What the feeds of all queues share: a limit on memory, and the stop. */
 final class Feeds {
-  /** For the bodies of all offers. A consumer gets one message even past it. */
-  static final long MAX_BYTES = Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 8);
+  /** For all offers. A queue gets one for each of its consumers even past it. */
+  private long maxBytes = Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 8);
 
   private final Set<Feed> local = new LinkedHashSet<>();
   private final Set<Feed> staging = new LinkedHashSet<>();
+  private final Set<Queue> starved = new LinkedHashSet<>();
   private long bytes;
 
   private boolean stopped;
@@ -27,12 +28,36 @@ final class Feeds {
     return local;
   }
 
-  void countBytes(long change) {
-    bytes += change;
+  /** For a test, which cannot fill an eighth of its heap. */
+  void limitTo(long mostBytes) {
+    maxBytes = mostBytes;
   }
 
-  boolean isAtLimit() {
-    return bytes >= MAX_BYTES;
+  /** So that one slow queue leaves memory to the others. */
+  long maxBytesOfOne() {
+    return maxBytes / 4;
+  }
+
+  void countBytes(long change) {
+    bytes += change;
+    // Well below the limit, or every ack would wake them all.
+    if (!starved.isEmpty() && bytes < maxBytes - maxBytes / 8) {
+      starved.forEach(Queue::wake);
+      starved.clear();
+    }
+  }
+
+  /** Only half of the memory is for offers that no consumer has room for yet. */
+  boolean mayReadAhead() {
+    return bytes < maxBytes / 2;
+  }
+
+  /** If not, the queue is woken once there is. */
+  boolean hasMemoryFor(Queue queue) {
+    if (bytes >= maxBytes) {
+      starved.add(queue);
+    }
+    return bytes < maxBytes;
   }
 
   void staged(Feed feed) {

@@ -200,7 +200,7 @@ public final class Gateway {
   public CompletableFuture<Void> bind(Link link) {
     return calls.run(
         () -> {
-          checkRoomUnless(false);
+          checkRoomUnless(engine.bindings.exists(link));
           engine.bindings.bind(link, false);
         });
   }
@@ -243,8 +243,8 @@ public final class Gateway {
   }
 
   private void checkRoomUnless(boolean exists) {
-    if (!exists && engine.entries.bytes() >= engine.settings.maxIndexBytes()) {
-      throw engine.intake.indexFull();
+    if (!exists) {
+      engine.intake.checkRoomToDefine();
     }
   }
 

@@ -182,18 +182,36 @@ final class Intake {
     if (send.line.whenFull == WhenFull.WAIT) {
       return Result.WAITS;
     }
-    throw indexFull
-        ? indexFull()
-        : new BrokerFullException(
-            "The disk of Warren's data directory is full, or at quarkus.warren.min-free-disk."
-                + " Sends resume once there is room");
+    throw indexFull ? indexFull() : diskFull();
+  }
+
+  /** A client's new queue, exchange or binding meets the same limits as a send. */
+  void checkRoomToDefine() {
+    if (isIndexFull()) {
+      throw indexFull();
+    }
+    if (engine.space.forSend(0) == Space.Room.NO) {
+      throw diskFull();
+    }
   }
 
   private boolean isIndexFull() {
     return entries.bytes() >= engine.settings.maxIndexBytes();
   }
 
-  BrokerFullException indexFull() {
+  /** What is stored may multiply past the limit, or an index full of it could never drain. */
+  boolean isIndexOverfull() {
+    return entries.bytes() - entries.bytes() / 5 >= engine.settings.maxIndexBytes();
+  }
+
+  private BrokerFullException diskFull() {
+    return new BrokerFullException(
+        "The disk of Warren's data directory is full, or at quarkus.warren.min-free-disk."
+            + " Sends resume once there is room"
+            + engine.journal.lastFaultMakingRoom().map(fault -> " (" + fault + ")").orElse(""));
+  }
+
+  private BrokerFullException indexFull() {
     return new BrokerFullException(
         "The index of %d stored messages has reached quarkus.warren.max-index-memory, %d bytes"
             .formatted(entries.count(), engine.settings.maxIndexBytes()));
@@ -248,8 +266,9 @@ final class Intake {
           scope, key, transaction == null ? 0 : transaction.cancelledUpTo(scope, key));
       return SlotList.EMPTY;
     }
-    return engine.keys.waiting(
-        scope, key, metadata.getOnDuplicate() == OnDuplicate.REPLACE && transaction == null);
+    return metadata.getOnDuplicate() == OnDuplicate.REPLACE && transaction == null
+        ? engine.keys.takeBackWaiting(scope, key)
+        : engine.keys.newestWaiting(scope, key);
   }
 
   private Body newBody(Send send) {

@@ -8,6 +8,8 @@ import java.util.function.IntPredicate;
 
 /** What can be done by a message's key. */
 final class Keys {
+  private static final int ALL = Integer.MAX_VALUE;
+
   private final Engine engine;
   private final Entries entries;
 
@@ -16,10 +18,25 @@ final class Keys {
     entries = engine.entries;
   }
 
-  private int[] find(Queue queue, String key, IntPredicate test) {
+  /** Uncommitted entries are filed apart, or each of a transaction's sends would pass them all. */
+  void file(int slot, boolean committed) {
+    long id = entries.queue(slot).id;
+    entries.keys.move(slot, committed ? id : ~id);
+  }
+
+  private boolean hasUncommitted(Queue queue, String key, long afterNumber) {
+    int newest = entries.keys.newest(~queue.id, key);
+    return newest != Slots.NONE && entries.number(newest) > afterNumber;
+  }
+
+  private boolean has(Queue queue, String key, IntPredicate test) {
+    return find(queue, key, 1, test).length > 0;
+  }
+
+  private int[] find(Queue queue, String key, int most, IntPredicate test) {
     SlotList found = new SlotList();
     for (int slot = entries.keys.newest(queue.id, key);
-        slot != Slots.NONE;
+        slot != Slots.NONE && found.size() < most;
         slot = entries.keys.older(slot)) {
       if (test.test(slot)) {
         found.add(slot);
@@ -36,29 +53,29 @@ final class Keys {
     };
   }
 
-  /** With {@code takeBack}, no handler can claim them afterwards. */
-  int[] waiting(Queue queue, String key, boolean takeBack) {
-    return find(queue, key, slot -> isWaiting(slot) && (!takeBack || queue.takeBack(slot)));
+  /** One at most. */
+  int[] newestWaiting(Queue queue, String key) {
+    return find(queue, key, 1, this::isWaiting);
+  }
+
+  /** All that wait. No handler can claim them afterwards. */
+  int[] takeBackWaiting(Queue queue, String key) {
+    return find(queue, key, ALL, slot -> isWaiting(slot) && queue.takeBack(slot));
   }
 
   /** An uncommitted message counts too. Entries up to {@code cancelledUpTo} do not. */
   void refuseDuplicate(Queue queue, String key, long cancelledUpTo) {
-    IntPredicate duplicate =
-        slot -> entries.number(slot) > cancelledUpTo && isWaitingOrUncommitted(slot);
-    if (find(queue, key, duplicate).length > 0) {
+    if (hasUncommitted(queue, key, cancelledUpTo)
+        || has(queue, key, slot -> entries.number(slot) > cancelledUpTo && isWaiting(slot))) {
       throw new DuplicateKeyException(
           "A message with the key %s already waits in the %s. Send with OnDuplicate.KEEP or REPLACE to allow that"
               .formatted(Text.quote(key), queue.address()));
     }
   }
 
-  private boolean isWaitingOrUncommitted(int slot) {
-    return isWaiting(slot) || entries.place(slot) == Place.UNCOMMITTED;
-  }
-
   KeyOutcome cancel(Queue queue, String key) {
     KeyOutcome outcome = KeyOutcome.NOT_FOUND;
-    for (int slot : find(queue, key, slot -> entries.place(slot) != Place.UNCOMMITTED)) {
+    for (int slot : find(queue, key, ALL, slot -> true)) {
       if (!queue.takeBack(slot)) {
         outcome = KeyOutcome.IN_FLIGHT;
       } else if (outcome == KeyOutcome.NOT_FOUND) {
@@ -70,7 +87,7 @@ final class Keys {
   }
 
   KeyOutcome reschedule(Queue queue, String key, long due) {
-    int[] waiting = waiting(queue, key, true);
+    int[] waiting = takeBackWaiting(queue, key);
     for (int slot : waiting) {
       // Moving one of them can bring another to the front of its group, but cannot offer it.
       reschedule(queue, slot, due);
@@ -92,12 +109,12 @@ final class Keys {
   }
 
   KeyOutcome foreseeReschedule(Queue queue, String key) {
-    return find(queue, key, this::isWaitingOrUncommitted).length > 0
+    return hasUncommitted(queue, key, 0) || has(queue, key, this::isWaiting)
         ? KeyOutcome.DONE
         : inFlightOr(queue, key, KeyOutcome.NOT_FOUND);
   }
 
   private KeyOutcome inFlightOr(Queue queue, String key, KeyOutcome otherwise) {
-    return find(queue, key, entries::isInFlight).length > 0 ? KeyOutcome.IN_FLIGHT : otherwise;
+    return has(queue, key, entries::isInFlight) ? KeyOutcome.IN_FLIGHT : otherwise;
   }
 }

@@ -30,6 +30,7 @@ final class Ledger {
   private final Pack taken = new Pack(Change.Take::new);
   private boolean onlyAcksPacked = true;
   private long definitionBytes;
+  private long measuredBytes;
 
   Ledger(Journal journal, Entries entries) {
     this.journal = journal;
@@ -146,6 +147,12 @@ final class Ledger {
   /** Notes which definitions are live, in place of all before. */
   void measure(List<Change> definitions) {
     definitionBytes = definitions.stream().mapToLong(this::sizeOf).sum();
+    measuredBytes = definitionBytes;
+  }
+
+  /** Whether most of what counts as live definitions may have been deleted or overwritten. */
+  boolean isMeasureStale() {
+    return definitionBytes > 2 * measuredBytes;
   }
 
   /** No less than the live definitions take in the journal. */

@@ -83,7 +83,13 @@ final class Loader {
     }
 
     private void visit() {
+      long start = engine.journal.usedBytes();
       for (; next < slots.length; next++) {
+        // One entry may become thousands.
+        if (engine.journal.usedBytes() - start > 2 * BATCH_BYTES) {
+          engine.later(this::visit);
+          return;
+        }
         int slot = slots[next];
         if (!entries.isStored(slot, numbers[next])) {
           continue;

@@ -172,8 +172,9 @@ final class Mover {
 
   private boolean transfer(
       int slot, Body body, Contents cover, Arrival arrival, List<Queue> targets) {
-    if (engine.space.forCopy(engine.ledger.bytesToPut(body, targets.size() + 1))
-        != Space.Room.YES) {
+    if ((targets.size() > 1 && engine.intake.isIndexOverfull())
+        || engine.space.forCopy(engine.ledger.bytesToPut(body, targets.size() + 1))
+            != Space.Room.YES) {
       return false;
     }
     OutgoingMetadata metadata = cover.envelope().metadata();

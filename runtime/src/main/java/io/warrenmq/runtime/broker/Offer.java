@@ -35,6 +35,9 @@ final class Offer implements Gateway.RemoteDelivery, Command {
 
   private static final long UNCLAIMED = Long.MIN_VALUE;
 
+  /** What an offer takes in memory beyond its body. */
+  private static final int OVERHEAD_BYTES = 300;
+
   final Feed feed;
   final int slot;
 
@@ -65,7 +68,7 @@ final class Offer implements Gateway.RemoteDelivery, Command {
   Offer(Feed feed, Entries entries, int slot) {
     this.feed = feed;
     this.slot = slot;
-    bytes = entries.length(slot);
+    bytes = entries.length(slot) + OVERHEAD_BYTES;
     position = entries.position(slot);
     rankKey = entries.byTurn.key(slot);
     number = entries.number(slot);

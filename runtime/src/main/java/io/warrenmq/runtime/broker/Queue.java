@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class Queue {
   private static final int BYTES = 1000;
 
+  /** The dead letters from one origin, which all share this instance of it. */
+  private record Dead(Destination origin, int count) {}
+
   final long id;
   final boolean temporary;
   final SortedSlots delayed;
@@ -39,13 +42,14 @@ final class Queue {
   private final Entries entries;
   private final SortedSlots expiring;
   private final Alarms.Alarm alarm;
-  private final Map<Destination, Integer> deadByOrigin = new HashMap<>();
+  private final Map<Destination, Dead> deadByOrigin = new HashMap<>();
   private @Nullable Destination address;
   private Rules rules = Rules.of(QueuePolicy.DEFAULT);
   private @Nullable QueueOptions options;
   private long ttl = Alarms.NEVER;
   private boolean deleted;
   private boolean awake;
+  private int weight;
   private int size;
   private long bytes;
   private long latestImmediateDue;
@@ -67,14 +71,21 @@ final class Queue {
   }
 
   /** Before it has consumers. */
-  void define(Destination address, Rules rules, @Nullable QueueOptions options) {
-    entries.account(isDefined() ? 0 : BYTES);
+  void define(
+      Destination address, Rules rules, @Nullable QueueOptions options, int declarationBytes) {
+    weigh(BYTES + declarationBytes);
     this.address = address;
     this.rules = rules;
     this.options = options;
     setTtl(policy().ttl() == null ? Alarms.NEVER : Entries.ttlMicros(policy().ttl()));
     feed.apply(policy());
     feed.audience.noteUse();
+  }
+
+  /** What the queue itself counts for against the index limit. */
+  private void weigh(int newWeight) {
+    entries.account(newWeight - weight);
+    weight = newWeight;
   }
 
   private void setTtl(long newTtl) {
@@ -90,7 +101,7 @@ final class Queue {
   void markDeleted() {
     deleted = true;
     alarm.cancel();
-    entries.account(-BYTES);
+    weigh(0);
     feed.audience.queueDeleted();
     if (isExchange()) {
       engine.status.exchangeDeleted();
@@ -144,14 +155,23 @@ final class Queue {
   }
 
   int deadLettersFrom(Destination origin) {
-    return deadByOrigin.getOrDefault(origin, 0);
+    Dead dead = deadByOrigin.get(origin);
+    return dead == null ? 0 : dead.count();
   }
 
-  void count(@Nullable Destination origin, int change) {
+  /** Returns the instance of the origin that an entry is to keep. */
+  @Nullable Destination count(@Nullable Destination origin, int change) {
     size += change;
-    if (origin != null) {
-      deadByOrigin.merge(origin, change, (old, more) -> old + more == 0 ? null : old + more);
+    if (origin == null) {
+      return null;
     }
+    Dead dead =
+        deadByOrigin.merge(
+            origin,
+            new Dead(origin, change),
+            (old, more) ->
+                old.count() + change == 0 ? null : new Dead(old.origin(), old.count() + change));
+    return dead == null ? null : dead.origin();
   }
 
   /** Of its entries' bodies, if it limits those. */

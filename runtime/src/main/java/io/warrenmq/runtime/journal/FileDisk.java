@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.warrenmq.InvalidValueException;
 import io.warrenmq.WarrenException;
 import java.io.EOFException;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A real directory, which only its owner can read and only one process can hold. */
 public final class FileDisk implements Disk {
@@ -31,9 +33,13 @@ public final class FileDisk implements Disk {
   private final FileChannel lock;
   private final Set<FileChannel> channels = ConcurrentHashMap.newKeySet();
 
-  private FileDisk(Path directory, FileChannel lock) {
+  /** Kept open, since a sync must not fail just because the process is out of descriptors. */
+  private final @Nullable FileChannel names;
+
+  private FileDisk(Path directory, FileChannel lock) throws IOException {
     this.directory = directory;
     this.lock = lock;
+    names = openDirectory(directory);
   }
 
   public static FileDisk lock(Path path) throws IOException {
@@ -58,6 +64,14 @@ public final class FileDisk implements Disk {
     }
   }
 
+  /** For a backup. Nothing is put into a directory that is refused. */
+  public static FileDisk lockEmpty(Path path) throws IOException {
+    if (Files.isDirectory(path) && !list(path).stream().allMatch("lost+found"::equals)) {
+      throw new InvalidValueException("A backup needs an empty directory, and " + path + " is not");
+    }
+    return lock(path);
+  }
+
   private static WarrenException failure(Path directory, Exception e) {
     return e instanceof WarrenException known
         ? known
@@ -78,7 +92,9 @@ public final class FileDisk implements Disk {
     if (parent != null && !Files.isDirectory(directory)) {
       createDirectories(parent);
       Files.createDirectories(directory, ownerOnly(directory, "rwx------"));
-      sync(parent);
+      try (FileChannel names = openDirectory(parent)) {
+        sync(names);
+      }
     }
   }
 
@@ -98,17 +114,23 @@ public final class FileDisk implements Disk {
     return path.getFileSystem().supportedFileAttributeViews().contains("posix");
   }
 
-  private static void sync(Path directory) throws IOException {
-    // Windows cannot open a directory as a channel.
-    if (isPosix(directory)) {
-      try (FileChannel channel = FileChannel.open(directory, READ)) {
-        channel.force(true);
-      }
+  /** Null on Windows, which cannot open a directory as a channel. */
+  private static @Nullable FileChannel openDirectory(Path directory) throws IOException {
+    return isPosix(directory) ? FileChannel.open(directory, READ) : null;
+  }
+
+  private static void sync(@Nullable FileChannel names) throws IOException {
+    if (names != null) {
+      names.force(true);
     }
   }
 
   @Override
   public List<String> list() throws IOException {
+    return list(directory);
+  }
+
+  private static List<String> list(Path directory) throws IOException {
     try (Stream<Path> files = Files.list(directory)) {
       return files.map(file -> file.getFileName().toString()).filter(n -> !n.equals(LOCK)).toList();
     }
@@ -133,7 +155,7 @@ public final class FileDisk implements Disk {
 
   @Override
   public void syncDirectory() throws IOException {
-    sync(directory);
+    sync(names);
   }
 
   @Override
@@ -148,8 +170,13 @@ public final class FileDisk implements Disk {
 
   /** Closes every file that is still open, and lets go of the directory. */
   @Override
-  public void close() throws IOException {
-    try (lock) {
+  public synchronized void close() throws IOException {
+    if (!lock.isOpen()) {
+      // The directory may have another holder by now.
+      return;
+    }
+    try (lock;
+        names) {
       for (FileChannel channel : channels) {
         channel.close();
       }

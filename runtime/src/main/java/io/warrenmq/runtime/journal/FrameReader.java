@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 final class FrameReader {
   static final int NONE = -1;
 
-  private final Disk.File file;
+  private final Segment segment;
   private final long salt;
   private final int limit;
   private ByteBuffer window;
@@ -15,7 +15,7 @@ final class FrameReader {
 
   /** Looks no further than {@code limit}, which is within the file. */
   FrameReader(Segment segment, int limit) {
-    this.file = segment.file;
+    this.segment = segment;
     this.salt = segment.header.salt();
     this.limit = limit;
     this.window = ByteBuffer.allocate(Math.min(limit, FileRanges.STEP)).limit(0);
@@ -66,7 +66,7 @@ final class FrameReader {
       if (bytes > window.capacity()) {
         window = ByteBuffer.allocate(bytes);
       }
-      file.read(window.clear().limit(Math.min(window.capacity(), limit - offset)), offset);
+      segment.read(window.clear().limit(Math.min(window.capacity(), limit - offset)), offset);
       windowStart = offset;
     }
     return offset - windowStart;

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
 
 /**
@@ -297,6 +298,10 @@ public final class Journal {
   /** Whether the last attempt to make room failed. Only {@link #retryRoom} makes another. */
   public boolean isDiskFull() {
     return segments.spares().isDiskFull();
+  }
+
+  public Optional<IOException> lastFaultMakingRoom() {
+    return segments.spares().lastFault();
   }
 
   public void retryRoom() {

@@ -62,7 +62,7 @@ public final class Read {
   private static void answerRun(Segment segment, List<Read> run) throws IOException {
     int start = run.get(0).offset();
     ByteBuffer bytes = ByteBuffer.allocate(run.get(run.size() - 1).end() - start);
-    segment.file.read(bytes, start);
+    segment.read(bytes, start);
     long salt = segment.header.salt();
     for (Read read : run) {
       int at = read.offset() - start;

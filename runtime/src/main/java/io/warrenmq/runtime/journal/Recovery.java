@@ -51,6 +51,19 @@ final class Recovery {
     if (numbers.length > 0 && oldestNeeded < numbers[0]) {
       damage.add(Damage.ofFiles(oldestNeeded, numbers[0], "is missing"));
     }
+    if (numbers.length == 0) {
+      disk.list().forEach(this::noteUnfinishedBackup);
+    }
+  }
+
+  /** One that was cut off in its first file would else pass for a new store. */
+  private void noteUnfinishedBackup(String name) {
+    Segment.numberOf(name.replace(Spares.UNFINISHED, ""))
+        .ifPresent(
+            number -> {
+              newest = Math.max(newest, number);
+              damage.add(Damage.ofFiles(number, number + 1, "is missing"));
+            });
   }
 
   List<Damage> unreportedDamage() {

@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.journal;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Locale;
 import java.util.OptionalInt;
 import java.util.regex.Matcher;
@@ -45,6 +46,15 @@ final class Segment {
   void extend(int frameBytes) {
     end += frameBytes;
     largestFrame = Math.max(largestFrame, frameBytes);
+  }
+
+  /** A fault names the file and the offset, which the system's own message does not. */
+  void read(ByteBuffer into, int offset) throws IOException {
+    try {
+      file.read(into, offset);
+    } catch (IOException e) {
+      throw new IOException(name(number()) + " cannot be read from offset " + offset + ": " + e, e);
+    }
   }
 
   long endPosition() {

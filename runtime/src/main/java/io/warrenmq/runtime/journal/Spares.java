@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,9 @@ final class Spares {
   private long returningBytes;
   private int underWay;
   private boolean diskFull;
+
+  /** The filer's. Not every fault that keeps a file from being made is a full disk. */
+  private volatile @Nullable IOException lastFault;
 
   Spares(Disk disk, Workers workers, RandomGenerator random) throws IOException {
     this.disk = disk;
@@ -63,6 +67,10 @@ final class Spares {
   /** Whether the last attempt to get space failed. */
   boolean isDiskFull() {
     return diskFull;
+  }
+
+  Optional<IOException> lastFault() {
+    return Optional.ofNullable(lastFault);
   }
 
   boolean isBusy() {
@@ -116,6 +124,7 @@ final class Spares {
   }
 
   private @Nullable Spare tryWrite(String name, int size, int least) throws IOException {
+    lastFault = null;
     long usable = disk.usableBytes();
     // Half of what is left, so that the application's other files still find room.
     for (long tried = Math.max(least, Math.min(size, usable / 2));
@@ -123,7 +132,8 @@ final class Spares {
         tried /= 2) {
       try {
         return write(name, (int) tried);
-      } catch (IOException full) {
+      } catch (IOException fault) {
+        lastFault = fault;
         disk.delete(name + UNFINISHED);
       }
     }
