@@ -112,7 +112,7 @@ final class Workload {
             case DIRECT -> Binding.of(type.name(), queue, any(ROUTING_KEYS));
             case TOPIC -> Binding.of(type.name(), queue, any(PATTERNS));
             case HEADERS ->
-                new Binding(type.name(), queue, "", Map.of("size", "1", "vip", "true"), !oneIn(3));
+                new Binding(type.name(), queue, "", new TreeMap<>(Map.of("size", "1", "vip", "true")), !oneIn(3));
           });
     }
     return new Topology(new LinkedHashSet<>(DECLARED), EXCHANGES, bindings);
