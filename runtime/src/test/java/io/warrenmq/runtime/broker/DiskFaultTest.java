@@ -7,9 +7,12 @@ import io.warrenmq.MessageState;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Delivery;
+import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.journal.SimulatedDisk;
 import java.time.Duration;
 import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -93,6 +96,28 @@ class DiskFaultTest {
     assertThat(deliveries).isEmpty();
     assertThatThrownBy(() -> stepped.send("q", "later")).hasMessageContaining("needs a restart");
     assertThatThrownBy(() -> stepped.stats("q")).hasMessageContaining("needs a restart");
+  }
+
+  @Test
+  void anIntactRecordBeyondATornOneNeverComesBack() {
+    stepped.send("q", "safe");
+    stepped.rest();
+    List<CompletableFuture<MessageId>> unsynced =
+        List.of(
+            Client.send(stepped.broker, "q", "torn" + " ".repeat(100)),
+            Client.send(stepped.broker, "q", "beyond"));
+    disk.crashAfter(1);
+    stepped.rest();
+    assertThat(unsynced).allMatch(CompletableFuture::isCompletedExceptionally);
+    disk.damage("torn");
+
+    // With one of these lengths, the new records end just where the old one starts.
+    for (int length = 0; length < 150; length++) {
+      SimulatedDisk copy = disk.copy();
+      SteppedBroker.open(copy, Setup.PLAIN, time).send("q", "x".repeat(length));
+      assertThat(SteppedBroker.open(copy, Setup.PLAIN, time).bodies("q", MessageState.READY))
+          .containsExactly("safe", "x".repeat(length));
+    }
   }
 
   @Test

@@ -42,6 +42,7 @@ final class Session {
   final Workload workload;
   final SimulatedDisk disk;
 
+  private final long microsAStep;
   private final List<Call> calls = new ArrayList<>();
   private final Consumer<Supplier<String>> trace;
 
@@ -57,10 +58,13 @@ final class Session {
     this.workload = workload;
     this.disk = disk;
     this.trace = trace;
+    // Slow steps make the broker hand every sync to its worker.
+    microsAStep = workload.oneIn(2) ? 0 : 700;
     stepped.watcher = this::watch;
   }
 
   private void watch() {
+    model.time.real += microsAStep;
     boolean faulted = disk.isDown() || disk.hasFailedASync();
     calls.removeIf(call -> call.answer().isDone() && (isAbandoned(call) || checked(call)));
     Optional<String> failure = stepped.broker.status().failure();

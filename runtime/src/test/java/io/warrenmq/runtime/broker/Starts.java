@@ -6,6 +6,7 @@ import io.warrenmq.runtime.journal.SimulatedDisk;
 import io.warrenmq.runtime.journal.Sizes;
 import io.warrenmq.runtime.journal.Snapshot;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -60,6 +61,9 @@ record Starts(
     try {
       snapshot.copyTo(target);
     } catch (IOException e) {
+      if (!target.isDown()) {
+        throw new UncheckedIOException(e);
+      }
       finished = false;
       events.accept(Event.CRASH_IN_BACKUP);
     }

@@ -21,6 +21,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 
@@ -112,7 +113,12 @@ final class Workload {
             case DIRECT -> Binding.of(type.name(), queue, any(ROUTING_KEYS));
             case TOPIC -> Binding.of(type.name(), queue, any(PATTERNS));
             case HEADERS ->
-                new Binding(type.name(), queue, "", new TreeMap<>(Map.of("size", "1", "vip", "true")), !oneIn(3));
+                new Binding(
+                    type.name(),
+                    queue,
+                    "",
+                    new TreeMap<>(Map.of("size", "1", "vip", "true")),
+                    !oneIn(3));
           });
     }
     return new Topology(new LinkedHashSet<>(DECLARED), EXCHANGES, bindings);

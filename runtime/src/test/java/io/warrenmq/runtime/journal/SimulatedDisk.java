@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -144,7 +145,7 @@ public final class SimulatedDisk implements Disk {
     if (!names.containsKey(name)) {
       name(new Inode(), name);
     }
-    return names.get(name);
+    return new Handle(names.get(name));
   }
 
   @Override
@@ -215,21 +216,59 @@ public final class SimulatedDisk implements Disk {
     return grown;
   }
 
-  private final class Inode implements File {
+  private static final class Handle implements File {
+    private Inode inode;
+
+    Handle(Inode inode) {
+      this.inode = inode;
+    }
+
+    private Inode inode() throws IOException {
+      if (inode == null) {
+        throw new ClosedChannelException();
+      }
+      return inode;
+    }
+
+    @Override
+    public void read(ByteBuffer into, long offset) throws IOException {
+      inode().read(into, offset);
+    }
+
+    @Override
+    public void write(ByteBuffer from, long offset) throws IOException {
+      inode().write(from, offset);
+    }
+
+    @Override
+    public void sync() throws IOException {
+      inode().sync();
+    }
+
+    @Override
+    public long size() throws IOException {
+      return inode().cached.length;
+    }
+
+    @Override
+    public void close() {
+      inode = null;
+    }
+  }
+
+  private final class Inode {
     private final List<Write> unsynced = new ArrayList<>();
     private byte[] cached = {};
     private byte[] safe = {};
 
-    @Override
-    public void read(ByteBuffer into, long offset) throws IOException {
+    void read(ByteBuffer into, long offset) throws IOException {
       if (offset + into.remaining() > cached.length) {
         throw new EOFException("A read past the end");
       }
       into.put(cached, (int) offset, into.remaining());
     }
 
-    @Override
-    public void write(ByteBuffer from, long offset) throws IOException {
+    void write(ByteBuffer from, long offset) throws IOException {
       long growth = offset + from.remaining() - cached.length;
       if (growth > 0 && growth > usableBytes()) {
         throw new IOException("No space left on device");
@@ -246,8 +285,7 @@ public final class SimulatedDisk implements Disk {
       beginChange();
     }
 
-    @Override
-    public void sync() throws IOException {
+    void sync() throws IOException {
       beginChange();
       // A spare that cannot be written counts as a full disk, which has its own switch.
       if (!isUnfinished() && syncsToFailure-- == 0) {
@@ -280,13 +318,5 @@ public final class SimulatedDisk implements Disk {
       }
       unsynced.clear();
     }
-
-    @Override
-    public long size() {
-      return cached.length;
-    }
-
-    @Override
-    public void close() {}
   }
 }
