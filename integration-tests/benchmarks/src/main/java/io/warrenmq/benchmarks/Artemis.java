@@ -1,13 +1,15 @@
 package io.warrenmq.benchmarks;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.warrenmq.OutgoingMetadata;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Consumer;
-import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.activemq.artemis.api.core.RoutingType;
+import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.api.core.client.ActiveMQClient;
 import org.apache.activemq.artemis.api.core.client.ClientMessage;
 import org.apache.activemq.artemis.api.core.client.ClientProducer;
@@ -17,19 +19,23 @@ import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.ActiveMQServers;
 import org.apache.activemq.artemis.core.server.JournalType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Embedded ActiveMQ Artemis, reached in the same JVM by its core client: durable, synced, acked.
  */
-final class Artemis {
-  /** Its best journal buffer time-outs, for many sends at once and for one. */
+final class Artemis implements Subject {
+  /** Its journal buffer's time-outs, for many sends at once, for some and for one. */
   static final Duration PIPELINED = Duration.ofMillis(1);
 
+  static final Duration A_FEW_AT_A_TIME = Duration.ofNanos(100_000);
   static final Duration ONE_AT_A_TIME = Duration.ofNanos(20_000);
 
-  private static final String ADDRESS = "work";
+  private static final String WORK = "work";
 
   private final ActiveMQServer server;
+  private @Nullable Sender shared;
+  private @Nullable ClientSession manyQueues;
 
   Artemis(Path directory, Duration bufferTimeout) throws Exception {
     ConfigurationImpl configuration = new ConfigurationImpl();
@@ -51,81 +57,160 @@ final class Artemis {
   Pipe.Opener pipe(int subscribers) {
     return handler -> {
       for (int i = 0; i < subscribers; i++) {
-        RoutingType type = subscribers == 1 ? RoutingType.ANYCAST : RoutingType.MULTICAST;
-        server.createQueue(
-            QueueConfiguration.of(ADDRESS + i)
-                .setAddress(ADDRESS)
-                .setRoutingType(type)
-                .setDurable(true));
-        ClientSession session = session(locator());
-        session.createConsumer(ADDRESS + i).setMessageHandler(message -> handle(message, handler));
-        session.start();
+        consume(startedSession(locator()), WORK, WORK + i, handler);
       }
-      return new Producer();
+      return new Sender().pipeTo(WORK);
     };
   }
 
+  @Override
+  public Route open(Way way, Consumer<byte[]> handler) throws Exception {
+    String queue = way.name();
+    ServerLocator locator = way == Way.FAIR ? locator().setConsumerWindowSize(0) : locator();
+    consume(startedSession(locator), way == Way.TOPIC ? "shop.*.sold" : queue, queue, handler);
+    Sender sender = shared();
+    return new Route() {
+      @Override
+      public void send(byte[] body, OutgoingMetadata metadata, Runnable confirmed) {
+        sender.send(metadata.getRoutingKey().orElse(queue), body, metadata, confirmed);
+      }
+
+      @Override
+      public Pipe anotherSender() throws Exception {
+        return new Sender().pipeTo(queue);
+      }
+
+      @Override
+      public void setPaused(boolean paused) {
+        if (paused) {
+          server.locateQueue(queue).pause();
+        } else {
+          server.locateQueue(queue).resume();
+        }
+      }
+    };
+  }
+
+  @Override
+  public Pipe openForJson(Consumer<Order> handler) throws Exception {
+    ObjectMapper mapper = new ObjectMapper();
+    consume(
+        startedSession(locator()),
+        "json",
+        "json",
+        body -> orFail(() -> handler.accept(mapper.readValue(body, Order.class))));
+    Pipe pipe = shared().pipeTo("json");
+    return (body, delay, confirmed) ->
+        orFail(() -> pipe.send(mapper.writeValueAsBytes(Order.sample()), delay, confirmed));
+  }
+
+  @Override
+  public Pipe openQueue(String name, Consumer<byte[]> handler) throws Exception {
+    manyQueues = manyQueues == null ? startedSession(locator()) : manyQueues;
+    consume(manyQueues, name, name, handler);
+    return shared().pipeTo(name);
+  }
+
   long stored() {
-    return server.locateQueue(ADDRESS + 0).getMessageCount();
+    return server.locateQueue(WORK + 0).getMessageCount();
   }
 
   void stop() throws Exception {
     server.stop();
   }
 
-  private static void handle(ClientMessage message, Consumer<byte[]> handler) {
-    byte[] body = new byte[message.getBodySize()];
-    message.getBodyBuffer().readBytes(body);
-    handler.accept(body);
-    try {
-      message.acknowledge();
-    } catch (ActiveMQException e) {
-      Pipe.failTrial(e);
-    }
+  private void consume(
+      ClientSession session, String address, String queue, Consumer<byte[]> handler)
+      throws Exception {
+    server.createQueue(
+        QueueConfiguration.of(queue)
+            .setAddress(address)
+            .setRoutingType(RoutingType.MULTICAST)
+            .setDurable(true));
+    session
+        .createConsumer(queue)
+        .setMessageHandler(
+            message -> {
+              byte[] body = new byte[message.getBodySize()];
+              message.getBodyBuffer().readBytes(body);
+              handler.accept(body);
+
+              orFail(message::acknowledge);
+            });
+  }
+
+  private Sender shared() throws Exception {
+    shared = shared == null ? new Sender() : shared;
+    return shared;
   }
 
   private static ServerLocator locator() throws Exception {
     return ActiveMQClient.createServerLocator("vm://0").setBlockOnAcknowledge(false);
   }
 
-  private static ClientSession session(ServerLocator locator) throws Exception {
-    return locator.createSessionFactory().createSession(true, true, 0);
+  private static ClientSession startedSession(ServerLocator locator) throws Exception {
+    return locator.createSessionFactory().createSession(true, true, 0).start();
   }
 
-  private static final class Producer implements Pipe {
+  private interface Action {
+    void run() throws Exception;
+  }
+
+  private static void orFail(Action action) {
+    try {
+      action.run();
+    } catch (Exception e) {
+      Pipe.failTrial(e);
+    }
+  }
+
+  private static final class Sender {
     private final ClientSession pipelining =
-        session(
+        startedSession(
             locator()
                 .setBlockOnDurableSend(false)
                 .setConfirmationWindowSize(4 << 20)
                 .setProducerWindowSize(-1));
-    private final ClientSession blocking = session(locator().setBlockOnDurableSend(true));
-    private final ClientProducer pipelined = pipelining.createProducer(ADDRESS);
-    private final ClientProducer awaited = blocking.createProducer(ADDRESS);
+    private final ClientSession blocking = startedSession(locator().setBlockOnDurableSend(true));
+    private final ClientProducer pipelined = pipelining.createProducer();
+    private final ClientProducer awaited = blocking.createProducer();
 
-    Producer() throws Exception {}
+    Sender() throws Exception {}
 
-    @Override
-    public void send(byte[] body, Duration delay, Runnable confirmed) {
-      ClientMessage message = pipelining.createMessage(true).writeBodyBufferBytes(body);
-      if (!delay.isZero()) {
-        message.putLongProperty(
-            Message.HDR_SCHEDULED_DELIVERY_TIME, Instant.now().plus(delay).toEpochMilli());
-      }
-      try {
-        pipelined.send(message, stored -> confirmed.run());
-      } catch (ActiveMQException e) {
-        Pipe.failTrial(e);
-      }
+    Pipe pipeTo(String address) {
+      return new Pipe() {
+        @Override
+        public void send(byte[] body, Duration delay, Runnable confirmed) {
+          Sender.this.send(address, body, Pipe.metadataOf(delay), confirmed);
+        }
+
+        @Override
+        public void sendAndAwait(byte[] body) {
+          orFail(
+              () -> awaited.send(address, blocking.createMessage(true).writeBodyBufferBytes(body)));
+        }
+      };
     }
 
-    @Override
-    public void sendAndAwait(byte[] body) {
-      try {
-        awaited.send(blocking.createMessage(true).writeBodyBufferBytes(body));
-      } catch (ActiveMQException e) {
-        Pipe.failTrial(e);
-      }
+    void send(String address, byte[] body, OutgoingMetadata metadata, Runnable confirmed) {
+      ClientMessage message = pipelining.createMessage(true).writeBodyBufferBytes(body);
+      metadata.getHeaders().forEach(message::putObjectProperty);
+      metadata
+          .getKey()
+          .ifPresent(key -> message.putStringProperty(Message.HDR_DUPLICATE_DETECTION_ID, key));
+      metadata.getGroup().ifPresent(message::setGroupID);
+      metadata.getTtl().ifPresent(ttl -> message.setExpiration(fromNow(ttl)));
+      metadata
+          .getDelay()
+          .ifPresent(
+              delay ->
+                  message.putLongProperty(Message.HDR_SCHEDULED_DELIVERY_TIME, fromNow(delay)));
+      message.setPriority((byte) metadata.getPriority());
+      orFail(() -> pipelined.send(SimpleString.of(address), message, stored -> confirmed.run()));
+    }
+
+    private static long fromNow(Duration duration) {
+      return Instant.now().plus(duration).toEpochMilli();
     }
   }
 }

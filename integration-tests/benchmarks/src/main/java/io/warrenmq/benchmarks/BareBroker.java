@@ -3,6 +3,7 @@ package io.warrenmq.benchmarks;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.Delivery;
@@ -39,7 +40,7 @@ final class BareBroker implements AutoCloseable {
 
   private record Handed(Delivery delivery, Consumer<Delivery> handler) {}
 
-  final Broker broker;
+  final Backend broker;
   final Administration administration;
 
   private final ConcurrentLinkedQueue<Handed> inbox = new ConcurrentLinkedQueue<>();
@@ -47,7 +48,11 @@ final class BareBroker implements AutoCloseable {
   private final Thread consumer = new Thread(this::handleForever, "consumer");
 
   BareBroker(Path directory) {
-    broker = Broker.open(directory, BrokerSettings.defaults());
+    this(Broker.open(directory, BrokerSettings.defaults()));
+  }
+
+  BareBroker(Backend broker) {
+    this.broker = broker;
     administration = broker.administration();
     consumer.setDaemon(true);
     consumer.start();
@@ -112,12 +117,7 @@ final class BareBroker implements AutoCloseable {
 
   Pipe pipeTo(Destination destination) {
     Sender sender = sender(destination);
-    return (body, delay, confirmed) ->
-        send(
-            sender,
-            body,
-            delay.isZero() ? Envelope.NO_METADATA : OutgoingMetadata.ofDelay(delay),
-            confirmed);
+    return (body, delay, confirmed) -> send(sender, body, Pipe.metadataOf(delay), confirmed);
   }
 
   Sender sender(Destination destination) {

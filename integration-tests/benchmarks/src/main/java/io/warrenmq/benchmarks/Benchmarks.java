@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the rows that the arguments pick, or all, and prints them. */
 public final class Benchmarks {
-  private static final Path TARGET = Path.of("integration-tests/benchmarks/target");
+  static final Path TARGET = Path.of("integration-tests/benchmarks/target");
   private static final Duration LONGEST_STAGE = Duration.ofMinutes(5);
 
   private final Map<String, Map<String, Double>> results = new HashMap<>();
@@ -32,6 +32,7 @@ public final class Benchmarks {
         System.getProperty("os.arch"),
         Runtime.version());
     Benchmarks run = new Benchmarks();
+    Chart chart = new Chart();
     for (Suite suite : Suite.all()) {
       List<Row> rows =
           suite.rows().stream()
@@ -41,9 +42,13 @@ public final class Benchmarks {
         Report.heading(suite.name());
       }
       for (Row row : rows) {
-        Report.row(row, run.valueOf(row.figure()), run.valueOf(row.baseline()));
+        double figure = run.valueOf(row.figure());
+        double baseline = run.valueOf(row.baseline());
+        Report.row(row, figure, baseline);
+        chart.add(row, figure, baseline);
       }
     }
+    Files.writeString(TARGET.resolve("benchmarks.svg"), chart.toSvg());
     System.exit(run.failed ? 1 : 0);
   }
 
@@ -72,8 +77,10 @@ public final class Benchmarks {
     Path log = TARGET.resolve(trial.name().replaceAll("\\W+", "-") + ".log");
     Files.deleteIfExists(log);
     for (int stage = 0; stage < trial.stages().size(); stage++) {
+      ProcessBuilder builder = new ProcessBuilder(command(trial, stage, directory));
+      builder.environment().putAll(trial.environment());
       Process process =
-          new ProcessBuilder(command(trial, stage, directory))
+          builder
               .redirectErrorStream(true)
               .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
               .start();

@@ -8,8 +8,8 @@ import io.smallrye.common.annotation.NonBlocking;
 import io.smallrye.reactive.messaging.annotations.Blocking;
 import io.smallrye.reactive.messaging.annotations.Broadcast;
 import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.runtime.backend.Envelope;
 import jakarta.inject.Singleton;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -44,14 +44,15 @@ public class Channels {
       Channels channels = Arc.container().instance(Channels.class).get();
       channels.handler = handler;
       Emitter<byte[]> emitter = requireNonNull(channels.emitters.get(channel));
-      return (body, delay, confirmed) -> emitter.send(message(body, delay, confirmed));
+      return (body, delay, confirmed) ->
+          emitter.send(message(body, Pipe.metadataOf(delay), confirmed));
     };
   }
 
-  static Message<byte[]> message(byte[] body, Duration delay, Runnable confirmed) {
+  static <T> Message<T> message(T body, OutgoingMetadata metadata, Runnable confirmed) {
     return Message.of(
         body,
-        delay.isZero() ? Metadata.empty() : Metadata.of(OutgoingMetadata.ofDelay(delay)),
+        metadata.equals(Envelope.NO_METADATA) ? Metadata.empty() : Metadata.of(metadata),
         () -> {
           confirmed.run();
           return CompletableFuture.completedFuture(null);

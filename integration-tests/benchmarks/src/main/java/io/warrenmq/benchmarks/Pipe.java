@@ -1,5 +1,7 @@
 package io.warrenmq.benchmarks;
 
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.runtime.backend.Envelope;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -14,6 +16,10 @@ public interface Pipe {
     CompletableFuture<Void> done = new CompletableFuture<>();
     send(body, Duration.ZERO, () -> done.complete(null));
     done.join();
+  }
+
+  static OutgoingMetadata metadataOf(Duration delay) {
+    return delay.isZero() ? Envelope.NO_METADATA : OutgoingMetadata.ofDelay(delay);
   }
 
   /** Makes the pipe. Each consumer passes each body to the handler, and then acks it. */

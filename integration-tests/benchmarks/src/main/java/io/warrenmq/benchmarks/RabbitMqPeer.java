@@ -34,7 +34,8 @@ public class RabbitMqPeer {
       // The connector declares its queue after the start, and drops what is sent before that.
       Thread.sleep(3_000);
       return (body, delay, confirmed) ->
-          peer.emitter.send(Channels.message(body, delay, confirmed).addMetadata(PERSISTENT));
+          peer.emitter.send(
+              Channels.message(body, Pipe.metadataOf(delay), confirmed).addMetadata(PERSISTENT));
     };
   }
 

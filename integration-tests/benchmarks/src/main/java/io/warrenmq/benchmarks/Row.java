@@ -53,6 +53,11 @@ public record Row(
     return new Row(work, unit, figure, baseline, baselineName, Goal.atMost(most));
   }
 
+  /** Other baselines are Warren itself under another load, or a limit. */
+  boolean isBesideAPeer() {
+    return Stream.of("Artemis", "Redis", "RabbitMQ", "Quarkus").anyMatch(baselineName::startsWith);
+  }
+
   Stream<Trial> trials() {
     return Stream.of(figure, baseline).filter(Objects::nonNull).map(Trial.Figure::trial);
   }

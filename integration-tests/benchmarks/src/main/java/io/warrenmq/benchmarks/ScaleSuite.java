@@ -172,22 +172,14 @@ final class ScaleSuite {
                 count
                     * Workloads.repeat(
                         () ->
-                            sendAndDrain(
-                                handled,
-                                count,
-                                () -> warren.fill(BareBroker.WORK, count, metadata)),
+                            handled.awaitMore(
+                                count, () -> warren.fill(BareBroker.WORK, count, metadata)),
                         BRIEFLY);
             if (warm) {
               figures.put(name, rate);
             }
           });
     }
-  }
-
-  private static void sendAndDrain(Tally handled, int count, Runnable send) {
-    long wanted = handled.count() + count;
-    send.run();
-    handled.await(wanted);
   }
 
   private static Trial.Figure manyQueues(int count) {
@@ -206,7 +198,7 @@ final class ScaleSuite {
                   () ->
                       Workloads.windowed(
                           ROUND, (i, done) -> pipes.get(i % count).send(body, Duration.ZERO, done));
-              return ROUND * Workloads.roundsPerSecond(() -> sendAndDrain(handled, ROUND, send));
+              return ROUND * Workloads.roundsPerSecond(() -> handled.awaitMore(ROUND, send));
             })
         .result();
   }
@@ -234,7 +226,7 @@ final class ScaleSuite {
                           .withRoutingKey("shop.north.item" + i % count + ".sold")
                           .build();
               Runnable send = () -> warren.fill(Destination.exchange("events"), ROUND, routed);
-              return ROUND * Workloads.roundsPerSecond(() -> sendAndDrain(handled, ROUND, send));
+              return ROUND * Workloads.roundsPerSecond(() -> handled.awaitMore(ROUND, send));
             })
         .result();
   }

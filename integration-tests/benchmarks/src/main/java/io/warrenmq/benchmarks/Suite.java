@@ -7,6 +7,7 @@ public record Suite(String name, List<Row> rows) {
   static List<Suite> all() {
     return List.of(
         ArtemisSuite.suite(),
+        WideSuite.suite(),
         ScaleSuite.suite(),
         StorageSuite.suite(),
         RabbitMqSuite.suite(),

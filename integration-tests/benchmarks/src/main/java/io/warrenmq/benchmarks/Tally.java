@@ -17,6 +17,13 @@ public final class Tally {
     return count.get();
   }
 
+  /** Runs the cause, and waits until the count has risen by that much. */
+  public void awaitMore(long more, Runnable cause) {
+    long wanted = count() + more;
+    cause.run();
+    await(wanted);
+  }
+
   public void await(long wanted) {
     while (count.get() < wanted) {
       LockSupport.parkNanos(POLL_NANOS);

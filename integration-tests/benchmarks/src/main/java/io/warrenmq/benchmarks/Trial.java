@@ -2,6 +2,7 @@ package io.warrenmq.benchmarks;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One measurement of one subject, which may give several figures.
@@ -9,7 +10,12 @@ import java.util.List;
  * @param inQuarkus whether it runs inside the packaged application
  * @param stages each runs in a JVM of its own, on the same directory
  */
-public record Trial(String name, boolean inQuarkus, List<String> jvmOptions, List<Stage> stages) {
+public record Trial(
+    String name,
+    boolean inQuarkus,
+    List<String> jvmOptions,
+    Map<String, String> environment,
+    List<Stage> stages) {
   /** The name of a trial's figure if it has only one. */
   public static final String RESULT = "result";
 
@@ -29,7 +35,7 @@ public record Trial(String name, boolean inQuarkus, List<String> jvmOptions, Lis
   }
 
   public static Trial of(String name, Stage... stages) {
-    return new Trial(name, false, List.of("-Xmx4g"), List.of(stages));
+    return new Trial(name, false, List.of("-Xmx4g"), Map.of(), List.of(stages));
   }
 
   public static Trial measuring(String name, Measure measure) {
@@ -37,11 +43,15 @@ public record Trial(String name, boolean inQuarkus, List<String> jvmOptions, Lis
   }
 
   public Trial insideQuarkus() {
-    return new Trial(name, true, jvmOptions, stages);
+    return new Trial(name, true, jvmOptions, environment, stages);
   }
 
   public Trial withJvmOptions(String... options) {
-    return new Trial(name, inQuarkus, List.of(options), stages);
+    return new Trial(name, inQuarkus, List.of(options), environment, stages);
+  }
+
+  public Trial withEnvironment(Map<String, String> variables) {
+    return new Trial(name, inQuarkus, jvmOptions, variables, stages);
   }
 
   public Figure figure(String figure) {
