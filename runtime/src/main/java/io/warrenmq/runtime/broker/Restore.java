@@ -107,11 +107,17 @@ final class Restore implements Journal.Replay {
   }
 
   private int find(long number) {
-    return byNumber.find(hash(seen(number)), slot -> entries.number(slot) == number);
+    // Most puts are of new entries, whose numbers are above all before.
+    boolean isNew = number > highestNumber;
+    seen(number);
+    return isNew ? Slots.NONE : byNumber.find(hash(number), slot -> entries.number(slot) == number);
   }
 
+  /**
+   * Near numbers stay near, since the log names them together and a miss costs more than a probe.
+   */
   private static int hash(long number) {
-    return (int) SlotTable.mix(number);
+    return (int) (SlotTable.mix(number >> 3) + (number & 7));
   }
 
   private long seen(long number) {

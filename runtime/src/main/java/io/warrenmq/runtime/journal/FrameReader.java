@@ -14,11 +14,11 @@ final class FrameReader {
   private int windowStart;
 
   /** Looks no further than {@code limit}, which is within the file. */
-  FrameReader(Segment segment, int limit) {
+  FrameReader(Segment segment, int limit, ByteBuffer buffer) {
     this.segment = segment;
     this.salt = segment.header.salt();
     this.limit = limit;
-    this.window = ByteBuffer.allocate(Math.min(limit, FileRanges.STEP)).limit(0);
+    this.window = buffer.limit(0);
   }
 
   /** The payload's length, or {@link #NONE} if no intact frame starts at the offset. */

@@ -35,6 +35,7 @@ final class Recovery {
   private final Journal.Replay replay;
   private final List<Damage> damage = new ArrayList<>();
   private final TreeMap<Long, Long> excuses = new TreeMap<>();
+  private final ByteBuffer window = ByteBuffer.allocate(128 << 10);
   private int oldestNeeded = Integer.MAX_VALUE;
 
   Recovery(Disk disk, Journal.Replay replay) throws IOException {
@@ -102,7 +103,7 @@ final class Recovery {
     Segment next = segments.get(segment.number() + 1);
     int expected = next == null ? segment.header.size() : next.header.previousEnd();
     int limit = (int) Math.min(expected, segment.file.size());
-    FrameReader frames = new FrameReader(segment, limit);
+    FrameReader frames = new FrameReader(segment, limit, window);
     int syncedEnd = next == null ? 0 : limit;
     boolean lookedAhead = next != null;
     oldestNeeded = segment.header.oldest();

@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.journal;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,10 @@ public record Frames(List<byte[]> records, Set<Integer> markKinds) {
     for (String name : disk.list()) {
       Disk.File file = disk.open(name);
       FrameReader reader =
-          new FrameReader(new Segment(SegmentHeader.read(file, name), file), (int) file.size());
+          new FrameReader(
+              new Segment(SegmentHeader.read(file, name), file),
+              (int) file.size(),
+              ByteBuffer.allocate(64));
       for (int at = reader.nextFrom(SegmentHeader.BYTES); at != FrameReader.NONE; ) {
         byte[] payload = new byte[reader.lengthAt(at)];
         reader.payload(at, payload.length).get(payload);

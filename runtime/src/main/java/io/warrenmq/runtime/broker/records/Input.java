@@ -53,7 +53,8 @@ final class Input {
   }
 
   static String text(ByteBuffer in) {
-    return new String(bytes(in), UTF_8);
+    byte[] bytes = bytes(in);
+    return bytes.length == 0 ? "" : new String(bytes, UTF_8);
   }
 
   static <T> T choice(List<T> choices, int code) {
