@@ -18,9 +18,6 @@ final class Feed {
   /** The most offers that no consumer has yet. */
   private static final int AHEAD = 512;
 
-  /** What an offer counts as once its body has left memory. */
-  private static final int UNLOADED_BYTES = 256;
-
   private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
   final Engine engine;
@@ -233,7 +230,7 @@ final class Feed {
   /** Frees the body of a claimed offer, unless a failure would have to be stored with it. */
   void unload(Offer offer) {
     if (holds(offer) && queue.rules().clientsOwn()) {
-      int freed = Math.max(0, offer.bytes - UNLOADED_BYTES);
+      int freed = offer.bytes - Offer.OVERHEAD_BYTES;
       offer.bytes -= freed;
       bytes -= freed;
       engine.feeds.countBytes(-freed);

@@ -36,7 +36,7 @@ final class Offer implements Gateway.RemoteDelivery, Command {
   private static final long UNCLAIMED = Long.MIN_VALUE;
 
   /** What an offer takes in memory beyond its body. */
-  private static final int OVERHEAD_BYTES = 300;
+  static final int OVERHEAD_BYTES = 300;
 
   final Feed feed;
   final int slot;
