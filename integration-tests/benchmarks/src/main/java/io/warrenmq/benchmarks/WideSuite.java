@@ -128,7 +128,7 @@ final class WideSuite {
     loads.put("draining with prefetch 1", () -> drain(handled, fair, ROUND, (to, i) -> {}));
     loads.put(
         "draining one group", () -> drain(handled, plain, ROUND, (to, i) -> to.withGroup("all")));
-    loads.values().forEach(DoubleSupplier::getAsDouble);
+    loads.forEach((name, load) -> figures.put("warming up: " + name, load.getAsDouble()));
     loads.forEach((name, load) -> figures.put(name, load.getAsDouble()));
     figures.put("draining 500,000 with no sender", drain(handled, plain, BACKLOG, (to, i) -> {}));
     List<Pipe> queues = new ArrayList<>();
@@ -208,7 +208,7 @@ final class WideSuite {
                 .map(loop -> CompletableFuture.runAsync(loop, threads))
                 .toList()
                 .forEach(CompletableFuture::join);
-    Runnable round = () -> handled.awaitMore(senders * each, all);
+    Runnable round = () -> handled.awaitMore((long) senders * each, all);
     Workloads.repeat(round, EACH.multipliedBy(3));
     double rate = Workloads.repeat(round, EACH.multipliedBy(2)) * senders * each;
     threads.shutdown();
