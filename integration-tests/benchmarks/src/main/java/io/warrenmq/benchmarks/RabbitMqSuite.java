@@ -1,16 +1,8 @@
 package io.warrenmq.benchmarks;
 
-import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.ConnectionFactory;
-import com.rabbitmq.client.MessageProperties;
-import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentNavigableMap;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.Consumer;
 
 /**
  * The RabbitMQ back end beside Quarkus's own connector and the bare client. All three send
@@ -45,7 +37,8 @@ final class RabbitMqSuite {
                 "-Drabbitmq-host=127.0.0.1",
                 "-Drabbitmq-port=" + URI.create(uri).getPort());
     Trial bare =
-        pipelined("bare RabbitMQ client", handler -> bareClient(uri, handler)).withJvmOptions(HEAP);
+        pipelined("bare RabbitMQ client", new AmqpClient(uri, "quorum", PREFETCH, 1))
+            .withJvmOptions(HEAP);
     // One step short of 1.6 s, so that each message passes five levels of the ladder.
     Trial lateness =
         Trial.of(
@@ -67,41 +60,5 @@ final class RabbitMqSuite {
 
   private static Trial pipelined(String name, Pipe.Opener opener) {
     return Trial.measuring(name, at -> Workloads.pipelined(opener, 1));
-  }
-
-  /** One connection sends and another consumes, with an ack for each message. */
-  private static Pipe bareClient(String uri, Consumer<byte[]> handler) throws Exception {
-    ConnectionFactory factory = new ConnectionFactory();
-    factory.setUri(uri);
-    Channel in = factory.newConnection().createChannel();
-    String queue =
-        in.queueDeclare("bare", true, false, false, Map.of("x-queue-type", "quorum")).getQueue();
-    in.basicQos(PREFETCH);
-    in.basicConsume(
-        queue,
-        (consumer, message) -> {
-          handler.accept(message.getBody());
-          in.basicAck(message.getEnvelope().getDeliveryTag(), false);
-        },
-        consumer -> Pipe.failTrial(new IllegalStateException("The consumer was cancelled")));
-
-    Channel out = factory.newConnection().createChannel();
-    ConcurrentNavigableMap<Long, Runnable> unconfirmed = new ConcurrentSkipListMap<>();
-    out.confirmSelect();
-    out.addConfirmListener(
-        (number, andEarlier) -> {
-          var confirmed = unconfirmed.subMap(andEarlier ? 0 : number, true, number, true);
-          confirmed.values().forEach(Runnable::run);
-          confirmed.clear();
-        },
-        (number, andEarlier) -> Pipe.failTrial(new IllegalStateException("A send was refused")));
-    return (body, delay, confirmed) -> {
-      unconfirmed.put(out.getNextPublishSeqNo(), confirmed);
-      try {
-        out.basicPublish("", queue, true, MessageProperties.MINIMAL_PERSISTENT_BASIC, body);
-      } catch (IOException e) {
-        Pipe.failTrial(e);
-      }
-    };
   }
 }

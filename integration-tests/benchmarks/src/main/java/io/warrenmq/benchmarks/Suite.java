@@ -11,6 +11,7 @@ public record Suite(String name, List<Row> rows) {
         ScaleSuite.suite(),
         StorageSuite.suite(),
         RabbitMqSuite.suite(),
+        AmqpSuite.suite(),
         RespSuite.suite());
   }
 }

@@ -8,6 +8,7 @@ import com.rabbitmq.client.DefaultConsumer;
 import com.rabbitmq.client.Delivery;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class AmqpConsumingIT extends AmqpScenario {
@@ -71,6 +72,17 @@ class AmqpConsumingIT extends AmqpScenario {
     consumer.basicAck(0, true);
     consumer.close();
     assertThat(drain(queue)).isEmpty();
+  }
+
+  @Test
+  void aConsumerMayHoldManyMegabytesUnackedAndGiveThemBackWhole() throws Exception {
+    String queue = queue();
+    List<String> bodies = IntStream.range(0, 80).mapToObj(i -> i + "x".repeat(1 << 19)).toList();
+    send(queue, bodies.toArray(String[]::new));
+    Inbox inbox = new Inbox(channel, queue, false);
+    inbox.bodies(bodies.size());
+    channel.basicNack(0, true, true);
+    assertThat(inbox.bodies(bodies.size()).equals(bodies)).isTrue();
   }
 
   @Test

@@ -155,10 +155,11 @@ class AmqpDeclarationsIT extends AmqpScenario {
   }
 
   @Test
-  void anUnusedQueueExpiresAndOneWithAConsumerDoesNot() throws Exception {
-    String used = queue(Map.of("x-expires", 1_000));
+  void anUnusedQueueExpiresAndOneThatIsConsumedOrAskedAboutDoesNot() throws Exception {
+    String askedAbout = queue(Map.of("x-expires", 3_000));
+    String used = queue(Map.of("x-expires", 3_000));
     new Inbox(channel, used, true);
-    String unused = queue(Map.of("x-expires", 1_000));
+    String unused = queue(Map.of("x-expires", 3_100));
     BlockingQueue<Return> returns = new LinkedBlockingQueue<>();
     channel.addReturnListener(returns::add);
     // Declaring it again would count as use, and publishing does not.
@@ -166,6 +167,7 @@ class AmqpDeclarationsIT extends AmqpScenario {
         .until(
             () -> {
               channel.basicPublish("", unused, true, PLAIN, new byte[0]);
+              channel.queueDeclarePassive(askedAbout);
               return !returns.isEmpty();
             });
     assertThat(channel.consumerCount(used)).isOne();

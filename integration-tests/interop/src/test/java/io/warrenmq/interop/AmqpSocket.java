@@ -23,6 +23,7 @@ final class AmqpSocket implements AutoCloseable {
 
   AmqpSocket(String uri) throws IOException {
     socket = new Socket(InetAddress.getLoopbackAddress(), URI.create(uri).getPort());
+    socket.setTcpNoDelay(true);
     socket.setSoTimeout((int) AmqpScenario.PATIENCE.toMillis());
     in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
   }

@@ -68,6 +68,10 @@ final class AmqpConnection implements Protocol.Session {
     return stage == Stage.OPEN && !transport.hasEnded();
   }
 
+  private boolean isClosing() {
+    return stage == Stage.STOPPING || stage == Stage.CLOSING;
+  }
+
   private void turn() {
     // Looked at first, so that all that the broker answered before it is told before it.
     boolean answered = awaited != null && awaited.isDone();
@@ -155,7 +159,7 @@ final class AmqpConnection implements Protocol.Session {
             transport.out.method(0, Method.CONNECTION_CLOSE_OK).end();
             hangUp();
           });
-    } else if (stage == Stage.STOPPING || stage == Stage.CLOSING) {
+    } else if (isClosing()) {
       if (method == Method.CONNECTION_CLOSE_OK) {
         hangUp();
       } else if (channel != null && method == Method.BASIC_ACK) {
@@ -195,6 +199,9 @@ final class AmqpConnection implements Protocol.Session {
           try {
             then.accept(Refusals.resultOf(answer));
           } catch (Fault fault) {
+            if (isClosing()) {
+              connection.close();
+            }
             fail(channel, fault, method);
           }
         };
@@ -208,7 +215,7 @@ final class AmqpConnection implements Protocol.Session {
   }
 
   void fail(@Nullable AmqpChannel channel, Fault fault, Method cause) {
-    if (stage == Stage.STOPPING || stage == Stage.CLOSING) {
+    if (isClosing()) {
       return;
     }
     boolean channelOnly = channel != null && fault.closesOnlyTheChannel();

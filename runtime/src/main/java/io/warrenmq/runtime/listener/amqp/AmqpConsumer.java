@@ -87,8 +87,9 @@ final class AmqpConsumer implements Gateway.Receiver {
         return;
       }
     }
-    int more = Math.min(WINDOW, room()) - credit;
-    if (more > 0) {
+    // Also for no more messages, since each request allows more bytes.
+    if (room() > 0) {
+      int more = Math.max(0, Math.min(WINDOW, room()) - credit);
       credit += more;
       subscription.request(more);
     }

@@ -154,7 +154,17 @@ final class Exchanges {
   void bindExchange(Fields in) {
     Ends ends = exchangeEnds(in);
     boolean noWait = in.bits().get(0);
-    bind(ends, in.table(), noWait, Method.EXCHANGE_BIND_OK);
+    Table arguments = in.table();
+    channel.await(
+        lookUp(ends.target().name()),
+        target -> {
+          if (Declaration.of(target).isSet(DELAYED)) {
+            throw Reply.PRECONDITION_FAILED.fault(
+                "%s delays only what is published to it, so it cannot be bound to another",
+                ends.target());
+          }
+          bind(ends, arguments, noWait, Method.EXCHANGE_BIND_OK);
+        });
   }
 
   void unbindExchange(Fields in) {

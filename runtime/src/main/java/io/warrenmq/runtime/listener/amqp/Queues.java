@@ -92,7 +92,7 @@ final class Queues {
 
   private void declarePassively(String queue, boolean noWait) {
     channel.await(
-        Refusals.existing(Destination.queue(queue), channel.gateway.queue(queue)),
+        Refusals.existing(Destination.queue(queue), channel.gateway.touchQueue(queue)),
         info -> {
           accessible(queue, info);
           declared(queue, info.stats().ready(), info.stats().consumers(), noWait);

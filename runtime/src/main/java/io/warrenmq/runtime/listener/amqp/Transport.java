@@ -83,7 +83,7 @@ final class Transport extends ChannelInboundHandlerAdapter {
   private void takeTurn() {
     try {
       turn.run();
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
       connection.fail(e);
     }
     in.trim();

@@ -33,7 +33,7 @@ final class Unacked {
     return byTag.size();
   }
 
-  /** Starts the lease and gives the delivery's tag, or 0 if the broker has taken it back. */
+  /** Starts the lease and gives the tag, or 0 if the broker has taken it back. Read it first. */
   long claim(Gateway.RemoteDelivery delivery, boolean counted, boolean noAck) {
     if (!delivery.claim(onLapse)) {
       return 0;
@@ -43,6 +43,7 @@ final class Unacked {
       delivery.settle(Outcome.ACK);
     } else {
       byTag.put(lastTag, new Held(delivery, counted));
+      delivery.passedOn();
     }
     return lastTag;
   }

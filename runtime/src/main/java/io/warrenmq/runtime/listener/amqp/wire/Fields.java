@@ -90,8 +90,11 @@ public final class Fields {
     return this;
   }
 
+  /** The next bytes as fields of their own, whose positions count as these do. */
   Fields slice(long length) {
-    return new Fields(need(length).readSlice((int) length));
+    int start = position();
+    int end = skip(length).position();
+    return new Fields(in.duplicate().setIndex(start, end));
   }
 
   private ByteBuf need(long length) {

@@ -69,7 +69,7 @@ public final class Properties {
       starts[property.index()] = in.position();
       if ((flags & property.flag()) != 0) {
         switch (property) {
-          case HEADERS -> Table.skipEntries(in.slice(in.longInt()), 1);
+          case HEADERS -> Table.check(in.slice(in.longInt()));
           case DELIVERY_MODE, PRIORITY -> in.skip(1);
           case TIMESTAMP -> in.skip(Long.BYTES);
           default -> in.skip(in.octet());

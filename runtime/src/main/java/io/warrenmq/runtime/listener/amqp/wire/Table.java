@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntConsumer;
 
 /**
  * A field table, kept as its bytes, since a decoded one has lost its order and its unsigned types.
@@ -34,7 +35,7 @@ public final class Table {
   }
 
   public static Table parse(byte[] entries) {
-    skipEntries(new Fields(Unpooled.wrappedBuffer(entries)), 1);
+    check(new Fields(Unpooled.wrappedBuffer(entries)));
     return new Table(entries);
   }
 
@@ -57,8 +58,12 @@ public final class Table {
     if (entries.length == 0) {
       return new HashMap<>();
     }
+    byte[] copy = encoded();
+    Fields in = new Fields(Unpooled.wrappedBuffer(copy)).skip(Integer.BYTES);
+    // RabbitMQ knows two letters for a long, and its client library only one.
+    skipEntries(in, 1, letter -> copy[letter] = 'l');
     try {
-      return new ValueReader(new DataInputStream(new ByteArrayInputStream(encoded()))).readTable();
+      return new ValueReader(new DataInputStream(new ByteArrayInputStream(copy))).readTable();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -71,7 +76,7 @@ public final class Table {
     while (in.remaining() > 0) {
       int start = in.position();
       String name = new String(in.bytes(in.octet()), UTF_8);
-      skipValue(in, 1);
+      skipValue(in, 1, letter -> {});
       if (!changes.containsKey(name)) {
         kept.write(entries, start, in.position() - start);
       }
@@ -88,14 +93,19 @@ public final class Table {
         .array();
   }
 
-  static void skipEntries(Fields in, int depth) {
+  static void check(Fields entries) {
+    skipEntries(entries, 1, letter -> {});
+  }
+
+  /** {@code oddLongs} hears the position of each type letter 'L'. */
+  private static void skipEntries(Fields in, int depth, IntConsumer oddLongs) {
     while (in.remaining() > 0) {
-      skipValue(in.skip(in.octet()), depth);
+      skipValue(in.skip(in.octet()), depth, oddLongs);
     }
   }
 
   /** The type letters are RabbitMQ's, which differ from the specification's. */
-  private static void skipValue(Fields in, int depth) {
+  private static void skipValue(Fields in, int depth, IntConsumer oddLongs) {
     int type = in.octet();
     switch (type) {
       case 'V' -> {}
@@ -104,11 +114,15 @@ public final class Table {
       case 'I', 'i', 'f' -> in.skip(4);
       case 'D' -> in.skip(5);
       case 'l', 'd', 'T' -> in.skip(8);
+      case 'L' -> {
+        oddLongs.accept(in.position() - 1);
+        in.skip(8);
+      }
       case 'S', 'x' -> in.skip(in.longInt());
-      case 'F' -> skipEntries(nested(in, depth), depth + 1);
+      case 'F' -> skipEntries(nested(in, depth), depth + 1, oddLongs);
       case 'A' -> {
         for (Fields items = nested(in, depth); items.remaining() > 0; ) {
-          skipValue(items, depth + 1);
+          skipValue(items, depth + 1, oddLongs);
         }
       }
       default -> throw Reply.SYNTAX_ERROR.fault("a table has a value of unknown type %#x", type);
