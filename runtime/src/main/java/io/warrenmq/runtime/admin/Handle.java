@@ -28,6 +28,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.eclipse.microprofile.reactive.messaging.Metadata;
 
 /** What a queue and an exchange have in common. */
@@ -57,7 +58,7 @@ abstract class Handle {
 
   public Uni<String> send(Object payload, OutgoingMetadata metadata) {
     requireNonNull(metadata, "metadata");
-    return services.replies().of(() -> store(payload, metadata));
+    return following(() -> store(payload, metadata));
   }
 
   private CompletableFuture<String> store(Object payload, OutgoingMetadata metadata) {
@@ -75,47 +76,53 @@ abstract class Handle {
             stored.completeExceptionally(reason);
           }
         };
+    Transaction transaction = null;
     try {
+      transaction = services.transactions().current();
       Envelope envelope = services.codec().encode(payload, "", metadata);
+      Sender sender =
+          transaction == null
+              ? services.backend().sender(destination, WhenFull.FAIL)
+              : transaction.sender(destination);
       services
           .telemetry()
           .tracing()
-          .traced(destination, Metadata.empty(), sender())
+          .traced(destination, Metadata.empty(), sender)
           .send(envelope, confirm);
     } catch (WarrenException refusal) {
+      if (transaction != null) {
+        transaction.refuse(refusal);
+      }
       confirm.refused(refusal);
     }
     return stored;
   }
 
-  private Sender sender() {
-    Transaction transaction = services.transactions().current();
-    return transaction == null
-        ? services.backend().sender(destination, WhenFull.FAIL)
-        : transaction.sender(destination);
-  }
-
   public Uni<KeyOutcome> cancel(String key) {
-    return ask(
-        administration -> {
+    return following(
+        () -> {
           Limits.checkName("key", key);
           Transaction transaction = services.transactions().current();
           return transaction == null
-              ? administration.cancel(destination, key)
+              ? services.backend().administration().cancel(destination, key)
               : transaction.cancel(destination, key);
         });
   }
 
   public Uni<KeyOutcome> reschedule(String key, Instant dueAt) {
     requireNonNull(dueAt, "dueAt");
-    return ask(
-        administration -> {
+    return following(
+        () -> {
           Limits.checkName("key", key);
           Transaction transaction = services.transactions().current();
           return transaction == null
-              ? administration.reschedule(destination, key, dueAt)
+              ? services.backend().administration().reschedule(destination, key, dueAt)
               : transaction.reschedule(destination, key, dueAt);
         });
+  }
+
+  private <T> Uni<T> following(Supplier<CompletableFuture<T>> call) {
+    return services.replies().following(services.transactions(), call);
   }
 
   public Multi<MessageView> browse(MessageState state) {

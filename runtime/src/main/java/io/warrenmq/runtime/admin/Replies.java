@@ -1,11 +1,16 @@
 package io.warrenmq.runtime.admin;
 
 import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.infrastructure.Infrastructure;
+import io.smallrye.mutiny.operators.uni.builders.UniCreateWithEmitter;
 import io.smallrye.mutiny.subscription.UniEmitter;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
+import io.warrenmq.runtime.backend.Transactions;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.RejectedExecutionException;
@@ -45,18 +50,38 @@ final class Replies implements AutoCloseable {
     return Uni.createFrom().emitter(emitter -> forward(call.get(), emitter));
   }
 
+  /**
+   * The same for a call that follows a transaction: the subscriber's, or else the one that the Uni
+   * was made in. Mutiny's own factory would hide the first.
+   */
+  <T> Uni<T> following(Transactions transactions, Supplier<CompletableFuture<T>> call) {
+    Executor scope = Objects.requireNonNullElse(transactions.capture(), Runnable::run);
+    return new UniCreateWithEmitter<>(
+        emitter -> {
+          CompletableFuture<T> reply =
+              CompletableFuture.completedFuture(call).thenComposeAsync(Supplier::get, scope);
+          if (transactions.isPresent() && Infrastructure.canCallerThreadBeBlocked()) {
+            // On any other thread, context propagation would share the transaction with it.
+            reply.handle((item, failure) -> answer(emitter, item, failure)).join().run();
+          } else {
+            forward(reply, emitter);
+          }
+        });
+  }
+
   private <T> void forward(CompletableFuture<T> reply, UniEmitter<? super T> emitter) {
     Context context = Vertx.currentContext();
     var unused =
-        reply.whenCompleteAsync(
-            (item, failure) -> {
-              if (failure == null) {
-                emitter.complete(item);
-              } else {
-                emitter.fail(failure instanceof CompletionException ? failure.getCause() : failure);
-              }
-            },
-            task -> handOver(context, task));
+        reply.whenComplete((item, failure) -> handOver(context, answer(emitter, item, failure)));
+  }
+
+  private static <T> Runnable answer(
+      UniEmitter<? super T> emitter, T item, @Nullable Throwable failure) {
+    if (failure == null) {
+      return () -> emitter.complete(item);
+    }
+    return () ->
+        emitter.fail(failure instanceof CompletionException ? failure.getCause() : failure);
   }
 
   private void handOver(@Nullable Context context, Runnable task) {

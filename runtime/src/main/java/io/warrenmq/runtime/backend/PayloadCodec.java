@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.SequenceWriter;
 import com.fasterxml.jackson.databind.deser.AbstractDeserializer;
 import com.fasterxml.jackson.databind.deser.DefaultDeserializationContext;
 import com.fasterxml.jackson.databind.type.TypeFactory;
+import io.smallrye.reactive.messaging.GenericPayload;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -22,6 +23,7 @@ import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Map;
+import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,6 +79,11 @@ public final class PayloadCodec {
     }
     if (payload instanceof io.vertx.mutiny.core.buffer.Buffer buffer) {
       return encode(buffer.getDelegate(), routingKey, metadata);
+    }
+    if (payload instanceof Message<?> || payload instanceof GenericPayload<?>) {
+      throw new InvalidValueException(
+          "A whole message was given as a payload, so its metadata would be ignored. Use the"
+              + " emitter's sendMessage, or Warren's send(payload, metadata)");
     }
     return Envelope.of(json(payload), JSON, routingKey, metadata);
   }

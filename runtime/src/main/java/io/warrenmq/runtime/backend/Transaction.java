@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.backend;
 
 import io.warrenmq.KeyOutcome;
+import io.warrenmq.WarrenException;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 
@@ -15,6 +16,9 @@ public interface Transaction {
   default Sender sender(Destination destination) {
     return (envelope, confirm) -> send(destination, envelope, confirm);
   }
+
+  /** Hears of a send that failed before it got this far. */
+  default void refuse(WarrenException reason) {}
 
   /** Answers as things stand now, and takes effect with the commit. */
   CompletableFuture<KeyOutcome> cancel(Destination destination, String key);

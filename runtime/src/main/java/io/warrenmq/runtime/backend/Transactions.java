@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.backend;
 
 import io.warrenmq.WarrenException;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the application's transaction on the calling thread. */
@@ -12,4 +13,18 @@ public interface Transactions {
    * @throws WarrenException if the caller's transaction can no longer commit
    */
   @Nullable Transaction current();
+
+  /**
+   * Keeps the caller's transaction for a send that is started later, maybe on another thread. The
+   * result runs a task at once: in its thread's own transaction, or else in the kept one. Null if
+   * the caller has none.
+   */
+  default @Nullable Executor capture() {
+    return null;
+  }
+
+  /** Whether the caller has a transaction, even one that can no longer commit. */
+  default boolean isPresent() {
+    return capture() != null;
+  }
 }

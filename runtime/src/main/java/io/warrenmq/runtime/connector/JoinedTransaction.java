@@ -12,6 +12,7 @@ import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
+import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 final class JoinedTransaction implements Transaction, Synchronization {
   private static final Logger LOG = Logger.getLogger(JoinedTransaction.class);
 
+  private static final ThreadLocal<@Nullable JoinedTransaction> ACKING = new ThreadLocal<>();
+
   private final Transaction delegate;
+  private final CompletableFuture<Boolean> committed = new CompletableFuture<>();
   private int unconfirmed;
   private boolean committing;
   private @Nullable WarrenException refusal;
@@ -70,7 +74,8 @@ final class JoinedTransaction implements Transaction, Synchronization {
   }
 
   /** A duplicate key spoils nothing, since a message with that key is there. */
-  synchronized void refuse(WarrenException reason) {
+  @Override
+  public synchronized void refuse(WarrenException reason) {
     if (refusal == null && !(reason instanceof DuplicateKeyException)) {
       refusal = reason;
     }
@@ -97,13 +102,35 @@ final class JoinedTransaction implements Transaction, Synchronization {
   /** An outcome in doubt delivers, as a crash would. */
   @Override
   public void afterCompletion(int status) {
-    CompletableFuture<Void> end = status == Status.STATUS_ROLLEDBACK ? rollback() : commit();
+    boolean commits = status != Status.STATUS_ROLLEDBACK;
+    CompletableFuture<Void> end = commits ? commit() : rollback();
     var unused =
-        end.exceptionally(
-            failure -> {
-              LOG.error("The end of a transaction was not stored; its sends count", failure);
-              return null;
+        end.whenComplete(
+            (stored, failure) -> {
+              if (failure != null) {
+                LOG.error("The end of a transaction was not stored; its sends count", failure);
+              }
+              committed.complete(commits && failure == null);
             });
+  }
+
+  /**
+   * Acks a message that was sent in this transaction. Its ack may lead to that of the input that it
+   * was made from, which asks for {@link #commitBehindAck}: a rollback would lose both.
+   */
+  void ack(Message<?> sent) {
+    ACKING.set(this);
+    try {
+      sent.ack();
+    } finally {
+      ACKING.remove();
+    }
+  }
+
+  /** Whether the transaction commits that this thread's ack comes of. Null if there is none. */
+  static @Nullable CompletableFuture<Boolean> commitBehindAck() {
+    JoinedTransaction acking = ACKING.get();
+    return acking == null ? null : acking.committed;
   }
 
   @Override

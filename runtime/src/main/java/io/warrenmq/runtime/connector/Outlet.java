@@ -7,6 +7,7 @@ import io.vertx.core.Vertx;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.backend.Transactions;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Flow;
@@ -116,8 +117,8 @@ public final class Outlet {
     LOG.errorf(failure, "An emitter of %s signalled an error; the channel goes on", sink);
   }
 
-  boolean isInTransaction() {
-    return sink.isInTransaction();
+  Transactions transactions() {
+    return sink.connector().transactions();
   }
 
   /** Where the calling thread's continuation runs. */
@@ -129,8 +130,10 @@ public final class Outlet {
   private final class Send implements Confirm {
     private final Message<?> message;
     private final Listener listener;
+    private final @Nullable JoinedTransaction transaction;
 
     Send(Message<?> message, Listener listener) {
+      this.transaction = message instanceof Bare ? null : sink.transaction();
       this.message = message;
       this.listener = listener;
     }
@@ -138,7 +141,9 @@ public final class Outlet {
     @Override
     public void stored(MessageId id) {
       listener.ended(null);
-      if (!(message instanceof Bare)) {
+      if (transaction != null) {
+        background.execute(() -> transaction.ack(message));
+      } else if (!(message instanceof Bare)) {
         background.execute(message::ack);
       }
     }

@@ -1,7 +1,6 @@
 package io.warrenmq.runtime.connector;
 
 import io.smallrye.reactive.messaging.GenericPayload;
-import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.Destination;
@@ -11,7 +10,6 @@ import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.WhenFull;
 import org.eclipse.microprofile.reactive.messaging.Message;
-import org.eclipse.microprofile.reactive.messaging.Metadata;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -47,8 +45,8 @@ public final class Sink {
       transaction = connector.transactions().current();
       envelope = envelope(message);
     } catch (WarrenException refusal) {
-      if (transaction instanceof JoinedTransaction joined) {
-        joined.refuse(refusal);
+      if (transaction != null) {
+        transaction.refuse(refusal);
       }
       confirm.refused(refusal);
       return;
@@ -61,11 +59,12 @@ public final class Sink {
     return connector.telemetry().tracing().traced(destination, message.getMetadata(), sender);
   }
 
-  boolean isInTransaction() {
+  /** The calling thread's transaction, if a send can still join it. */
+  @Nullable JoinedTransaction transaction() {
     try {
-      return connector.transactions().current() != null;
+      return connector.transactions().current() instanceof JoinedTransaction joined ? joined : null;
     } catch (WarrenException cannotCommit) {
-      return true;
+      return null;
     }
   }
 
@@ -79,16 +78,10 @@ public final class Sink {
       throw new WarrenException("Sending is disabled for " + this);
     }
     Object payload = message.getPayload();
-    OutgoingMetadata metadata = outgoing(message.getMetadata(), Envelope.NO_METADATA);
     if (payload instanceof GenericPayload<?> generic) {
       payload = generic.getPayload();
-      metadata = outgoing(generic.getMetadata(), metadata);
     }
-    return connector.codec().encode(payload, defaultRoutingKey, metadata);
-  }
-
-  private static OutgoingMetadata outgoing(@Nullable Metadata metadata, OutgoingMetadata absent) {
-    return metadata == null ? absent : metadata.get(OutgoingMetadata.class).orElse(absent);
+    return connector.codec().encode(payload, defaultRoutingKey, SendOptions.of(message));
   }
 
   /** Counted and logged whoever else hears of it, since many senders never look. */

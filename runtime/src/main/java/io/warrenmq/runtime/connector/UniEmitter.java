@@ -10,6 +10,8 @@ import io.smallrye.mutiny.operators.AbstractUni;
 import io.smallrye.mutiny.subscription.Cancellable;
 import io.smallrye.mutiny.subscription.UniSubscriber;
 import io.smallrye.reactive.messaging.MutinyEmitter;
+import io.warrenmq.WarrenException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +49,7 @@ public final class UniEmitter<T> extends EndlessEmitter
 
   @Override
   public <M extends Message<? extends T>> Uni<Void> sendMessage(M message) {
-    return new Sending(Outlet.required(message), false);
+    return new Sending(Outlet.required(message), outlet.transactions().capture(), false);
   }
 
   @Override
@@ -65,31 +67,50 @@ public final class UniEmitter<T> extends EndlessEmitter
   private final class Sending extends AbstractUni<Void> {
     private final Message<?> message;
 
+    /** The transaction that this was made in, which a subscriber's thread may lack. */
+    private final @Nullable Executor transaction;
+
     /** The subscriber only wakes a waiting thread, so the back end may call it. */
     private final boolean awaited;
 
-    Sending(Message<?> message, boolean awaited) {
+    Sending(Message<?> message, @Nullable Executor transaction, boolean awaited) {
+      this.transaction = transaction;
       this.message = message;
       this.awaited = awaited;
     }
 
     @Override
     public UniAwait<Void> awaitUsing(Context context) {
-      return new UniAwait<>(new Sending(message, true), context);
+      return new UniAwait<>(new Sending(message, transaction, true), context);
     }
 
     @Override
     public void subscribe(UniSubscriber<? super Void> subscriber) {
       subscriber.onSubscribe(EmptyUniSubscription.DONE);
       if (awaited) {
-        outlet.send(message, failure -> signal(subscriber, failure));
-      } else if (outlet.isInTransaction() && Infrastructure.canCallerThreadBeBlocked()) {
+        send(failure -> signal(subscriber, failure));
+      } else if (outlet.transactions().isPresent() && Infrastructure.canCallerThreadBeBlocked()) {
         // On any other thread, context propagation would share the transaction with that thread.
         signal(subscriber, outlet.sendAndWait(message));
       } else {
         Executor continuations = outlet.continuations();
-        outlet.send(message, failure -> continuations.execute(() -> signal(subscriber, failure)));
+        send(failure -> continuations.execute(() -> signal(subscriber, failure)));
       }
+    }
+
+    private void send(Outlet.Listener listener) {
+      if (transaction == null) {
+        outlet.send(message, listener);
+        return;
+      }
+      // The listener may commit, so it hears nothing until this thread has left the transaction.
+      CompletableFuture<@Nullable Throwable> end = new CompletableFuture<>();
+      try {
+        transaction.execute(() -> outlet.send(message, end::complete));
+      } catch (WarrenException unusable) {
+        end.complete(unusable);
+      }
+      var unused = end.thenAccept(listener::ended);
     }
   }
 

@@ -8,11 +8,11 @@ import io.smallrye.reactive.messaging.SubscriberDecorator;
 import io.smallrye.reactive.messaging.providers.helpers.MultiUtils;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.connector.SendOptions;
 import io.warrenmq.runtime.connector.ThrottledLog;
 import jakarta.inject.Singleton;
 import java.util.List;
 import org.eclipse.microprofile.reactive.messaging.Message;
-import org.eclipse.microprofile.reactive.messaging.Metadata;
 import org.jboss.logging.Logger;
 
 /**
@@ -46,8 +46,7 @@ public class MetadataGuard implements PublisherDecorator, SubscriberDecorator {
   }
 
   private boolean admits(Message<?> message, String channel) {
-    Metadata metadata = message.getMetadata();
-    if (metadata == null || metadata.get(OutgoingMetadata.class).isEmpty()) {
+    if (!SendOptions.areOn(message)) {
       return true;
     }
     String why =
