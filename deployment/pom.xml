@@ -64,6 +64,11 @@
       <artifactId>jakarta.persistence-api</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-stdlib</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

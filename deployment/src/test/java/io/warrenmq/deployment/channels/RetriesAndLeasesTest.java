@@ -19,6 +19,7 @@ import static org.eclipse.microprofile.reactive.messaging.Acknowledgment.Strateg
 import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.operators.multi.processors.BroadcastProcessor;
 import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.smallrye.reactive.messaging.annotations.Blocking;
 import io.warrenmq.IncomingMetadata;
@@ -46,6 +47,8 @@ import org.eclipse.microprofile.reactive.messaging.Outgoing;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RetriesAndLeasesTest {
   @RegisterExtension
@@ -64,6 +67,13 @@ class RetriesAndLeasesTest {
               quarkus.warren.queues.hanging.backoff.initial=10ms
               quarkus.warren.queues.hanging-stream.visibility-timeout=1s
               quarkus.warren.queues.hanging-stream.backoff.initial=10ms
+              quarkus.warren.in-memory-channels=later-handler,later-stream
+              quarkus.warren.queues.before-handler.visibility-timeout=1s
+              quarkus.warren.queues.before-handler.backoff.initial=10ms
+              quarkus.warren.queues.before-stream.visibility-timeout=1s
+              quarkus.warren.queues.before-stream.backoff.initial=10ms
+              quarkus.warren.queues.before-stream.max-attempts=2
+              quarkus.warren.queues.overrun.max-length=500
               quarkus.warren.queues.flooded.max-length=5
               quarkus.warren.queues.inflated.max-attempts=1
               quarkus.warren.max-message-size=64K
@@ -87,6 +97,8 @@ class RetriesAndLeasesTest {
 
   private static final CountDownLatch STUCK = new CountDownLatch(1);
   private static final CountDownLatch BUFFERED = new CountDownLatch(1);
+
+  private static final BroadcastProcessor<Integer> HOT = BroadcastProcessor.create();
 
   @Inject Seen seen;
   @Inject Warren warren;
@@ -212,6 +224,30 @@ class RetriesAndLeasesTest {
     awaitDrained("hanging-stream");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"before-handler", "before-stream"})
+  void aLapseAlsoCancelsWhatHangsFurtherDownAChainInMemory(String queue) {
+    await(warren.queue(queue).send("x"));
+
+    assertThat(seen.await(queue, 2)).containsExactly("cancelled", "attempt 2");
+    awaitDrained(queue);
+  }
+
+  @Test
+  void aProducerThatCannotWaitAtAFullQueueGoesOnOnceThereIsRoom() {
+    IntStream.range(0, 2000).forEach(HOT::onNext);
+    seen.await("overrun", 1);
+    int overruns = seen.now("hot").size();
+
+    eventually()
+        .until(
+            () -> {
+              await(warren.queue("overrun").purge(MessageState.READY));
+              HOT.onNext(0);
+              return seen.now("hot").size() > overruns;
+            });
+  }
+
   @Test
   void anEndlessProducerIsAskedForNoMoreAtAFullQueue() {
     await(warren.queue("flood").send("go"));
@@ -333,6 +369,36 @@ class RetriesAndLeasesTest {
     @Outgoing("unhung")
     Multi<Message<String>> hangingStream(Multi<Message<String>> messages) {
       return messages.call(message -> hanging("", metadata(message)));
+    }
+
+    @Incoming("before-handler")
+    @Outgoing("later-handler")
+    String beforeHandler(String payload) {
+      return payload;
+    }
+
+    @Incoming("later-handler")
+    Uni<Void> laterHandler(String payload, IncomingMetadata metadata) {
+      return hanging(payload, metadata);
+    }
+
+    @Incoming("before-stream")
+    @Outgoing("later-stream")
+    String beforeStream(String payload) {
+      return payload;
+    }
+
+    @Incoming("later-stream")
+    @Outgoing("unhung")
+    Multi<Message<String>> laterStream(Multi<Message<String>> messages) {
+      return hangingStream(messages);
+    }
+
+    @Outgoing("overrun")
+    Multi<Integer> hot() {
+      return HOT.invoke(number -> seen.add("hot", number))
+          .onFailure()
+          .invoke(failure -> seen.add("overrun", failure));
     }
 
     @Incoming("flood")

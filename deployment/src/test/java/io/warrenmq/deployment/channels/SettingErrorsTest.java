@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.fail;
 
 import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.config.EnvConfigSource;
+import io.smallrye.mutiny.Multi;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.eclipse.microprofile.config.spi.ConfigSource;
 import org.eclipse.microprofile.reactive.messaging.Channel;
 import org.eclipse.microprofile.reactive.messaging.Emitter;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
+import org.eclipse.microprofile.reactive.messaging.Outgoing;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -24,7 +26,7 @@ class SettingErrorsTest {
   static final QuarkusUnitTest APP =
       app(
               """
-              quarkus.warren.in-memory-channels=local
+              quarkus.warren.in-memory-channels=local,early
               mp.messaging.incoming.a.prefech=1
               mp.messaging.outgoing.a.prefetch=1
               mp.messaging.incoming.a.concurrency=many
@@ -42,6 +44,8 @@ class SettingErrorsTest {
               mp.messaging.incoming.taks.prefetch=1
               mp.messaging.incoming.local.prefetch=1
               mp.messaging.connector.warren.prefetc=1
+              mp.messaging.incoming.faked.connector=smallrye-in-memory
+              mp.messaging.outgoing.faked.connector=smallrye-in-memory
               """,
               jar -> jar.addAsServiceProvider(ConfigSource.class, Environment.class))
           .assertException(
@@ -73,6 +77,10 @@ class SettingErrorsTest {
                                   .contains(
                                       "type=fanout contradicts " + IN + "c.exchange.type=topic"),
                           line -> assertThat(line).contains(IN + "d.routing-keys is missing"),
+                          line ->
+                              assertThat(line)
+                                  .contains("Both sides of the channel 'faked'", "TestClock"),
+                          line -> assertThat(line).contains("#early would ack each message before"),
                           line ->
                               assertThat(line)
                                   .contains(IN + "d.match-headers.h=v means nothing on the direct"),
@@ -121,6 +129,25 @@ class SettingErrorsTest {
     @Inject
     @Channel("Mail")
     Emitter<String> mail;
+
+    @Inject
+    @Channel("faked")
+    Emitter<String> faked;
+
+    @Incoming("faked")
+    void faked(String ignored) {}
+
+    @Incoming("durable")
+    @Outgoing("early")
+    String durable(String payload) {
+      return payload;
+    }
+
+    @Incoming("early")
+    @Outgoing("late")
+    Multi<String> early(Multi<String> payloads) {
+      return payloads;
+    }
 
     @Incoming("a")
     @Incoming("b")

@@ -4,18 +4,22 @@ import static io.warrenmq.deployment.channels.portable.Apps.app;
 import static io.warrenmq.deployment.channels.portable.Apps.await;
 import static io.warrenmq.deployment.channels.portable.Apps.awaitDrained;
 import static io.warrenmq.deployment.channels.portable.Apps.eventually;
+import static io.warrenmq.deployment.channels.portable.Apps.hold;
 import static io.warrenmq.deployment.channels.portable.Apps.lines;
 import static io.warrenmq.deployment.channels.portable.Apps.with;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.quarkus.arc.Arc;
 import io.quarkus.builder.Version;
 import io.quarkus.maven.dependency.Dependency;
 import io.quarkus.test.QuarkusUnitTest;
+import io.smallrye.mutiny.Uni;
 import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.warrenmq.DuplicateKeyException;
 import io.warrenmq.IncomingMetadata;
@@ -40,6 +44,8 @@ import jakarta.transaction.TransactionManager;
 import jakarta.transaction.Transactional;
 import jakarta.transaction.UserTransaction;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CountDownLatch;
 import java.util.logging.Level;
 import org.eclipse.microprofile.reactive.messaging.Channel;
 import org.eclipse.microprofile.reactive.messaging.Emitter;
@@ -225,6 +231,66 @@ class TransactionsTest {
   }
 
   @Test
+  void aSendStaysInItsTransactionWhateverThreadSubscribes() throws Exception {
+    Uni<String> madeBefore = warren.queue("placed").send("made before");
+    transaction.begin();
+    await(madeBefore);
+    await(elsewhere().chain(() -> orders.send("by an emitter")));
+    await(elsewhere().chain(() -> warren.queue("placed").send("by the API")));
+    await(warren.queue("timers").cancel("none").chain(() -> orders.send("after a cancel")));
+    Uni<Void> tooLate = orders.send("too late");
+    transaction.rollback();
+
+    assertThatThrownBy(() -> await(tooLate)).hasMessageContaining("can no longer commit");
+    orders.sendAndAwait("after them all");
+    seen.await("after them all", 1);
+    assertThat(List.of("made before", "by an emitter", "by the API", "after a cancel"))
+        .filteredOn(id -> !seen.now(id).isEmpty())
+        .isEmpty();
+  }
+
+  @Test
+  void aUniFromATransactionalMethodSendsWithItsCommit() throws Exception {
+    await(shop.storeAndSendLater("returned"));
+    transaction.begin();
+    shop.store("kept");
+    Uni<Void> kept = orders.send("kept");
+    transaction.commit();
+    await(kept);
+
+    assertThat(seen.await("returned", 1)).containsExactly("found");
+    assertThat(seen.await("kept", 1)).containsExactly("found");
+  }
+
+  private static Uni<Void> elsewhere() {
+    return Uni.createFrom().voidItem().onItem().delayIt().by(ofMillis(50));
+  }
+
+  @Test
+  void theApiAnswersOnTheTransactionsThreadAndItsRefusalRollsBack() throws Exception {
+    transaction.begin();
+    Thread continuing = await(warren.queue("unread").send("x").map(id -> Thread.currentThread()));
+    Throwable refusal = catchThrowable(() -> await(warren.queue("unread").send(new Object())));
+
+    assertThatThrownBy(transaction::commit).isInstanceOf(RollbackException.class);
+    assertThat(refusal).hasMessageContaining("cannot be written as JSON");
+    assertThat(continuing).isSameAs(Thread.currentThread());
+  }
+
+  @Test
+  void anInputThatIsPassedOnInATransactionIsAckedOnlyByTheCommit() {
+    await(warren.queue("forwarded").send("x"));
+
+    assertThat(seen.await("forwarded 3", 1)).hasSize(1);
+    awaitDrained("forwarded");
+    assertThat(seen.now("forwarded after"))
+        .satisfiesExactly(
+            failure -> assertThat(failure).asString().contains("the handler's own failure"),
+            failure -> assertThat(failure).asString().contains("rolled back"));
+    assertThat(List.of(seen.now("forwarded 1"), seen.now("forwarded 2"))).allMatch(List::isEmpty);
+  }
+
+  @Test
   void aTransactionalProcessorsSendsFollowItsOutcome() {
     await(warren.queue("requests").send("retried"));
 
@@ -275,6 +341,31 @@ class TransactionsTest {
         throw new IllegalStateException("rolled back");
       }
       return id;
+    }
+
+    @Transactional
+    Uni<Void> storeAndSendLater(String id) {
+      store(id);
+      return elsewhere().chain(() -> orders.send(id)).chain(TransactionsTest::elsewhere);
+    }
+
+    @Incoming("forwarded")
+    @Transactional
+    CompletionStage<Void> forward(Message<String> input) throws Exception {
+      IncomingMetadata metadata = input.getMetadata(IncomingMetadata.class).orElseThrow();
+      metadata.getLastFailure().ifPresent(failure -> seen.add("forwarded after", failure));
+      CountDownLatch acked = new CountDownLatch(1);
+      orders.sendMessageAndForget(
+          Message.of(
+              "forwarded " + metadata.getAttempt(), () -> input.ack().thenRun(acked::countDown)));
+      hold(acked);
+      if (metadata.getAttempt() == 1) {
+        throw new IllegalStateException("the handler's own failure");
+      }
+      if (metadata.getAttempt() == 2) {
+        transactions.setRollbackOnly();
+      }
+      return completedFuture(null);
     }
 
     @Incoming("many")

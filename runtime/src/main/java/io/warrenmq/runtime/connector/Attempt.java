@@ -1,13 +1,16 @@
 package io.warrenmq.runtime.connector;
 
 import io.warrenmq.Limits;
+import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.backend.Tracing.Trace;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.eclipse.microprofile.reactive.messaging.Metadata;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +26,11 @@ final class Attempt {
   private final Consumer consumer;
   private final Delivery delivery;
 
-  private volatile @Nullable Invocation invocation;
+  // Changed under this object's lock. In-memory channels can bring it to several handlers.
+  private volatile List<Invocation> invocations = List.of();
+  private boolean undone;
+
+  private volatile @Nullable Relay relay;
   private volatile @Nullable Trace trace;
   private volatile boolean handedOver;
   private volatile boolean claimed;
@@ -42,14 +49,20 @@ final class Attempt {
         : message.getMetadata().get(Attempt.class).orElse(null);
   }
 
-  /** The message's attempt, unless it came through an earlier method and an in-memory channel. */
-  static @Nullable Attempt take(Message<?> message) {
-    Attempt attempt = of(message);
-    if (attempt == null || attempt.handedOver) {
-      return null;
-    }
-    attempt.handedOver = true;
-    return attempt;
+  /** False for a method that gets it through an earlier one and an in-memory channel. */
+  boolean handOver() {
+    boolean first = !handedOver;
+    handedOver = true;
+    return first;
+  }
+
+  /** It has entered the method that this relay feeds. */
+  void passedThrough(Relay last) {
+    relay = last;
+  }
+
+  @Nullable Relay relay() {
+    return relay;
   }
 
   void traceWith(@Nullable Trace begun) {
@@ -60,8 +73,11 @@ final class Attempt {
     return trace;
   }
 
-  void assign(Invocation handler) {
-    invocation = handler;
+  synchronized void assign(Invocation handler) {
+    invocations =
+        invocations.isEmpty()
+            ? List.of(handler)
+            : Stream.concat(invocations.stream(), Stream.of(handler)).toList();
   }
 
   /** Starts the lease. False if the message was taken back, and must not be handled. */
@@ -75,20 +91,54 @@ final class Attempt {
     return claimed;
   }
 
-  void handlerEnded() {
-    invocation = null;
+  void handlerEnded(Invocation handler) {
+    boolean failed;
+    synchronized (this) {
+      invocations =
+          invocations.equals(List.of(handler))
+              ? List.of()
+              : invocations.stream().filter(other -> !other.equals(handler)).toList();
+      if (isRunning()) {
+        return;
+      }
+      failed = undone;
+    }
     if (abandoned) {
       settle(Outcome.RELEASE);
     } else if (settled) {
       end();
+    } else if (failed) {
+      undo();
     }
   }
 
   CompletionStage<Void> ack() {
-    if (!abandoned && claim()) {
-      settle(Outcome.ACK);
+    CompletableFuture<Boolean> commit = JoinedTransaction.commitBehindAck();
+    if (commit == null) {
+      ackIf(true);
+    } else {
+      var unused = commit.thenAccept(this::ackIf);
     }
     return CompletableFuture.completedFuture(null);
+  }
+
+  private void ackIf(boolean committed) {
+    if (!committed) {
+      undo();
+    } else if (!abandoned && claim()) {
+      settle(Outcome.ACK);
+    }
+  }
+
+  /** A handler that still runs may yet give a better reason, or a wait of its own choice. */
+  private void undo() {
+    synchronized (this) {
+      undone = true;
+      if (isRunning()) {
+        return;
+      }
+    }
+    nack(new WarrenException("The transaction that passed the message on was rolled back"), null);
   }
 
   CompletionStage<Void> nack(Throwable failure, @Nullable Metadata metadata) {
@@ -124,12 +174,12 @@ final class Attempt {
   }
 
   boolean isRunning() {
-    return invocation != null;
+    return !invocations.isEmpty();
   }
 
   /** Neither with a handler nor waiting for its output to be stored. */
   boolean isLoose() {
-    return invocation == null && !awaitsOutput;
+    return !isRunning() && !awaitsOutput;
   }
 
   boolean isAbandoned() {
@@ -149,14 +199,21 @@ final class Attempt {
   void abandon(String why) {
     abandoned = true;
     tell(it -> it.cutOff(why));
-    Invocation running = invocation;
-    if (running != null) {
-      consumer.failures().log(running.whereItStands(), () -> this + " is cut off, since " + why);
-      running.abort();
-    } else if (!settled) {
+    List<Invocation> running = invocations;
+    for (Invocation handler : running) {
+      consumer.failures().log(handler.whereItStands(), () -> this + " is cut off, since " + why);
+      handler.abort();
+    }
+    if (running.isEmpty() && !settled) {
       consumer.failures().log(null, () -> this + " was neither acked nor nacked when " + why);
       release();
-      consumer.restartStream(why);
+      WarrenException hung = new WarrenException("The stream held a message until " + why);
+      Relay last = relay;
+      if (last == null) {
+        consumer.restartStream(hung);
+      } else {
+        last.restartStream(hung);
+      }
     }
   }
 
@@ -174,7 +231,7 @@ final class Attempt {
 
   private void markSettled() {
     settled = true;
-    if (invocation == null) {
+    if (!isRunning()) {
       end();
     }
   }

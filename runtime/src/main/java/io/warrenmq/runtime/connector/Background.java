@@ -3,9 +3,11 @@ package io.warrenmq.runtime.connector;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.smallrye.mutiny.subscription.Cancellable;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
@@ -44,6 +46,7 @@ final class Background implements Executor {
   Background() {
     timer.setKeepAliveTime(IDLE_SECONDS, SECONDS);
     timer.allowCoreThreadTimeOut(true);
+    timer.setRemoveOnCancelPolicy(true);
   }
 
   private static ThreadFactory threads(String job) {
@@ -69,8 +72,9 @@ final class Background implements Executor {
     pool.execute(() -> runLogged(task));
   }
 
-  void after(long delayMillis, Runnable task) {
-    var unused = timer.schedule(() -> fork(task), delayMillis, MILLISECONDS);
+  Cancellable after(long delayMillis, Runnable task) {
+    Future<?> scheduled = timer.schedule(() -> fork(task), delayMillis, MILLISECONDS);
+    return () -> scheduled.cancel(false);
   }
 
   /** Lets idle threads end at once. The back end's last confirms still find one. */

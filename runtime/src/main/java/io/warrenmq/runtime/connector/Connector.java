@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.subscription.Cancellable;
 import io.smallrye.reactive.messaging.MessageConverter;
 import io.vertx.core.Vertx;
 import io.vertx.core.impl.ContextInternal;
@@ -20,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
+import java.util.function.Predicate;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jboss.logging.Logger;
 
@@ -45,6 +47,7 @@ public final class Connector {
   private final Background background = new Background();
   private final Set<Consumer> consumers = ConcurrentHashMap.newKeySet();
   private final Set<Window> windows = ConcurrentHashMap.newKeySet();
+  private volatile Cancellable lateStart = () -> {};
   private volatile boolean started;
   private volatile boolean stopping;
 
@@ -93,11 +96,12 @@ public final class Connector {
         });
   }
 
-  /** Subscribes to a method's stream again whenever it fails, until the stop. */
-  public Multi<Message<?>> restarting(String method, Multi<Message<?>> stream) {
+  /** Subscribes to a method's stream again after each such failure, until the stop. */
+  public Multi<Message<?>> restarting(
+      String method, Multi<Message<?>> stream, Predicate<Throwable> passing) {
     ThrottledLog failures = new ThrottledLog(Logger.Level.ERROR);
     return stream
-        .onFailure()
+        .onFailure(passing)
         .call(
             failure -> {
               failures.log(failure, () -> "The stream of " + method + " failed, and starts again");
@@ -106,13 +110,19 @@ public final class Connector {
             })
         .onFailure(failure -> stopping)
         .recoverWithCompletion()
-        .onFailure()
+        .onFailure(passing)
         .retry()
         .indefinitely();
   }
 
+  /** Calls {@link #start} after this long, unless someone else has by then. */
+  public void startWithin(Duration limit) {
+    lateStart = background.after(limit.toMillis(), this::start);
+  }
+
   /** Lets deliveries begin, once every emitter that a handler may use is connected. */
   public void start() {
+    lateStart.cancel();
     started = true;
     consumers.forEach(Consumer::signal);
   }

@@ -5,7 +5,6 @@ import io.smallrye.mutiny.helpers.Subscriptions;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
 import io.vertx.core.impl.ContextInternal;
 import io.warrenmq.Feature;
-import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.Outcome;
@@ -195,26 +194,20 @@ final class Consumer implements Flow.Subscription {
   }
 
   /** A stream that hangs would never ask for another message, and only a failure cancels it. */
-  void restartStream(String why) {
+  void restartStream(Throwable failure) {
     if (reader.kind() == Reader.Kind.STREAM_METHOD) {
-      streamFailure = new WarrenException("The stream held a message until " + why);
+      streamFailure = failure;
       signal();
     }
   }
 
   /** The stream that this feeds has failed, and any message that it held may be the cause. */
   void blame(Throwable failure) {
-    List<Attempt> suspects = loose();
-    // A verdict such as "dead-letter it" was meant for one message.
-    Throwable reason =
-        suspects.size() == 1
-            ? failure
-            : new IllegalStateException("Its stream failed: " + Nacks.describe(failure));
-    suspects.forEach(attempt -> attempt.nack(reason, null));
+    Nacks.blame(loose(), failure);
     cancel();
   }
 
-  private List<Attempt> loose() {
+  List<Attempt> loose() {
     return attempts.stream().filter(Attempt::isLoose).toList();
   }
 
@@ -228,8 +221,12 @@ final class Consumer implements Flow.Subscription {
   /** Whether the application is still working on a message. */
   boolean isBusy() {
     return attempts.stream().anyMatch(Attempt::isRunning)
-        || (reader.kind() == Reader.Kind.STREAM_METHOD
-            && loose().stream().anyMatch(Attempt::isClaimed));
+        || loose().stream().anyMatch(this::isInStream);
+  }
+
+  private boolean isInStream(Attempt attempt) {
+    return attempt.isClaimed()
+        && (reader.kind() == Reader.Kind.STREAM_METHOD || attempt.relay() != null);
   }
 
   int unsettled() {

@@ -33,6 +33,9 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
   private final @Nullable Attempt attempt;
   private final @Nullable Context context;
 
+  /** Whether the message came straight from its queue. */
+  private final boolean first;
+
   // Guarded by this.
   private @Nullable Thread thread;
   private @Nullable Runnable cancellation;
@@ -45,7 +48,8 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
     this.handler = handler;
     this.input = input;
     this.listener = listener;
-    this.attempt = Attempt.take(input);
+    this.attempt = Attempt.of(input);
+    this.first = attempt != null && attempt.handOver();
     this.context = Received.contextOf(input);
   }
 
@@ -56,7 +60,8 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
     Workers workers = handler.workers();
     if (workers == null) {
       onContext(this::run);
-    } else if (attempt != null
+    } else if (first
+        && attempt != null
         && attempt.cameOnWorker()
         && Context.isOnWorkerThread()
         && isOnContext()) {
@@ -157,7 +162,8 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
       if (failure != null) {
         fail(failure);
       } else if (attempt != null && attempt.isAbandoned()) {
-        LOG.debugf("%s returned too late, and its result is dropped", handler.name());
+        // It changes nothing in the queue, but ends what decorators began, such as a request scope.
+        fail(new CancellationException("The handler returned too late"));
       } else if (result == null || handler.output() == Handler.Output.NONE) {
         if (handler.ack() == Handler.Ack.AFTER) {
           input.ack();
@@ -166,7 +172,7 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
         listener.ended(stream(result));
         return;
       } else {
-        outputs = Multi.createFrom().item(new Outputs(handler, input, attempt).only(result));
+        outputs = Multi.createFrom().item(newOutputs().only(result));
       }
     } catch (Throwable thrown) {
       fail(thrown);
@@ -174,9 +180,13 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
     end(outputs);
   }
 
+  private Outputs newOutputs() {
+    return new Outputs(handler, input, first ? attempt : null);
+  }
+
   /** The handler runs until its stream ends, and a lapse cancels that stream. */
   private Multi<Message<?>> stream(Object publisher) {
-    Outputs outputs = new Outputs(handler, input, attempt);
+    Outputs outputs = newOutputs();
     CompletableFuture<@Nullable Message<?>> ended = new CompletableFuture<>();
     Multi<Message<?>> items =
         Outputs.asMulti(publisher)
@@ -203,7 +213,7 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
   }
 
   private void fail(Throwable thrown) {
-    if (attempt == null || handler.ack() == Handler.Ack.BEFORE) {
+    if (!first || handler.ack() == Handler.Ack.BEFORE) {
       LOG.errorf(thrown, "%s failed", handler.name());
     }
     if (handler.ack() == Handler.Ack.BEFORE) {
@@ -223,7 +233,7 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
 
   private void markEnded() {
     if (attempt != null) {
-      attempt.handlerEnded();
+      attempt.handlerEnded(this);
     }
   }
 

@@ -43,6 +43,16 @@ final class Nacks {
     return new Outcome.Retry(text, null);
   }
 
+  /** Nacks the messages that a failed stream held, since any of them may be the cause. */
+  static void blame(List<Attempt> suspects, Throwable failure) {
+    // A verdict such as "dead-letter it" was meant for one message.
+    Throwable reason =
+        suspects.size() == 1
+            ? failure
+            : new IllegalStateException("Its stream failed: " + describe(failure));
+    suspects.forEach(attempt -> attempt.nack(reason, null));
+  }
+
   static String describe(Throwable failure) {
     return causes(failure).stream()
         .filter(cause -> !(cause instanceof CompletionException) || cause.getCause() == null)

@@ -57,8 +57,8 @@ public final class Source {
     return new MultiSelectWhereOp<Message<?>>(
         messages,
         message -> {
-          Attempt attempt = Attempt.take(message);
-          return attempt == null || attempt.claim();
+          Attempt attempt = Attempt.of(message);
+          return attempt == null || !attempt.handOver() || attempt.claim();
         });
   }
 

@@ -20,6 +20,7 @@ import jakarta.inject.Inject;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import jakarta.interceptor.Interceptor;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -30,6 +31,12 @@ import org.jspecify.annotations.Nullable;
 public class Channels {
   /** Before any of the application's own observers closes what a handler uses. */
   private static final int STOP_PRIORITY = 100;
+
+  /** After the application's own observers, since a stored message would come at once. */
+  private static final int START_PRIORITY = Interceptor.Priority.PLATFORM_AFTER;
+
+  /** An observer of the start may itself be waiting for a handler. */
+  static final Duration LONGEST_WAIT_FOR_STARTUP = Duration.ofSeconds(10);
 
   @Inject Claims claims;
   @Inject Provider<StoredData> storedData;
@@ -91,6 +98,13 @@ public class Channels {
           ("The channels %s do not pass through Warren, since something else has replaced"
                   + " SmallRye's MediatorManager. Remove it, or list them in %s")
               .formatted(claims.claimed(), Claims.LIST));
+    }
+  }
+
+  void start(@Observes @Priority(START_PRIORITY) StartupEvent event) {
+    Connector wired = connector;
+    if (wired != null) {
+      wired.start();
     }
   }
 

@@ -59,9 +59,14 @@ record Components(
     return methods.stream().filter(method -> method.getIncoming().contains(channel));
   }
 
-  /** The channels that the methods reading this one write to. */
-  Stream<String> successors(String channel) {
-    return readers(channel).flatMap(method -> method.getOutgoings().stream());
+  static Stream<String> outgoings(Stream<QuarkusMediatorConfiguration> methods) {
+    return methods.flatMap(method -> method.getOutgoings().stream());
+  }
+
+  /** Nothing ties the outputs of a stream of payloads to its inputs. */
+  static boolean passesMetadataOn(MediatorConfiguration method) {
+    return method.consumption() == MediatorConfiguration.Consumption.PAYLOAD
+        || method.consumption().isMessageType();
   }
 
   Stream<QuarkusMediatorConfiguration> writers(String channel) {

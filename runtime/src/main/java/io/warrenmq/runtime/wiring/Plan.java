@@ -12,6 +12,8 @@ import java.util.TreeSet;
  * Where each channel goes in this run.
  *
  * @param inMemory the channels that SmallRye joins in memory
+ * @param fedByWarren the channels that read a queue, and those in memory that lie behind them. A
+ *     failure anywhere in such a chain would cancel the queue's consumer, were SmallRye to run it.
  * @param metadataHonoured the channels from which a message can reach Warren, or the in-memory
  *     connector that stands in for it in tests
  * @param ownKeys the settings that SmallRye must not see
@@ -21,6 +23,7 @@ record Plan(
     Map<String, Route> routes,
     Map<String, ExchangeType> exchanges,
     Set<String> inMemory,
+    Set<String> fedByWarren,
     Set<String> metadataHonoured,
     Set<String> ownKeys) {
 

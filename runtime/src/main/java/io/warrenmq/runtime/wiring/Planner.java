@@ -4,7 +4,9 @@ import static io.warrenmq.runtime.wiring.Side.INCOMING;
 import static io.warrenmq.runtime.wiring.Side.OUTGOING;
 
 import io.warrenmq.runtime.backend.ExchangeType;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +36,7 @@ final class Planner {
     Set<String> ownKeys = new HashSet<>();
     for (String channel : channels) {
       Claims.checkListing(channel, claims.listed(), settings, faults);
+      checkStandIns(channel);
       for (Side side : Side.values()) {
         if (!settings.isForeign(side, channel) && checkAttributes(side, channel)) {
           ownKeys.addAll(settings.keys(side, channel));
@@ -60,11 +63,15 @@ final class Planner {
       if (isWarrens(INCOMING, channel)) {
         Intake intake = design.intake(exchanges);
         intakes.put(channel, intake);
-        checkReaders(channel, intake);
+        checkInjected(channel, intake);
       }
     }
+    Set<String> fed = fedBy(intakes.keySet(), inMemory);
+    fed.stream()
+        .flatMap(components::readers)
+        .forEach(method -> Components.signature(method).checkAck(faults));
     faults.throwIfAny();
-    return new Plan(intakes, routes, exchanges, inMemory, metadataHonoured(), ownKeys);
+    return new Plan(intakes, routes, exchanges, inMemory, fed, metadataHonoured(), ownKeys);
   }
 
   private boolean isClaimed(String channel) {
@@ -153,6 +160,18 @@ final class Planner {
     }
   }
 
+  /** SmallRye refuses this too, but by asking for two names, which would break the application. */
+  private void checkStandIns(String channel) {
+    if (settings.usesInMemoryConnector(INCOMING, channel)
+        && settings.usesInMemoryConnector(OUTGOING, channel)) {
+      faults.add(
+          ("Both sides of the channel '%s' are on InMemoryConnector, which SmallRye does not allow."
+                  + " Switch only the outgoing side and reach the handler with Warren's send, or"
+                  + " switch neither and skip delays with TestClock")
+              .formatted(channel));
+    }
+  }
+
   /** SmallRye pairs such names, but as queues they would never meet. */
   private void checkCase(String channel) {
     if (components.has(INCOMING, channel)) {
@@ -167,8 +186,8 @@ final class Planner {
                         .formatted(channel, other)));
   }
 
-  private void checkReaders(String channel, Intake intake) {
-    components.readers(channel).forEach(method -> Components.signature(method).checkAck(faults));
+  private void checkInjected(String channel, Intake intake) {
+
     if (claims.injectedAsPayloads().contains(channel)
         && !intake.perReader()
         && !intake.temporary()) {
@@ -201,6 +220,17 @@ final class Planner {
     return otherWins ? other : one;
   }
 
+  private Set<String> fedBy(Set<String> intakes, Set<String> inMemory) {
+    Set<String> fed = new HashSet<>(intakes);
+    Deque<String> unvisited = new ArrayDeque<>(fed);
+    while (!unvisited.isEmpty()) {
+      Components.outgoings(components.readers(unvisited.remove()))
+          .filter(next -> inMemory.contains(next) && fed.add(next))
+          .forEach(unvisited::add);
+    }
+    return fed;
+  }
+
   private Set<String> metadataHonoured() {
     Set<String> honoured = new HashSet<>();
     for (String channel : channels) {
@@ -215,7 +245,9 @@ final class Planner {
       before = honoured.size();
       for (String channel : channels) {
         if (isJoinedInMemory(channel)
-            && components.successors(channel).anyMatch(honoured::contains)) {
+            && Components.outgoings(
+                    components.readers(channel).filter(Components::passesMetadataOn))
+                .anyMatch(honoured::contains)) {
           honoured.add(channel);
         }
       }

@@ -10,13 +10,9 @@ import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Alternative;
 import jakarta.inject.Inject;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.eclipse.microprofile.config.ConfigProvider;
 
 /**
@@ -71,9 +67,9 @@ public class WarrenMediatorManager extends MediatorManager {
         .filter(injected -> !plan.intakes().containsKey(injected.channelName))
         .forEach(super::addChannel);
     List<WiredMethod> own = new ArrayList<>();
-    Set<String> fed = fedByWarren(plan);
+
     for (QuarkusMediatorConfiguration method : components.methods()) {
-      if (method.getIncoming().stream().anyMatch(fed::contains)
+      if (method.getIncoming().stream().anyMatch(plan.fedByWarren()::contains)
           || method.getOutgoings().stream().anyMatch(plan.routes()::containsKey)) {
         WiredMethod wired = new WiredMethod(method, plan, claims, ends, mediators, channelRegistry);
         wired.showOtherEnds(super::addChannel);
@@ -88,21 +84,7 @@ public class WarrenMediatorManager extends MediatorManager {
     plan.inMemory().forEach(channel -> guard.cover(channel, channelRegistry));
     own.forEach(WiredMethod::start);
     if (!plan.isEmpty()) {
-      channels.connector().start();
+      channels.connector().startWithin(Channels.LONGEST_WAIT_FOR_STARTUP);
     }
-  }
-
-  /** A failure further down an in-memory chain would otherwise cancel the Warren consumer. */
-  private Set<String> fedByWarren(Plan plan) {
-    Set<String> fed = new HashSet<>(plan.intakes().keySet());
-    Deque<String> unvisited = new ArrayDeque<>(fed);
-    while (!unvisited.isEmpty()) {
-      for (String next : components.successors(unvisited.remove()).toList()) {
-        if (plan.inMemory().contains(next) && fed.add(next)) {
-          unvisited.add(next);
-        }
-      }
-    }
-    return fed;
   }
 }

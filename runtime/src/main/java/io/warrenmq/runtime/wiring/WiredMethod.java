@@ -3,6 +3,7 @@ package io.warrenmq.runtime.wiring;
 import io.quarkus.smallrye.reactivemessaging.runtime.QuarkusMediatorConfiguration;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.subscription.BackPressureFailure;
 import io.smallrye.reactive.messaging.ChannelRegistry;
 import io.smallrye.reactive.messaging.GenericPayload;
 import io.smallrye.reactive.messaging.Shape;
@@ -12,17 +13,23 @@ import io.smallrye.reactive.messaging.providers.helpers.MultiUtils;
 import io.smallrye.reactive.messaging.providers.impl.ConcurrencyConnectorConfig;
 import io.warrenmq.runtime.connector.Fanout;
 import io.warrenmq.runtime.connector.Reader;
+import io.warrenmq.runtime.connector.Relay;
 import io.warrenmq.runtime.connector.Source;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** A method that Warren feeds or that writes to Warren, joined to all its channels. */
 final class WiredMethod {
@@ -35,8 +42,8 @@ final class WiredMethod {
   private final ChannelRegistry registry;
   private final Map<String, CompletableFuture<Multi<Message<?>>>> otherOutputs = new HashMap<>();
 
-  /** One stream that the method reads, with the sources behind it if they are Warren's. */
-  private record Input(Multi<Message<?>> messages, List<Source> sources) {}
+  /** One stream that the method reads, with the source behind it if that is Warren's. */
+  private record Input(Multi<Message<?>> messages, @Nullable Source source) {}
 
   WiredMethod(
       QuarkusMediatorConfiguration method,
@@ -111,12 +118,16 @@ final class WiredMethod {
     }
   }
 
-  /** A stream that failed is not started again, since it would repeat what it had sent. */
+  /**
+   * A stream that failed is not started again, since it would repeat what it had sent. One that
+   * could not wait for room is, since it sends what happens as it happens, as a ticker does.
+   */
   private Multi<Message<?>> produce(MethodBody body) {
-    Multi<Message<?>> outputs = body.produce();
-    return body.isGenerator()
-        ? ends.connector().restarting(method.methodAsString(), outputs)
-        : outputs;
+    return ends.connector()
+        .restarting(
+            method.methodAsString(),
+            body.produce(),
+            failure -> body.isGenerator() || failure instanceof BackPressureFailure);
   }
 
   private Multi<Message<?>> process(MethodBody body) {
@@ -126,8 +137,8 @@ final class WiredMethod {
       return Multi.createFrom().nothing();
     }
     boolean concurrent = method.getIncoming().stream().anyMatch(this::isConcurrent);
-    List<Input> runs = concurrent ? inputs : List.of(together(inputs));
-    return merge(runs.stream().map(input -> run(body, input)).toList());
+    List<List<Input>> runs = concurrent ? inputs.stream().map(List::of).toList() : List.of(inputs);
+    return merge(runs.stream().map(together -> run(body, together)).toList());
   }
 
   private boolean isConcurrent(String channel) {
@@ -143,8 +154,7 @@ final class WiredMethod {
     Intake intake = plan.intakes().get(channel);
     if (intake == null) {
       for (var publisher : registry.getPublishers(channel)) {
-        inputs.add(
-            new Input(mediators.convert(MultiUtils.publisher(publisher), method), List.of()));
+        inputs.add(new Input(mediators.convert(MultiUtils.publisher(publisher), method), null));
       }
       return inputs;
     }
@@ -163,43 +173,85 @@ final class WiredMethod {
       if (signature.takesGenericPayload()) {
         messages = messages.map(message -> message.withPayload(GenericPayload.from(message)));
       }
-      inputs.add(new Input(messages, List.of(source)));
+      inputs.add(new Input(messages, source));
     }
     return inputs;
   }
 
-  private Input together(List<Input> inputs) {
-    if (method.getMerge() == Merge.Mode.ONE) {
-      return inputs.get(0);
+  private Multi<Message<?>> run(MethodBody body, List<Input> inputs) {
+    if (isRestarted(body, inputs)) {
+      return madeForEachSubscriber(() -> supervise(body, inputs));
     }
-    List<Multi<Message<?>>> streams = inputs.stream().map(Input::messages).toList();
-    boolean allWarrens = inputs.stream().noneMatch(input -> input.sources().isEmpty());
-    return new Input(
-        method.getMerge() == Merge.Mode.CONCAT
-            ? Multi.createBy().concatenating().streams(streams)
-            : merge(streams),
-        allWarrens ? inputs.stream().flatMap(it -> it.sources().stream()).toList() : List.of());
+    return body.apply(join(inputs.stream().map(Input::messages).toList()))
+        .onFailure()
+        .invoke(failure -> mediators.reportDeath(method, failure));
   }
 
-  /**
-   * Another connector's stream is not subscribed to twice, since its failure is its own to judge.
-   */
-  private Multi<Message<?>> run(MethodBody body, Input input) {
-    Multi<Message<?>> messages =
-        method.shape() == Shape.SUBSCRIBER
-            ? ends.decoration().ofSubscriber(input.messages(), method.getIncoming(), false)
-            : input.messages();
-    // The first call is made now, so that a method that cannot even start fails start-up.
-    List<Multi<Message<?>>> first = new ArrayList<>(List.of(body.apply(messages)));
-    if (input.sources().isEmpty()) {
-      return first.get(0).onFailure().invoke(failure -> mediators.reportDeath(method, failure));
+  /** Another connector's stream is left as SmallRye leaves it, since its failure is its own. */
+  private boolean isRestarted(MethodBody body, List<Input> inputs) {
+    Set<String> fed = plan.fedByWarren();
+    return inputs.stream().allMatch(input -> input.source() != null)
+        || (body.kind() == Reader.Kind.STREAM_METHOD
+            && method.getIncoming().stream().anyMatch(fed::contains)
+            && method.getIncoming().stream()
+                .allMatch(channel -> fed.contains(channel) || plan.inMemory().contains(channel)));
+  }
+
+  /** Calls the method again whenever its stream fails, and nacks what that stream held. */
+  private Multi<Message<?>> supervise(MethodBody body, List<Input> inputs) {
+    List<Source> sources = new ArrayList<>();
+    List<Relay> relays = new ArrayList<>();
+    List<Multi<Message<?>>> streams = new ArrayList<>();
+    for (Input input : inputs) {
+      Source source = input.source();
+      if (source != null) {
+        sources.add(source);
+        streams.add(input.messages());
+      } else {
+        Relay relay = new Relay(ends.connector(), input.messages(), this::reportDeadInput);
+        relays.add(relay);
+        streams.add(relay.messages());
+      }
     }
+    Multi<Message<?>> messages = join(streams);
     Multi<Message<?>> outputs =
-        Multi.createFrom()
-            .<Message<?>>deferred(() -> first.isEmpty() ? body.apply(messages) : first.remove(0))
+        madeForEachSubscriber(() -> body.apply(messages))
             .onFailure()
-            .invoke(failure -> input.sources().forEach(source -> source.blame(failure)));
-    return ends.connector().restarting(method.methodAsString(), outputs);
+            .invoke(
+                failure -> {
+                  sources.forEach(source -> source.blame(failure));
+                  relays.forEach(relay -> relay.blame(failure));
+                });
+    return ends.connector()
+        .restarting(method.methodAsString(), outputs, failure -> true)
+        .onTermination()
+        .invoke(() -> relays.forEach(Relay::close));
+  }
+
+  private void reportDeadInput(Throwable failure) {
+    LOG.errorf(failure, "An in-memory producer of %s failed", method.methodAsString());
+    mediators.reportDeath(method, failure);
+  }
+
+  /** The first is made now, so that a method that cannot even start fails start-up. */
+  private static Multi<Message<?>> madeForEachSubscriber(Supplier<Multi<Message<?>>> make) {
+    AtomicReference<@Nullable Multi<Message<?>>> first = new AtomicReference<>(make.get());
+    return Multi.createFrom()
+        .deferred(() -> Objects.requireNonNullElseGet(first.getAndSet(null), make));
+  }
+
+  private Multi<Message<?>> join(List<Multi<Message<?>>> streams) {
+    Multi<Message<?>> messages;
+    if (method.getMerge() == Merge.Mode.ONE) {
+      messages = streams.get(0);
+    } else if (method.getMerge() == Merge.Mode.CONCAT) {
+      messages = Multi.createBy().concatenating().streams(streams);
+    } else {
+      messages = merge(streams);
+    }
+    return method.shape() == Shape.SUBSCRIBER
+        ? ends.decoration().ofSubscriber(messages, method.getIncoming(), false)
+        : messages;
   }
 
   /** Takes one at a time from each, so that no message waits here that another could handle. */

@@ -8,6 +8,7 @@ import static io.warrenmq.deployment.channels.portable.Apps.hold;
 import static io.warrenmq.deployment.channels.portable.Apps.lines;
 import static io.warrenmq.deployment.channels.portable.Apps.stats;
 import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +21,7 @@ import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.common.annotation.Identifier;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.helpers.test.AssertSubscriber;
+import io.smallrye.reactive.messaging.GenericPayload;
 import io.smallrye.reactive.messaging.IncomingInterceptor;
 import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.smallrye.reactive.messaging.OutgoingInterceptor;
@@ -33,6 +35,7 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.RequestScoped;
 import jakarta.inject.Inject;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -42,6 +45,7 @@ import org.eclipse.microprofile.reactive.messaging.Channel;
 import org.eclipse.microprofile.reactive.messaging.Emitter;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
 import org.eclipse.microprofile.reactive.messaging.Message;
+import org.eclipse.microprofile.reactive.messaging.Metadata;
 import org.eclipse.microprofile.reactive.messaging.Outgoing;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -53,7 +57,7 @@ class EmittersTest {
               quarkus.messaging.request-scoped.enabled=true
               quarkus.warren.max-message-size=64K
               quarkus.warren.defaults.backoff.initial=20ms
-              quarkus.warren.in-memory-channels=local,local-stream
+              quarkus.warren.in-memory-channels=local,local-stream,stripped
               """)
           .setLogRecordPredicate(line -> line.getLevel().intValue() >= Level.SEVERE.intValue())
           .assertLogRecords(
@@ -91,6 +95,14 @@ class EmittersTest {
   @Inject
   @Channel("local")
   MutinyEmitter<String> local;
+
+  @Inject
+  @Channel("stripped")
+  MutinyEmitter<String> stripped;
+
+  @Inject
+  @Channel("anything")
+  MutinyEmitter<Object> anything;
 
   @Inject
   @Channel("feed")
@@ -209,6 +221,39 @@ class EmittersTest {
   }
 
   @Test
+  void aDelayCountsInWhicheverWrappingItWasAdded() {
+    OutgoingMetadata.Builder unbuilt = OutgoingMetadata.builder().withDelay(ofMillis(300));
+    Metadata nested = Metadata.of(unbuilt.build());
+    for (Object wrapping : List.of(unbuilt, nested)) {
+      await(anything.sendMessage(Message.of(Instant.now()).addMetadata(wrapping)));
+      assertThatThrownBy(() -> await(local.sendMessage(Message.of("late").addMetadata(wrapping))))
+          .hasMessageContaining("would be ignored");
+    }
+
+    assertThat(seen.await("waited long enough", 2)).containsOnly(true);
+  }
+
+  @Test
+  void aMessageGivenAsAPayloadFailsItsSendRatherThanLoseItsDelay() {
+    Object message = Message.of("late").addMetadata(DELAY);
+    Object generic = GenericPayload.of("late", Metadata.of(DELAY));
+
+    assertThat(
+            List.of(
+                anything.send(message),
+                warren.queue("anything").send(message),
+                warren.queue("anything").send(generic)))
+        .allSatisfy(
+            send -> assertThatThrownBy(() -> await(send)).hasMessageContaining("as a payload"));
+  }
+
+  @Test
+  void aDelayThatAStreamOfPayloadsWouldDropOnItsWayToWarrenFailsItsSend() {
+    assertThatThrownBy(() -> await(stripped.sendMessage(Message.of("late").addMetadata(DELAY))))
+        .hasMessageContaining("mp.messaging.outgoing.stripped.connector=warren");
+  }
+
+  @Test
   void aChannelReadOnlyByAnInjectedStreamStaysInMemory() {
     AssertSubscriber<String> events =
         feedStream.subscribe().withSubscriber(AssertSubscriber.create(1));
@@ -246,6 +291,17 @@ class EmittersTest {
     @Outgoing("delayed-feed")
     Multi<Message<String>> delayedFeed() {
       return Multi.createFrom().items(Message.of("late").addMetadata(DELAY), Message.of("now"));
+    }
+
+    @Incoming("anything")
+    void timed(Instant sent) {
+      seen.add("waited long enough", Instant.now().isAfter(sent.plusMillis(300)));
+    }
+
+    @Incoming("stripped")
+    @Outgoing("stages")
+    Multi<String> strip(Multi<String> payloads) {
+      return payloads;
     }
 
     @Incoming("burst")

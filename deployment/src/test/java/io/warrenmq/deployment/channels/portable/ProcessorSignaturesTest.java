@@ -54,7 +54,7 @@ class ProcessorSignaturesTest {
       app(
           """
           quarkus.warren.defaults.backoff.initial=20ms
-          quarkus.warren.in-memory-channels=after-memory, before-memory
+          quarkus.warren.in-memory-channels=after-memory, before-memory, memory-stream, memory-beside
           quarkus.log.console.level=OFF
           mp.messaging.incoming.concurrent.concurrency=3
           """);
@@ -95,7 +95,9 @@ class ProcessorSignaturesTest {
         "stream",
         "stream-builder",
         "processor",
-        "to-memory"
+        "to-memory",
+        "to-memory-stream",
+        "beside-memory"
       })
   void aFailureIsRetriedAndEachInputIsAckedByItsOutput(String channel) {
     send(channel, 1, 2, 3);
@@ -103,6 +105,7 @@ class ProcessorSignaturesTest {
     eventually().untilAsserted(() -> assertThat(seen.now(channel)).contains("1", "2", "3"));
     assertThat(seen.now(channel + " failed")).hasSize(1);
     awaitDrained(channel);
+    assertThat(seen.now("once")).as("subscriptions to a producer in memory").hasSize(1);
   }
 
   @Test
@@ -333,6 +336,30 @@ class ProcessorSignaturesTest {
     CompletionStage<Void> afterMemory(Message<Job> job) {
       collect(work("to-memory", job.getPayload()));
       return job.ack();
+    }
+
+    @Incoming("to-memory-stream")
+    @Outgoing("memory-stream")
+    Job toMemoryStream(Job job) {
+      return job;
+    }
+
+    @Incoming("memory-stream")
+    @Outgoing("results")
+    Multi<Message<String>> memoryStream(Multi<Message<Job>> jobs) {
+      return jobs.map(job -> work("to-memory-stream", job));
+    }
+
+    @Outgoing("memory-beside")
+    Multi<Job> once() {
+      return Multi.createFrom().item(new Job(9)).onSubscription().invoke(() -> seen.add("once", 9));
+    }
+
+    @Incoming("beside-memory")
+    @Incoming("memory-beside")
+    @Outgoing("results")
+    Multi<Message<String>> besideMemory(Multi<Message<Job>> jobs) {
+      return jobs.map(job -> work("beside-memory", job));
     }
 
     @Incoming("before-memory")
