@@ -1,5 +1,7 @@
 package io.warrenmq.runtime;
 
+import io.warrenmq.Warren;
+
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
@@ -26,7 +28,7 @@ class SettingsTest {
     assertThat(settings.policies().apply("tasks")).isEqualTo(QueuePolicy.DEFAULT);
     assertThat(settings)
         .usingRecursiveComparison()
-        .ignoringFields("policies")
+        .ignoringFields("policies", "namedQueues")
         .isEqualTo(BrokerSettings.defaults());
   }
 
@@ -39,8 +41,8 @@ class SettingsTest {
 
     assertThat(Settings.forBroker(config))
         .usingRecursiveComparison()
-        .ignoringFields("policies")
-        .isEqualTo(new BrokerSettings(null, 2 << 10, 3 << 20, 4 << 20, 5L << 30, true));
+        .ignoringFields("policies", "namedQueues")
+        .isEqualTo(new BrokerSettings(null, 2 << 10, 3 << 20, 4 << 20, 5L << 30, true, null));
   }
 
   @Test

@@ -20,27 +20,15 @@ public record BrokerSettings(
     long minFreeDiskBytes,
     boolean salvage,
     Predicate<String> namedQueues) {
-  /** With no queue named. */
-  public BrokerSettings(
-      Function<String, QueuePolicy> policies,
-      int maxMessageBytes,
-      long maxUnconfirmedBytes,
-      long maxIndexBytes,
-      long minFreeDiskBytes,
-      boolean salvage) {
-    this(
-        policies,
-        maxMessageBytes,
-        maxUnconfirmedBytes,
-        maxIndexBytes,
-        minFreeDiskBytes,
-        salvage,
-        name -> false);
-  }
-
   public static BrokerSettings defaults() {
     long heap = Runtime.getRuntime().maxMemory();
     return new BrokerSettings(
-        name -> QueuePolicy.DEFAULT, 16 << 20, Math.min(64 << 20, heap / 8), heap / 2, 0, false);
+        name -> QueuePolicy.DEFAULT,
+        16 << 20,
+        Math.min(64 << 20, heap / 8),
+        heap / 2,
+        0,
+        false,
+        name -> false);
   }
 }

@@ -36,6 +36,7 @@ final class Engine {
   final Bindings bindings;
   final Sweeps sweeps;
   final Keys keys;
+  final Admission admission;
   final Intake intake;
   final Feeds feeds;
   final Settlements settlements;
@@ -74,6 +75,7 @@ final class Engine {
     bindings = new Bindings(this);
     sweeps = new Sweeps(this);
     keys = new Keys(this);
+    admission = new Admission(this);
     intake = new Intake(this);
     feeds = new Feeds();
     settlements = new Settlements(this);

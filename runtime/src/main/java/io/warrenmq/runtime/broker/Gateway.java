@@ -242,9 +242,10 @@ public final class Gateway {
     return calls.run(() -> {});
   }
 
+  /** A new queue, exchange or binding meets the same limits as a send. */
   private void checkRoomUnless(boolean exists) {
-    if (!exists) {
-      engine.intake.checkRoomToDefine();
+    if (!exists && engine.admission.roomFor(0) == Space.Room.NO) {
+      throw engine.admission.refusal();
     }
   }
 

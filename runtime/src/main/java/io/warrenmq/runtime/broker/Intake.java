@@ -1,6 +1,5 @@
 package io.warrenmq.runtime.broker;
 
-import io.warrenmq.BrokerFullException;
 import io.warrenmq.OnDuplicate;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.QueueFullException;
@@ -22,7 +21,6 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what becomes of each send, and stores it. */
@@ -41,7 +39,7 @@ final class Intake {
   private final Engine engine;
   private final Entries entries;
   private final Capacity capacity;
-  private final AtomicLong unconfirmedBytes = new AtomicLong();
+
   private final Set<Line> waitingLines = new LinkedHashSet<>();
   private final Alarms.Alarm retry;
 
@@ -49,24 +47,8 @@ final class Intake {
     this.engine = engine;
     entries = engine.entries;
     capacity = new Capacity(engine);
-    retry = engine.realAlarms.create(this::lookAtLimits);
-  }
-
-  /** On the sender's thread. One message alone is always admitted, however small the limit. */
-  void admit(int bytes) {
-    long most = engine.settings.maxUnconfirmedBytes();
-    long before = unconfirmedBytes.getAndAdd(bytes);
-    if (bytes > 0 && before > 0 && before + bytes > most) {
-      dismiss(bytes);
-      throw new BrokerFullException(
-          ("Sends of %d bytes await the disk, and quarkus.warren.max-unconfirmed-bytes is %d."
-                  + " Await some before sending more")
-              .formatted(before, most));
-    }
-  }
-
-  void dismiss(int bytes) {
-    unconfirmedBytes.addAndGet(-bytes);
+    // Every turn retries them, so the alarm has only to cause one.
+    retry = engine.realAlarms.create(() -> {});
   }
 
   /** As {@link Command#run}. */
@@ -94,20 +76,6 @@ final class Intake {
     }
     waitingLines.removeIf(line -> line.waiting.isEmpty());
     retry.ringIn(RETRY_WAITING);
-  }
-
-  /** The status must recover even if nobody tries to send. */
-  private void lookAtLimits() {
-    if (engine.status.isFull()) {
-      noteFull(isIndexFull() || engine.space.forSend(0) == Space.Room.NO);
-    }
-  }
-
-  private void noteFull(boolean full) {
-    engine.status.setFull(full);
-    if (full) {
-      retry.ringIn(RETRY_WAITING);
-    }
   }
 
   void abandonWaiting(WarrenException reason) {
@@ -169,52 +137,16 @@ final class Intake {
     throw new UnroutableException("No binding of the " + send.destination + " matches " + what);
   }
 
+  /** Null if there is room. */
   private @Nullable Result checkRoom(Send send, int copies) {
-    boolean indexFull = isIndexFull();
-    Space.Room room =
-        indexFull
-            ? Space.Room.NO
-            : engine.space.forSend(Ledger.bytesToPut(send.encoded, copies + 1));
+    Space.Room room = engine.admission.roomFor(Ledger.bytesToPut(send.encoded, copies + 1));
     if (room != Space.Room.NO) {
       return room == Space.Room.YES ? null : Result.STALLED;
     }
-    noteFull(true);
     if (send.line.whenFull == WhenFull.WAIT) {
       return Result.WAITS;
     }
-    throw indexFull ? indexFull() : diskFull();
-  }
-
-  /** A client's new queue, exchange or binding meets the same limits as a send. */
-  void checkRoomToDefine() {
-    if (isIndexFull()) {
-      throw indexFull();
-    }
-    if (engine.space.forSend(0) == Space.Room.NO) {
-      throw diskFull();
-    }
-  }
-
-  private boolean isIndexFull() {
-    return entries.bytes() >= engine.settings.maxIndexBytes();
-  }
-
-  /** What is stored may multiply past the limit, or an index full of it could never drain. */
-  boolean isIndexOverfull() {
-    return entries.bytes() - entries.bytes() / 5 >= engine.settings.maxIndexBytes();
-  }
-
-  private BrokerFullException diskFull() {
-    return new BrokerFullException(
-        "The disk of Warren's data directory is full, or at quarkus.warren.min-free-disk."
-            + " Sends resume once there is room"
-            + engine.journal.lastFaultMakingRoom().map(fault -> " (" + fault + ")").orElse(""));
-  }
-
-  private BrokerFullException indexFull() {
-    return new BrokerFullException(
-        "The index of %d stored messages has reached quarkus.warren.max-index-memory, %d bytes"
-            .formatted(entries.count(), engine.settings.maxIndexBytes()));
+    throw engine.admission.refusal();
   }
 
   /** {@code scope} is the queue or the exchange's holder, in which the key is to be unique. */

@@ -172,7 +172,7 @@ final class Mover {
 
   private boolean transfer(
       int slot, Body body, Contents cover, Arrival arrival, List<Queue> targets) {
-    if ((targets.size() > 1 && engine.intake.isIndexOverfull())
+    if ((targets.size() > 1 && engine.admission.isIndexOverfull())
         || engine.space.forCopy(engine.ledger.bytesToPut(body, targets.size() + 1))
             != Space.Room.YES) {
       return false;

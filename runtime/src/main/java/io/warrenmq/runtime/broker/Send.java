@@ -63,7 +63,7 @@ final class Send implements Command, Commits.Reply {
         MAX_METADATA_BYTES,
         "the limit for headers");
     admittedBytes = line.whenFull == WhenFull.FAIL ? encoded.capacity() + OVERHEAD_BYTES : 0;
-    engine.intake.admit(admittedBytes);
+    engine.admission.admit(admittedBytes);
   }
 
   private void checkSize(String verb, int bytes, int most, String limit) {
@@ -135,7 +135,7 @@ final class Send implements Command, Commits.Reply {
       return;
     }
     answered = true;
-    line.engine.intake.dismiss(admittedBytes);
+    line.engine.admission.dismiss(admittedBytes);
     WarrenException reason = refusal;
     Callbacks.run(
         reason == null ? () -> confirm.stored(requireNonNull(id)) : () -> confirm.refused(reason));

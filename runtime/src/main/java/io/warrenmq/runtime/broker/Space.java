@@ -131,7 +131,8 @@ final class Space {
   /** Runs a step again when there may be room for it. */
   void retryLater(Runnable step) {
     waiting.add(step);
-    retry.ringIn(journal.isDiskFull() || engine.intake.isIndexOverfull() ? RETRY_FULL : RETRY_SOON);
+    retry.ringIn(
+        journal.isDiskFull() || engine.admission.isIndexOverfull() ? RETRY_FULL : RETRY_SOON);
   }
 
   private void retry() {

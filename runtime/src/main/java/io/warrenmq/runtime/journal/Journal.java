@@ -1,15 +1,10 @@
 package io.warrenmq.runtime.journal;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 
@@ -215,34 +210,7 @@ public final class Journal {
 
   /** Reads records that are not in memory, and then runs {@code then} on the owner's thread. */
   public void read(List<Read> reads, Runnable then) {
-    Map<Segment, List<Read>> bySegment = new LinkedHashMap<>();
-    for (Read read : reads) {
-      Segment segment = requireNonNull(segments.get(read.segment()), "a released segment");
-      bySegment.computeIfAbsent(segment, unused -> new ArrayList<>()).add(read);
-    }
-    workers.run(
-        workers.reader(),
-        () -> {
-          Map<Segment, IOException> failures = new LinkedHashMap<>();
-          bySegment.forEach(
-              (segment, ofSegment) -> {
-                try {
-                  Read.answer(segment, ofSegment);
-                } catch (IOException e) {
-                  failures.put(segment, e);
-                }
-              });
-          return () -> {
-            failures.forEach(this::failUnlessReleased);
-            then.run();
-          };
-        });
-  }
-
-  private void failUnlessReleased(Segment segment, IOException failure) {
-    if (segments.get(segment.number()) != null) {
-      throw new UncheckedIOException(failure);
-    }
+    new ReadBatch(segments, reads).start(workers, then);
   }
 
   /** Notes that a damaged record has been reported, so that the next start passes over it. */
