@@ -74,6 +74,8 @@ class RetriesAndLeasesTest {
               quarkus.warren.queues.before-stream.backoff.initial=10ms
               quarkus.warren.queues.before-stream.max-attempts=2
               quarkus.warren.queues.overrun.max-length=500
+              quarkus.warren.queues.forgetful.visibility-timeout=1s
+              quarkus.warren.queues.forgetful.max-attempts=1
               quarkus.warren.queues.flooded.max-length=5
               quarkus.warren.queues.inflated.max-attempts=1
               quarkus.warren.max-message-size=64K
@@ -249,6 +251,13 @@ class RetriesAndLeasesTest {
   }
 
   @Test
+  void theLeaseOfAnInputThatItsOutputNeverAcksStillLapses() {
+    await(warren.queue("forgetful").send("x"));
+
+    eventually().untilAsserted(() -> assertThat(stats("forgetful").dead()).isEqualTo(1));
+  }
+
+  @Test
   void anEndlessProducerIsAskedForNoMoreAtAFullQueue() {
     await(warren.queue("flood").send("go"));
     seen.await("flood", 500);
@@ -399,6 +408,12 @@ class RetriesAndLeasesTest {
       return HOT.invoke(number -> seen.add("hot", number))
           .onFailure()
           .invoke(failure -> seen.add("overrun", failure));
+    }
+
+    @Incoming("forgetful")
+    @Outgoing("unhung")
+    Message<String> forgetful(Message<String> input) {
+      return Message.of(input.getPayload(), input.getMetadata());
     }
 
     @Incoming("flood")

@@ -33,6 +33,9 @@ public interface Delivery {
    */
   boolean extendLease(Duration duration);
 
+  /** Gives a running lease the queue's usual length from now, however far it was extended. */
+  void renewLease();
+
   MessageId id();
 
   String queue();

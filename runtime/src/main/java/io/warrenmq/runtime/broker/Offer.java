@@ -131,6 +131,11 @@ final class Offer implements Gateway.RemoteDelivery, Command {
   }
 
   @Override
+  public void renewLease() {
+    setLease(Micros.toDuration(feed.leaseMicros()));
+  }
+
+  @Override
   public synchronized boolean setLease(Duration duration) {
     boolean running = isClaimed();
     if (running) {

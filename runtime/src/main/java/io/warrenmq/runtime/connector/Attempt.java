@@ -29,6 +29,8 @@ final class Attempt {
   // Changed under this object's lock. In-memory channels can bring it to several handlers.
   private volatile List<Invocation> invocations = List.of();
   private boolean undone;
+  private int unstoredOutputs;
+  private boolean ackedByOutputs;
 
   private volatile @Nullable Relay relay;
   private volatile @Nullable Trace trace;
@@ -159,8 +161,30 @@ final class Attempt {
     settle(new Outcome.DeadLetter(DeathReason.UNREADABLE, Nacks.describe(failure)));
   }
 
-  /** The handler's part is done, so waiting for room downstream must not cost an attempt. */
-  void awaitOutput() {
+  /** The handler has given its last output, and their acks are sure to settle this. */
+  synchronized void leaveToOutputs() {
+    ackedByOutputs = true;
+    awaitOutput();
+  }
+
+  /** An output that carries this attempt's metadata is on its way to the back end. */
+  synchronized void outputSent(boolean holdsUpHandler) {
+    unstoredOutputs++;
+    if (holdsUpHandler || !isRunning()) {
+      awaitOutput();
+    }
+  }
+
+  /** If the outputs did not pass their acks on, only a lapse can end the attempt. */
+  synchronized void outputAnswered() {
+    if (--unstoredOutputs == 0 && awaitsOutput && !ackedByOutputs && !settled) {
+      awaitsOutput = false;
+      delivery.renewLease();
+    }
+  }
+
+  /** Waiting for room downstream must not cost an attempt. */
+  private void awaitOutput() {
     if (!awaitsOutput && !settled) {
       awaitsOutput = true;
       if (consumer.extendsLeases()) {

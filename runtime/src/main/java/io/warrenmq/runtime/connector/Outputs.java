@@ -62,7 +62,7 @@ final class Outputs {
     if (joint != null) {
       joint.seal();
       if (attempt != null) {
-        attempt.awaitOutput();
+        attempt.leaveToOutputs();
       }
     }
   }

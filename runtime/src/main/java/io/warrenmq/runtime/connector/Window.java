@@ -12,6 +12,7 @@ import java.util.concurrent.Flow;
 import java.util.function.UnaryOperator;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends what an {@code @Outgoing} method produces. At a limit the sends wait, the window fills, and
@@ -66,8 +67,8 @@ public final class Window {
     int size = envelope.body().length;
     boolean full = opened(size);
     Attempt input = Attempt.of(message);
-    if (input != null && (full || !input.isRunning())) {
-      input.awaitOutput();
+    if (input != null) {
+      input.outputSent(full);
     }
     sink.traced(message, sender)
         .send(
@@ -75,13 +76,13 @@ public final class Window {
             new Confirm() {
               @Override
               public void stored(MessageId id) {
-                background.execute(() -> close(size, message::ack));
+                background.execute(() -> close(size, input, message::ack));
               }
 
               @Override
               public void refused(WarrenException reason) {
                 sink.report(reason);
-                background.execute(() -> close(size, () -> message.nack(reason)));
+                background.execute(() -> close(size, input, () -> message.nack(reason)));
               }
             });
   }
@@ -96,10 +97,14 @@ public final class Window {
     return messages >= MAX_MESSAGES || bytes >= MAX_BYTES;
   }
 
-  private void close(int size, Runnable answer) {
+  private void close(int size, @Nullable Attempt input, Runnable answer) {
     try {
       answer.run();
     } finally {
+      if (input != null) {
+        input.outputAnswered();
+      }
+
       synchronized (this) {
         messages--;
         bytes -= size;

@@ -77,6 +77,13 @@ final class RabbitDelivery implements Delivery {
     }
   }
 
+  @Override
+  public void renewLease() {
+    synchronized (inbox) {
+      leaseEndNanos = endAfter(inbox.lease());
+    }
+  }
+
   private static long endAfter(Duration lease) {
     return System.nanoTime()
         + (lease.compareTo(Limits.MAX_DELAY) > 0 ? Limits.MAX_DELAY : lease).toNanos();
