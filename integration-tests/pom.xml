@@ -17,6 +17,7 @@
     <module>interop</module>
     <module>example</module>
     <module>recipes</module>
+    <module>tooling</module>
     <module>rabbitmq</module>
     <module>crash</module>
     <module>benchmarks</module>

@@ -22,17 +22,18 @@ class ArchitectureTest {
 
   /** Each part, and the parts that it may use. Only the runtime package itself may use them all. */
   private static final Map<String, Set<String>> ARROWS =
-      Map.of(
-          "config", Set.of(),
-          "backend", Set.of(),
-          "journal", Set.of(),
-          "broker", Set.of("backend", "journal"),
-          "connector", Set.of("backend"),
-          "amqp091", Set.of("backend"),
-          "rabbitmq", Set.of("backend", "amqp091"),
-          "admin", Set.of("backend"),
-          "listener", Set.of("broker", "backend", "config", "amqp091"),
-          "wiring", Set.of("connector", "backend", "config"));
+      Map.ofEntries(
+          Map.entry("config", Set.of()),
+          Map.entry("backend", Set.of()),
+          Map.entry("journal", Set.of()),
+          Map.entry("broker", Set.of("backend", "journal")),
+          Map.entry("connector", Set.of("backend")),
+          Map.entry("amqp091", Set.of("backend")),
+          Map.entry("rabbitmq", Set.of("backend", "amqp091")),
+          Map.entry("devui", Set.of("wiring", "broker", "backend")),
+          Map.entry("admin", Set.of("backend")),
+          Map.entry("listener", Set.of("broker", "backend", "config", "amqp091")),
+          Map.entry("wiring", Set.of("connector", "backend", "config")));
 
   @Test
   void thePublicApiImportsNothingBelowIt() {

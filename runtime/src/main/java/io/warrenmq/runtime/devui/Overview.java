@@ -1,0 +1,149 @@
+package io.warrenmq.runtime.devui;
+
+import io.warrenmq.QueueStats;
+import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.ExchangeType;
+import io.warrenmq.runtime.backend.Totals;
+import io.warrenmq.runtime.broker.Broker;
+import io.warrenmq.runtime.broker.Inspector;
+import io.warrenmq.runtime.broker.records.Link;
+import io.warrenmq.runtime.wiring.Diagram;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the pages show but the messages. Its cost does not grow with their number.
+ *
+ * @param embedded whether messages can be browsed, queues paused and the clock moved
+ * @param now Warren's clock, in milliseconds
+ */
+public record Overview(
+    boolean embedded,
+    long now,
+    List<Place> places,
+    List<Arrow> bindings,
+    List<Diagram.End> producers,
+    List<Diagram.End> consumers) {
+
+  /**
+   * A queue or an exchange. A count that the back end cannot give is negative.
+   *
+   * @param type an exchange's; empty for a queue
+   */
+  public record Place(
+      Destination destination,
+      String type,
+      long ready,
+      long delayed,
+      long inFlight,
+      long dead,
+      int consumers,
+      boolean paused,
+      @Nullable Map<String, Long> totals) {
+
+    static Place queue(QueueStats stats, Totals totals) {
+      Map<String, Long> counters =
+          Map.of(
+              "sent", totals.sent(),
+              "acked", totals.acked(),
+              "retried", totals.retried(),
+              "deadLettered", totals.deadLettered());
+      return of(Destination.queue(stats.name()), "", stats, counters);
+    }
+
+    static Place exchange(ExchangeType type, QueueStats stats) {
+      String label = type.name().toLowerCase(Locale.ROOT);
+      return of(Destination.exchange(stats.name()), label, stats, null);
+    }
+
+    private static Place of(
+        Destination destination,
+        String type,
+        QueueStats stats,
+        @Nullable Map<String, Long> totals) {
+      return new Place(
+          destination,
+          type,
+          stats.ready(),
+          stats.delayed(),
+          stats.inFlight(),
+          stats.dead(),
+          stats.consumers(),
+          stats.paused(),
+          totals);
+    }
+  }
+
+  /** A binding, labelled with what it matches. */
+  public record Arrow(Destination from, Destination to, String label) {
+    static Arrow of(Link link) {
+      Binding binding = link.binding();
+      String headers =
+          new TreeMap<>(binding.headers())
+              .entrySet().stream()
+                  .map(Object::toString)
+                  .collect(Collectors.joining(binding.matchAny() ? " or " : " and "));
+      return new Arrow(link.source(), link.target(), headers.isEmpty() ? binding.key() : headers);
+    }
+  }
+
+  public Overview {
+    places = places.stream().sorted(Comparator.comparing(it -> it.destination().name())).toList();
+  }
+
+  static Overview unused() {
+    return new Overview(
+        false, System.currentTimeMillis(), List.of(), List.of(), List.of(), List.of());
+  }
+
+  static Overview ofBroker(Broker broker, Diagram diagram) {
+    Inspector.Routing routing = broker.inspector().routing().join();
+    List<Place> places = new ArrayList<>();
+    broker
+        .gateway()
+        .queues()
+        .join()
+        .forEach(it -> places.add(Place.queue(it.stats(), it.totals())));
+    routing.exchanges().forEach(it -> places.add(Place.exchange(it.type(), it.stats())));
+    return new Overview(
+        true,
+        broker.testClock().now().toEpochMilli(),
+        places,
+        routing.links().stream().map(Arrow::of).toList(),
+        diagram.producers(),
+        diagram.consumers());
+  }
+
+  /** AMQP cannot list exchanges or bindings, so these are the application's own. */
+  static Overview ofRabbitMq(Backend backend, Diagram diagram) {
+    List<Place> places = new ArrayList<>();
+    backend
+        .monitor()
+        .read()
+        .join()
+        .queues()
+        .forEach(it -> places.add(Place.queue(it.stats(), it.totals())));
+    Administration rabbit = backend.administration();
+    diagram
+        .exchanges()
+        .forEach(
+            (name, type) ->
+                places.add(Place.exchange(type, rabbit.stats(Destination.exchange(name)).join())));
+    return new Overview(
+        false,
+        System.currentTimeMillis(),
+        places,
+        diagram.bindings().stream().map(Link::toQueue).map(Arrow::of).toList(),
+        diagram.producers(),
+        diagram.consumers());
+  }
+}

@@ -1,0 +1,190 @@
+package io.warrenmq.runtime.devui;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quarkus.runtime.configuration.DurationConverter;
+import io.smallrye.mutiny.Uni;
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.MessageState;
+import io.warrenmq.MessageView;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.Warren;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.broker.Broker;
+import io.warrenmq.runtime.wiring.Channels;
+import io.warrenmq.runtime.wiring.Diagram;
+import io.warrenmq.runtime.wiring.StoredData;
+import jakarta.inject.Inject;
+import jakarta.inject.Provider;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls of the Dev UI's pages. Quarkus offers each public method, and runs it on a worker. A
+ * {@code kind} is {@code QUEUE} or {@code EXCHANGE}, and a {@code state} a {@link MessageState}.
+ */
+public class WarrenJsonRpc {
+  private static final int MOST_ROWS = 50;
+
+  /** Bodies are read whole, and a page asks again each second. */
+  private static final long MOST_BYTES_READ = 16 << 20;
+
+  /** A refusal is the user's to read. As an exception it would be logged with a stack trace. */
+  public record Answer(@Nullable Object value, @Nullable String refusal) {}
+
+  @Inject Channels channels;
+  @Inject StoredData storedData;
+  @Inject Provider<Backend> backend;
+  @Inject Provider<Warren> warren;
+
+  /** Opens no store for an application that has none. */
+  public Answer overview() {
+    return answer(
+        () -> {
+          Diagram diagram =
+              channels.diagram().orElse(new Diagram(List.of(), List.of(), Map.of(), List.of()));
+          if (diagram.producers().isEmpty()
+              && diagram.consumers().isEmpty()
+              && !storedData.exists()) {
+            return Overview.unused();
+          }
+          return backend.get() instanceof Broker broker
+              ? Overview.ofBroker(broker, diagram)
+              : Overview.ofRabbitMq(backend.get(), diagram);
+        });
+  }
+
+  /** The first messages in that state. */
+  public Answer messages(String kind, String name, String state) {
+    return answer(
+        () -> {
+          Administration.Pages pages =
+              administration().browse(destination(kind, name), MessageState.valueOf(state));
+          List<MessageRow> rows = new ArrayList<>();
+          long bytes = 0;
+          while (rows.size() < MOST_ROWS && bytes < MOST_BYTES_READ) {
+            List<MessageView> page = pages.next().join();
+            if (page.isEmpty()) {
+              break;
+            }
+            page.stream().limit(MOST_ROWS - rows.size()).map(MessageRow::of).forEach(rows::add);
+            bytes += page.stream().mapToLong(view -> view.body().length).sum();
+          }
+          return rows;
+        });
+  }
+
+  /** The payload travels as it was typed. An empty delay, key or routing key is none. */
+  public Answer send(
+      String kind,
+      String name,
+      String payload,
+      String contentType,
+      String delay,
+      String key,
+      String routingKey) {
+    return answer(
+        () -> {
+          var metadata = OutgoingMetadata.builder().withContentType(contentType);
+          if (!delay.isBlank()) {
+            metadata.withDelay(duration(delay));
+          }
+          if (!key.isEmpty()) {
+            metadata.withKey(key);
+          }
+          if (!routingKey.isEmpty()) {
+            metadata.withRoutingKey(routingKey);
+          }
+          byte[] body = payload.getBytes(UTF_8);
+          Uni<String> sent =
+              destination(kind, name).isQueue()
+                  ? warren.get().queue(name).send(body, metadata.build())
+                  : warren.get().exchange(name).send(body, metadata.build());
+          return sent.await().indefinitely();
+        });
+  }
+
+  public Answer runNow(String kind, String name, String id) {
+    return answer(() -> broker().inspector().runNow(destination(kind, name), id).join());
+  }
+
+  public Answer remove(String kind, String name, String state, String id) {
+    return answer(
+        () ->
+            broker()
+                .inspector()
+                .remove(destination(kind, name), MessageState.valueOf(state), id)
+                .join());
+  }
+
+  public Answer redrive(String kind, String name, String id) {
+    return answer(() -> administration().redrive(destination(kind, name), id).join());
+  }
+
+  public Answer redriveAll(String kind, String name) {
+    return answer(() -> administration().redrive(destination(kind, name), Long.MAX_VALUE).join());
+  }
+
+  public Answer purge(String kind, String name, String state) {
+    return answer(
+        () -> administration().purge(destination(kind, name), MessageState.valueOf(state)).join());
+  }
+
+  public Answer setPaused(String kind, String name, boolean paused) {
+    return answer(() -> administration().setPaused(destination(kind, name), paused).join());
+  }
+
+  public Answer advanceClock(String by) {
+    return answer(
+        () -> {
+          broker().testClock().advance(duration(by));
+          return null;
+        });
+  }
+
+  private Administration administration() {
+    return backend.get().administration();
+  }
+
+  private Broker broker() {
+    if (backend.get() instanceof Broker broker) {
+      return broker;
+    }
+    throw new WarrenException("Only the embedded back end can do that");
+  }
+
+  private static Destination destination(String kind, String name) {
+    return new Destination(Destination.Kind.valueOf(kind), name);
+  }
+
+  private static Duration duration(String text) {
+    try {
+      // Quarkus reads a blank text as null, and this one as a mistake.
+      return DurationConverter.parseDuration(text.isBlank() ? "?" : text.strip());
+    } catch (IllegalArgumentException e) {
+      throw new InvalidValueException(
+          Text.quote(text) + " is no duration. Write it as 500ms, 30s, 15m, 2h or 1d");
+    }
+  }
+
+  private static Answer answer(Supplier<@Nullable Object> call) {
+    try {
+      return new Answer(call.get(), null);
+    } catch (WarrenException | CompletionException e) {
+      Throwable cause = e instanceof CompletionException ? e.getCause() : e;
+      if (cause instanceof WarrenException refusal) {
+        return new Answer(null, refusal.getMessage());
+      }
+      throw e;
+    }
+  }
+}
