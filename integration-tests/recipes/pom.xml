@@ -35,6 +35,11 @@
       <artifactId>assertj-core</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.smallrye.reactive</groupId>
+      <artifactId>smallrye-reactive-messaging-in-memory</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Only to have Maven build the extension's other half first. An application leaves it out. -->
     <dependency>
       <groupId>io.warrenmq</groupId>

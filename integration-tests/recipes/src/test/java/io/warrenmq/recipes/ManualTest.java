@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,6 +37,21 @@ class ManualTest {
   void theFirstProgramIsTheOneThatRunsOutsideTheCheckout() throws IOException {
     assertThat(read("README.md")).contains("```java\n" + code(FIRST_PROGRAM) + "```\n");
     assertThat(page("index")).contains("----\n" + code(FIRST_PROGRAM) + "----\n");
+  }
+
+  @Test
+  void eachClassThatTheArchitecturePageNamesExists() throws IOException {
+    List<String> named =
+        Pattern.compile("`([A-Z]\\w+)`")
+            .matcher(page("architecture"))
+            .results()
+            .map(name -> name.group(1) + ".java")
+            .toList();
+    try (Stream<Path> runtime = Files.walk(ROOT.resolve("runtime/src"));
+        Stream<Path> deployment = Files.walk(ROOT.resolve("deployment/src"))) {
+      assertThat(Stream.concat(runtime, deployment).map(file -> file.getFileName().toString()))
+          .containsAll(named);
+    }
   }
 
   private static String page(String name) throws IOException {
