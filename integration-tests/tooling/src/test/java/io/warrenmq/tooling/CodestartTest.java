@@ -34,6 +34,7 @@ class CodestartTest {
     QuarkusCodestartProjectInput input =
         QuarkusCodestartProjectInput.builder()
             .addExtension(warren.getArtifact())
+            .addBoms(List.of("io.quarkus:quarkus-bom:" + quarkus))
             .noDockerfiles()
             .noBuildToolWrapper()
             .putData(QuarkusDataKey.PROJECT_PACKAGE_NAME, "com.example")
