@@ -94,6 +94,10 @@ final class Space {
   }
 
   Room forSmallRecords() {
+    // Every turn asks this, so a spare that failed in the background is tried again too.
+    if (journal.isDiskFull()) {
+      retry.ringIn(RETRY_FULL);
+    }
     return journal.room() >= slack / 2 ? Room.YES : ask(0, slack);
   }
 
