@@ -30,13 +30,14 @@ final class Attempt {
   private volatile List<Invocation> invocations = List.of();
   private boolean undone;
   private int unstoredOutputs;
+  private boolean awaitsOutput;
   private boolean ackedByOutputs;
 
   private volatile @Nullable Relay relay;
   private volatile @Nullable Trace trace;
   private volatile boolean handedOver;
   private volatile boolean claimed;
-  private volatile boolean awaitsOutput;
+
   private volatile boolean settled;
   private volatile boolean abandoned;
 
@@ -202,8 +203,8 @@ final class Attempt {
   }
 
   /** Neither with a handler nor waiting for its output to be stored. */
-  boolean isLoose() {
-    return !isRunning() && !awaitsOutput;
+  synchronized boolean isLoose() {
+    return !isRunning() && unstoredOutputs == 0;
   }
 
   boolean isAbandoned() {

@@ -15,7 +15,7 @@ import java.util.TreeSet;
  * @param fedByWarren the channels that read a queue, and those in memory that lie behind them. A
  *     failure anywhere in such a chain would cancel the queue's consumer, were SmallRye to run it.
  * @param metadataHonoured the channels from which a message can reach Warren, or the in-memory
- *     connector that stands in for it in tests
+ *     connector that stands in for it in tests, and those that the application never sends to
  * @param ownKeys the settings that SmallRye must not see
  */
 record Plan(

@@ -235,6 +235,7 @@ final class Planner {
     Set<String> honoured = new HashSet<>();
     for (String channel : channels) {
       if (isWarrens(OUTGOING, channel)
+          || !components.has(OUTGOING, channel)
           || settings.usesInMemoryConnector(OUTGOING, channel)
           || settings.usesInMemoryConnector(INCOMING, channel)) {
         honoured.add(channel);

@@ -105,7 +105,7 @@ final class WiredMethod {
       outputs.subscribe().with(none -> {});
       return;
     }
-    outputs = ends.decoration().ofPublisher(outputs, method.getOutgoings(), false);
+
     Fanout.split(outputs, method.getOutgoings(), body.isTargeted()).forEach(this::connect);
   }
 
@@ -126,7 +126,7 @@ final class WiredMethod {
     return ends.connector()
         .restarting(
             method.methodAsString(),
-            body.produce(),
+            decorated(body.produce()),
             failure -> body.isGenerator() || failure instanceof BackPressureFailure);
   }
 
@@ -182,7 +182,7 @@ final class WiredMethod {
     if (isRestarted(body, inputs)) {
       return madeForEachSubscriber(() -> supervise(body, inputs));
     }
-    return body.apply(join(inputs.stream().map(Input::messages).toList()))
+    return decorated(body.apply(join(inputs.stream().map(Input::messages).toList())))
         .onFailure()
         .invoke(failure -> mediators.reportDeath(method, failure));
   }
@@ -215,7 +215,7 @@ final class WiredMethod {
     }
     Multi<Message<?>> messages = join(streams);
     Multi<Message<?>> outputs =
-        madeForEachSubscriber(() -> body.apply(messages))
+        madeForEachSubscriber(() -> decorated(body.apply(messages)))
             .onFailure()
             .invoke(
                 failure -> {
@@ -226,6 +226,13 @@ final class WiredMethod {
         .restarting(method.methodAsString(), outputs, failure -> true)
         .onTermination()
         .invoke(() -> relays.forEach(Relay::close));
+  }
+
+  /** Inside what is restarted, so that a decorator that throws costs one message an attempt. */
+  private Multi<Message<?>> decorated(Multi<Message<?>> outputs) {
+    return method.shape() == Shape.SUBSCRIBER
+        ? outputs
+        : ends.decoration().ofPublisher(outputs, method.getOutgoings(), false);
   }
 
   private void reportDeadInput(Throwable failure) {

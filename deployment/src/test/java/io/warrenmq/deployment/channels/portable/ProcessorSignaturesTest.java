@@ -17,6 +17,7 @@ import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.operators.multi.split.MultiSplitter;
 import io.smallrye.reactive.messaging.MutinyEmitter;
+import io.smallrye.reactive.messaging.PublisherDecorator;
 import io.smallrye.reactive.messaging.Targeted;
 import io.smallrye.reactive.messaging.annotations.Blocking;
 import io.smallrye.reactive.messaging.keyed.KeyValueExtractor;
@@ -97,7 +98,8 @@ class ProcessorSignaturesTest {
         "processor",
         "to-memory",
         "to-memory-stream",
-        "beside-memory"
+        "beside-memory",
+        "decorated"
       })
   void aFailureIsRetriedAndEachInputIsAckedByItsOutput(String channel) {
     send(channel, 1, 2, 3);
@@ -169,17 +171,21 @@ class ProcessorSignaturesTest {
     assertThat(seen.await("messages", 1)).containsExactly("one");
   }
 
+  private static String work(Seen seen, String channel, Job job) {
+    if (job.number() == 2 && seen.now(channel + " failed").isEmpty()) {
+      seen.add(channel + " failed", job);
+      throw new IllegalStateException("first sight");
+    }
+    return channel + " " + job.number();
+  }
+
   @ApplicationScoped
   static class Processors {
     @Inject Seen seen;
     private final AtomicInteger generated = new AtomicInteger();
 
     private String work(String channel, Job job) {
-      if (job.number() == 2 && seen.now(channel + " failed").isEmpty()) {
-        seen.add(channel + " failed", job);
-        throw new IllegalStateException("first sight");
-      }
-      return channel + " " + job.number();
+      return ProcessorSignaturesTest.work(seen, channel, job);
     }
 
     private Message<String> work(String channel, Message<Job> job) {
@@ -362,6 +368,17 @@ class ProcessorSignaturesTest {
       return jobs.map(job -> work("beside-memory", job));
     }
 
+    @Incoming("decorated")
+    @Outgoing("decorator")
+    Job decorated(Job job) {
+      return job;
+    }
+
+    @Incoming("decorator")
+    void afterDecorator(String result) {
+      collect(result);
+    }
+
     @Incoming("before-memory")
     @Outgoing("results")
     String fromMemory(String text) {
@@ -429,6 +446,19 @@ class ProcessorSignaturesTest {
       return number > 3
           ? Uni.createFrom().nothing()
           : later(() -> work("generated", new Job(number)));
+    }
+  }
+
+  @ApplicationScoped
+  static class Decorator implements PublisherDecorator {
+    @Inject Seen seen;
+
+    @Override
+    public Multi<? extends Message<?>> decorate(
+        Multi<? extends Message<?>> messages, List<String> channels, boolean connector) {
+      return !connector && channels.contains("decorator")
+          ? messages.map(job -> job.withPayload(work(seen, "decorated", (Job) job.getPayload())))
+          : messages;
     }
   }
 
