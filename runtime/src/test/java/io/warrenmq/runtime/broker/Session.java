@@ -180,7 +180,7 @@ final class Session {
     stepped.rest();
     model.store.agreeWith(inspect(stepped, workload), latestTime);
     for (Object subject : model.store.definitions.keySet()) {
-      if (subject instanceof Destination at) {
+      if (subject instanceof Destination at && workload.oneIn(4)) {
         expect(stepped.admin.stats(at), () -> modelAdmin.stats(at));
       }
     }

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class SimulationTest {
   private static final int LIVES_A_SEED = 30;
   private static final int CALM_LIVES_A_SEED = 6;
+  private static final int SEEDS_A_REPORT = 200;
   private static final Long REPLAYED_SEED = Long.getLong("simulation.seed");
 
   @RegisterExtension final BrokerLog log = new BrokerLog();
@@ -58,6 +59,9 @@ class SimulationTest {
     }
     for (long seed = Long.getLong("simulation.firstSeed", 1); !enough.getAsBoolean(); seed++) {
       run(seed, hostile, line -> {});
+      if (seed % SEEDS_A_REPORT == 0) {
+        System.out.printf("%d crashes so far, up to seed %d%n", crashes(), seed);
+      }
     }
     System.out.printf("Simulated %d crashes: %s%n", crashes(), events);
   }

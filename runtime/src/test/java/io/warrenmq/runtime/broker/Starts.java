@@ -69,7 +69,7 @@ record Starts(
     }
     target.losePower();
     try {
-      if (finished || target.list().stream().anyMatch(name -> name.endsWith(".log"))) {
+      if (finished || !target.list().isEmpty()) {
         check(open(target), content, true);
         events.accept(Event.BACKUP_RESTORED);
       }
