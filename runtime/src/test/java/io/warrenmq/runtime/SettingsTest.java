@@ -1,7 +1,5 @@
 package io.warrenmq.runtime;
 
-import io.warrenmq.Warren;
-
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;

@@ -213,6 +213,22 @@ class BrokerLimitsTest {
   }
 
   @Test
+  void aDiskThatWasFullWhileNobodySentRefusesNothingOnceItIsFreed() {
+    start(Setup.PLAIN);
+    stepped.send("q", "first");
+    stepped.rest();
+    disk.leaveFree(0);
+    while (!stepped.engine.journal.isDiskFull()) {
+      stepped.send("q", "x".repeat(300));
+      stepped.rest();
+    }
+    disk.enlarge();
+    stepped.idle(Duration.ofSeconds(1));
+    stepped.send("after", "x".repeat(SIZES.maxSegment()));
+    assertThat(stepped.stats("after").ready()).isOne();
+  }
+
+  @Test
   void aSenderThatWaitsForTheDiskGoesOnOnceItIsFreed() {
     fillTheDisk(300);
     CompletableFuture<MessageId> waiting = sendPatiently("x".repeat(300));

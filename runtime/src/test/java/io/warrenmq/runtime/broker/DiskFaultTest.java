@@ -8,6 +8,7 @@ import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.journal.Journal;
 import io.warrenmq.runtime.journal.SimulatedDisk;
 import java.time.Duration;
 import java.util.Deque;
@@ -96,6 +97,15 @@ class DiskFaultTest {
     assertThat(deliveries).isEmpty();
     assertThatThrownBy(() -> stepped.send("q", "later")).hasMessageContaining("needs a restart");
     assertThatThrownBy(() -> stepped.stats("q")).hasMessageContaining("needs a restart");
+  }
+
+  @Test
+  void aSyncThatFailedOnTheWorkerFailsTheNextOneToo() {
+    Journal journal = stepped.engine.journal;
+    journal.syncInBackground(() -> {});
+    disk.failSyncAfter(0);
+    assertThatThrownBy(stepped::runWorkers).hasMessageContaining("Input/output error");
+    assertThatThrownBy(journal::syncNow).hasMessageContaining("Input/output error");
   }
 
   @Test
