@@ -26,6 +26,9 @@ final class Commits {
   /** Handing a sync to another thread costs two wake-ups, which only a slow disk is worth. */
   private static final long QUICK_SYNC = 600;
 
+  /** On a slow disk, the share of a sync's time that the next may wait for those just answered. */
+  private static final int LINGER_DIVISOR = 4;
+
   private record Batch(long end, List<Reply> replies) {}
 
   final Timing syncs = new Timing();
@@ -33,16 +36,20 @@ final class Commits {
   private final Journal journal;
   private final Time time;
   private final Alarms.Alarm lazySync;
+  private final Alarms.Alarm lingerEnd;
   private final ArrayDeque<Batch> waiting = new ArrayDeque<>();
   private List<Reply> ofThisTurn = new ArrayList<>();
   private final List<Reply> unsynced = new ArrayList<>();
   private boolean hurried;
   private long wanted;
   private long usualSyncMicros;
+  private int waitingReplies;
+  private int lingersFor;
 
   Commits(Journal journal, Time time, Alarms realAlarms) {
     this.journal = journal;
     this.time = time;
+    lingerEnd = realAlarms.create(() -> lingersFor = 0);
     lazySync =
         realAlarms.create(
             () -> {
@@ -53,6 +60,7 @@ final class Commits {
 
   void add(Reply reply) {
     ofThisTurn.add(reply);
+    waitingReplies++;
     hurry();
   }
 
@@ -83,11 +91,13 @@ final class Commits {
   }
 
   boolean needsSync() {
-    return wanted > journal.synced() && !journal.isSyncing();
+    return wanted > journal.synced() && !journal.isSyncing() && waitingReplies >= lingersFor;
   }
 
   /** With nothing else to do and a quick disk, it syncs before it returns. */
   void sync(boolean otherwiseIdle) {
+    lingersFor = 0;
+    lingerEnd.cancel();
     long start = time.real();
     Runnable measure =
         () -> {
@@ -108,13 +118,25 @@ final class Commits {
     boolean any = !unsynced.isEmpty();
     unsynced.forEach(Reply::release);
     unsynced.clear();
+    int before = waitingReplies;
     while (!waiting.isEmpty() && waiting.getFirst().end() <= journal.synced()) {
       // Removed only afterwards, so that a failure in between still abandons the rest.
       waiting.getFirst().replies().forEach(Reply::release);
-      waiting.removeFirst();
-      any = true;
+      waitingReplies -= waiting.removeFirst().replies().size();
     }
-    return any;
+    if (waitingReplies < before && waitingReplies > 0 && usualSyncMicros >= QUICK_SYNC) {
+      linger(before);
+    }
+    return any || waitingReplies < before;
+  }
+
+  /**
+   * Senders that await each send would split into two parties that take turns at the disk, each
+   * missing the other's sync by a moment. So the next waits briefly for those just answered.
+   */
+  private void linger(int replies) {
+    lingersFor = replies;
+    lingerEnd.ringIn(usualSyncMicros / LINGER_DIVISOR);
   }
 
   void abandonAll(WarrenException reason) {
