@@ -57,7 +57,9 @@ public final class Broker implements Backend {
       return start(FileDisk.lock(directory), settings, time);
     } catch (IOException | UncheckedIOException e) {
       throw new WarrenException(
-          "Cannot open the data directory " + directory.toAbsolutePath() + ": " + e, e);
+          "Cannot open the data directory %s: %s. Make it a directory that this user can write to, or set quarkus.warren.directory"
+              .formatted(directory.toAbsolutePath(), e),
+          e);
     }
   }
 

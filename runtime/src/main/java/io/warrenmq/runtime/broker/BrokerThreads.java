@@ -56,7 +56,7 @@ final class BrokerThreads {
 
   @SuppressWarnings("ThreadPriorityCheck") // A yield leaves the core to whoever is to ask.
   private static void rest(Engine engine, boolean asked) {
-    if (engine.justReplied()) {
+    if (engine.expectsAnswer()) {
       for (long start = System.nanoTime(); System.nanoTime() - start < SPIN_NANOS; ) {
         if (engine.hasWork()) {
           return;

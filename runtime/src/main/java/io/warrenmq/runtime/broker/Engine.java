@@ -56,7 +56,7 @@ final class Engine {
   private long now;
   private boolean stalled;
   private boolean hasRoom = true;
-  private boolean replied;
+  private boolean expectsAnswer;
   private volatile boolean stopped;
 
   /** Recovers the store. The parts keep this engine, and must not use it while they are made. */
@@ -189,20 +189,25 @@ final class Engine {
 
   /** Consumers get only what is written as taken, and nobody gets what is not synced. */
   private void commit() {
+    expectsAnswer = false;
     ledger.writePacks();
     commits.write();
     feeds.publish();
-    replied = commits.releaseSynced();
+    expectsAnswer |= commits.releaseSynced();
     if (commits.needsSync()) {
       commits.sync(!mailbox.hasCommands() && !hasWorkOfItsOwn());
       feeds.publish();
-      replied |= commits.releaseSynced();
+      expectsAnswer |= commits.releaseSynced();
     }
   }
 
-  /** Whether the last turn answered anyone, who may well be about to ask again. */
-  boolean justReplied() {
-    return replied;
+  void expectAnswer() {
+    expectsAnswer = true;
+  }
+
+  /** Whether the last turn gave someone a reply or a message that may be answered at once. */
+  boolean expectsAnswer() {
+    return expectsAnswer;
   }
 
   boolean hasWork() {

@@ -249,6 +249,9 @@ final class Feed {
         && staged.getFirst().isLoaded()
         && staged.getFirst().position < synced) {
       staged.getFirst().published = true;
+      if (staged.getFirst().othersWait) {
+        engine.expectAnswer();
+      }
       batch.add(staged.removeFirst());
     }
     if (!batch.isEmpty()) {

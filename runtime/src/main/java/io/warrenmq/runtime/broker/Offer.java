@@ -45,6 +45,9 @@ final class Offer implements Gateway.RemoteDelivery, Command {
   final long rankKey;
   final long number;
 
+  /** Whether other messages wait for its outcome. */
+  final boolean othersWait;
+
   /** The consumer that it was handed to. Guarded by the {@link Handoff}. */
   Handoff.@Nullable Taker taker;
 
@@ -59,7 +62,7 @@ final class Offer implements Gateway.RemoteDelivery, Command {
   private final int attempt;
   private final long due;
   private final boolean redelivered;
-  private final boolean othersWait;
+
   private final AtomicReference<Object> state = new AtomicReference<>(Stage.RESERVED);
   private @Nullable Body body;
   private @Nullable Runnable onLapse;

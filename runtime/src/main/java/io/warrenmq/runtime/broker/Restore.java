@@ -20,6 +20,7 @@ import java.util.TreeMap;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the broker's state from the journal: first the index, and then each entry's place. */
 final class Restore implements Journal.Replay {
@@ -33,6 +34,7 @@ final class Restore implements Journal.Replay {
   private final Set<Long> undefined = new HashSet<>();
   private long highestNumber;
   private long lastBodyEnd;
+  private @Nullable Queue lastQueue;
 
   Restore(Engine engine) {
     this.engine = engine;
@@ -126,7 +128,10 @@ final class Restore implements Journal.Replay {
   }
 
   private Queue queue(long id) {
-    return queuesById.computeIfAbsent(seen(id), unused -> new Queue(engine, id, false));
+    if (lastQueue == null || lastQueue.id != id) {
+      lastQueue = queuesById.computeIfAbsent(seen(id), unused -> new Queue(engine, id, false));
+    }
+    return lastQueue;
   }
 
   @Override

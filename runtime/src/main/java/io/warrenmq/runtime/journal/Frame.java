@@ -53,7 +53,11 @@ final class Frame {
 
   static int crc(ByteBuffer buffer, int at, int length) {
     CRC32C crc = new CRC32C();
-    crc.update(buffer.slice(at, length));
+    if (buffer.hasArray()) {
+      crc.update(buffer.array(), buffer.arrayOffset() + at, length);
+    } else {
+      crc.update(buffer.slice(at, length));
+    }
     return (int) crc.getValue();
   }
 

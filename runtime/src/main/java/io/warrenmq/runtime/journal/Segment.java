@@ -2,7 +2,6 @@ package io.warrenmq.runtime.journal;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Locale;
 import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,7 +28,8 @@ final class Segment {
   }
 
   static String name(int number) {
-    return String.format(Locale.ROOT, "%010d.log", number);
+    String digits = Integer.toString(number);
+    return "0".repeat(10 - digits.length()) + digits + ".log";
   }
 
   static OptionalInt numberOf(String name) {
