@@ -311,6 +311,9 @@ final class Queue {
       alarm.ringBy(nextChangeAt());
       engine.mover.consider(this);
       used += feed.fill();
+    } else {
+      // Trials that it held would keep every other queue waiting.
+      engine.trials.filled(feed);
     }
     return used;
   }

@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.broker;
 
+import io.warrenmq.runtime.backend.Subscription;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warrenmq.MessageState;
@@ -112,6 +114,27 @@ class TrialsTest {
     assertThat(mails).isEmpty();
     stepped.advance(Duration.ofSeconds(2));
     assertThat(stepped.drain(mails)).containsExactly("bystander");
+  }
+
+  @Test
+  void deletingTheQueueOfALongTrialLetsTheOthersGoOn() {
+    stepped.send("orders", "suspect");
+    for (int crashes = 0; crashes < 5; crashes++) {
+      stepped.consume("orders", 1);
+      stepped.idle(Duration.ofMinutes(10));
+      kill();
+    }
+    Deque<Delivery> tried = new ArrayDeque<>();
+    Subscription subscription = stepped.broker.subscribe("orders", 1, tried::add);
+    subscription.request(1);
+    stepped.rest();
+    assertThat(tried.getFirst().claim(() -> {})).isTrue();
+    stepped.idle(Duration.ofMinutes(10));
+
+    subscription.close();
+    stepped.await(stepped.admin.delete("orders"));
+    stepped.send("mails", "bystander");
+    assertThat(stepped.drain(stepped.consume("mails", 1))).containsExactly("bystander");
   }
 
   @Test
