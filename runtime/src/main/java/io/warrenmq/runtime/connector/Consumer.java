@@ -44,7 +44,10 @@ final class Consumer implements Flow.Subscription {
 
   private final Queue<Delivery> inbox = new ConcurrentLinkedQueue<>();
   private final Set<Attempt> attempts = ConcurrentHashMap.newKeySet();
-  private final AtomicInteger signals = new AtomicInteger();
+
+  /** Starts at one, which keeps turns off until {@link #begin}. */
+  private final AtomicInteger signals = new AtomicInteger(1);
+
   private final AtomicLong demand = new AtomicLong();
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile boolean cancelled;
@@ -63,6 +66,13 @@ final class Consumer implements Flow.Subscription {
     // Nothing is delivered before the first credit.
     this.subscription =
         connector.backend().subscribe(reader.queue(), reader.prefetch(), this::receive);
+  }
+
+  /**
+   * Called once the subscriber's {@code onSubscribe} has returned, which no message may overlap.
+   */
+  void begin() {
+    scheduleTurn();
   }
 
   private void receive(Delivery delivery) {

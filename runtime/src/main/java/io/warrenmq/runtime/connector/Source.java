@@ -44,7 +44,9 @@ public final class Source {
         new AbstractMulti<>() {
           @Override
           public void subscribe(MultiSubscriber<? super Message<?>> subscriber) {
-            subscriber.onSubscribe(open(subscriber));
+            Consumer consumer = open(subscriber);
+            subscriber.onSubscribe(consumer);
+            consumer.begin();
           }
         };
     return converters.isEmpty()
