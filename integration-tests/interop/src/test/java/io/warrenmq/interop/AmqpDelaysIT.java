@@ -94,6 +94,14 @@ class AmqpDelaysIT extends AmqpScenario {
   }
 
   @Test
+  void aMessageThatNoBindingMatchesWhenDueIsKept() throws Exception {
+    String exchange = delayedExchange("direct");
+    String dead = channel.queueDeclare(exchange + ".dead", true, false, false, null).getQueue();
+    publish(exchange, "unbound", delay(10), "kept");
+    assertThat(text(awaitMessage(dead, true).getBody())).isEqualTo("kept");
+  }
+
+  @Test
   void anArgumentMakesAPlainExchangeDelayAndKeepsItsType() throws Exception {
     for (Map<String, Object> arguments :
         List.<Map<String, Object>>of(

@@ -150,6 +150,27 @@ class AmqpLimitsIT extends AmqpScenario {
   }
 
   @Test
+  void aClientThatNeverReadsKeepsNoMemoryThroughConsumersThatItHasCancelled() throws Exception {
+    String queue = queue();
+    String done = queue();
+    for (int i = 0; i < 30; i++) {
+      send(queue, "x".repeat(1 << 20));
+    }
+    try (AmqpSocket deaf = AmqpSocket.open(uri(), 0)) {
+      deaf.consume(queue);
+      // More megabytes than the application's heap has.
+      for (int i = 0; i < 1_000; i++) {
+        deaf.method(1, 60, 20, (short) 0, queue, "brief", (byte) 8, 0);
+        deaf.method(1, 50, 10, (short) 0, queue, (byte) 17, 0);
+        deaf.method(1, 60, 30, "brief", (byte) 1);
+      }
+      deaf.startPublish(1, done, 0, NO_PROPERTIES);
+      awaitMessage(done, true);
+    }
+    awaitReady(queue, 30);
+  }
+
+  @Test
   void aClientThatNeverReadsItsRepliesIsNoLongerReadFrom() throws Exception {
     String queue = queue();
     AtomicLong written = new AtomicLong();

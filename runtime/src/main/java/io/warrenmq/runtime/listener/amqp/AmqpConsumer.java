@@ -6,6 +6,7 @@ import io.warrenmq.runtime.broker.Gateway;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,16 +42,20 @@ final class AmqpConsumer implements Gateway.Receiver {
 
   void start(Gateway.RemoteSubscription started) {
     subscription = started;
-    deliveries.countConsumers(1);
+    deliveries.started();
     schedule();
   }
 
-  /** Writes no more. The caller ends the subscription, which takes back what was only offered. */
-  Gateway.RemoteSubscription stop() {
-    Gateway.RemoteSubscription stopped = requireNonNull(subscription);
+  /** Cancels or closes the subscription. Either takes back what was only offered. */
+  void stop(Consumer<Gateway.RemoteSubscription> ending) {
+    ending.accept(requireNonNull(subscription));
     subscription = null;
-    deliveries.countConsumers(-1);
-    return stopped;
+    offered.clear();
+    deliveries.stopped();
+  }
+
+  boolean isRunning() {
+    return subscription != null;
   }
 
   /** On any thread. */

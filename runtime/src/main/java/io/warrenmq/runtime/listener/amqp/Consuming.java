@@ -4,6 +4,7 @@ import static io.warrenmq.runtime.backend.Text.quote;
 
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.broker.Gateway;
 import io.warrenmq.runtime.broker.records.QueueOptions;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
@@ -153,12 +154,12 @@ final class Consuming {
   /** What it has been sent stays the channel's to settle. */
   private void remove(AmqpConsumer consumer) {
     byTag.remove(consumer.tag);
-    consumer.stop().cancel();
+    consumer.stop(Gateway.RemoteSubscription::cancel);
     ofReplies = consumer.equals(ofReplies) ? null : ofReplies;
   }
 
   void closeAll() {
-    byTag.values().forEach(consumer -> consumer.stop().close());
+    byTag.values().forEach(consumer -> consumer.stop(Subscription::close));
     byTag.clear();
   }
 

@@ -10,6 +10,7 @@ final class Deliveries {
   private final Transport transport;
   private final ConcurrentLinkedQueue<AmqpConsumer> due = new ConcurrentLinkedQueue<>();
   private int consumers;
+  private int stoppedSinceSweep;
 
   Deliveries(Transport transport) {
     this.transport = transport;
@@ -21,8 +22,17 @@ final class Deliveries {
     }
   }
 
-  void countConsumers(int change) {
-    consumers += change;
+  void started() {
+    consumers++;
+  }
+
+  /** A client that does not read gets no round, so its stopped consumers must go another way. */
+  void stopped() {
+    consumers--;
+    if (++stoppedSinceSweep > consumers) {
+      stoppedSinceSweep = 0;
+      due.removeIf(consumer -> !consumer.isRunning());
+    }
   }
 
   /** Any thread may call it. */

@@ -31,6 +31,8 @@ record Publish(Content content, Envelope envelope, Publication publication) {
         new BasicProperties.Builder()
             .contentType(properties.text(Property.CONTENT_TYPE))
             .correlationId(properties.text(Property.CORRELATION_ID))
+            .priority(properties.priority())
+            .expiration(properties.text(Property.EXPIRATION))
             .headers(headers.isEmpty() ? null : headers)
             .build();
     return new Publish(
