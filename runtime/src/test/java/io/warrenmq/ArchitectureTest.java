@@ -32,6 +32,7 @@ class ArchitectureTest {
           Map.entry("rabbitmq", Set.of("backend", "amqp091")),
           Map.entry("devui", Set.of("wiring", "broker", "backend")),
           Map.entry("admin", Set.of("backend")),
+          Map.entry("observe", Set.of("backend")),
           Map.entry("listener", Set.of("broker", "backend", "config", "amqp091")),
           Map.entry("wiring", Set.of("connector", "backend", "config")));
 

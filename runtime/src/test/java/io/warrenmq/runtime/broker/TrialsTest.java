@@ -1,7 +1,5 @@
 package io.warrenmq.runtime.broker;
 
-import io.warrenmq.runtime.backend.Subscription;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warrenmq.MessageState;
@@ -9,6 +7,7 @@ import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.journal.SimulatedDisk;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -1,0 +1,117 @@
+package io.warrenmq.runtime.observe;
+
+import static java.util.Objects.requireNonNull;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.warrenmq.runtime.backend.Monitor;
+import io.warrenmq.runtime.backend.Monitor.QueueReading;
+import io.warrenmq.runtime.backend.Monitor.Reading;
+import io.warrenmq.runtime.backend.Monitor.StoreReading;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a set of meters for each queue that a reading has, and one for the store. */
+final class BackendMeters {
+  private final MeterRegistry registry;
+  private final Monitor monitor;
+  private final Readings readings;
+
+  // Guarded by the readings.
+  private final Map<String, MeterGroup<QueueReading>> queues = new HashMap<>();
+  private @Nullable MeterGroup<StoreReading> store;
+
+  BackendMeters(MeterRegistry registry, Monitor monitor) {
+    this.registry = registry;
+    this.monitor = monitor;
+    this.readings = new Readings(monitor, this::show);
+  }
+
+  /** The one gauge is there with no queue and no answer too, so every scrape looks for queues. */
+  void bind() {
+    Gauge.builder("warren.up", readings, it -> it.refresh() ? 1 : 0)
+        .description("1 if the back end gave its figures in time")
+        .register(registry);
+    readings.refresh();
+  }
+
+  private void show(Reading reading) {
+    Set<String> gone = new HashSet<>(queues.keySet());
+    for (QueueReading queue : reading.queues()) {
+      String name = queue.stats().name();
+      gone.remove(name);
+      queues.computeIfAbsent(name, unused -> metersOf(queue)).update(queue);
+    }
+    gone.forEach(name -> requireNonNull(queues.remove(name)).remove());
+    if (reading.store() != null) {
+      if (store == null) {
+        store = metersOf(reading.store());
+      }
+      store.update(reading.store());
+    }
+  }
+
+  private MeterGroup<QueueReading> metersOf(QueueReading first) {
+    var meters =
+        new MeterGroup<>(registry, readings, Tags.of("queue", first.stats().name()), first);
+    meters.gauge(
+        "warren.queue.ready", null, "Due messages that wait", it -> (double) it.stats().ready());
+    meters.gauge(
+        "warren.queue.delayed", null, "Messages not yet due", it -> (double) it.stats().delayed());
+    meters.gauge(
+        "warren.queue.in.flight",
+        null,
+        "Messages with a handler",
+        it -> (double) it.stats().inFlight());
+    meters.gauge(
+        "warren.queue.dead", null, "Dead letters from the queue", it -> (double) it.stats().dead());
+    meters.gauge(
+        "warren.queue.consumers", null, "Consumers of the queue", it -> it.stats().consumers());
+    meters.gauge(
+        "warren.queue.oldest.ready.age",
+        "seconds",
+        "How long the oldest ready message has been due",
+        it -> it.stats().oldestReadyAge().toMillis() / 1000.0);
+    meters.counter("warren.messages.sent", "Messages that came", it -> (double) it.totals().sent());
+    meters.counter("warren.messages.acked", "Messages handled", it -> (double) it.totals().acked());
+    meters.counter(
+        "warren.messages.retried",
+        "Failed attempts that another follows",
+        it -> (double) it.totals().retried());
+    meters.counter(
+        "warren.messages.dead.lettered",
+        "Messages that became dead letters",
+        it -> (double) it.totals().deadLettered());
+    meters.timer(
+        "warren.messages.lateness",
+        "From a due time to the start of the attempt",
+        it -> it.totals().lateness());
+    return meters;
+  }
+
+  private MeterGroup<StoreReading> metersOf(StoreReading first) {
+    var meters = new MeterGroup<>(registry, readings, Tags.empty(), first);
+    meters.gauge("warren.store.used", "bytes", "The journal's size", it -> (double) it.usedBytes());
+    meters.gauge(
+        "warren.store.free", "bytes", "Room left on its disk", it -> (double) it.freeBytes());
+    meters.gauge(
+        "warren.store.full",
+        null,
+        "1 while sends meet the limit of the disk or the index",
+        it -> monitor.condition().full() ? 1 : 0);
+    meters.counter(
+        "warren.store.damage",
+        "Reports of damage on the disk",
+        it -> (double) monitor.condition().damageReports());
+    meters.counter(
+        "warren.broadcasts.unheard",
+        "Broadcasts that no queue heard",
+        it -> (double) it.unheardBroadcasts());
+    meters.timer("warren.store.sync", "Waits for the disk to sync", StoreReading::syncs);
+    return meters;
+  }
+}

@@ -1,0 +1,59 @@
+package io.warrenmq.runtime.observe;
+
+import io.warrenmq.runtime.backend.Monitor;
+import io.warrenmq.runtime.backend.Monitor.Reading;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the back end once for all the meters of a scrape. Micrometer does not say when a scrape
+ * begins, so the first meter that finds the last reading too old takes a new one.
+ */
+final class Readings {
+  private static final Logger LOG = Logger.getLogger(Readings.class);
+  private static final long FRESH_NANOS = Duration.ofMillis(500).toNanos();
+  private static final long PATIENCE_MILLIS = 2000;
+
+  private final Monitor monitor;
+  private final Consumer<Reading> listener;
+  private @Nullable CompletableFuture<Reading> asked;
+  private long staleAtNanos = System.nanoTime();
+  private boolean answered;
+
+  Readings(Monitor monitor, Consumer<Reading> listener) {
+    this.monitor = monitor;
+    this.listener = listener;
+  }
+
+  /** Sees to it that the listener has had a recent reading. False if the back end gave none. */
+  synchronized boolean refresh() {
+    if (System.nanoTime() - staleAtNanos >= 0) {
+      // A back end that is slow to answer gets no pile of questions.
+      if (asked == null || asked.isDone()) {
+        asked = monitor.read();
+      }
+      answered = await(asked);
+      staleAtNanos = System.nanoTime() + FRESH_NANOS;
+    }
+    return answered;
+  }
+
+  private boolean await(CompletableFuture<Reading> reading) {
+    try {
+      listener.accept(reading.get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS));
+      return true;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    } catch (ExecutionException | TimeoutException e) {
+      LOG.debug("The back end gave no figures; health says why", e);
+      return false;
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package io.warrenmq.runtime.observe;
+
+import io.warrenmq.runtime.backend.Monitor;
+import io.warrenmq.runtime.backend.Monitor.Condition;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.util.Set;
+import java.util.TreeSet;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
+import org.eclipse.microprofile.health.Liveness;
+import org.eclipse.microprofile.health.Readiness;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The two checks. A full store, damage and a stuck handler fail neither: the application still
+ * works, neither a restart nor less traffic cures them, and it may be the only instance.
+ */
+@Singleton
+public class WarrenHealth {
+  private static final Condition UNUSED = new Condition(null, null, false, 0, Set.of());
+
+  private volatile @Nullable Monitor monitor;
+
+  /** Heard rather than injected, so that a check never opens a store. */
+  void opened(@Observes Monitor opened) {
+    monitor = opened;
+  }
+
+  @Produces
+  @Singleton
+  @Liveness
+  HealthCheck liveness() {
+    return () -> downFor(condition().failure()).build();
+  }
+
+  @Produces
+  @Singleton
+  @Readiness
+  HealthCheck readiness() {
+    return () -> readiness(condition());
+  }
+
+  private static HealthCheckResponse readiness(Condition now) {
+    HealthCheckResponseBuilder check =
+        downFor(now.failure() == null ? now.outage() : now.failure());
+    if (now.full()) {
+      check.withData("full", "Sends fail until there is room on the disk and in the index");
+    }
+    if (now.damageReports() > 0) {
+      check.withData("damage-reports", now.damageReports());
+    }
+    if (!now.stuckQueues().isEmpty()) {
+      check.withData("stuck-queues", String.join(", ", new TreeSet<>(now.stuckQueues())));
+    }
+    return check.build();
+  }
+
+  private static HealthCheckResponseBuilder downFor(@Nullable String reason) {
+    HealthCheckResponseBuilder check = HealthCheckResponse.named("warren");
+    return reason == null ? check.up() : check.down().withData("reason", reason);
+  }
+
+  private Condition condition() {
+    Monitor open = monitor;
+    return open == null ? UNUSED : open.condition();
+  }
+}

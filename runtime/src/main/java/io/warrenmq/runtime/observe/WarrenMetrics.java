@@ -1,0 +1,43 @@
+package io.warrenmq.runtime.observe;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.quarkus.runtime.StartupEvent;
+import io.warrenmq.runtime.backend.Monitor;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Provider;
+import jakarta.inject.Singleton;
+import org.jspecify.annotations.Nullable;
+
+/** Binds the back end's meters once it is open and the application's registries are set up. */
+@Singleton
+public class WarrenMetrics {
+  private final Provider<MeterRegistry> registry;
+  private @Nullable Monitor monitor;
+  private boolean started;
+
+  /** Micrometer holds what its meters read only weakly. */
+  private @Nullable BackendMeters meters;
+
+  WarrenMetrics(Provider<MeterRegistry> registry) {
+    this.registry = registry;
+  }
+
+  /** Heard rather than injected, so that metrics never open a store. */
+  synchronized void opened(@Observes Monitor opened) {
+    monitor = opened;
+    bindWhenReady();
+  }
+
+  /** After the channels have declared their queues. */
+  synchronized void started(@Observes StartupEvent event) {
+    started = true;
+    bindWhenReady();
+  }
+
+  private void bindWhenReady() {
+    if (started && monitor != null && meters == null) {
+      meters = new BackendMeters(registry.get(), monitor);
+      meters.bind();
+    }
+  }
+}
