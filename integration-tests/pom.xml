@@ -20,6 +20,8 @@
     <module>tooling</module>
     <module>rabbitmq</module>
     <module>crash</module>
+    <module>observability</module>
+    <module>streams-tck</module>
     <module>benchmarks</module>
   </modules>
 

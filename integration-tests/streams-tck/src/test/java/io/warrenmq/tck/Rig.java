@@ -1,0 +1,98 @@
+package io.warrenmq.tck;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.smallrye.mutiny.Multi;
+import io.vertx.core.Vertx;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Telemetry;
+import io.warrenmq.runtime.backend.Tracing;
+import io.warrenmq.runtime.broker.Broker;
+import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.connector.Connector;
+import io.warrenmq.runtime.connector.Pause;
+import io.warrenmq.runtime.connector.Reader;
+import io.warrenmq.runtime.connector.Window;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Flow;
+import java.util.function.UnaryOperator;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.reactivestreams.tck.TestEnvironment;
+
+/** The connector on a real broker, with a new queue for each stream. */
+final class Rig implements AutoCloseable {
+  /** More than any rule takes of a stream, however long it asks for that to be. */
+  private static final int MOST_MESSAGES = 200;
+
+  private final Vertx vertx = Vertx.vertx();
+  private final PayloadCodec codec = new PayloadCodec(new ObjectMapper());
+  private final Broker broker;
+  private final Connector connector;
+
+  Rig() throws IOException {
+    broker =
+        Broker.open(
+            Files.createTempDirectory(Path.of("target"), "warren"), BrokerSettings.defaults());
+    connector =
+        new Connector(
+            broker,
+            codec,
+            () -> null,
+            new Telemetry(Tracing.OFF, Telemetry.Refusals.UNCOUNTED),
+            vertx,
+            List.of());
+    connector.start();
+  }
+
+  /** Patient with a signal that must come, and brief with one that must not. */
+  static TestEnvironment environment() {
+    return new TestEnvironment(20_000, 100, 50);
+  }
+
+  /** What an {@code @Incoming} method or an injected stream reads. */
+  Multi<Message<?>> source(long messages) {
+    String queue = UUID.randomUUID().toString();
+    Multi<Message<?>> outputs =
+        Multi.createFrom().range(0, (int) Math.min(messages, MOST_MESSAGES)).map(Message::of);
+    window(queue).drain(outputs);
+    return connector
+        .source(
+            new Reader(
+                "the TCK",
+                queue,
+                MOST_MESSAGES,
+                Integer.class,
+                new Pause(),
+                Reader.Kind.INJECTED_STREAM))
+        .messages();
+  }
+
+  /** What subscribes to the publisher that an {@code @Outgoing} method returns. */
+  @SuppressWarnings("unchecked") // It is only given messages.
+  Flow.Subscriber<Message<?>> sink() {
+    CompletableFuture<Flow.Subscriber<? super Message<?>>> subscriber = new CompletableFuture<>();
+    window(UUID.randomUUID().toString())
+        .drain(Multi.createFrom().<Message<?>>publisher(subscriber::complete));
+    return (Flow.Subscriber<Message<?>>) subscriber.join();
+  }
+
+  private Window window(String queue) {
+    return new Window(
+        connector.sink(queue, Destination.queue(queue), "", true),
+        "the TCK",
+        UnaryOperator.identity());
+  }
+
+  @Override
+  public void close() {
+    connector.stop(Duration.ZERO);
+    broker.close();
+    vertx.close().toCompletionStage().toCompletableFuture().join();
+  }
+}
