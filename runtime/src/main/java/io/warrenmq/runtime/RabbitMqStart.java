@@ -16,8 +16,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Opens the RabbitMQ back end, and leaves no message behind in the embedded broker's store. */
 final class RabbitMqStart {
@@ -25,12 +27,22 @@ final class RabbitMqStart {
 
   private RabbitMqStart() {}
 
-  static RabbitBackend open(RabbitSettings settings) {
+  private static RabbitBackend open(RabbitSettings settings) {
     RabbitBackend backend = RabbitBackend.open(settings);
     LOG.infof(
         "Warren keeps its messages on RabbitMQ at %s, in the virtual host %s",
         settings.endpoints(), Text.quote(settings.endpoints().get(0).virtualHost()));
     return backend;
+  }
+
+  /** For an application whose data directory has no store, perhaps for a volume that is missing. */
+  static RabbitBackend openFresh(boolean forward, RabbitSettings settings) {
+    if (forward) {
+      LOG.warn(
+          "quarkus.warren.rabbitmq.forward-stored is set, but the data directory has no store."
+              + " Check the volume and quarkus.warren.directory, or remove the setting");
+    }
+    return open(settings);
   }
 
   /** For an application that has run on the embedded broker, in that directory. */
@@ -73,7 +85,7 @@ final class RabbitMqStart {
       } catch (CompletionException e) {
         throw new WarrenException(
             "A stored message of the %s was not forwarded. What is left stays in the data directory for the next start: %s"
-                .formatted(page.get(0).destination(), e.getCause()),
+                .formatted(page.get(0).destination(), describe(e.getCause())),
             e.getCause());
       }
       forwarded += page.size();
@@ -83,6 +95,12 @@ final class RabbitMqStart {
     if (stripped > 0) {
       LOG.warnf("%d of them had a key or a group, which they do not have on RabbitMQ", stripped);
     }
+  }
+
+  private static String describe(@Nullable Throwable failure) {
+    return failure instanceof TimeoutException
+        ? "RabbitMQ did not confirm it within quarkus.warren.rabbitmq.timeout"
+        : String.valueOf(failure);
   }
 
   private static boolean hasKeyOrGroup(Parcel parcel) {

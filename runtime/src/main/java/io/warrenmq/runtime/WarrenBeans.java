@@ -64,7 +64,7 @@ public class WarrenBeans {
             directory ->
                 RabbitMqStart.openAfter(
                     directory, it -> Broker.open(it, shared), rabbit.forwardStored(), settings))
-        .orElseGet(() -> RabbitMqStart.open(settings));
+        .orElseGet(() -> RabbitMqStart.openFresh(rabbit.forwardStored(), settings));
   }
 
   private Broker openBroker() {
@@ -81,8 +81,10 @@ public class WarrenBeans {
   @Produces
   @Singleton
   @Unremovable
-  StoredData storedData() {
-    return () -> DataDirectory.store(config, launch).isPresent();
+  StoredData storedData(BackendConfig choice) {
+    return () ->
+        choice.backend() == BackendConfig.Kind.RABBITMQ
+            || DataDirectory.store(config, launch).isPresent();
   }
 
   @Produces

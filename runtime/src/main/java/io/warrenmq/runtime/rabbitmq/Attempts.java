@@ -1,11 +1,13 @@
 package io.warrenmq.runtime.rabbitmq;
 
+import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +52,9 @@ final class Attempts {
   /** Takes a message that must not reach a handler now out of the queue, and says if it did. */
   boolean divertIfNotDue(Tap.Arrival arrival) {
     Parcel parcel = arrival.parcel();
+    if (divertIfItAsksForADelay(arrival)) {
+      return true;
+    }
     if (parcel.dueMicros() == Parcel.AT_ONCE || !arrival.receipt().isValid()) {
       return false;
     }
@@ -67,6 +72,19 @@ final class Attempts {
       return true;
     }
     return false;
+  }
+
+  /** A stock RabbitMQ ignores the header with which another program asks for a delay. */
+  private boolean divertIfItAsksForADelay(Tap.Arrival arrival) {
+    Parcel parcel = arrival.parcel();
+    Optional<CompletableFuture<Void>> copy;
+    try {
+      copy = parcel.delayedByHeader().map(later -> router.forward(later, home()));
+    } catch (WarrenException e) {
+      copy = Optional.of(deadLetter(parcel, DeathReason.UNREADABLE, 0, e.getMessage()));
+    }
+    copy.ifPresent(arrival.receipt()::ackAfter);
+    return copy.isPresent();
   }
 
   /** Spends an attempt, and sends the message along the route unless that was its last. */

@@ -184,9 +184,9 @@ final class Catalog {
 
   /** Makes a queue, the queue for its dead letters and its bindings, where they are missing. */
   void restoreQueue(Connection connection, String queue) throws IOException {
-    requireDeadLetterQueue(connection, policy(queue).deadLetterQueue(queue));
     // A queue that no channel names may be another application's, with settings unknown here.
     if (isDeclared(queue) || look(connection, queue).isEmpty()) {
+      requireDeadLetterQueue(connection, policy(queue).deadLetterQueue(queue));
       declareQueue(connection, queue);
     }
     for (Binding binding : topology.bindings()) {
@@ -294,7 +294,7 @@ final class Catalog {
                     + " empty it and delete it on RabbitMQ";
             case AMQP.ACCESS_REFUSED ->
                 "Choose a name that does not begin with amq., and let the user configure, write and"
-                    + " read it with rabbitmqctl set_permissions";
+                    + " read it, warren.* and amq.default with rabbitmqctl set_permissions";
             default -> throw e;
           };
       throw new WarrenException(

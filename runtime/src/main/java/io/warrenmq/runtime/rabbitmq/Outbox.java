@@ -197,6 +197,10 @@ final class Outbox {
     return endIf(stalled, publish -> publish.kind == Publish.Kind.PATIENT_SEND);
   }
 
+  synchronized boolean isDraining() {
+    return draining;
+  }
+
   synchronized boolean isEmpty() {
     return bytes == 0;
   }

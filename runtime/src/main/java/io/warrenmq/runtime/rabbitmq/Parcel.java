@@ -1,14 +1,19 @@
 package io.warrenmq.runtime.rabbitmq;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
+import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.backend.DeathReason;
+import io.warrenmq.runtime.backend.DelayHeader;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Micros;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +51,32 @@ record Parcel(
   Parcel after(long waitMicros, int spent, @Nullable String failure) {
     long due = nowMicros() + waitMicros;
     return new Parcel(id, properties, body, routingKey, due, ttl, spent, cut(failure), death);
+  }
+
+  /**
+   * The same message after the delay that its {@code x-delay} asks for, if it asks for one. A send
+   * of Warren's never does, since the header is negated once it is heeded.
+   *
+   * @throws WarrenException if the header is no number, or over the limit
+   */
+  Optional<Parcel> delayedByHeader() {
+    String name = DelayHeader.X_DELAY.name();
+    Map<String, Object> headers = properties.getHeaders();
+    if (death != null || headers == null || !headers.containsKey(name)) {
+      return Optional.empty();
+    }
+    OutgoingMetadata heeded = DelayHeader.X_DELAY.applyTo(envelope().metadata());
+    return heeded
+        .getDelay()
+        .map(
+            delay -> {
+              Map<String, Object> negated = new HashMap<>(headers);
+              negated.put(name, heeded.getHeaders().get(name));
+              BasicProperties marked = properties.builder().headers(negated).build();
+              return new Parcel(
+                      id, marked, body, routingKey, dueMicros, ttl, attempts, lastFailure, null)
+                  .after(Micros.of(delay), attempts, lastFailure);
+            });
   }
 
   Parcel dueAt(long micros) {

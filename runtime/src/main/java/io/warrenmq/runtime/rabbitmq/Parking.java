@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.rabbitmq;
 
 import com.rabbitmq.client.Connection;
+import io.warrenmq.BrokerFullException;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.MessageId;
 import java.io.IOException;
@@ -9,40 +10,70 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the sends of open transactions in a quorum queue of this instance, and holds them unacked.
- * A commit sends each on and then acks it, and a rollback only acks it. If the process dies,
- * RabbitMQ takes them back, they expire into the {@link Relay}, and they are delivered.
+ * A commit sends each on and then acks it, and a rollback only acks it.
+ *
+ * <pre>
+ * parked --taken back--> orphaned --the grace has passed--> the relay, which delivers it
+ *    ^------reconnected------'
+ * </pre>
+ *
+ * A TTL counts from the entry into a queue. So it takes the second queue to count the grace from
+ * the loss of the connection, however old the transaction is and however long RabbitMQ was down.
  */
 final class Parking extends Feed {
   static final String PREFIX = "warren.transactions.";
 
-  /** Time to reconnect and take a young message again, before it is delivered regardless. */
-  private static final Duration GRACE = Duration.ofSeconds(10);
+  /** Long enough for a parked message to reach this instance, which stops its TTL. */
+  private static final Duration UNHELD = Duration.ofSeconds(1);
 
-  /** When RabbitMQ removes the queue of an instance that died, which is long empty by then. */
+  /** Two missed heartbeats reveal a dead connection, and one more timeout is for the new one. */
+  private static final int TIMEOUTS_OF_GRACE = 3;
+
+  /** When RabbitMQ removes the queues of an instance that died, which are long empty by then. */
   private static final Duration ABANDONED = Duration.ofDays(1);
 
+  private record Parked(long bytes, List<Tap.Receipt> copies) {}
+
   private final String queue = PREFIX + UUID.randomUUID();
+  private final String orphans = queue + ".orphaned";
   private final Consumers consumers;
   private final Publisher publisher;
-  private final Map<MessageId, List<Tap.Receipt>> parked = new HashMap<>();
+  private final Router router;
+  private final Duration grace;
+  private final long maxBytes;
+  private final Map<MessageId, Parked> parked = new HashMap<>();
   private final List<Publish> beforeOpen = new ArrayList<>();
+  private long bytes;
   private boolean open;
 
-  Parking(Consumers consumers, Publisher publisher) {
+  Parking(RabbitSettings settings, Consumers consumers, Publisher publisher, Router router) {
     super("queue of open transactions");
     this.consumers = consumers;
     this.publisher = publisher;
+    this.router = router;
+    this.grace = settings.timeout().multipliedBy(TIMEOUTS_OF_GRACE);
+    this.maxBytes = settings.maxUnconfirmedBytes();
   }
 
-  /** The queue is made at the first call, so an application without transactions has none. */
+  /** The queues are made at the first call, so an application without transactions has none. */
   synchronized void park(Parcel parcel, Route route, Confirm confirm) {
-    parked.put(parcel.id(), new ArrayList<>(1));
     Publish publish = new Publish(parcel, route, Publish.Kind.SEND, queue, confirm);
+    if (parked.size() >= Tap.MAX_PREFETCH || (bytes > 0 && bytes + publish.bytes > maxBytes)) {
+      confirm.refused(
+          new BrokerFullException(
+              ("Open transactions hold %d sends with %d bytes. On RabbitMQ they may hold %d, with"
+                      + " quarkus.warren.max-unconfirmed-bytes (%d); commit more often")
+                  .formatted(parked.size(), bytes, Tap.MAX_PREFETCH, maxBytes)));
+      return;
+    }
+    parked.put(parcel.id(), new Parked(publish.bytes, new ArrayList<>(1)));
+    bytes += publish.bytes;
     if (open) {
       publisher.submit(publish);
       return;
@@ -68,9 +99,10 @@ final class Parking extends Feed {
 
   /** The message has been sent on or given up, so each parked copy, here or to come, is dropped. */
   synchronized void drop(MessageId id) {
-    List<Tap.Receipt> copies = parked.remove(id);
-    if (copies != null) {
-      copies.forEach(Tap.Receipt::ack);
+    Parked gone = parked.remove(id);
+    if (gone != null) {
+      bytes -= gone.bytes();
+      gone.copies().forEach(Tap.Receipt::ack);
     }
   }
 
@@ -81,23 +113,39 @@ final class Parking extends Feed {
 
   @Override
   void open(Connection connection, Tap tap) throws IOException {
-    Map<String, Object> arguments = QueueArguments.deadLetteringTo(Ladder.RELAY, null);
-    arguments.put(QueueArguments.TTL, GRACE.toMillis());
-    arguments.put("x-expires", ABANDONED.toMillis());
-    tap.channel().queueDeclare(queue, true, false, false, arguments);
+    declare(tap, orphans, grace, QueueArguments.deadLetteringTo(Ladder.RELAY, null));
+    declare(tap, queue, UNHELD, QueueArguments.deadLetteringTo("", orphans));
+    tap.consume(orphans, Tap.MAX_PREFETCH, this::reclaim);
     tap.consume(queue, Tap.MAX_PREFETCH, this::hold);
   }
 
+  private static void declare(Tap tap, String name, Duration ttl, Map<String, Object> arguments)
+      throws IOException {
+    arguments.put(QueueArguments.TTL, ttl.toMillis());
+    arguments.put("x-expires", ABANDONED.toMillis());
+    tap.channel().queueDeclare(name, true, false, false, arguments);
+  }
+
   private synchronized void hold(Tap.Arrival arrival) {
-    List<Tap.Receipt> copies = parked.get(arrival.parcel().id());
-    if (copies == null) {
+    Parked known = parked.get(arrival.parcel().id());
+    if (known == null) {
       arrival.receipt().ack();
     } else {
-      copies.add(arrival.receipt());
+      known.copies().add(arrival.receipt());
     }
   }
 
-  /** At a graceful stop. The queue stays if a transaction is still open, as after a crash. */
+  /** Parks an orphan anew, so that it has its whole grace at the next outage too. */
+  private synchronized void reclaim(Tap.Arrival orphan) {
+    Optional<Route> route = WireFormat.addressOf(orphan.properties());
+    if (route.isPresent() && parked.containsKey(orphan.parcel().id())) {
+      orphan.receipt().ackAfter(router.park(orphan.parcel(), route.get(), queue));
+    } else {
+      orphan.receipt().ack();
+    }
+  }
+
+  /** At a graceful stop. The queues stay if a transaction is still open, as after a crash. */
   @Override
   void finish(Connection connection) throws IOException {
     boolean idle;
@@ -105,7 +153,9 @@ final class Parking extends Feed {
       idle = parked.isEmpty();
     }
     if (idle) {
-      Catalog.onChannel(connection, channel -> channel.queueDelete(queue));
+      for (String name : List.of(queue, orphans)) {
+        Catalog.onChannel(connection, channel -> channel.queueDelete(name));
+      }
     }
   }
 }

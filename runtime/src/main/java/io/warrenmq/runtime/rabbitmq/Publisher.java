@@ -110,6 +110,7 @@ final class Publisher implements Link.Work {
   /** Waits until all that was accepted is confirmed or out of time. The timer must still run. */
   void close() {
     refuse(outbox.drain(), Faults.stopped());
+    // Asked twice, since an answer may publish a follow-up and end between the first two looks.
     while ((!outbox.isEmpty() || answering.get() > 0 || !outbox.isEmpty())
         && !Thread.currentThread().isInterrupted()) {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2));
@@ -193,6 +194,15 @@ final class Publisher implements Link.Work {
       } catch (ShutdownSignalException closedMeanwhile) {
         link.wake();
         return;
+      } catch (IOException e) {
+        if (Faults.code(e) == 0 || !connection.isOpen()) {
+          throw e;
+        }
+        // A refusal of this destination, which a new connection would meet again.
+        refuse(
+            outbox.unwritten(),
+            new WarrenException(
+                "RabbitMQ refused the %s: %s".formatted(next.destination(), Faults.describe(e))));
       }
     }
     link.transport().flush();
@@ -270,9 +280,12 @@ final class Publisher implements Link.Work {
         new QueueFullException(
             "RabbitMQ refused a message for the %s: a queue is at its max-length, or unavailable"
                 .formatted(to));
-    // Trying an exchange again would give its other queues a copy each time.
-    if (to.isQueue()
+    if (!publish.isSend() && outbox.isDraining()) {
+      // RabbitMQ keeps the original, and trying on could hold up the stop for ever.
+      publish.confirm.refused(Faults.stopped());
+    } else if (to.isQueue()
         && (publish.kind == Publish.Kind.PATIENT_SEND || publish.kind == Publish.Kind.BURIAL)) {
+      // Trying an exchange again would give its other queues a copy each time.
       stallOrRefuse(publish, full);
     } else {
       publish.confirm.refused(full);

@@ -58,7 +58,7 @@ public final class RabbitBackend implements Backend {
     router = new Router(publisher, catalog);
     consumers = new Consumers(settings, format);
     relay = new Relay(router);
-    parking = new Parking(consumers, publisher);
+    parking = new Parking(settings, consumers, publisher, router);
     administrationLink = new Link("administration", settings, new Link.Work() {});
     administration =
         new RabbitAdministration(

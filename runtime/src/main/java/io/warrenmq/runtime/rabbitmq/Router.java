@@ -41,6 +41,15 @@ final class Router {
   }
 
   CompletableFuture<Void> publish(Parcel parcel, Route route, Publish.Kind kind) {
+    return publish(parcel, route, kind, null);
+  }
+
+  CompletableFuture<Void> park(Parcel parcel, Route route, String parkIn) {
+    return publish(parcel, route, Publish.Kind.MOVE, parkIn);
+  }
+
+  private CompletableFuture<Void> publish(
+      Parcel parcel, Route route, Publish.Kind kind, @Nullable String parkIn) {
     CompletableFuture<Void> confirmed = new CompletableFuture<>();
     Confirm confirm =
         new Confirm() {
@@ -54,7 +63,7 @@ final class Router {
             confirmed.completeExceptionally(reason);
           }
         };
-    publisher.submit(new Publish(parcel, route, kind, null, confirm));
+    publisher.submit(new Publish(parcel, route, kind, parkIn, confirm));
     return confirmed;
   }
 

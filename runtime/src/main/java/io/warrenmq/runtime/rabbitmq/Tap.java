@@ -15,6 +15,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
@@ -29,6 +31,10 @@ final class Tap {
 
   /** AMQP counts the prefetch in 16 bits. */
   static final int MAX_PREFETCH = 65_535;
+
+  /** What is given back comes again at once, and would meet the same failure in a tight loop. */
+  private static final Executor AFTER_A_PAUSE =
+      CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run);
 
   private final Channel channel;
   private final Link link;
@@ -87,18 +93,23 @@ final class Tap {
       var unused =
           copy.whenComplete(
               (confirmed, failure) -> {
-                settle(this, failure == null ? Verdict.ACK : verdictOn(Faults.asWarren(failure)));
+                if (failure == null) {
+                  ack();
+                } else {
+                  keep(Faults.asWarren(failure));
+                }
                 moving.decrementAndGet();
                 link.wake();
               });
     }
 
-    private Verdict verdictOn(WarrenException reason) {
+    private void keep(WarrenException reason) {
       LOG.warnf("A message could not be moved, and stays on RabbitMQ: %s", reason.getMessage());
-      // Such a copy would fail each time, and the original come back at once.
-      return reason instanceof InvalidValueException || reason instanceof MessageTooLargeException
-          ? Verdict.REJECT
-          : Verdict.REQUEUE;
+      if (reason instanceof InvalidValueException || reason instanceof MessageTooLargeException) {
+        reject(); // Such a copy would fail each time.
+      } else {
+        AFTER_A_PAUSE.execute(() -> settle(this, Verdict.REQUEUE));
+      }
     }
   }
 

@@ -46,6 +46,10 @@ final class WireFormat {
   private static final Pattern ID_FORM = Pattern.compile("([0-9]{1,17})_([0-9]{1,18})");
   private static final long MAX_COUNTER = 1_000_000_000_000_000_000L;
   private static final long MAX_DELAY_MICROS = Micros.of(Limits.MAX_DELAY);
+
+  /** The longest delay must not count as damaged on an instance whose clock is behind. */
+  private static final long CLOCK_SLACK_MICROS = Micros.of(Duration.ofDays(1));
+
   private static final int MAX_PRIORITY = 255;
   private static final int MAX_ATTEMPTS = Integer.MAX_VALUE - 1;
 
@@ -159,7 +163,7 @@ final class WireFormat {
     if (routingKey == null) {
       routingKey = delivery.getExchange().isEmpty() ? "" : delivery.getRoutingKey();
     }
-    long due = number(headers, DUE, now + MAX_DELAY_MICROS);
+    long due = number(headers, DUE, now + MAX_DELAY_MICROS + CLOCK_SLACK_MICROS);
     long ttl = number(headers, TTL, MAX_DELAY_MICROS);
     int attempts = (int) number(headers, ATTEMPTS, MAX_ATTEMPTS);
     Death byServer = deathOnServer(headers, attempts);

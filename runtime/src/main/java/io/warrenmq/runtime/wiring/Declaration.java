@@ -2,7 +2,9 @@ package io.warrenmq.runtime.wiring;
 
 import static java.util.stream.Collectors.joining;
 
+import io.warrenmq.InvalidValueException;
 import io.warrenmq.QueueStats;
+import io.warrenmq.UnknownQueueException;
 import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.Destination;
@@ -35,7 +37,6 @@ final class Declaration {
   }
 
   void make(Topology topology, Claims claims, Components components) {
-    readStats();
     refuseDowngrades(topology, claims, components);
     List<Binding> removed = await(backend.declare(topology));
     for (Intake intake : plan.intakes().values()) {
@@ -71,8 +72,8 @@ final class Declaration {
           .readers(channel)
           .forEach(it -> queues.add(Intake.ownQueue(channel, Components.signature(it))));
       queues.stream()
-          .filter(queue -> stored.containsKey(queue) && !topology.queues().contains(queue))
-          .filter(queue -> !claims.isListed(channel))
+          .filter(queue -> !topology.queues().contains(queue) && !claims.isListed(channel))
+          .filter(this::exists)
           .forEach(
               queue ->
                   faults.add(
@@ -85,6 +86,16 @@ final class Declaration {
                               Claims.LIST)));
     }
     faults.throwIfAny();
+  }
+
+  /** Asked by name, since RabbitMQ cannot list its queues. */
+  private boolean exists(String queue) {
+    try {
+      await(backend.administration().stats(Destination.queue(queue)));
+      return true;
+    } catch (UnknownQueueException | InvalidValueException noSuchQueue) {
+      return false;
+    }
   }
 
   private String describe(String channel) {

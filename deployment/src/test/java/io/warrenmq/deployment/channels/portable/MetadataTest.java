@@ -19,13 +19,16 @@ import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.vertx.core.Vertx;
 import io.warrenmq.DeadLetterException;
 import io.warrenmq.DelayTooLongException;
+import io.warrenmq.Feature;
 import io.warrenmq.IncomingMetadata;
 import io.warrenmq.NackMetadata;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.RetryAfterException;
+import io.warrenmq.TestClock;
 import io.warrenmq.Warren;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
+import jakarta.inject.Provider;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -58,6 +61,7 @@ class MetadataTest {
 
   @Inject Seen seen;
   @Inject Warren warren;
+  @Inject Provider<TestClock> clock;
   @Inject Vertx vertx;
 
   @Inject
@@ -202,6 +206,15 @@ class MetadataTest {
         case "dead-wrapped" -> throw new IllegalStateException(new DeadLetterException("no"));
         default -> message.nack(cause, Metadata.of(NackMetadata.deadLetter()));
       };
+    }
+  }
+
+  @Test
+  void theTestClockIsThereIfItIsSupportedAndElseRefusedByName() {
+    if (warren.supports(Feature.TEST_CLOCK)) {
+      assertThat(clock.get()).isNotNull();
+    } else {
+      assertThatThrownBy(clock::get).hasMessageContaining("TestClock needs the embedded back end");
     }
   }
 }

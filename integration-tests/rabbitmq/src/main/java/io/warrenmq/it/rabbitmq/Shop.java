@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.quarkus.narayana.jta.QuarkusTransaction;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;
+import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.warrenmq.IncomingMetadata;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.RetryAfterException;
+import jakarta.inject.Inject;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -33,6 +35,15 @@ public class Shop implements QuarkusApplication {
 
   private final MutinyEmitter<Order> orders;
   private volatile boolean loading;
+
+  // The tests need a channel that stays in memory.
+  @Inject
+  @Channel("ticker")
+  MutinyEmitter<String> tickerIn;
+
+  @Inject
+  @Channel("ticker")
+  Multi<String> tickerOut;
 
   Shop(@Channel("orders") MutinyEmitter<Order> orders) {
     this.orders = orders;

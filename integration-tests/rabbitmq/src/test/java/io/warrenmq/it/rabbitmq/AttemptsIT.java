@@ -20,12 +20,14 @@ import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.rabbitmq.RabbitBackend;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -228,6 +230,40 @@ class AttemptsIT extends BackendFixture {
       await().until(() -> stats(backend, queue).dead() == 2);
       get(send(backend, "next"));
       assertThat(reader.ack()).isEqualTo("next");
+    }
+  }
+
+  @Test
+  void aFullDeadLetterQueueHoldsUpNoStopAndLosesNothing() throws Exception {
+    try (Connection other = cluster.connect()) {
+      Map<String, Object> noRoom = Map.of("x-max-length", 0, "x-overflow", "reject-publish");
+      other.createChannel().queueDeclare(queue + ".dead", true, false, false, noRoom);
+    }
+    var backend = RabbitBackend.open(settings(cluster.uris(), PATIENCE));
+    get(backend.declare(queues(queue)));
+    get(send(backend, "kept"));
+    new Reader(backend, queue).next(REJECTED);
+
+    get(CompletableFuture.runAsync(backend::close));
+
+    assertThat(new Reader(open(), queue).ack()).isEqualTo("kept");
+  }
+
+  @Test
+  void aMessageThatCannotBeMovedComesBackAfterAPause() throws Exception {
+    var backend = open();
+    get(send(backend, "stuck"));
+    try (Connection other = cluster.connect()) {
+      Channel channel = other.createChannel();
+      channel.queueDelete(queue + ".dead");
+      channel.queueDeclare(queue + ".dead", false, true, true, null);
+      var reader = new Reader(open(queues()), queue);
+      Instant start = Instant.now();
+
+      reader.next(REJECTED);
+
+      assertThat(reader.ack()).isEqualTo("stuck");
+      assertThat(Duration.between(start, Instant.now())).isGreaterThan(Duration.ofSeconds(1));
     }
   }
 }

@@ -10,11 +10,15 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
 /** Real RabbitMQ nodes on loopback, run by {@code .ci/rabbitmq}. */
 final class Cluster implements AutoCloseable {
+  /** RabbitMQ saves its list of quorum queues twice a second, and a kill loses any newer one. */
+  static final Duration UNTIL_A_QUEUE_IS_SAVED = Duration.ofMillis(1500);
+
   private static Cluster shared;
 
   private final Path directory;

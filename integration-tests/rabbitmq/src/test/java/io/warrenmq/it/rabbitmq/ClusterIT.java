@@ -19,7 +19,9 @@ class ClusterIT {
     try (var cluster = Cluster.start(3);
         var doomed = Instance.on(cluster.uris(), QUEUE).ready();
         var survivor = Instance.on(cluster.uris(), QUEUE).ready()) {
-      int leader = nodeIn(cluster.ctl("list_queues name leader"), QUEUE);
+      String table = cluster.ctl("list_queues name leader members");
+      assertThat(table).containsPattern("(?m)^" + QUEUE + "(\\W+node\\d@localhost){4}");
+      int leader = nodeIn(table, QUEUE);
       doomed.tell("load a");
       survivor.tell("load b");
       await()
@@ -35,7 +37,7 @@ class ClusterIT {
 
       assertThat(pending).as("delays and retries pending at the kill").isNotEmpty();
       await()
-          .atMost(Duration.ofMinutes(4))
+          .atMost(Duration.ofMinutes(2))
           .untilAsserted(() -> assertThat(unhandled(doomed, survivor)).isEmpty());
       assertThat(doomed.events("early")).isEmpty();
       assertThat(survivor.events("early")).isEmpty();

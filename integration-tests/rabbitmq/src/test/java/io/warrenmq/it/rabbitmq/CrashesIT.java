@@ -57,7 +57,7 @@ class CrashesIT extends BackendFixture {
 
   @Test
   void aSendIsDeliveredIfItsProcessDiesInTheTransaction() {
-    try (var instance = Instance.on(cluster.uris(), queue).ready()) {
+    try (var instance = Instance.on(cluster.uris(), queue, ".rabbitmq.timeout=3s").ready()) {
       instance.tell("die-in-transaction open");
       await().until(instance::hasEnded);
       assertThat(instance.events("sent")).containsExactly("open");

@@ -1,13 +1,17 @@
 package io.warrenmq.it.rabbitmq;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.GetResponse;
 import io.warrenmq.DelayTooLongException;
 import io.warrenmq.Limits;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.ExchangeType;
@@ -15,10 +19,13 @@ import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Sender;
 import io.warrenmq.runtime.backend.WhenFull;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -83,7 +90,6 @@ class DelaysIT extends BackendFixture {
   void aMessageWhoseQueueOrExchangeHasGoneIsADeadLetter() throws Exception {
     String gone = queue + "-gone";
     var sender = open(queues());
-    Instant due = Instant.now().plusSeconds(2);
     try (Connection other = cluster.connect()) {
       Channel channel = other.createChannel();
       channel.exchangeDeclare(exchange, "topic");
@@ -92,7 +98,7 @@ class DelaysIT extends BackendFixture {
               sender.sender(Destination.queue(gone), WhenFull.FAIL),
               "first",
               Envelope.NO_METADATA));
-      var later = OutgoingMetadata.builder().withDeliveryTime(due);
+      var later = OutgoingMetadata.builder().withDelay(Duration.ofSeconds(3));
       get(
           send(
               sender.sender(Destination.queue(gone), WhenFull.FAIL),
@@ -167,5 +173,70 @@ class DelaysIT extends BackendFixture {
     assertThat(Duration.between(start, Instant.now())).isGreaterThan(Duration.ofMillis(598));
     await().during(Duration.ofMillis(300)).until(() -> stats(backend, queue).dead() == 1);
     assertThat(new Reader(backend, queue + ".dead").next().id()).isEqualTo(id);
+  }
+
+  @Test
+  void aStrangersDelayHeaderIsHeededOrMakesADeadLetter() throws Exception {
+    var backend = open();
+    var reader = new Reader(backend, queue);
+    Instant start = Instant.now();
+    try (Connection other = cluster.connect()) {
+      Channel channel = other.createChannel();
+      for (Object delay : List.of("soon", Long.MAX_VALUE, 400)) {
+        var properties = new BasicProperties.Builder().headers(Map.of("x-delay", delay)).build();
+        channel.basicPublish("", queue, properties, delay.toString().getBytes(UTF_8));
+      }
+
+      Delivery delivery = reader.next(Outcome.ACK);
+
+      assertThat(body(delivery)).isEqualTo("400");
+      assertThat(Duration.between(start, Instant.now())).isGreaterThan(Duration.ofMillis(400));
+      assertThat(delivery.attempt()).isEqualTo(1);
+      assertThat(delivery.envelope().metadata().getHeaders()).containsEntry("x-delay", -400L);
+      var dead = new Reader(backend, queue + ".dead");
+      assertThat(dead.next().lastFailure()).get().asString().contains("number of milliseconds");
+      assertThat(dead.next().lastFailure()).get().asString().contains("10 years");
+    }
+  }
+
+  @Test
+  void theLongestDelaysPassLevelsThatAddUpToThemAndEndInTheirQueue() throws Exception {
+    var backend = open();
+    try (Connection other = cluster.connect()) {
+      Channel channel = other.createChannel();
+      hurryThroughTheLadder(channel);
+      Duration everyLevelButTheTop = Duration.ofMillis((50L << 32) - 50);
+      for (Duration delay : List.of(Limits.MAX_DELAY, everyLevelButTheTop)) {
+        Instant start = Instant.now();
+        get(send(backend, queue, OutgoingMetadata.ofDelay(delay)));
+        Duration sending = Duration.between(start, Instant.now());
+
+        GetResponse arrived = await().until(() -> channel.basicGet(queue, true), Objects::nonNull);
+
+        assertThat(timeOnLevels(arrived)).isBetween(delay.minus(sending), delay.plusMillis(50));
+      }
+    }
+  }
+
+  /** A rejected message leaves a level as an expired one does. Other tests' messages stay. */
+  private void hurryThroughTheLadder(Channel channel) throws IOException {
+    for (int level = 0; level <= 32; level++) {
+      channel.basicConsume(
+          "warren.delay." + (50L << level) + "ms",
+          (consumer, message) -> {
+            if (queue.equals(new String(message.getBody(), UTF_8))) {
+              channel.basicReject(message.getEnvelope().getDeliveryTag(), false);
+            }
+          },
+          consumer -> {});
+    }
+  }
+
+  private static Duration timeOnLevels(GetResponse message) {
+    return ((List<?>) message.getProps().getHeaders().get("x-death"))
+        .stream()
+            .map(death -> ((Map<?, ?>) death).get("queue").toString().replaceAll("\\D", ""))
+            .map(millis -> Duration.ofMillis(Long.parseLong(millis)))
+            .reduce(Duration.ZERO, Duration::plus);
   }
 }

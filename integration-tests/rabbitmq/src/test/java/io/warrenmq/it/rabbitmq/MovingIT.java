@@ -106,4 +106,11 @@ class MovingIT extends BackendFixture {
         .isEqualTo(1);
     assertThat(new Reader(backend, heard).ack()).isEqualTo("held");
   }
+
+  @Test
+  void aDirectoryWithNothingToForwardIsReported() {
+    try (var instance = onRabbitMq(FORWARD).ready()) {
+      assertThat(instance.log()).contains("forward-stored is set, but", "has no store");
+    }
+  }
 }

@@ -28,8 +28,9 @@ class OutagesIT extends BackendFixture {
   void afterARestartOfTheServerSendingAndConsumingResumeWithThePrefetchKept() {
     var backend = openImpatient();
     var reader = new Reader(backend, queue, 2);
-    // RabbitMQ saves its list of quorum queues twice a second, and a kill loses any newer one.
-    await().during(Duration.ofMillis(1500)).until(() -> stats(backend, queue).consumers() == 1);
+    await()
+        .during(Cluster.UNTIL_A_QUEUE_IS_SAVED)
+        .until(() -> stats(backend, queue).consumers() == 1);
     get(send(backend, "delayed", delay(1500)));
     assertThat(backend.unreadyReason()).isEmpty();
 

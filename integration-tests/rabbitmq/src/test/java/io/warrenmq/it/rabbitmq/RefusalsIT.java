@@ -13,7 +13,9 @@ import io.warrenmq.UnknownExchangeException;
 import io.warrenmq.UnknownQueueException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.WhenFull;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -113,5 +115,36 @@ class RefusalsIT extends BackendFixture {
     assertThatThrownBy(this::open)
         .cause()
         .hasMessageContainingAll(queue, "inequivalent arg", "empty it and delete it");
+  }
+
+  @Test
+  void aSendToAQueueThatRabbitMqWillNotShowFailsAloneAndWithTheCause() throws Exception {
+    var backend = open();
+    String locked = queue + "-locked";
+    try (Connection other = cluster.connect()) {
+      other.createChannel().queueDeclare(locked, false, true, true, null);
+
+      var refused = send(backend.sender(Destination.queue(locked), WhenFull.WAIT), "", delay(0));
+      var next = send(backend, "next");
+
+      assertFails(refused).hasMessageContainingAll(locked, "RESOURCE_LOCKED");
+      get(next);
+    }
+  }
+
+  @Test
+  void thePermissionsInTheManualSufficeAndAQueueBeyondThemFailsAlone() {
+    String own = "^(warren\\..*|amq\\.default|%s.*)$".formatted(queue);
+    cluster.ctl("add_user shop s3cret");
+    cluster.ctl("set_permissions shop %s %s %s".formatted(own, own, own));
+    var uris = List.of("amqp://shop:s3cret@127.0.0.1:" + cluster.port());
+    var backend = open(settings(uris, PATIENCE), queues(queue));
+
+    assertFails(send(backend.sender(Destination.queue("theirs"), WhenFull.WAIT), "", delay(0)))
+        .hasMessageContainingAll("theirs", "ACCESS_REFUSED");
+
+    get(send(backend, "own", delay(50)));
+    new Reader(backend, queue).next(new Outcome.DeadLetter(DeathReason.REJECTED, "no"));
+    assertThat(new Reader(backend, queue + ".dead").ack()).isEqualTo("own");
   }
 }

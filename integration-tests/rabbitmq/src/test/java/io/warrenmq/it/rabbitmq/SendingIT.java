@@ -15,13 +15,11 @@ import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.ExchangeType;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Outcome;
-import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.WhenFull;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -175,41 +173,5 @@ class SendingIT extends BackendFixture {
 
     assertFails(doomed).isInstanceOf(UnknownExchangeException.class);
     assertThat(get(before)).isNotEqualTo(get(after));
-  }
-
-  @Test
-  void aTransactionsSendsArriveWithItsCommitAndNeverAfterItsRollback() {
-    List<String> ofOthers = transactionQueues();
-    var backend = open();
-    var reader = new Reader(backend, queue);
-    Transaction committed = backend.begin();
-    Transaction rolledBack = backend.begin();
-    MessageId id = get(sendIn(committed, "committed"));
-    get(sendIn(rolledBack, "rolled back"));
-
-    get(rolledBack.rollback());
-    get(send(backend, "outside"));
-    assertThat(reader.ack()).isEqualTo("outside");
-    get(committed.commit());
-
-    assertThat(reader.next(Outcome.ACK).id()).isEqualTo(id);
-    backend.close();
-    assertThat(transactionQueues()).isSubsetOf(ofOthers);
-    assertThat(stats(open(), queue).ready()).isZero();
-  }
-
-  private List<String> transactionQueues() {
-    return cluster
-        .ctl("list_queues name")
-        .lines()
-        .filter(name -> name.startsWith("warren.transactions"))
-        .toList();
-  }
-
-  private CompletableFuture<MessageId> sendIn(Transaction transaction, String body) {
-    return send(
-        (envelope, confirm) -> transaction.send(Destination.queue(queue), envelope, confirm),
-        body,
-        Envelope.NO_METADATA);
   }
 }

@@ -2,6 +2,8 @@ package io.warrenmq.it.rabbitmq;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -58,6 +60,19 @@ class SettingsIT extends BackendFixture {
         var noBackend = new Instance(queue, ".rabbitmq.uris=" + cluster.uris().get(0))) {
       assertThat(noUris.failedStart()).contains("quarkus.warren.rabbitmq.uris is missing");
       assertThat(noBackend.failedStart()).contains("quarkus.warren.backend is not");
+    }
+  }
+
+  @Test
+  void aChannelThatHasAQueueAndWouldRunInMemoryStopsTheStart() throws Exception {
+    try (Connection other = cluster.connect()) {
+      Channel channel = other.createChannel();
+      channel.queueDeclare("ticker", true, false, false, null);
+      try (var instance = Instance.on(cluster.uris(), queue)) {
+        assertThat(instance.failedStart()).contains("'ticker', but would now run in memory");
+      } finally {
+        channel.queueDelete("ticker");
+      }
     }
   }
 }
