@@ -147,7 +147,7 @@ final class ArtemisSuite {
 
   private static void fillArtemis(Path directory, Trial.Figures figures) throws Exception {
     long start = System.nanoTime();
-    Artemis artemis = new Artemis(directory, Artemis.PIPELINED);
+    Artemis artemis = Artemis.quickToStart(directory);
     noteEmptyStart(directory, start, figures);
     Workloads.schedule(artemis.pipe(1).open(body -> {}), PENDING);
     artemis.stop();
@@ -155,7 +155,7 @@ final class ArtemisSuite {
 
   private static void restartArtemis(Path directory, Trial.Figures figures) throws Exception {
     long start = System.nanoTime();
-    Artemis artemis = new Artemis(directory, Artemis.PIPELINED);
+    Artemis artemis = Artemis.quickToStart(directory);
     noteRestart(directory, start, figures);
     BareBroker.check("pending", artemis.stored(), PENDING);
   }
