@@ -32,6 +32,9 @@ final class Consumer implements Flow.Subscription {
   private static final long EVENT_LOOP_TURN_NANOS = Duration.ofMillis(1).toNanos();
   private static final long WORKER_TURN_NANOS = Duration.ofMillis(100).toNanos();
 
+  /** A group's next message is only a moment behind the ack, and a parked thread is far slower. */
+  private static final long NEXT_IN_GROUP_NANOS = 20_000;
+
   /** An operator such as {@code first()} cancels before its message can be acked. */
   private static final long GRACE_AFTER_CANCEL_MILLIS = 1000;
 
@@ -56,6 +59,7 @@ final class Consumer implements Flow.Subscription {
   // Only a turn touches these.
   private long credit;
   private boolean completed;
+  private boolean lastHadGroup;
 
   Consumer(Connector connector, Source source, MultiSubscriber<? super Message<?>> downstream) {
     this.connector = connector;
@@ -110,13 +114,25 @@ final class Consumer implements Flow.Subscription {
     int seen;
     do {
       seen = signals.get();
-      while (step()) {
+      while (step() || nextInGroupArrives()) {
         if (System.nanoTime() - end > 0) {
           scheduleTurn();
           return;
         }
       }
     } while (signals.addAndGet(-seen) != 0);
+  }
+
+  private boolean nextInGroupArrives() {
+    if (!lastHadGroup || !attempts.isEmpty()) {
+      return false;
+    }
+    lastHadGroup = false;
+    long end = System.nanoTime() + NEXT_IN_GROUP_NANOS;
+    while (inbox.isEmpty() && System.nanoTime() - end < 0) {
+      Thread.onSpinWait();
+    }
+    return !inbox.isEmpty();
   }
 
   private boolean step() {
@@ -167,6 +183,7 @@ final class Consumer implements Flow.Subscription {
       Received message;
       try {
         Envelope envelope = delivery.envelope();
+        lastHadGroup = envelope.metadata().getGroup().isPresent();
         attempt.traceWith(connector.telemetry().tracing().begin(delivery, envelope));
         message = new Received(attempt, delivery, envelope, context, source.read(envelope));
       } catch (Throwable unreadable) {
