@@ -10,8 +10,11 @@ import java.util.concurrent.TimeUnit;
 
 /** The thread that takes the engine's turns, and the journal's workers. */
 final class BrokerThreads {
-  /** Whoever just had an answer often asks again sooner than a parked thread could be woken. */
-  private static final long SPIN_NANOS = 40_000;
+  /**
+   * A quick handler acks sooner than a parked thread could be woken. No other wait is spun for:
+   * with few cores, that takes the core from the very thread that was just answered.
+   */
+  private static final long SPIN_NANOS = 30_000;
 
   /** For so long after work, acks collect without waking the broker. */
   private static final long DOZE = 500;
@@ -54,14 +57,13 @@ final class BrokerThreads {
         });
   }
 
-  @SuppressWarnings("ThreadPriorityCheck") // A yield leaves the core to whoever is to ask.
   private static void rest(Engine engine, boolean asked) {
     if (engine.expectsAnswer()) {
       for (long start = System.nanoTime(); System.nanoTime() - start < SPIN_NANOS; ) {
         if (engine.hasWork()) {
           return;
         }
-        Thread.yield();
+        Thread.onSpinWait();
       }
     }
     long change = engine.microsToNextChange();

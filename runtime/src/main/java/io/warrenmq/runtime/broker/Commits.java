@@ -113,9 +113,7 @@ final class Commits {
     }
   }
 
-  /** Returns whether there were any. */
-  boolean releaseSynced() {
-    boolean any = !unsynced.isEmpty();
+  void releaseSynced() {
     unsynced.forEach(Reply::release);
     unsynced.clear();
     int before = waitingReplies;
@@ -124,10 +122,9 @@ final class Commits {
       waiting.getFirst().replies().forEach(Reply::release);
       waitingReplies -= waiting.removeFirst().replies().size();
     }
-    if (waitingReplies < before && waitingReplies > 0 && usualSyncMicros >= QUICK_SYNC) {
+    if (waitingReplies < before && usualSyncMicros >= QUICK_SYNC) {
       linger(before);
     }
-    return any || waitingReplies < before;
   }
 
   /**

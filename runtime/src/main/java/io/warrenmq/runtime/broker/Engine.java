@@ -193,11 +193,11 @@ final class Engine {
     ledger.writePacks();
     commits.write();
     feeds.publish();
-    expectsAnswer |= commits.releaseSynced();
+    commits.releaseSynced();
     if (commits.needsSync()) {
       commits.sync(!mailbox.hasCommands() && !hasWorkOfItsOwn());
       feeds.publish();
-      expectsAnswer |= commits.releaseSynced();
+      commits.releaseSynced();
     }
   }
 
@@ -205,7 +205,7 @@ final class Engine {
     expectsAnswer = true;
   }
 
-  /** Whether the last turn gave someone a reply or a message that may be answered at once. */
+  /** Whether the last turn handed out a message whose outcome others wait for. */
   boolean expectsAnswer() {
     return expectsAnswer;
   }
