@@ -13,9 +13,11 @@ import io.warrenmq.runtime.broker.records.ExchangeOptions;
 import io.warrenmq.runtime.broker.records.Link;
 import io.warrenmq.runtime.broker.records.QueueOptions;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -29,6 +31,9 @@ final class Catalog {
   private final Map<String, Queue> queues = new LinkedHashMap<>();
   private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
   private final List<Consumer<String>> watchers = new CopyOnWriteArrayList<>();
+
+  /** The dead-letter queues that settings name. They may not exist yet. */
+  private final Set<String> namedForDeadLetters = new HashSet<>();
 
   Catalog(Engine engine) {
     this.engine = engine;
@@ -91,6 +96,24 @@ final class Catalog {
       watchers.forEach(watcher -> Callbacks.run(() -> watcher.accept(name)));
     }
     return queue;
+  }
+
+  /** Where these dead letters are kept. A temporary queue that has the name would lose them. */
+  Queue ensureDeadLetterQueue(Queue from) {
+    Queue queue = ensureQueue(from.policy().deadLetterQueue(from.name()));
+    while (queue.temporary && !from.temporary) {
+      queue = ensureQueue(QueuePolicy.DEFAULT.deadLetterQueue(queue.name()));
+    }
+    return queue;
+  }
+
+  /** Whether a queue's dead letters are to be kept under this name. */
+  boolean awaitsDeadLetters(String name) {
+    Queue from = queues.get(name.substring(0, Math.max(0, name.lastIndexOf('.'))));
+    return namedForDeadLetters.contains(name)
+        || (from != null
+            && from.rules().keepsDeadLetters()
+            && from.policy().deadLetterQueue(from.name()).equals(name));
   }
 
   Exchange ensureExchange(String name, ExchangeType type, ExchangeOptions options) {
@@ -192,6 +215,10 @@ final class Catalog {
         options,
         options == null ? 0 : options.declaration().length);
     queues.put(name, queue);
+    Destination deadLetters = rules.policy().deadLetters();
+    if (deadLetters != null && deadLetters.isQueue()) {
+      namedForDeadLetters.add(deadLetters.name());
+    }
     return queue;
   }
 

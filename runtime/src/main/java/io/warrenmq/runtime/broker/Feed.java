@@ -111,6 +111,10 @@ final class Feed {
     return reserved.size();
   }
 
+  boolean hasMemoryToPoll() {
+    return queue.ready.isEmpty() || engine.feeds.allowsPoll(bytes);
+  }
+
   /** Reserves entries that will not pass through the handoff. The caller loads them. */
   List<Offer> poll(int most) {
     List<Offer> polled = new ArrayList<>();

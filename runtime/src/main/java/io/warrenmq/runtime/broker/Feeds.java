@@ -38,6 +38,11 @@ final class Feeds {
     return maxBytes / 4;
   }
 
+  /** A poll is no consumer that could be made to wait, so it is refused, and at higher limits. */
+  boolean allowsPoll(long bytesOfItsQueue) {
+    return bytesOfItsQueue < maxBytes / 2 && bytes < maxBytes * 2;
+  }
+
   void countBytes(long change) {
     bytes += change;
     // Well below the limit, or every ack would wake them all.

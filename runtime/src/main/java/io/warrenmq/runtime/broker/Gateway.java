@@ -107,12 +107,17 @@ public final class Gateway {
     return Line.ofClient(engine, whenFull, forNewQueues)::send;
   }
 
-  /** Makes the queue if it is missing. Either way, tells of it as it is. */
+  /**
+   * Makes the queue if it is missing. Either way, tells of it as it is. A dead-letter queue that
+   * would not last is made as the application's instead.
+   */
   public CompletableFuture<QueueInfo> declareQueue(String name, QueueOptions options) {
     return calls.ask(
         () -> {
           checkRoomUnless(catalog.findQueue(name) != null);
-          Queue queue = catalog.ensureQueue(name, options);
+          boolean lasts = options.lifetime().durable() && !options.lifetime().autoDelete();
+          Queue queue =
+              catalog.ensureQueue(name, lasts || !catalog.awaitsDeadLetters(name) ? options : null);
           queue.feed.audience.noteUse();
           return infoOf(queue);
         });
@@ -226,7 +231,8 @@ public final class Gateway {
 
   /**
    * Takes up to that many ready messages now; fewer if they are large. It waits for no sync but
-   * theirs, so its answer may overtake earlier ones. Claim or release each.
+   * theirs, so its answer may overtake earlier ones. Claim or release each. It is refused while
+   * unsettled messages take too much memory.
    */
   public CompletableFuture<Polled> poll(String queue, int most) {
     return calls.start(answer -> Poll.start(engine, catalog.queue(queue), most, answer));

@@ -114,7 +114,7 @@ final class Mover {
     if (!targets.isEmpty()) {
       moved = transfer(slot, rerouted, cover, Arrival.rerouted(cover, now), targets);
     } else if (from.rules().keepsDeadLetters()) {
-      targets = List.of(engine.catalog.ensureQueue(from.policy().deadLetterQueue(from.name())));
+      targets = List.of(engine.catalog.ensureDeadLetterQueue(from));
       moved =
           transfer(
               slot, body.with(history), cover, Arrival.dead(cover, now, from.address()), targets);

@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.broker;
 
+import io.warrenmq.BrokerFullException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -11,6 +12,14 @@ final class Poll {
     queue.feed.audience.noteUse();
     if (!queue.catchUp()) {
       engine.later(() -> start(engine, queue, most, answer));
+      return;
+    }
+    if (!queue.feed.hasMemoryToPoll()) {
+      answer.refuse(
+          new BrokerFullException(
+              "Unacked messages take all the memory that they may, so the "
+                  + queue.address()
+                  + " gives no more until some are settled"));
       return;
     }
     List<Offer> offers = queue.feed.poll(Math.min(most, Loader.BATCH_ENTRIES));
