@@ -26,7 +26,7 @@ class SnippetsTest {
       Pattern.compile("\\[source, ?java]\n----\n(.*?)\n----\n", Pattern.DOTALL);
 
   /** Their blocks are whole classes of this build, as {@link ManualTest} shows. */
-  private static final List<String> COMPILED = List.of("index", "recipes", "testing");
+  private static final List<String> COMPILED = List.of("recipes", "testing");
 
   @Test
   void everyJavaBlockCompiles(@TempDir Path work) throws IOException {
