@@ -1,16 +1,15 @@
 import { html } from 'lit';
+import { connectionState } from 'connection-state';
 import { JsonRpc } from 'jsonrpc';
 import { Notification } from '@vaadin/notification';
 
-const POLL_MILLIS = 1000;
-
-/** How many polls the rate chart looks back. */
+/** How many seconds the rate chart looks back. */
 export const HISTORY = 120;
 
-// Traffic is kept out of the Dev UI's log, which a poll a second would flood.
+// Traffic is kept out of the Dev UI's log, which calls each second would flood.
 const rpc = new JsonRpc('quarkus-warren', false);
 const pages = new Set();
-let polling = false;
+let ticks = null;
 
 /** The latest overview, or why there is none, and each place's earlier counts by its id. */
 export const live = { overview: null, problem: null, history: new Map() };
@@ -69,32 +68,42 @@ function remember() {
   );
 }
 
-const sleep = (millis) => new Promise((wake) => setTimeout(wake, millis));
-
-async function poll() {
-  polling = true;
-  while (pages.size > 0) {
-    // A call that a restart cuts off is never answered.
-    await Promise.race([refresh(), sleep(15 * POLL_MILLIS)]);
-    if (live.overview && !live.problem) {
-      remember();
-    }
-    await sleep(POLL_MILLIS);
+/** Asks only when the server says so: a call in the middle of a live reload is logged as an error. */
+function listen() {
+  ticks?.cancel();
+  ticks = null;
+  if (pages.size === 0) {
+    return;
   }
-  polling = false;
+  let busy = false;
+  ticks = rpc.ticks().onNext(async () => {
+    if (!busy) {
+      busy = true;
+      await refresh();
+      busy = false;
+      if (!live.problem) {
+        remember();
+      }
+    }
+  });
 }
 
-/** Redraws the element, and calls its `refreshed`, at each poll for as long as it is on show. */
+connectionState.addObserver(() => connectionState.current.isConnected && listen());
+
+/** Redraws the element, and calls its `refreshed`, each second for as long as it is on show. */
 export function follow(element) {
   element.addController({
     hostConnected() {
       pages.add(element);
-      if (!polling) {
-        poll();
+      if (pages.size === 1) {
+        listen();
       }
     },
     hostDisconnected() {
       pages.delete(element);
+      if (pages.size === 0) {
+        listen();
+      }
     },
   });
 }

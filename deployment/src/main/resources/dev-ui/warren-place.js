@@ -141,7 +141,7 @@ class WarrenPlace extends LitElement {
       @run-now=${({ detail }) => change('runNow', detail, 'The message is due')}
       @redrive=${({ detail }) => change('redrive', detail, 'Redrove the message')}
       @remove=${({ detail }) =>
-        this._ask('Remove', `Remove the message ${detail.id} for good?`, () =>
+        this._ask('Remove', `Remove “${detail.payload.slice(0, 80)}” for good?`, () =>
           change('remove', detail, 'Removed the message', { state }),
         )}
     ></warren-messages>`;

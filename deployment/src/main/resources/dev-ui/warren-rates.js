@@ -15,9 +15,11 @@ class WarrenRates extends EchartsAbstractCanvas {
   getOption() {
     const colour = (name) => getComputedStyle(this).getPropertyValue(name);
     const text = { color: colour('--lumo-secondary-text-color') };
-    const line = (name, variable, data) => ({
+    const line = ([counter, name, variable], index) => ({
       name,
-      data,
+      data: this._rate(counter),
+      // Where lines overlap, as at zero, the red one should not be what shows.
+      z: 10 - index,
       type: 'line',
       showSymbol: false,
       color: colour(variable),
@@ -38,7 +40,7 @@ class WarrenRates extends EchartsAbstractCanvas {
         axisLabel: text,
         splitLine: { lineStyle: { color: colour('--lumo-contrast-10pct') } },
       },
-      series: RATES.map(([counter, name, variable]) => line(name, variable, this._rate(counter))),
+      series: RATES.map(line),
     };
   }
 

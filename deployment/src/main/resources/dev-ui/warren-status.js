@@ -43,8 +43,11 @@ class WarrenStatus extends LitElement {
       </div>`;
     }
     if (!overview.embedded) {
-      return html`<div class="muted">
-        On RabbitMQ, which does not show its messages, count delayed ones or move its clock.
+      return html`<div class="row">
+        <slot></slot><span class="spacer"></span
+        ><span class="muted"
+          >On RabbitMQ, which cannot list messages, count delayed ones or move its clock</span
+        >
       </div>`;
     }
     const ahead = overview.now - Date.now();

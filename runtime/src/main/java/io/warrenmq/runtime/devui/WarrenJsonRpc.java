@@ -2,7 +2,9 @@ package io.warrenmq.runtime.devui;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.configuration.DurationConverter;
+import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.MessageState;
@@ -18,6 +20,8 @@ import io.warrenmq.runtime.broker.Broker;
 import io.warrenmq.runtime.wiring.Channels;
 import io.warrenmq.runtime.wiring.Diagram;
 import io.warrenmq.runtime.wiring.StoredData;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 import jakarta.inject.Provider;
 import java.time.Duration;
@@ -45,6 +49,21 @@ public class WarrenJsonRpc {
   @Inject StoredData storedData;
   @Inject Provider<Backend> backend;
   @Inject Provider<Warren> warren;
+
+  private volatile boolean stopping;
+
+  /** Tells the pages when to ask. Quarkus cannot take a call while the application reloads. */
+  public Multi<Long> ticks() {
+    return Multi.createFrom()
+        .ticks()
+        .every(Duration.ofSeconds(1))
+        .select()
+        .first(tick -> !stopping);
+  }
+
+  void stop(@Observes @Priority(0) ShutdownEvent event) {
+    stopping = true;
+  }
 
   /** Opens no store for an application that has none. */
   public Answer overview() {
