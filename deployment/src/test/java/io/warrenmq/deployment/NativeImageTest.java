@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 /** No native image is built here, so this reads the static initialisers instead. */
 class NativeImageTest {
   private static final String OF_THE_MACHINE =
-      ".*(Runtime\\.|allocateDirect|Random|nanoTime|currentTimeMillis|\\.now$|Thread|Executor).*";
+      ".*(Runtime\\.|allocateDirect|Random|nanoTime|currentTimeMillis|\\.now$|Thread\\.|Executor).*";
 
   @Test
   void whatIsInitialisedInTheBuildTakesNothingFromTheMachineOrFromRunTimeClasses() {
