@@ -12,14 +12,15 @@ import java.util.List;
  */
 class NativeImageProcessor {
   /**
-   * Their static fields hold direct buffers, shares of the heap and clocks. Whole packages, since a
-   * constant of one class is often made from another's.
+   * Their static fields hold direct buffers, shares of the heap, clocks and executors. Whole
+   * packages, since a constant of one class is often made from another's.
    */
   static final List<String> RUN_TIME_PACKAGES =
       List.of(
           "io.warrenmq.runtime.journal",
           "io.warrenmq.runtime.broker",
-          "io.warrenmq.runtime.listener");
+          "io.warrenmq.runtime.listener",
+          "io.warrenmq.runtime.rabbitmq");
 
   /** It holds the broker's clock for dev mode. */
   static final String RUN_TIME_CLASS = "io.warrenmq.runtime.WarrenBeans";
