@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.quarkus.arc.Arc;
 import io.quarkus.arc.Unremovable;
 import io.smallrye.common.annotation.NonBlocking;
+import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.smallrye.reactive.messaging.annotations.Blocking;
 import io.smallrye.reactive.messaging.annotations.Broadcast;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.backend.Envelope;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -24,18 +26,42 @@ import org.eclipse.microprofile.reactive.messaging.OnOverflow;
 @Singleton
 @Unremovable
 public class Channels {
-  private final Map<String, Emitter<byte[]>> emitters;
+  private final Map<String, Pipe> pipes;
   private volatile Consumer<byte[]> handler = body -> {};
 
   Channels(
-      @Channel("non-blocking") Emitter<byte[]> nonBlocking,
+      @Channel("non-blocking") MutinyEmitter<byte[]> nonBlocking,
       @Channel("blocking") Emitter<byte[]> blocking,
       @Channel("fanout") @Broadcast Emitter<byte[]> fanout,
       @Channel("no-disk") @OnOverflow(OnOverflow.Strategy.UNBOUNDED_BUFFER)
           Emitter<byte[]> noDisk) {
-    emitters =
+    Pipe awaitable =
+        new Pipe() {
+          @Override
+          public void send(byte[] body, Duration delay, Runnable confirmed) {
+            nonBlocking.sendMessageAndForget(message(body, Pipe.metadataOf(delay), confirmed));
+          }
+
+          @Override
+          public void sendAndAwait(byte[] body) {
+            nonBlocking.sendAndAwait(body);
+          }
+        };
+    pipes =
         Map.of(
-            "non-blocking", nonBlocking, "blocking", blocking, "fanout", fanout, "no-disk", noDisk);
+            "non-blocking",
+            awaitable,
+            "blocking",
+            through(blocking),
+            "fanout",
+            through(fanout),
+            "no-disk",
+            through(noDisk));
+  }
+
+  private static Pipe through(Emitter<byte[]> emitter) {
+    return (body, delay, confirmed) ->
+        emitter.send(message(body, Pipe.metadataOf(delay), confirmed));
   }
 
   /** For a trial inside Quarkus. */
@@ -43,9 +69,7 @@ public class Channels {
     return handler -> {
       Channels channels = Arc.container().instance(Channels.class).get();
       channels.handler = handler;
-      Emitter<byte[]> emitter = requireNonNull(channels.emitters.get(channel));
-      return (body, delay, confirmed) ->
-          emitter.send(message(body, Pipe.metadataOf(delay), confirmed));
+      return requireNonNull(channels.pipes.get(channel));
     };
   }
 
