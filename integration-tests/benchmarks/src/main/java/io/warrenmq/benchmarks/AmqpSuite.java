@@ -37,14 +37,15 @@ final class AmqpSuite {
                   HEAP, "-Dquarkus.warren.amqp.enabled=true", "-Dquarkus.warren.amqp.port=0");
       Row row = Row.of(warren.name(), "msg/s", warren.result());
       return Stream.of(
-          row.beside("quorum queue", on("quorum queue", () -> rabbitMq, "quorum").result())
+          row.beside("RabbitMQ quorum queue", on("quorum queue", () -> rabbitMq, "quorum").result())
               .atLeast(timesQuorum),
-          row.beside("classic queue", on("classic queue", () -> rabbitMq, "classic").result())
+          row.beside(
+                  "RabbitMQ classic queue", on("classic queue", () -> rabbitMq, "classic").result())
               .atLeast(1));
     }
   }
 
-  /** It has rows only under {@code run-rabbitmq}, which starts the server. */
+  /** It has rows only if the script has started the server. */
   static Suite suite() {
     String uri = System.getenv("BENCHMARK_RABBITMQ");
     return new Suite("amqp", uri == null ? List.of() : rows(uri));

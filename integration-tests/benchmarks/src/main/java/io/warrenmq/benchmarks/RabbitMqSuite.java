@@ -14,7 +14,7 @@ final class RabbitMqSuite {
 
   private RabbitMqSuite() {}
 
-  /** It has rows only under {@code run-rabbitmq}, which starts the server. */
+  /** It has rows only if the script has started the server. */
   static Suite suite() {
     String uri = System.getenv("BENCHMARK_RABBITMQ");
     return new Suite("rabbitmq", uri == null ? List.of() : rows(uri));

@@ -39,7 +39,7 @@ final class RespSuite {
     }
   }
 
-  /** It has rows only under {@code run-redis}, which provides the server. */
+  /** It has rows only if the script has provided the server. */
   static Suite suite() {
     return new Suite(
         "resp",
