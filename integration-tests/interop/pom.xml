@@ -72,6 +72,7 @@
         <configuration>
           <argLine>-Xmx512m -XX:TieredStopAtLevel=1</argLine>
           <groups>${interop.tags}</groups>
+          <failIfNoTests>true</failIfNoTests>
         </configuration>
       </plugin>
     </plugins>

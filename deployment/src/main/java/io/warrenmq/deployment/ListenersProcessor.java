@@ -6,7 +6,6 @@ import io.quarkus.deployment.annotations.BuildStep;
 import io.warrenmq.runtime.Listeners;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.config.ConfigProvider;
-import org.eclipse.microprofile.config.ConfigValue;
 
 /** Adds the protocol listeners. Whether they listen is decided at run time. */
 class ListenersProcessor {
@@ -19,9 +18,8 @@ class ListenersProcessor {
   @BuildStep
   void findUse(BuildProducer<BackendUsedBuildItem> used) {
     if (Stream.of("quarkus.warren.resp.enabled", "quarkus.warren.amqp.enabled")
-        .map(ConfigProvider.getConfig()::getConfigValue)
-        .map(ConfigValue::getValue)
-        .anyMatch(Boolean::parseBoolean)) {
+        .anyMatch(
+            key -> ConfigProvider.getConfig().getOptionalValue(key, Boolean.class).orElse(false))) {
       used.produce(new BackendUsedBuildItem());
     }
   }

@@ -124,4 +124,15 @@ class TlsAndUsersTest extends RespApp {
     assertThat(secure().call("AUTH open")).isEqualTo("+OK");
     assertThat(earlier.call("PING")).isEqualTo("+PONG");
   }
+
+  @Test
+  void aStrangerCannotPileUpCommands() throws Exception {
+    Client stranger = secure();
+    stranger.write("x\n".repeat(30_000));
+
+    assertThat(stranger.rest())
+        .isEqualTo(
+            "-NOAUTH Authentication required.\r\n".repeat(32)
+                + "-ERR Protocol error: too many commands before AUTH\r\n");
+  }
 }

@@ -155,4 +155,91 @@ class AcrossProtocolsIT extends AmqpScenario {
     assertThat(text(dead.getBody())).isEqualTo("no JSON");
     assertThat(dead.getProps().getHeaders().get("x-last-death-queue")).hasToString("java-orders");
   }
+
+  @Test
+  void aClientCannotMakeTheApplicationsDeadLetterQueueATransientOne() throws Exception {
+    String queue = applicationsQueue();
+
+    assertThat(
+            assertChannelError(
+                406, on -> on.queueDeclare(queue + ".dead", false, false, false, null)))
+        .contains("durable");
+  }
+
+  @Test
+  void deadLettersPassOverATransientQueueThatHadTheirQueuesNameFirst() throws Exception {
+    String queue = name();
+    channel.queueDeclare(queue + ".dead", false, true, false, null);
+    sendInJava(queue, Map.of(), 0);
+    patiently().ignoreExceptions().until(() -> connection.createChannel().messageCount(queue) == 1);
+
+    channel.basicReject(awaitMessage(queue, false).getEnvelope().getDeliveryTag(), false);
+
+    assertThat(channel.messageCount(queue)).isZero();
+    assertThat(channel.messageCount(queue + ".dead")).isZero();
+    assertThat(dequeue(queue + ".dead.dead")).isEqualTo(BODY);
+  }
+
+  @Test
+  void respAcksEachCopyOfABroadcastThatMeetInOneQueue() throws Exception {
+    String exchange = exchange("fanout");
+    String dead = queue();
+    for (int i = 0; i < 2; i++) {
+      channel.queueBind(
+          queue(
+              Map.of(
+                  "x-message-ttl",
+                  0,
+                  "x-dead-letter-exchange",
+                  "",
+                  "x-dead-letter-routing-key",
+                  dead)),
+          exchange,
+          "");
+    }
+    publish(exchange, "", PLAIN, BODY);
+    awaitReady(dead, 2);
+
+    List<String> taken = command(4, "DEQUEUE", dead, "COUNT", "2");
+
+    assertThat(taken.get(2)).isEqualTo(taken.get(0));
+    assertThat(command(1, "ACK", dead, taken.get(0), taken.get(0), taken.get(0)))
+        .containsExactly(":2");
+    assertThat(command(1, "QLEN", dead)).containsExactly(":0");
+  }
+
+  @Test
+  void whoeverFetchesAndNeverAcksIsRefusedBeforeTheHeapFills() throws Exception {
+    String queue = applicationsQueue();
+    int count = 40;
+    for (int i = 0; i < count; i++) {
+      send(queue, "x".repeat(1 << 20));
+    }
+
+    assertConnectionError(
+        506,
+        on -> {
+          while (on.basicGet(queue, false) != null) {}
+        });
+
+    awaitReady(queue, count);
+    String reply = "";
+    for (int i = 0; i < count && !reply.startsWith("-"); i++) {
+      reply = command(1, "DEQUEUE", queue, "NOWAIT").get(0);
+      if (!reply.startsWith("-")) {
+        assertThat(replies.lines().anyMatch(line -> line.startsWith("x"))).isTrue();
+      }
+    }
+    assertThat(reply).startsWith("-ERR Unacked messages take all the memory");
+    assertThat(command(1, "QDEL", queue)).containsExactly("+OK");
+  }
+
+  /** An empty queue with the application's policy. */
+  private String applicationsQueue() throws Exception {
+    String queue = name();
+    sendInJava(queue, Map.of(), 0);
+    String id = command(2, "DEQUEUE", queue, "WAIT", "60000").get(0);
+    command(1, "ACK", queue, id);
+    return queue;
+  }
 }

@@ -1,16 +1,16 @@
 package io.warrenmq.interop;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** The packaged application as a process of its own, with both listeners on loopback. */
 final class WarrenApp implements AutoCloseable {
@@ -18,18 +18,13 @@ final class WarrenApp implements AutoCloseable {
 
   private final Path home;
   private final List<String> settings;
-  private final int amqpPort;
-  private final int respPort;
+
   private Process process;
 
   /** Each setting is {@code name=value}. */
   WarrenApp(String... settings) {
     this.settings = List.of(settings);
-    InetAddress loopback = InetAddress.getLoopbackAddress();
-    try (ServerSocket amqp = new ServerSocket(0, 1, loopback);
-        ServerSocket resp = new ServerSocket(0, 1, loopback)) {
-      amqpPort = amqp.getLocalPort();
-      respPort = resp.getLocalPort();
+    try {
       home = Files.createTempDirectory(Path.of("target"), "app-").toAbsolutePath();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -47,27 +42,36 @@ final class WarrenApp implements AutoCloseable {
   }
 
   int amqpPort() {
-    return amqpPort;
+    return port("AMQP");
   }
 
   int respPort() {
-    return respPort;
+    return port("RESP");
+  }
+
+  private int port(String protocol) {
+    Pattern line = Pattern.compile("listens for " + protocol + " on [0-9.]+:([0-9]+)");
+    return Integer.parseInt(line.matcher(log()).results().findFirst().orElseThrow().group(1));
+  }
+
+  Duration processorTime() {
+    return process.info().totalCpuDuration().orElseThrow();
   }
 
   String amqpUri() {
-    return "amqp://guest:guest@127.0.0.1:" + amqpPort;
+    return "amqp://guest:guest@127.0.0.1:" + amqpPort();
   }
 
-  /** Starts it, or starts it again on the same data and ports. */
+  /** Starts it, or starts it again on the same data. Each start has new ports. */
   void start() {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xmx512m", "-XX:TieredStopAtLevel=1"));
     command.add("-Dquarkus.warren.directory=" + home.resolve("data"));
     command.add("-Dquarkus.warren.amqp.enabled=true");
-    command.add("-Dquarkus.warren.amqp.port=" + amqpPort);
+    command.add("-Dquarkus.warren.amqp.port=0");
     command.add("-Dquarkus.warren.resp.enabled=true");
-    command.add("-Dquarkus.warren.resp.port=" + respPort);
+    command.add("-Dquarkus.warren.resp.port=0");
     settings.forEach(setting -> command.add("-D" + setting));
     command.addAll(List.of("-jar", "target/quarkus-app/quarkus-run.jar"));
     try {
@@ -90,7 +94,7 @@ final class WarrenApp implements AutoCloseable {
   /** What it has written since its last start. */
   String log() {
     try {
-      return Files.readString(home.resolve("log"));
+      return new String(Files.readAllBytes(home.resolve("log")), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

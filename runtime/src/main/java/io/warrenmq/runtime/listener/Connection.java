@@ -17,10 +17,14 @@ public final class Connection {
   /** What all connections of all listeners may still hold of input that is not yet whole. */
   private static final AtomicLong ROOM = new AtomicLong(Runtime.getRuntime().maxMemory() / 4);
 
+  /** Direct memory is by default as large as the heap. */
+  private static final Laggards LAGGARDS = new Laggards(Runtime.getRuntime().maxMemory() / 2);
+
   private final Channel channel;
   private final Endpoint endpoint;
   private final Future<?> deadline;
   private long reserved;
+  private long unsent;
 
   Connection(Channel channel, Endpoint endpoint) {
     this.channel = channel;
@@ -35,6 +39,7 @@ public final class Connection {
             closed -> {
               deadline.cancel(false);
               release(reserved);
+              countUnsent();
             });
   }
 
@@ -90,6 +95,19 @@ public final class Connection {
     long released = Math.min(bytes, reserved);
     reserved -= released;
     ROOM.addAndGet(released);
+  }
+
+  /** Call it after writing, and when the channel is writable again. It may close a connection. */
+  public void countUnsent() {
+    long now = channel.isActive() ? channel.bytesBeforeWritable() : 0;
+    if (now != unsent) {
+      unsent = now;
+      if (now > 0) {
+        LAGGARDS.lags(channel, now);
+      } else {
+        LAGGARDS.forget(channel);
+      }
+    }
   }
 
   /** Closes over an exception. A client that vanished or failed at TLS is no news. */

@@ -41,6 +41,7 @@ final class Transport extends ChannelInboundHandlerAdapter {
   private long deliveredBytes;
   private long replyBytesWhenLastWritable;
   private boolean ended;
+  private boolean failed;
 
   Transport(Connection connection, Runnable turn) {
     this.connection = connection;
@@ -84,16 +85,27 @@ final class Transport extends ChannelInboundHandlerAdapter {
     try {
       turn.run();
     } catch (RuntimeException | OutOfMemoryError e) {
-      connection.fail(e);
+      fail(e);
     }
     in.trim();
     out.flush();
+    connection.countUnsent();
     boolean reading = in.bufferedBytes() < READ_AHEAD_BYTES;
     if (!ended && reading != socket.config().isAutoRead()) {
       socket.config().setAutoRead(reading);
       if (heartbeats != null) {
         heartbeats.resetReadTimeout();
       }
+    }
+  }
+
+  /** One more turn, with no input left that could fail it, gives back what the client holds. */
+  private void fail(Throwable cause) {
+    connection.fail(cause);
+    if (!failed) {
+      failed = true;
+      in.discard();
+      wake();
     }
   }
 

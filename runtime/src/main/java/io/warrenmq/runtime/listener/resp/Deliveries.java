@@ -4,79 +4,70 @@ import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.broker.Gateway.RemoteDelivery;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 
 /**
  * The deliveries that clients have taken and not yet settled. They belong to no connection, since
  * any may settle one and a disconnect gives none back. Any thread may call it.
  */
 final class Deliveries {
-  /** What a delivery takes in memory beyond its body, here and in the broker. */
-  private static final int OVERHEAD_BYTES = 400;
-
   private record Key(String queue, MessageId id) {}
 
-  private record Held(RemoteDelivery delivery, long bytes) {}
-
-  private final Map<Key, Held> held = new ConcurrentHashMap<>();
-  private final AtomicLong bytes = new AtomicLong();
-  private final long maxBytes;
-
-  Deliveries(long maxBytes) {
-    this.maxBytes = maxBytes;
-  }
-
-  /** Refuses while clients hold too much, as one that never acks would fill the heap. */
-  void checkRoom() {
-    if (bytes.get() >= maxBytes) {
-      throw new Refusal(
-          "RESP clients hold the most unacked messages that they may, %d bytes; ACK or NACK some"
-              .formatted(maxBytes));
-    }
-  }
+  /** Oldest first. Copies of a broadcast share an id, and may meet in one dead-letter queue. */
+  private final Map<Key, List<RemoteDelivery>> held = new ConcurrentHashMap<>();
 
   /** Starts the lease. False if the message was taken back. */
-  boolean claim(RemoteDelivery delivery, int bodyBytes) {
+  boolean claim(RemoteDelivery delivery) {
     Key key = new Key(delivery.queue(), delivery.id());
-    Held entry = new Held(delivery, (long) bodyBytes + OVERHEAD_BYTES);
-    Runnable onLapse =
-        () -> {
-          forget(key, entry);
-          delivery.settle(Outcome.RELEASE);
-        };
-    // Inside compute, so that a lapse cannot come between the claim and the entry.
-    Held now =
-        held.compute(
-            key,
-            (unused, before) -> {
-              if (!delivery.claim(onLapse)) {
-                return before;
-              }
-              bytes.addAndGet(entry.bytes - (before == null ? 0 : before.bytes));
-              return entry;
+    // Before the claim, so that a lapse cannot come first and leave the entry behind.
+    held.merge(
+        key,
+        List.of(delivery),
+        (older, newer) -> Stream.concat(older.stream(), newer.stream()).toList());
+    boolean claimed =
+        delivery.claim(
+            () -> {
+              forget(key, delivery);
+              delivery.settle(Outcome.RELEASE);
             });
-    return entry.equals(now);
+    if (!claimed) {
+      forget(key, delivery);
+    }
+    return claimed;
   }
 
   boolean settle(String queue, MessageId id, Outcome outcome) {
-    Held entry = held.remove(new Key(queue, id));
-    if (entry == null) {
-      return false;
+    Key key = new Key(queue, id);
+    for (RemoteDelivery copy : held.getOrDefault(key, List.of())) {
+      forget(key, copy);
+      if (copy.settle(outcome)) {
+        return true;
+      }
     }
-    bytes.addAndGet(-entry.bytes);
-    return entry.delivery.settle(outcome);
+    return false;
   }
 
   boolean setLease(String queue, MessageId id, Duration lease) {
-    Held entry = held.get(new Key(queue, id));
-    return entry != null && entry.delivery.setLease(lease);
+    boolean any = false;
+    for (RemoteDelivery copy : held.getOrDefault(new Key(queue, id), List.of())) {
+      any |= copy.setLease(lease);
+    }
+    return any;
   }
 
-  private void forget(Key key, Held entry) {
-    if (held.remove(key, entry)) {
-      bytes.addAndGet(-entry.bytes);
-    }
+  boolean isEmpty() {
+    return held.isEmpty();
+  }
+
+  private void forget(Key key, RemoteDelivery delivery) {
+    held.computeIfPresent(
+        key,
+        (unused, copies) ->
+            copies.size() == 1 && copies.contains(delivery)
+                ? null
+                : copies.stream().filter(copy -> !copy.equals(delivery)).toList());
   }
 }

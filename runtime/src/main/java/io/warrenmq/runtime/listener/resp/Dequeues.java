@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 final class Dequeues {
   private static final int MAX_MESSAGES = 1000;
 
+  /** To free a smaller body is not worth a word to the broker. */
+  private static final int LARGE_BODY_BYTES = 1024;
+
   private final RespProtocol protocol;
   private final Channel channel;
   private final Backlog backlog;
@@ -33,7 +36,7 @@ final class Dequeues {
 
   CompletableFuture<Reply> start(Request request) {
     Dequeue dequeue = new Dequeue(request);
-    protocol.deliveries.checkRoom();
+
     dequeue.begin();
     return dequeue.reply;
   }
@@ -164,16 +167,24 @@ final class Dequeues {
 
     private void claim(RemoteDelivery delivery) {
       byte[] body = delivery.envelope().body();
-      if (protocol.deliveries.claim(delivery, body.length)) {
+      if (protocol.deliveries.claim(delivery)) {
         if (lease != null) {
           delivery.setLease(lease);
         }
         taken.add(Reply.message(delivery.id(), body));
+        if (body.length >= LARGE_BODY_BYTES) {
+          delivery.passedOn();
+        }
       }
     }
 
+    /** What has been taken is delivered, even if the attempt to take more has failed. */
     private @Nullable Void fail(Throwable failure) {
-      reply.completeExceptionally(failure);
+      if (taken.isEmpty()) {
+        reply.completeExceptionally(failure);
+      } else {
+        channel.eventLoop().execute(this::answer);
+      }
       return null;
     }
 

@@ -133,12 +133,16 @@ final class Replies {
     boolean any = false;
     while (isFirstReady() && channel.isWritable()) {
       ByteBuf out = channel.alloc().ioBuffer();
-      while (isFirstReady() && out.readableBytes() < BUFFER_BYTES) {
-        Slot slot = open.removeFirst();
-        openBytes -= slot.weight;
-        requireNonNull(slot.reply).writeTo(out);
+      try {
+        while (isFirstReady() && out.readableBytes() < BUFFER_BYTES) {
+          Slot slot = open.removeFirst();
+          openBytes -= slot.weight;
+          requireNonNull(slot.reply).writeTo(out);
+        }
+      } finally {
+        // That frees the buffer, also if it could not grow.
+        var unused = channel.write(out, channel.voidPromise());
       }
-      var unused = channel.write(out, channel.voidPromise());
       any = true;
     }
     return any;

@@ -34,7 +34,7 @@ public final class RespProtocol implements Protocol {
   final Gateway gateway;
   final Duration dequeueWait;
   final RequestParser.Bounds bounds;
-  final Deliveries deliveries = new Deliveries(Runtime.getRuntime().maxMemory() / 8);
+  final Deliveries deliveries = new Deliveries();
   final LongAdder operations = new LongAdder();
   final LongAdder connections = new LongAdder();
   final Waiters waiters;

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements Protocol.Session {
   private static final long LINGER_MILLIS = 5000;
+  private static final int MAX_COMMANDS_BEFORE_LOGIN = 32;
 
   private final RespProtocol protocol;
   private final Connection connection;
@@ -37,6 +38,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
 
   private boolean mayStillSend = true;
   private boolean closing;
+  private int commandsBeforeLogin;
   private @Nullable Reply lastWords;
 
   RespSession(RespProtocol protocol, Connection connection) {
@@ -56,6 +58,9 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
   protected void channelRead0(ChannelHandlerContext context, ByteBuf in) {
     try {
       for (Request request; !ending && (request = parser.next(in)) != null; ) {
+        if (!handshake.isLoggedIn() && ++commandsBeforeLogin > MAX_COMMANDS_BEFORE_LOGIN) {
+          throw new ProtocolError("too many commands before AUTH");
+        }
         backlog.add(request);
         if (!handshake.isLoggedIn()) {
           // The bounds for the next request depend on this one.
@@ -111,13 +116,17 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
   /** From any thread. Many replies that become ready together cost one task and one flush. */
   private void wake() {
     if (!woken.get() && woken.compareAndSet(false, true)) {
-      channel
-          .eventLoop()
-          .execute(
-              () -> {
-                woken.set(false);
-                advance();
-              });
+      channel.eventLoop().execute(this::wakeUp);
+    }
+  }
+
+  private void wakeUp() {
+    woken.set(false);
+    try {
+      advance();
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // A reply may be lost, and the client would take each later one for the one before.
+      connection.fail(e);
     }
   }
 
@@ -130,6 +139,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
     } while (replies.write());
     replies.requestSync();
     channel.flush();
+    connection.countUnsent();
     readIfThereIsRoom();
     if (ending && backlog.isEmpty() && replies.isEmpty()) {
       finish();

@@ -1,7 +1,6 @@
 package io.warrenmq.runtime.listener.resp;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.warrenmq.MessageState;
 import io.warrenmq.WarrenException;
@@ -22,33 +21,32 @@ import org.junit.jupiter.api.io.TempDir;
 
 class DeliveriesTest {
   private static final Destination QUEUE = Destination.queue("jobs");
-  private static final int BODY_BYTES = 10_000;
 
-  private final Deliveries deliveries = new Deliveries(BODY_BYTES);
+  private final Deliveries deliveries = new Deliveries();
 
   @Test
-  void whatClientsHoldIsBoundedAndEveryEndOfADeliveryMakesRoom(@TempDir Path directory) {
+  void everyEndOfADeliveryLeavesNothingBehind(@TempDir Path directory) {
     try (Broker broker = Broker.open(directory, BrokerSettings.defaults(), new AdjustableTime())) {
-      assertThat(deliveries.settle("jobs", fill(broker), Outcome.ACK)).isTrue();
-      deliveries.checkRoom();
+      assertThat(deliveries.settle("jobs", take(broker), Outcome.ACK)).isTrue();
+      assertThat(deliveries.isEmpty()).isTrue();
 
-      fill(broker);
+      take(broker);
       broker.testClock().advance(Duration.ofHours(1));
-      deliveries.checkRoom();
+      assertThat(deliveries.isEmpty()).isTrue();
 
-      fill(broker);
+      take(broker);
       broker.administration().purge(QUEUE, MessageState.IN_FLIGHT).join();
       broker.testClock().advance(Duration.ofHours(1));
-      deliveries.checkRoom();
+      assertThat(deliveries.isEmpty()).isTrue();
 
-      fill(broker);
+      take(broker);
       broker.gateway().deleteQueue("jobs", false, false).join();
       broker.testClock().advance(Duration.ofHours(1));
-      deliveries.checkRoom();
+      assertThat(deliveries.isEmpty()).isTrue();
     }
   }
 
-  private MessageId fill(Broker broker) {
+  private MessageId take(Broker broker) {
     Confirm unheard =
         new Confirm() {
           @Override
@@ -59,10 +57,10 @@ class DeliveriesTest {
         };
     broker
         .sender(QUEUE, WhenFull.FAIL)
-        .send(new Envelope(new byte[BODY_BYTES], null, "", Envelope.NO_METADATA), unheard);
+        .send(new Envelope(new byte[1], null, "", Envelope.NO_METADATA), unheard);
     RemoteDelivery delivery = broker.gateway().poll("jobs", 1).join().deliveries().get(0);
-    assertThat(deliveries.claim(delivery, BODY_BYTES)).isTrue();
-    assertThatThrownBy(deliveries::checkRoom).hasMessageContaining("ACK or NACK some");
+    assertThat(deliveries.claim(delivery)).isTrue();
+    assertThat(deliveries.isEmpty()).isFalse();
     return delivery.id();
   }
 }
