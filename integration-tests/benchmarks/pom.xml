@@ -70,5 +70,18 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <!-- The same application with Micrometer, beside the plain one. -->
+      <id>metrics</id>
+      <properties>
+        <quarkus.package.output-directory>metered</quarkus.package.output-directory>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>io.quarkus</groupId>
+          <artifactId>quarkus-micrometer-registry-prometheus</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>

@@ -10,6 +10,7 @@ public record Suite(String name, List<Row> rows) {
         WideSuite.suite(),
         ScaleSuite.suite(),
         StorageSuite.suite(),
+        MetricsSuite.suite(),
         RabbitMqSuite.suite(),
         AmqpSuite.suite(),
         RespSuite.suite());
