@@ -28,4 +28,19 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
   </properties>
+
+  <profiles>
+    <profile>
+      <!-- It starts Quarkus once for each test class. -->
+      <id>messaging-tck</id>
+      <activation>
+        <property>
+          <name>tck</name>
+        </property>
+      </activation>
+      <modules>
+        <module>messaging-tck</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>
