@@ -30,8 +30,8 @@ class ArchitectureTest {
           Map.entry("connector", Set.of("backend")),
           Map.entry("amqp091", Set.of("backend")),
           Map.entry("rabbitmq", Set.of("backend", "amqp091")),
-          Map.entry("devui", Set.of("wiring", "broker", "backend")),
-          Map.entry("admin", Set.of("backend")),
+          Map.entry("devui", Set.of("wiring", "broker", "backend", "config")),
+          Map.entry("admin", Set.of("backend", "config")),
           Map.entry("observe", Set.of("backend")),
           Map.entry("listener", Set.of("broker", "backend", "config", "amqp091")),
           Map.entry("wiring", Set.of("connector", "backend", "config")));

@@ -4,8 +4,8 @@ import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.config.QueueKeys;
+import io.warrenmq.runtime.config.Spelling;
 import io.warrenmq.runtime.config.WarrenConfig;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +20,6 @@ import org.jboss.logging.Logger;
  */
 final class DeclaredNames {
   private static final Logger LOG = Logger.getLogger(DeclaredNames.class);
-  private static final int LONG_NAME = 12;
 
   private final QueuePolicies policies;
   private final List<String> runTimeQueues;
@@ -51,7 +50,7 @@ final class DeclaredNames {
     for (String entry : policies.entriesBeyond(known)) {
       String key = QueueKeys.keyOf(entry, "*");
       String name = QueueKeys.nameOf(entry);
-      Optional<String> meant = meant(name, known);
+      Optional<String> meant = Spelling.meant(name, known);
       if (meant.isPresent()) {
         problems.add(key, misspelt(meant.get()));
       } else if (Spelling.nearest(name, topology.exchanges().keySet(), 0).isPresent()) {
@@ -73,7 +72,7 @@ final class DeclaredNames {
         .forEach(
             (queue, key) -> {
               if (!topology.queues().contains(queue) && !runTimeQueues.contains(queue)) {
-                meant(queue, topology.queues())
+                Spelling.meant(queue, topology.queues())
                     .ifPresent(meant -> problems.add(key, misspelt(meant)));
               }
             });
@@ -91,7 +90,7 @@ final class DeclaredNames {
               String fault =
                   "names the exchange %s, which no channel declares"
                       .formatted(Text.quote(exchange));
-              meant(exchange, declared)
+              Spelling.meant(exchange, declared)
                   .ifPresentOrElse(
                       meant ->
                           problems.add(key, fault + "; did you mean " + Text.quote(meant) + "?"),
@@ -105,18 +104,5 @@ final class DeclaredNames {
   private static String misspelt(String meant) {
     return "names a queue that no channel uses; did you mean %s? If not, list the name in quarkus.warren.run-time-queues"
         .formatted(Text.quote(meant));
-  }
-
-  /** Names that differ only in their numbers, such as shard-1 and shard-2, are a family. */
-  private static Optional<String> meant(String name, Collection<String> declared) {
-    List<String> candidates = declared.stream().filter(other -> !isSibling(name, other)).toList();
-    return Spelling.nearest(name, candidates, name.length() < LONG_NAME ? 1 : 2);
-  }
-
-  private static boolean isSibling(String name, String other) {
-    String first = QueueKeys.asVariable(name);
-    String second = QueueKeys.asVariable(other);
-    return !first.equals(second)
-        && first.replaceAll("_?\\d+", "").equals(second.replaceAll("_?\\d+", ""));
   }
 }

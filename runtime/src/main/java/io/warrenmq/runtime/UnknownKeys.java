@@ -5,6 +5,7 @@ import io.smallrye.config.Expressions;
 import io.smallrye.config.PropertyName;
 import io.smallrye.config.SmallRyeConfig;
 import io.warrenmq.runtime.config.QueueKeys;
+import io.warrenmq.runtime.config.Spelling;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -63,12 +64,20 @@ final class UnknownKeys {
     return QueueKeys.asVariable(key.replace("[*]", "")).equals(variable);
   }
 
-  private String suggestion(String name, Function<String, String> spelling) {
+  private String suggestion(String written, Function<String, String> spelling) {
+    String name = inOwnWords(written);
     List<String> candidates = known.stream().flatMap(key -> fill(key, name)).toList();
     return Spelling.nearest(name, candidates, MAX_EDITS)
         .or(() -> misplaced(name))
         .map(key -> "; did you mean " + spelling.apply(key) + "?")
-        .orElse("");
+        .orElse("; the manual's Reference page lists them all");
+  }
+
+  /** What other tools call the two settings that people look for first. */
+  private static String inOwnWords(String name) {
+    return name.replaceFirst(
+            "(?i)\\.(max[-.]?)?(retry|retries|attempts|deliveries)$", ".max-attempts")
+        .replaceFirst("(?i)\\.(data[-.]?)?(dir|directory|path)$", ".directory");
   }
 
   /** A setting with its section left out, such as {@code quarkus.warren.max-attempts}. */
@@ -79,7 +88,9 @@ final class UnknownKeys {
         .findFirst();
   }
 
-  /** The key with each run of the user's own segments in place of its wildcard. */
+  /**
+   * The key with each run of the user's own segments in place of its wildcard, but for the last.
+   */
   private static Stream<String> fill(String key, String name) {
     String plain = key.replace("[*]", "");
     List<String> around = List.of(plain.split("\\*", -1));
@@ -88,7 +99,7 @@ final class UnknownKeys {
     }
     List<String> segments = List.of(name.split("\\.", -1));
     int from = (int) around.get(0).chars().filter(c -> c == '.').count();
-    return IntStream.rangeClosed(from + 1, segments.size())
+    return IntStream.range(from + 1, segments.size())
         .mapToObj(to -> plain.replace("*", String.join(".", segments.subList(from, to))));
   }
 }

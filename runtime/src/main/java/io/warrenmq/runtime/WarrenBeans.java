@@ -24,6 +24,7 @@ import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.nio.file.Path;
+import java.util.Set;
 import org.jboss.logging.Logger;
 
 /** Assembles the back end and the API over it. Nothing is opened until one of them is asked for. */
@@ -36,6 +37,7 @@ public class WarrenBeans {
 
   private final WarrenConfig config;
   private final Launch launch;
+  private volatile Set<String> channelQueues = Set.of();
 
   WarrenBeans(WarrenConfig config, Launch launch) {
     this.config = config;
@@ -92,7 +94,8 @@ public class WarrenBeans {
   @Unremovable
   Warren warren(
       Backend backend, PayloadCodec codec, Transactions transactions, Telemetry telemetry) {
-    BackendWarren warren = new BackendWarren(backend, codec, transactions, telemetry);
+    BackendWarren warren =
+        new BackendWarren(backend, codec, transactions, telemetry, () -> channelQueues);
     launch.atStop(warren::close);
     return warren;
   }
@@ -100,5 +103,6 @@ public class WarrenBeans {
   /** The connector announces its topology before it declares it. */
   void checkNames(@Observes Topology topology) {
     new DeclaredNames(config, topology).check();
+    channelQueues = topology.queues();
   }
 }

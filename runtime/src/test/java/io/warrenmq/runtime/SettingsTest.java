@@ -121,6 +121,11 @@ class SettingsTest {
           queue.tasks.ttl=1s | did you mean quarkus.warren.queues.tasks.ttl?
           queues.a.b.max-atempts=3 | did you mean quarkus.warren.queues.a.b.max-attempts?
           queues.tasks.max.attempts=3 | did you mean quarkus.warren.queues.tasks.max-attempts?
+          queues.tasks.max-retries=3 | did you mean quarkus.warren.queues.tasks.max-attempts?
+          retries=3 | did you mean quarkus.warren.defaults.max-attempts?
+          dir=/x | did you mean quarkus.warren.directory?
+          data-dir=/x | did you mean quarkus.warren.directory?
+          queues.tasks.colour=red | colour is not a setting of Warren; the manual's Reference page
           queues.tasks=3 | quarkus.warren.queues.tasks is not a setting
           %prod.nonsense-altogether=${unset} | quarkus.warren.nonsense-altogether is not a setting
           defaults.max-attempts=0 | defaults.max-attempts is '0'; it must be 1 or more
@@ -154,6 +159,13 @@ class SettingsTest {
     assertThatThrownBy(Sources.of(settings)::start)
         .isInstanceOf(ConfigurationException.class)
         .hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"queues.\"tasks\".backoff.initial", "defaults.ttl", "shutdown-timeout"})
+  void aDurationThatCannotBeReadIsRefusedWithExamples(String key) {
+    assertThatThrownBy(Sources.of(key + "=5min")::start)
+        .hasMessageContainingAll("quarkus.warren." + key, "5min", "Write it as 500ms, 30s, 15m");
   }
 
   @Test

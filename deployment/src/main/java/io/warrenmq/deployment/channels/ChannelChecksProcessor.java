@@ -41,6 +41,7 @@ class ChannelChecksProcessor {
         beans.getBeans().stream().noneMatch(ChannelChecksProcessor::changesReading)
             && index.getIndex().getAnnotations("io.quarkus.jackson.JacksonMixin").isEmpty();
     checkList(claims, faults);
+    claims.uses().channels().forEach(name -> claims.settings().checkConnectorNames(name, faults));
     for (ChannelUses.MethodUse use : claims.uses().readers) {
       if (claims.isWarrens(Side.INCOMING, use.channel())) {
         Signature signature = new Signature(load(use.method()));

@@ -48,6 +48,7 @@ class SettingErrorsTest {
               mp.messaging.outgoing.faked.connector=smallrye-in-memory
               """,
               jar -> jar.addAsServiceProvider(ConfigSource.class, Environment.class))
+          .overrideRuntimeConfigKey(IN + "prefixed.connector", "smallrye-warren")
           .assertException(
               failure ->
                   assertThat(failure.getMessage().lines().filter(line -> line.startsWith("  - ")))
@@ -76,6 +77,11 @@ class SettingErrorsTest {
                               assertThat(line)
                                   .contains(
                                       "type=fanout contradicts " + IN + "c.exchange.type=topic"),
+                          line ->
+                              assertThat(line)
+                                  .contains(
+                                      IN + "prefixed.connector=smallrye-warren",
+                                      "is called warren"),
                           line -> assertThat(line).contains(IN + "d.routing-keys is missing"),
                           line ->
                               assertThat(line)
@@ -157,6 +163,7 @@ class SettingErrorsTest {
     @Incoming("my-jobs")
     @Incoming("local")
     @Incoming("mail")
+    @Incoming("prefixed")
     void all(String ignored) {}
   }
 }

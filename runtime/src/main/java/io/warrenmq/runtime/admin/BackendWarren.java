@@ -14,6 +14,8 @@ import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.Transactions;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
 
 /** The entry to the API. Its handles are cheap, and hold nothing but a name. */
 public final class BackendWarren implements Warren, AutoCloseable {
@@ -22,9 +24,14 @@ public final class BackendWarren implements Warren, AutoCloseable {
   private final Handle.Services services;
 
   public BackendWarren(
-      Backend backend, PayloadCodec codec, Transactions transactions, Telemetry telemetry) {
+      Backend backend,
+      PayloadCodec codec,
+      Transactions transactions,
+      Telemetry telemetry,
+      Supplier<Set<String>> channelQueues) {
     this.backend = backend;
-    this.services = new Handle.Services(backend, codec, transactions, telemetry, replies);
+    this.services =
+        new Handle.Services(backend, codec, transactions, telemetry, replies, channelQueues);
   }
 
   @Override

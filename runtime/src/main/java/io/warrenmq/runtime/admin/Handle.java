@@ -11,6 +11,7 @@ import io.warrenmq.MessageState;
 import io.warrenmq.MessageView;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.QueueStats;
+import io.warrenmq.UnknownQueueException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Backend;
@@ -21,11 +22,14 @@ import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.PayloadCodec;
 import io.warrenmq.runtime.backend.Sender;
 import io.warrenmq.runtime.backend.Telemetry;
+import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.Transactions;
 import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.config.Spelling;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -38,7 +42,8 @@ abstract class Handle {
       PayloadCodec codec,
       Transactions transactions,
       Telemetry telemetry,
-      Replies replies) {}
+      Replies replies,
+      Supplier<Set<String>> channelQueues) {}
 
   private final Destination destination;
   private final Services services;
@@ -122,7 +127,7 @@ abstract class Handle {
   }
 
   private <T> Uni<T> following(Supplier<CompletableFuture<T>> call) {
-    return services.replies().following(services.transactions(), call);
+    return suggesting(services.replies().following(services.transactions(), call));
   }
 
   public Multi<MessageView> browse(MessageState state) {
@@ -132,7 +137,7 @@ abstract class Handle {
             () -> {
               Administration.Pages pages =
                   services.backend().administration().browse(destination, state);
-              return services.replies().of(pages::next).repeat().until(List::isEmpty);
+              return suggesting(services.replies().of(pages::next)).repeat().until(List::isEmpty);
             })
         .onItem()
         .transformToIterable(page -> page);
@@ -172,7 +177,21 @@ abstract class Handle {
   }
 
   final <T> Uni<T> ask(Function<Administration, CompletableFuture<T>> call) {
-    return services.replies().of(() -> call.apply(services.backend().administration()));
+    return suggesting(services.replies().of(() -> call.apply(services.backend().administration())));
+  }
+
+  private <T> Uni<T> suggesting(Uni<T> reply) {
+    return reply.onFailure(UnknownQueueException.class).transform(this::withNearName);
+  }
+
+  private Throwable withNearName(Throwable unknown) {
+    return Spelling.meant(name(), services.channelQueues().get())
+        .filter(meant -> !meant.equals(name()))
+        .<Throwable>map(
+            meant ->
+                new UnknownQueueException(
+                    unknown.getMessage() + "; did you mean " + Text.quote(meant) + "?"))
+        .orElse(unknown);
   }
 
   @Override

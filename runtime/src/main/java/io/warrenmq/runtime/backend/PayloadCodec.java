@@ -2,6 +2,7 @@ package io.warrenmq.runtime.backend;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -153,7 +154,14 @@ public final class PayloadCodec {
             .readerFor(mapper.constructType(type))
             .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     return envelope -> {
-      Object payload = reader.readValue(envelope.body());
+      Object payload;
+      try {
+        payload = reader.readValue(envelope.body());
+      } catch (JsonProcessingException unreadable) {
+        // The location would add a second line, mostly about one of Jackson's own settings.
+        unreadable.clearLocation();
+        throw unreadable;
+      }
       if (payload == null) {
         throw new IOException("The body is JSON's null, which no handler can take");
       }

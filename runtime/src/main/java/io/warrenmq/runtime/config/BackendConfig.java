@@ -58,6 +58,7 @@ public interface BackendConfig {
      * before it fails. It is also the heartbeat.
      */
     @WithDefault("10s")
+    @WithConverter(DurationSetting.class)
     Duration timeout();
 
     /**

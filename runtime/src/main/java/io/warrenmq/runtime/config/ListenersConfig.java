@@ -4,6 +4,7 @@ import io.quarkus.runtime.annotations.ConfigDocMapKey;
 import io.quarkus.runtime.annotations.ConfigPhase;
 import io.quarkus.runtime.annotations.ConfigRoot;
 import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithConverter;
 import io.smallrye.config.WithDefault;
 import java.time.Duration;
 import java.util.Map;
@@ -45,6 +46,7 @@ public interface ListenersConfig {
 
     /** How long a client has to set up TLS and log in. */
     @WithDefault("10s")
+    @WithConverter(DurationSetting.class)
     Duration handshakeTimeout();
   }
 
@@ -57,6 +59,7 @@ public interface ListenersConfig {
 
     /** How long a {@code DEQUEUE} with no option waits for a message. */
     @WithDefault("1s")
+    @WithConverter(DurationSetting.class)
     Duration dequeueWait();
   }
 

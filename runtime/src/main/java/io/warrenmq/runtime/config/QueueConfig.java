@@ -2,6 +2,7 @@ package io.warrenmq.runtime.config;
 
 import io.quarkus.runtime.annotations.ConfigDocDefault;
 import io.quarkus.runtime.annotations.ConfigGroup;
+import io.smallrye.config.WithConverter;
 import io.smallrye.config.WithName;
 import java.time.Duration;
 import java.util.Optional;
@@ -16,6 +17,7 @@ public interface QueueConfig {
   /** The wait before the first retry. */
   @WithName("backoff.initial")
   @ConfigDocDefault("1s")
+  @WithConverter(DurationSetting.class)
   Optional<Duration> backoffInitial();
 
   /** What each further wait is multiplied by. */
@@ -26,6 +28,7 @@ public interface QueueConfig {
   /** The longest wait before a retry. */
   @WithName("backoff.max")
   @ConfigDocDefault("1h")
+  @WithConverter(DurationSetting.class)
   Optional<Duration> backoffMax();
 
   /** The share, from 0 to 1, by which each wait is stretched or cut at random. */
@@ -35,6 +38,7 @@ public interface QueueConfig {
 
   /** How long a handler may hold a message before the attempt counts as failed. */
   @ConfigDocDefault("30m")
+  @WithConverter(DurationSetting.class)
   Optional<Duration> visibilityTimeout();
 
   /** The queue that takes dead letters. */
@@ -52,6 +56,7 @@ public interface QueueConfig {
   Optional<String> deadLetterRoutingKey();
 
   /** How long a message may wait after its due time before it is dead-lettered. */
+  @WithConverter(DurationSetting.class)
   Optional<Duration> ttl();
 
   /** The most waiting messages. Further sends fail. */

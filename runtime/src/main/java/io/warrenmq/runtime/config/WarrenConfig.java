@@ -6,6 +6,7 @@ import io.quarkus.runtime.annotations.ConfigPhase;
 import io.quarkus.runtime.annotations.ConfigRoot;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithConverter;
 import io.smallrye.config.WithDefault;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,6 +27,7 @@ public interface WarrenConfig {
 
   /** How long a graceful stop waits for running handlers. */
   @WithDefault("20s")
+  @WithConverter(DurationSetting.class)
   Duration shutdownTimeout();
 
   /** The largest message that a send accepts. */

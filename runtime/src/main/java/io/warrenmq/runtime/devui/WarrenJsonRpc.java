@@ -17,6 +17,7 @@ import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.broker.Broker;
+import io.warrenmq.runtime.config.DurationSetting;
 import io.warrenmq.runtime.wiring.Channels;
 import io.warrenmq.runtime.wiring.Diagram;
 import io.warrenmq.runtime.wiring.StoredData;
@@ -191,7 +192,7 @@ public class WarrenJsonRpc {
       return DurationConverter.parseDuration(text.isBlank() ? "?" : text.strip());
     } catch (IllegalArgumentException e) {
       throw new InvalidValueException(
-          Text.quote(text) + " is no duration. Write it as 500ms, 30s, 15m, 2h or 1d");
+          Text.quote(text) + " is no duration. " + DurationSetting.EXAMPLES);
     }
   }
 

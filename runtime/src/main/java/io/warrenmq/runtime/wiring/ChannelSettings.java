@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.wiring;
 
+import io.warrenmq.runtime.config.Spelling;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -88,6 +89,25 @@ public final class ChannelSettings {
   /** Whether an incoming attribute is {@code true}. */
   public boolean isOn(String channel, String attribute) {
     return new Attributes(this, Side.INCOMING, channel, new Faults()).flag(attribute, false);
+  }
+
+  /** Quarkus and SmallRye would say only that the connector is unknown. */
+  public void checkConnectorNames(String channel, Faults faults) {
+    for (Side side : Side.values()) {
+      connector(side, channel)
+          .filter(setting -> !isWarren(setting) && meansWarren(setting.value()))
+          .ifPresent(
+              setting ->
+                  faults.add(
+                      "%s=%s names no connector; Warren's is called %s"
+                          .formatted(setting.key(), setting.value(), WARREN)));
+    }
+  }
+
+  /** The other connectors' names all have a prefix. */
+  private static boolean meansWarren(String name) {
+    String bare = name.replaceFirst("(?i)^(smallrye|quarkus)[-_.]", "");
+    return Spelling.meant(bare, List.of(WARREN, "warrenmq")).isPresent();
   }
 
   static boolean isWarren(Setting connector) {

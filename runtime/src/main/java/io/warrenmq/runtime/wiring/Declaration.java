@@ -11,6 +11,7 @@ import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.config.Spelling;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -57,6 +58,7 @@ final class Declaration {
           binding.key().isEmpty() ? "" : " by " + Text.quote(binding.key()));
     }
     reportUnread(topology);
+    reportSlips();
   }
 
   private void readStats() {
@@ -169,6 +171,25 @@ final class Declaration {
     if (unread.size() > MAX_UNREAD_QUEUES_NAMED) {
       LOG.warnf("So are %d more queues", unread.size() - MAX_UNREAD_QUEUES_NAMED);
     }
+  }
+
+  /** Only a warning, since another program may read a queue that this one only sends to. */
+  private void reportSlips() {
+    List<String> read =
+        plan.intakes().values().stream().flatMap(it -> it.queues().stream()).toList();
+    plan.routes()
+        .forEach(
+            (channel, route) -> {
+              Destination to = route.destination();
+              if (route.enabled() && to.isQueue() && !read.contains(to.name())) {
+                Spelling.meant(to.name(), read)
+                    .ifPresent(
+                        meant ->
+                            LOG.warnf(
+                                "Channel %s sends to %s, which nothing in this application reads; did you mean %s?",
+                                Text.quote(channel), to, Text.quote(meant)));
+              }
+            });
   }
 
   private static <T> T await(CompletableFuture<T> future) {

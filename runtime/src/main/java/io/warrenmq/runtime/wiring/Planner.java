@@ -36,6 +36,7 @@ final class Planner {
     Set<String> ownKeys = new HashSet<>();
     for (String channel : channels) {
       Claims.checkListing(channel, claims.listed(), settings, faults);
+      settings.checkConnectorNames(channel, faults);
       checkStandIns(channel);
       for (Side side : Side.values()) {
         if (!settings.isForeign(side, channel) && checkAttributes(side, channel)) {
@@ -187,7 +188,6 @@ final class Planner {
   }
 
   private void checkInjected(String channel, Intake intake) {
-
     if (claims.injectedAsPayloads().contains(channel)
         && !intake.perReader()
         && !intake.temporary()) {

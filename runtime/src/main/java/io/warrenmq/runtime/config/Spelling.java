@@ -1,22 +1,38 @@
-package io.warrenmq.runtime;
+package io.warrenmq.runtime.config;
 
-import io.warrenmq.runtime.config.QueueKeys;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 
 /** Finds the name that was probably meant. Letter case and the kind of punctuation do not count. */
-final class Spelling {
+public final class Spelling {
+  private static final int LONG_NAME = 12;
+
   private Spelling() {}
 
   /** The closest candidate that is at most {@code maxEdits} away. */
-  static Optional<String> nearest(String name, Collection<String> candidates, int maxEdits) {
+  public static Optional<String> nearest(String name, Collection<String> candidates, int maxEdits) {
     return candidates.stream()
         .filter(candidate -> Math.abs(candidate.length() - name.length()) <= maxEdits)
         .filter(candidate -> edits(name, candidate) <= maxEdits)
         .min(
             Comparator.<String>comparingInt(candidate -> edits(name, candidate))
                 .thenComparing(Comparator.naturalOrder()));
+  }
+
+  /** The name of which this one is a slip of the hand. */
+  public static Optional<String> meant(String name, Collection<String> declared) {
+    List<String> candidates = declared.stream().filter(other -> !isSibling(name, other)).toList();
+    return nearest(name, candidates, name.length() < LONG_NAME ? 1 : 2);
+  }
+
+  /** Names that differ only in their numbers, such as shard-1 and shard-2, are a family. */
+  private static boolean isSibling(String name, String other) {
+    String first = QueueKeys.asVariable(name);
+    String second = QueueKeys.asVariable(other);
+    return !first.equals(second)
+        && first.replaceAll("_?\\d+", "").equals(second.replaceAll("_?\\d+", ""));
   }
 
   /** Counts characters added, dropped, replaced, or swapped with their neighbour. */
