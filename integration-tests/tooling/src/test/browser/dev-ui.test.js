@@ -161,4 +161,26 @@ test('a paused queue keeps its messages until it is resumed', async () => {
   await tile('0 ready').waitFor();
 });
 
+test("markup in a queue's name stays text, in the question before a purge too", async () => {
+  // No page makes a queue, but their call to send does.
+  await page.evaluate(async (name) => {
+    const { JsonRpc } = await import('jsonrpc');
+    const message = { payload: 'x', contentType: 'text/plain', delay: '', key: '', routingKey: '' };
+    await new JsonRpc('quarkus-warren').send({ kind: 'QUEUE', name, ...message });
+  }, MARKUP);
+
+  await page.getByRole('link', { name: 'All queues' }).click();
+  await page.getByRole('link', { name: MARKUP }).waitFor();
+  await page.getByRole('tab', { name: 'Flow' }).click();
+  await page.locator('a.node').getByText(MARKUP).click();
+  await page.getByRole('heading', { name: MARKUP }).waitFor();
+  await send({ Payload: 'y' });
+  await tile('2 ready').waitFor();
+  await press('Purge ready');
+  await see(`Remove every ready message of ${MARKUP} for good?`);
+  await press('Keep');
+
+  assert.equal(await page.evaluate(() => window.ran), undefined);
+});
+
 test('no page threw an error', () => assert.deepEqual(pageErrors, []));
