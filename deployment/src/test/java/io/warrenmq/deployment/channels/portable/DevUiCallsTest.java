@@ -4,6 +4,8 @@ import static io.warrenmq.deployment.channels.portable.Apps.app;
 import static io.warrenmq.deployment.channels.portable.Apps.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
+import io.quarkus.builder.BuildChainBuilder;
 import io.quarkus.test.QuarkusUnitTest;
 import io.warrenmq.DeadLetterException;
 import io.warrenmq.runtime.devui.Overview;
@@ -20,9 +22,11 @@ class DevUiCallsTest {
   private static final String EXCHANGE = "shown-events";
 
   @RegisterExtension
-  static final QuarkusUnitTest APP = app("mp.messaging.incoming.shown.exchange.name=" + EXCHANGE);
+  static final QuarkusUnitTest APP =
+      app("mp.messaging.incoming.shown.exchange.name=" + EXCHANGE)
+          .addBuildChainCustomizer(DevUiCallsTest::addCalls);
 
-  @Inject Calls calls;
+  @Inject WarrenJsonRpc calls;
 
   @Test
   void theFlowCountsADeadLetterThatCanBeRedrivenAndPurged() {
@@ -66,8 +70,12 @@ class DevUiCallsTest {
   }
 
   /** Only dev mode makes a bean of them. */
-  @Singleton
-  static class Calls extends WarrenJsonRpc {}
+  private static void addCalls(BuildChainBuilder chain) {
+    chain
+        .addBuildStep(step -> step.produce(new AdditionalBeanBuildItem(WarrenJsonRpc.class)))
+        .produces(AdditionalBeanBuildItem.class)
+        .build();
+  }
 
   @Singleton
   static class Handler {
