@@ -16,14 +16,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The connector's pipelined trial in the application as built with Micrometer and scraped each
  * second, beside the one without. They take turns, since single runs differ by more than the goal.
  */
 final class MetricsSuite {
-  private static final @Nullable String METERED_APP = System.getenv("METERED_APP");
+  private static final String METERED_APP =
+      "integration-tests/benchmarks/target/metered/quarkus-run.jar";
   private static final String PLAIN_APP =
       "integration-tests/benchmarks/target/quarkus-app/quarkus-run.jar";
   private static final String TRIAL = "connector, pipelined";
@@ -31,21 +31,20 @@ final class MetricsSuite {
 
   private MetricsSuite() {}
 
-  /** Empty unless {@code run-metrics} has built the second application. */
   static Suite suite() {
     Trial both = Trial.of("metrics on and off", MetricsSuite::takeTurns);
     Row row =
         Row.of(TRIAL + ", with metrics", "msg/s", both.figure("on"))
             .beside("without", both.figure("off"))
             .atLeast(0.95);
-    return new Suite("metrics", METERED_APP == null ? List.of() : List.of(row));
+    return new Suite("metrics", List.of(row));
   }
 
   private static void takeTurns(Path directory, Trial.Figures figures) throws Exception {
     double[] on = new double[TURNS];
     double[] off = new double[TURNS];
     for (int turn = 0; turn < TURNS; turn++) {
-      on[turn] = rate(requireNonNull(METERED_APP), true, directory);
+      on[turn] = rate(METERED_APP, true, directory);
       off[turn] = rate(PLAIN_APP, false, directory);
     }
     System.out.println("on " + Arrays.toString(on) + ", off " + Arrays.toString(off));
