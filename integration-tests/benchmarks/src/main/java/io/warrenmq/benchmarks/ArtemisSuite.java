@@ -121,7 +121,7 @@ final class ArtemisSuite {
         (pipe, out) -> out.put(Trial.RESULT, Workloads.pipelined(pipe, subscribers, bodyBytes)));
   }
 
-  private static Trial.Figure onChannel(String channel) {
+  static Trial.Figure onChannel(String channel) {
     return Trial.measuring(
             "channel " + channel, at -> Workloads.pipelined(Channels.pipe(channel), 1))
         .insideQuarkus()

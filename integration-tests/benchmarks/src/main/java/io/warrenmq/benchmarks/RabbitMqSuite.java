@@ -49,13 +49,21 @@ final class RabbitMqSuite {
             .insideQuarkus()
             .withJvmOptions(onRabbitMq);
     return List.of(
-        Row.of("connector, pipelined", "msg/s", warren.result())
+        Row.of("embedded, non-blocking handler", "msg/s", ArtemisSuite.onChannel("non-blocking"))
+            .beside("Quarkus's connector", quarkus.result())
+            .atLeast(12),
+        // The peer keeps its non-blocking handler, which can only be faster.
+        Row.of("embedded, blocking handler", "msg/s", ArtemisSuite.onChannel("blocking"))
+            .beside("Quarkus's connector", quarkus.result())
+            .atLeast(2),
+        Row.of("on RabbitMQ, pipelined", "msg/s", warren.result())
             .beside("Quarkus's connector", quarkus.result())
             .atLeast(1),
-        Row.of("connector, pipelined", "msg/s", warren.result())
+        Row.of("on RabbitMQ, pipelined", "msg/s", warren.result())
             .beside("bare client", bare.result())
             .atLeast(0.8),
-        Row.of("lateness of delays at 200/s, p99", "ms", lateness.figure("p99")).atMost(250));
+        Row.of("on RabbitMQ, lateness of delays at 200/s, p99", "ms", lateness.figure("p99"))
+            .atMost(250));
   }
 
   private static Trial pipelined(String name, Pipe.Opener opener) {
