@@ -15,6 +15,7 @@ import io.warrenmq.deployment.support.FrozenApp;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
@@ -68,6 +69,27 @@ class ReplyThreadsTest extends FrozenApp {
     WarrenQueue queue = warren.queue("nested");
 
     assertThat(done(queue.send("x").map(id -> done(queue.stats()))).ready()).isOne();
+  }
+
+  @Test
+  void noResultWaitsBehindCodeThatFollowsAnother() {
+    int count = 50;
+    CountDownLatch arrived = new CountDownLatch(count);
+    CompletableFuture<Void> allArrived = new CompletableFuture<>();
+    Runnable meetTheOthers =
+        () -> {
+          arrived.countDown();
+          if (arrived.getCount() == 0) {
+            allArrived.complete(null);
+          }
+          allArrived.join();
+        };
+
+    for (int i = 0; i < count; i++) {
+      warren.queue("meeting").send("x").subscribe().with(id -> meetTheOthers.run());
+    }
+
+    assertThat(allArrived).succeedsWithin(PATIENCE);
   }
 
   @Test

@@ -11,11 +11,8 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
-import org.jboss.threads.EnhancedQueueExecutor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,27 +20,7 @@ import org.jspecify.annotations.Nullable;
  * subscriber's event loop if it has one, and else to a worker.
  */
 final class Replies implements AutoCloseable {
-  private static final int MAX_WORKERS = 200;
-
-  /** Not the application's pool: all of its threads may be waiting for these very results. */
-  private final ExecutorService workers;
-
-  Replies() {
-    ClassLoader application = Thread.currentThread().getContextClassLoader();
-    workers =
-        new EnhancedQueueExecutor.Builder()
-            .setCorePoolSize(0)
-            .setMaximumPoolSize(MAX_WORKERS)
-            .setRegisterMBean(false)
-            .setThreadFactory(
-                task -> {
-                  Thread thread = new Thread(task, "warren-reply");
-                  thread.setDaemon(true);
-                  thread.setContextClassLoader(application);
-                  return thread;
-                })
-            .build();
-  }
+  private final ReplyWorkers workers = new ReplyWorkers();
 
   /** Makes the call anew for each subscriber. What the call throws becomes the failure. */
   <T> Uni<T> of(Supplier<CompletableFuture<T>> call) {
@@ -85,20 +62,20 @@ final class Replies implements AutoCloseable {
   }
 
   private void handOver(@Nullable Context context, Runnable task) {
+    // A worker context runs one task at a time, and the present one may be the one that waits.
+    if (context == null || !context.isEventLoopContext()) {
+      workers.execute(task);
+      return;
+    }
     try {
-      // A worker context runs one task at a time, and the present one may be the one that waits.
-      if (context != null && context.isEventLoopContext()) {
-        context.runOnContext(ignored -> task.run());
-      } else {
-        workers.execute(task);
-      }
+      context.runOnContext(ignored -> task.run());
     } catch (RejectedExecutionException stopping) {
-      ForkJoinPool.commonPool().execute(task);
+      workers.execute(task);
     }
   }
 
   @Override
   public void close() {
-    workers.shutdown();
+    workers.close();
   }
 }
