@@ -11,7 +11,7 @@ import java.util.Map;
  * the first in line may be ready or offered.
  */
 final class Groups {
-  private static final int GROUP_BYTES = 280;
+  private static final int GROUP_BYTES = 296;
 
   static final class Group {
     final String name;

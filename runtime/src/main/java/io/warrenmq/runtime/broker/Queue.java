@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * rank must not change while it has a place: {@link #lift} it, change it, and {@link #schedule} it.
  */
 final class Queue {
-  private static final int BYTES = 1700;
+  private static final int BYTES = 1780;
 
   /** The dead letters from one origin, which all share this instance of it. */
   private record Dead(Destination origin, int count) {}

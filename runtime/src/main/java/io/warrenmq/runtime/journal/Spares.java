@@ -50,9 +50,11 @@ final class Spares {
 
   /** If each were this much smaller. */
   long roomLess(int bytesEach) {
-    return bytesEach <= OVERHEAD
-        ? room - (long) ready.size() * bytesEach
-        : ready.stream().mapToLong(spare -> Math.max(0, spare.size() - OVERHEAD - bytesEach)).sum();
+    long sum = 0;
+    for (Spare spare : ready) {
+      sum += Math.max(0, spare.size() - OVERHEAD - bytesEach);
+    }
+    return sum;
   }
 
   /** Of the segments that are on their way to being spares again. */

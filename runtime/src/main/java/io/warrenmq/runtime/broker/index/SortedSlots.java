@@ -39,19 +39,19 @@ public final class SortedSlots {
     long key = ranking.key(slot);
     long number = ranking.number(slot);
     if (runs.isEmpty()) {
-      runs.add(new Run(2));
+      runs.add(new Run(2, key, number));
     }
     Run last = runs.get(runs.size() - 1);
     if (size == 0 || ranking.compare(last.last(), key, number) < 0) {
       if (last.size() == RUN) {
-        last = new Run(RUN);
+        last = new Run(RUN, key, number);
         runs.add(last);
       }
       last.insert(last.size(), slot);
     } else {
       int index = runFor(key, number);
       if (runs.get(index).size() == RUN) {
-        runs.add(index + 1, runs.get(index).splitOffUpperHalf());
+        runs.add(index + 1, runs.get(index).splitOffUpperHalf(ranking));
         index = runFor(key, number);
       }
       Run run = runs.get(index);
@@ -64,11 +64,9 @@ public final class SortedSlots {
     int index = 0;
     int at = 0;
     if (slot != first()) {
-      long key = ranking.key(slot);
-      long number = ranking.number(slot);
-      index = runFor(key, number);
-      at = size == 0 ? -1 : countUpTo(runs.get(index), key, number) - 1;
-      if (at < 0 || runs.get(index).get(at) != slot) {
+      index = runFor(ranking.key(slot), ranking.number(slot));
+      at = size == 0 ? -1 : runs.get(index).indexOf(slot);
+      if (at < 0) {
         throw new IllegalStateException("Slot " + slot + " is not where its rank puts it");
       }
     }
@@ -100,13 +98,13 @@ public final class SortedSlots {
     return at < runs.get(index).size() ? new Walk(index, at) : new Walk(index + 1, 0);
   }
 
-  /** The last run that starts at or before the rank, or else the first. */
+  /** The last run whose floor is at or before the rank, or else the first. */
   private int runFor(long key, long number) {
     int low = 0;
     int high = runs.size() - 1;
     while (low < high) {
       int middle = (low + high + 1) >>> 1;
-      if (ranking.compare(runs.get(middle).first(), key, number) <= 0) {
+      if (runs.get(middle).hasFloorAtOrBefore(key, number)) {
         low = middle;
       } else {
         high = middle - 1;
@@ -152,14 +150,35 @@ public final class SortedSlots {
     }
   }
 
-  /** The part of an array from {@code from} up to {@code to}. */
+  /**
+   * The part of an array from {@code from} up to {@code to}. Its floor is a rank that parts it from
+   * the run before, so that finding a run reads no column, where each read would miss the cache.
+   */
   private static final class Run {
+    private final long floorKey;
+    private final long floorNumber;
     private int[] slots;
     private int from;
     private int to;
 
-    Run(int capacity) {
+    Run(int capacity, long floorKey, long floorNumber) {
+      this.floorKey = floorKey;
+      this.floorNumber = floorNumber;
       slots = new int[capacity];
+    }
+
+    boolean hasFloorAtOrBefore(long key, long number) {
+      return floorKey < key || (floorKey == key && floorNumber <= number);
+    }
+
+    /** A scan, for the same reason. */
+    int indexOf(int slot) {
+      for (int i = from; i < to; i++) {
+        if (slots[i] == slot) {
+          return i - from;
+        }
+      }
+      return -1;
     }
 
     int size() {
@@ -203,8 +222,9 @@ public final class SortedSlots {
       }
     }
 
-    Run splitOffUpperHalf() {
-      Run upper = new Run(RUN);
+    Run splitOffUpperHalf(Ranking ranking) {
+      int lowest = get(size() - size() / 2);
+      Run upper = new Run(RUN, ranking.key(lowest), ranking.number(lowest));
       upper.to = size() / 2;
       to -= upper.to;
       System.arraycopy(slots, to, upper.slots, 0, upper.to);
