@@ -1,10 +1,9 @@
 package io.warrenmq.runtime.broker;
 
-import org.jboss.logging.Logger;
+import static io.warrenmq.runtime.broker.FaultLog.LOG;
 
 /** Runs what a front end handed in. A fault there must not stop the store. */
 final class Callbacks {
-  private static final Logger LOG = Logger.getLogger(Broker.class);
 
   private Callbacks() {}
 

@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.broker;
 
+import static io.warrenmq.runtime.broker.FaultLog.LOG;
+
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.MessageId;
@@ -7,11 +9,9 @@ import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.broker.records.History;
 import java.util.List;
-import org.jboss.logging.Logger;
 
 /** Logs dead letters, but not so many that a flood of them drowns the log. */
 final class DeathNotices {
-  private static final Logger LOG = Logger.getLogger(Broker.class);
   private static final int MOST_A_PERIOD = 20;
   private static final long PERIOD = 10 * Micros.SECOND;
 

@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.broker;
 
+import static io.warrenmq.runtime.broker.FaultLog.LOG;
 import static java.util.Objects.requireNonNullElse;
 
 import io.warrenmq.WarrenException;
@@ -7,7 +8,6 @@ import io.warrenmq.runtime.journal.Journal;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.random.RandomGenerator;
-import org.jboss.logging.Logger;
 
 /**
  * All of the broker's state, and the turn that moves it on. One thread takes the turns. No step of
@@ -15,7 +15,6 @@ import org.jboss.logging.Logger;
  * another.
  */
 final class Engine {
-  private static final Logger LOG = Logger.getLogger(Broker.class);
   private static final String STOPPED = "Warren's store has stopped, and needs a restart";
   private static final int COMMANDS_A_TURN = 1024;
   private static final int BYTES_A_TURN = 4 << 20;

@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.broker;
 
+import static io.warrenmq.runtime.broker.FaultLog.LOG;
+
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.broker.records.Body;
 import io.warrenmq.runtime.journal.Position;
@@ -7,7 +9,6 @@ import io.warrenmq.runtime.journal.Read;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.jboss.logging.Logger;
 
 /** Fetches entries' bodies: from the journal's memory if they are recent, else by the reader. */
 final class Loader {
@@ -15,8 +16,6 @@ final class Loader {
   static final int BATCH_BYTES = 1 << 20;
 
   static final int BATCH_ENTRIES = 1024;
-
-  private static final Logger LOG = Logger.getLogger(Broker.class);
 
   /** Sees each entry that is still stored, with its present body, in the order asked for. */
   interface Visitor {

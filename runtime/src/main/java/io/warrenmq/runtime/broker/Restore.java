@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.broker;
 
+import static io.warrenmq.runtime.broker.FaultLog.LOG;
+
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.broker.index.SlotTable;
 import io.warrenmq.runtime.broker.index.Slots;
@@ -9,7 +11,6 @@ import io.warrenmq.runtime.broker.records.EntryState;
 import io.warrenmq.runtime.journal.Journal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,12 +20,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the broker's state from the journal: first the index, and then each entry's place. */
 final class Restore implements Journal.Replay {
-  private static final Logger LOG = Logger.getLogger(Broker.class);
 
   private final Engine engine;
   private final Entries entries;
@@ -119,7 +118,7 @@ final class Restore implements Journal.Replay {
    * Near numbers stay near, since the log names them together and a miss costs more than a probe.
    */
   private static int hash(long number) {
-    return (int) (SlotTable.mix(number >> 3) + (number & 7));
+    return (int) (SlotTable.mix(number >> 5) + (number & 31));
   }
 
   private long seen(long number) {
@@ -148,51 +147,32 @@ final class Restore implements Journal.Replay {
     engine.journal.raiseHighWater(highestNumber);
     define();
     Map<Queue, Integer> lost = new LinkedHashMap<>();
-    for (long packed : roughlyByDueTime()) {
-      int slot = (int) packed;
-      Queue queue = entries.queue(slot);
-      if (queue.id == EntryState.TEMPORARY || undefined.contains(queue.id)) {
-        entries.free(slot);
-        continue;
-      }
-      if (!queue.isDefined()) {
-        adopt(queue);
-      }
-      if (entries.position(slot) == Entries.NO_BODY) {
-        lost.merge(queue, 1, Integer::sum);
-        engine.ledger.remove(slot);
-      } else {
-        engine.trials.noteCrash(slot);
-        queue.schedule(slot);
-      }
+    for (int slot = entries.nextUsed(0); slot != Slots.NONE; slot = entries.nextUsed(slot + 1)) {
+      review(slot, lost);
     }
     lost.forEach(
         (queue, count) -> {
           LOG.errorf("%d messages of the %s are lost to disk damage", count, queue.address());
           engine.status.damageFound();
         });
+    DueOrder.forEach(entries, slot -> entries.queue(slot).schedule(slot));
   }
 
-  /**
-   * Every slot, below as much of its due time as fits. Placed in this order, nearly every entry
-   * goes to the end of its queue, which takes no search.
-   */
-  private long[] roughlyByDueTime() {
-    long[] packed = new long[entries.count()];
-    long earliest = Long.MAX_VALUE;
-    long latest = 0;
-    for (int i = 0, slot = -1; i < packed.length; i++) {
-      slot = entries.nextUsed(slot + 1);
-      packed[i] = slot;
-      earliest = Math.min(earliest, entries.due(slot));
-      latest = Math.max(latest, entries.due(slot));
+  private void review(int slot, Map<Queue, Integer> lost) {
+    Queue queue = entries.queue(slot);
+    if (queue.id == EntryState.TEMPORARY || undefined.contains(queue.id)) {
+      entries.free(slot);
+      return;
     }
-    int shift = Math.max(0, Integer.SIZE + 1 - Long.numberOfLeadingZeros(latest - earliest));
-    for (int i = 0; i < packed.length; i++) {
-      packed[i] |= ((entries.due((int) packed[i]) - earliest) >> shift) << Integer.SIZE;
+    if (!queue.isDefined()) {
+      adopt(queue);
     }
-    Arrays.sort(packed);
-    return packed;
+    if (entries.position(slot) == Entries.NO_BODY) {
+      lost.merge(queue, 1, Integer::sum);
+      engine.ledger.remove(slot);
+    } else {
+      engine.trials.noteCrash(slot);
+    }
   }
 
   private void define() {

@@ -16,6 +16,12 @@ final class FileRanges {
     }
   }
 
+  /** Counts no further than one step. */
+  static int leadingZeros(ByteBuffer bytes) {
+    int firstOther = bytes.mismatch(ZEROS);
+    return firstOther < 0 ? STEP : firstOther;
+  }
+
   /** Copies to the same offsets. */
   static void copy(Disk.File source, Disk.File target, long from, long to) throws IOException {
     ByteBuffer buffer = ByteBuffer.allocate((int) Math.min(STEP, Math.max(0, to - from)));

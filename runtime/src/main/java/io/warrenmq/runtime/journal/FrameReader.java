@@ -41,8 +41,8 @@ final class FrameReader {
     for (int offset = from; offset < limit - Frame.HEADER; offset++) {
       int at = show(offset, Frame.HEADER);
       if (window.getLong(at) == 0) {
-        // No size is zero, so none starts in the first five of eight zero bytes.
-        offset += 4;
+        // No size is zero, so none starts before the last three bytes of a stretch of zeros.
+        offset += FileRanges.leadingZeros(window.slice(at, window.limit() - at)) - Integer.BYTES;
       } else if (lengthAt(offset) != NONE) {
         return offset;
       }

@@ -24,6 +24,10 @@ public final class Slots {
   private final BitSet fullChunks = new BitSet();
   private long[] usedBits = new long[0];
   private int[] usedInChunk = new int[0];
+
+  /** Every word of {@link #usedBits} before this one is full. */
+  private int firstOpenWord;
+
   private int count;
   private int chunksInUse;
   private int lastEmptied = NONE;
@@ -35,10 +39,11 @@ public final class Slots {
     if (chunk == usedInChunk.length) {
       grow(Math.max(KEPT_CHUNKS, chunk * 2));
     }
-    int word = chunk * (CHUNK / Long.SIZE);
+    int word = Math.max(firstOpenWord, chunk * (CHUNK / Long.SIZE));
     while (usedBits[word] == -1) {
       word++;
     }
+    firstOpenWord = word;
     int slot = word * Long.SIZE + Long.numberOfTrailingZeros(~usedBits[word]);
     usedBits[word] |= 1L << slot;
     count++;
@@ -60,6 +65,7 @@ public final class Slots {
   public void free(int slot) {
     int chunk = slot >> SHIFT;
     usedBits[slot / Long.SIZE] &= ~(1L << slot);
+    firstOpenWord = Math.min(firstOpenWord, slot / Long.SIZE);
     count--;
     int used = usedInChunk[chunk]--;
     if (used == CHUNK) {

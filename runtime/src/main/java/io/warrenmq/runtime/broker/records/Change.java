@@ -3,7 +3,6 @@ package io.warrenmq.runtime.broker.records;
 import io.warrenmq.runtime.backend.ExchangeType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -165,7 +164,9 @@ public sealed interface Change {
 
   private static long[] readNumbers(ByteBuffer in) {
     long[] numbers = new long[Input.length(in)];
-    Arrays.setAll(numbers, unused -> Input.count(in));
+    for (int i = 0; i < numbers.length; i++) {
+      numbers[i] = Input.count(in);
+    }
     return numbers;
   }
 }

@@ -47,14 +47,18 @@ final class Input {
   }
 
   static byte[] bytes(ByteBuffer in) {
-    byte[] bytes = new byte[length(in)];
+    return bytes(in, length(in));
+  }
+
+  private static byte[] bytes(ByteBuffer in, int length) {
+    byte[] bytes = new byte[length];
     in.get(bytes);
     return bytes;
   }
 
   static String text(ByteBuffer in) {
-    byte[] bytes = bytes(in);
-    return bytes.length == 0 ? "" : new String(bytes, UTF_8);
+    int length = length(in);
+    return length == 0 ? "" : new String(bytes(in, length), UTF_8);
   }
 
   static <T> T choice(List<T> choices, int code) {
