@@ -6,11 +6,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** Warren beside embedded Artemis, and beside the limits that the disk and SmallRye set. */
+/** Warren beside embedded Artemis. */
 final class ArtemisSuite {
   private static final String PEER = "Artemis";
   private static final String RATE = "msg/s";
-  private static final int PENDING = 500_000;
+  static final int PENDING = 500_000;
 
   private ArtemisSuite() {}
 
@@ -62,12 +62,7 @@ final class ArtemisSuite {
             1,
             Artemis.PIPELINED,
             (pipe, out) -> out.put(Trial.RESULT, Workloads.scheduleWarm(pipe, PENDING)));
-    Trio lateness =
-        Trio.of(
-            "lateness of delays",
-            1,
-            Artemis.ONE_AT_A_TIME,
-            (pipe, out) -> Workloads.latency(pipe, 1000, Duration.ofMillis(500), out));
+    Trio lateness = Trio.of("lateness of delays", 1, Artemis.ONE_AT_A_TIME, ArtemisSuite::lateness);
     Trio latency =
         Trio.of(
             "send to handler at 2,000/s",
@@ -84,13 +79,9 @@ final class ArtemisSuite {
             pipelined.brokerRow().atLeast(5),
             pipelined.connectorRow().atLeast(2),
             Row.of("connector, blocking handler", RATE, onChannel("blocking"))
-                .beside("in-memory channel", onChannel("no-disk"))
+                .beside("in-memory, blocking", onChannel("no-disk"))
                 .atLeast(0.8),
             single.connectorRow().atLeast(2),
-            Row.of("broker, one send at a time", RATE, single.broker().result())
-                .beside(
-                    "the disk's bare syncs",
-                    Trial.measuring("bare syncs", BareLog::syncsPerSecond).result()),
             fanout.brokerRow().atLeast(4),
             fanout.connectorRow().atLeast(1),
             pipelined("bodies of 16 B", 1, 16).connectorRow().atLeast(1),
@@ -119,6 +110,15 @@ final class ArtemisSuite {
         subscribers,
         Artemis.PIPELINED,
         (pipe, out) -> out.put(Trial.RESULT, Workloads.pipelined(pipe, subscribers, bodyBytes)));
+  }
+
+  static void lateness(Pipe.Opener opener, Trial.Figures figures) throws Exception {
+    Workloads.latency(opener, 1000, Duration.ofMillis(500), figures);
+  }
+
+  /** With no feature in use. */
+  static Trial.Figure plainArtemis() {
+    return pipelined("pipelined", 1, Workloads.BODY_BYTES).artemis().result();
   }
 
   static Trial.Figure onChannel(String channel) {

@@ -33,8 +33,9 @@ public class Channels {
       @Channel("non-blocking") MutinyEmitter<byte[]> nonBlocking,
       @Channel("blocking") Emitter<byte[]> blocking,
       @Channel("fanout") @Broadcast Emitter<byte[]> fanout,
-      @Channel("no-disk") @OnOverflow(OnOverflow.Strategy.UNBOUNDED_BUFFER)
-          Emitter<byte[]> noDisk) {
+      @Channel("no-disk") @OnOverflow(OnOverflow.Strategy.UNBOUNDED_BUFFER) Emitter<byte[]> noDisk,
+      @Channel("no-disk-non-blocking") @OnOverflow(OnOverflow.Strategy.UNBOUNDED_BUFFER)
+          Emitter<byte[]> noDiskNonBlocking) {
     Pipe awaitable =
         new Pipe() {
           @Override
@@ -56,7 +57,9 @@ public class Channels {
             "fanout",
             through(fanout),
             "no-disk",
-            through(noDisk));
+            through(noDisk),
+            "no-disk-non-blocking",
+            through(noDiskNonBlocking));
   }
 
   private static Pipe through(Emitter<byte[]> emitter) {
@@ -95,6 +98,12 @@ public class Channels {
 
   @Incoming("blocking")
   void blocking(byte[] body) {
+    handler.accept(body);
+  }
+
+  @Incoming("no-disk-non-blocking")
+  @NonBlocking
+  void noDiskNonBlocking(byte[] body) {
     handler.accept(body);
   }
 

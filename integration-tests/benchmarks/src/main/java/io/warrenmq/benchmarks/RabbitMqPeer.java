@@ -11,7 +11,7 @@ import org.eclipse.microprofile.reactive.messaging.Emitter;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
 import org.eclipse.microprofile.reactive.messaging.OnOverflow;
 
-/** Two channels on Quarkus's own RabbitMQ connector. They are disabled but in its trial. */
+/** Channels on Quarkus's own RabbitMQ connector. They are disabled but in its trials. */
 @Singleton
 @Unremovable
 public class RabbitMqPeer {
@@ -37,6 +37,11 @@ public class RabbitMqPeer {
           peer.emitter.send(
               Channels.message(body, Pipe.metadataOf(delay), confirmed).addMetadata(PERSISTENT));
     };
+  }
+
+  @Incoming("peer-blocking-in")
+  void receiveBlocking(byte[] body) {
+    handler.accept(body);
   }
 
   @Incoming("peer-in")

@@ -28,14 +28,7 @@ final class RabbitMqSuite {
         pipelined("Warren on RabbitMQ", Channels.pipe("non-blocking"))
             .insideQuarkus()
             .withJvmOptions(onRabbitMq);
-    Trial quarkus =
-        pipelined("Quarkus's RabbitMQ connector", RabbitMqPeer.pipe())
-            .insideQuarkus()
-            .withJvmOptions(
-                HEAP,
-                "-Dpeer.enabled=true",
-                "-Drabbitmq-host=127.0.0.1",
-                "-Drabbitmq-port=" + URI.create(uri).getPort());
+    Trial quarkus = quarkusConnector("non-blocking", uri);
     Trial bare =
         pipelined("bare RabbitMQ client", new AmqpClient(uri, "quorum", PREFETCH, 1))
             .withJvmOptions(HEAP);
@@ -52,9 +45,8 @@ final class RabbitMqSuite {
         Row.of("embedded, non-blocking handler", "msg/s", ArtemisSuite.onChannel("non-blocking"))
             .beside("Quarkus's connector", quarkus.result())
             .atLeast(12),
-        // The peer keeps its non-blocking handler, which can only be faster.
         Row.of("embedded, blocking handler", "msg/s", ArtemisSuite.onChannel("blocking"))
-            .beside("Quarkus's connector", quarkus.result())
+            .beside("Quarkus's connector", quarkusConnector("blocking", uri).result())
             .atLeast(2),
         Row.of("on RabbitMQ, pipelined", "msg/s", warren.result())
             .beside("Quarkus's connector", quarkus.result())
@@ -64,6 +56,18 @@ final class RabbitMqSuite {
             .atLeast(0.8),
         Row.of("on RabbitMQ, lateness of delays at 200/s, p99", "ms", lateness.figure("p99"))
             .atMost(250));
+  }
+
+  /** Each has its own exchange, or the other's queue would store its messages too. */
+  private static Trial quarkusConnector(String handler, String uri) {
+    return pipelined("Quarkus's RabbitMQ connector, " + handler, RabbitMqPeer.pipe())
+        .insideQuarkus()
+        .withJvmOptions(
+            HEAP,
+            "-Dpeer." + handler + "=true",
+            "-Dpeer.exchange=peer-" + handler,
+            "-Drabbitmq-host=127.0.0.1",
+            "-Drabbitmq-port=" + URI.create(uri).getPort());
   }
 
   private static Trial pipelined(String name, Pipe.Opener opener) {

@@ -19,6 +19,9 @@ final class RespSuite {
   private static final int BATCHES_A_ROUND = 100;
   private static final int MAX_ROUND = 50_000;
 
+  /** More than one worker takes in the longest warm-up and the measurement. */
+  private static final int BACKLOG = 1_000_000;
+
   private RespSuite() {}
 
   /** How one server is asked. Each command still lacks its body, count or ids. */
@@ -39,6 +42,11 @@ final class RespSuite {
     }
   }
 
+  /** Gives messages a second. */
+  private interface Load {
+    double run(Dialect dialect, Connection producer, Connection worker);
+  }
+
   /** It has rows only if the script has provided the server. */
   static Suite suite() {
     return new Suite(
@@ -46,15 +54,16 @@ final class RespSuite {
         Redis.PROGRAM == null
             ? List.of()
             : List.of(
-                row("batches of 1,000", 1000).atLeast(2),
-                row("batches of 64", 64).atLeast(2),
-                row("one at a time", 1).atLeast(1)));
+                row("batches of 1,000", inBatchesOf(1000)).atLeast(2),
+                row("batches of 64", inBatchesOf(64)).atLeast(2),
+                row("one at a time", inBatchesOf(1)).atLeast(1),
+                row("one worker draining one at a time", RespSuite::drain).atLeast(1)));
   }
 
-  private static Row row(String name, int batch) {
+  private static Row row(String name, Load load) {
     Trial warren =
         Trial.measuring(
-                "RESP listener, " + name, at -> measure(warrensPort(), Dialect.WARREN, batch))
+                "RESP listener, " + name, at -> measure(warrensPort(), Dialect.WARREN, load))
             .insideQuarkus()
             .withJvmOptions(
                 "-Xmx4g", "-Dquarkus.warren.resp.enabled=true", "-Dquarkus.warren.resp.port=0");
@@ -65,7 +74,7 @@ final class RespSuite {
               try (Redis server = new Redis(at);
                   Connection setup = connect(server.port)) {
                 setup.executeCommand(command(words("XGROUP CREATE work workers $ MKSTREAM")));
-                return measure(server.port, Dialect.REDIS, batch);
+                return measure(server.port, Dialect.REDIS, load);
               }
             });
     return Row.of(warren.name(), "msg/s", warren.result()).beside("Redis streams", redis.result());
@@ -75,10 +84,16 @@ final class RespSuite {
     return Arc.requireContainer().select(Listeners.class).get().port("resp");
   }
 
-  private static double measure(int port, Dialect dialect, int batch) {
-    int round = Math.min(MAX_ROUND, Math.max(1000, batch * BATCHES_A_ROUND));
+  private static double measure(int port, Dialect dialect, Load load) {
     try (Connection producer = connect(port);
         Connection worker = connect(port)) {
+      return load.run(dialect, producer, worker);
+    }
+  }
+
+  private static Load inBatchesOf(int batch) {
+    int round = Math.min(MAX_ROUND, Math.max(1000, batch * BATCHES_A_ROUND));
+    return (dialect, producer, worker) -> {
       Runnable sendAndDrain =
           () -> {
             CompletableFuture<Void> drained =
@@ -87,7 +102,13 @@ final class RespSuite {
             drained.join();
           };
       return Workloads.roundsPerSecond(sendAndDrain) * round;
-    }
+    };
+  }
+
+  private static double drain(Dialect dialect, Connection producer, Connection worker) {
+    int round = 500;
+    produce(producer, dialect, 1000, BACKLOG);
+    return Workloads.roundsPerSecond(() -> work(worker, dialect, 1, round)) * round;
   }
 
   private static void produce(Connection producer, Dialect dialect, int batch, int count) {

@@ -25,6 +25,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
+import java.util.function.DoubleSupplier;
 import java.util.function.IntFunction;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -158,28 +159,21 @@ final class ScaleSuite {
     features.put(
         "headers", (builder, i) -> builder.withHeader("tenant", "north").withHeader("sequence", i));
     features.put("one group", (builder, i) -> builder.withGroup("all"));
-    for (boolean warm : List.of(false, true)) {
-      features.forEach(
-          (name, feature) -> {
-            int count = name.equals("one group") ? ROUND / 5 : 4 * ROUND;
-            IntFunction<OutgoingMetadata> metadata =
-                i -> {
-                  OutgoingMetadata.Builder builder = OutgoingMetadata.builder();
-                  feature.accept(builder, i);
-                  return builder.build();
-                };
-            double rate =
-                count
-                    * Workloads.repeat(
-                        () ->
-                            handled.awaitMore(
-                                count, () -> warren.fill(BareBroker.WORK, count, metadata)),
-                        BRIEFLY);
-            if (warm) {
-              figures.put(name, rate);
-            }
-          });
-    }
+    Map<String, DoubleSupplier> loads = new LinkedHashMap<>();
+    features.forEach(
+        (name, feature) -> {
+          int count = name.equals("one group") ? ROUND / 5 : 4 * ROUND;
+          IntFunction<OutgoingMetadata> metadata =
+              i -> {
+                OutgoingMetadata.Builder builder = OutgoingMetadata.builder();
+                feature.accept(builder, i);
+                return builder.build();
+              };
+          Runnable round =
+              () -> handled.awaitMore(count, () -> warren.fill(BareBroker.WORK, count, metadata));
+          loads.put(name, () -> count * Workloads.repeat(round, BRIEFLY));
+        });
+    Workloads.measureEach(loads, figures);
   }
 
   private static Trial.Figure manyQueues(int count) {

@@ -18,9 +18,11 @@ import java.util.function.DoubleSupplier;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
-/** Each feature beside Artemis's own. One JVM for each subject goes through them all, twice. */
+/** Each feature beside Artemis's own. One JVM for each subject warms up on them all. */
 final class WideSuite {
   private static final String PEER = "Artemis";
+  private static final String THROUGH_THE_API = "sent through the Warren API";
+  private static final String RETRIED = "each retried once";
   private static final int ROUND = 20_000;
   private static final int BACKLOG = 500_000;
   private static final Duration EACH = Duration.ofMillis(800);
@@ -76,8 +78,12 @@ final class WideSuite {
       rows.add(compare("a 2 ms sync, 64 senders", warrenSlow, artemisSlow));
     }
     Trial own = Trial.of("connector, own features", (at, out) -> ownFeatures(out)).insideQuarkus();
-    rows.add(Row.of("sent through the Warren API", "msg/s", own.figure("api")));
-    rows.add(Row.of("each retried once", "msg/s", own.figure("retries")));
+    for (String name : List.of(THROUGH_THE_API, RETRIED)) {
+      rows.add(
+          Row.of(name, "msg/s", own.figure(name))
+              .beside("Artemis, plain sends", ArtemisSuite.plainArtemis())
+              .atLeast(1));
+    }
     rows.add(Row.of("CPU of an idle application with timers", "%", own.figure("idle")).atMost(0.5));
     return new Suite("features", rows);
   }
@@ -128,8 +134,7 @@ final class WideSuite {
     loads.put("draining with prefetch 1", () -> drain(handled, fair, ROUND, (to, i) -> {}));
     loads.put(
         "draining one group", () -> drain(handled, plain, ROUND, (to, i) -> to.withGroup("all")));
-    loads.forEach((name, load) -> figures.put("warming up: " + name, load.getAsDouble()));
-    loads.forEach((name, load) -> figures.put(name, load.getAsDouble()));
+    Workloads.measureEach(loads, figures);
     figures.put("draining 500,000 with no sender", drain(handled, plain, BACKLOG, (to, i) -> {}));
     List<Pipe> queues = new ArrayList<>();
     for (int i = 0; i < 1000; i++) {
@@ -160,9 +165,7 @@ final class WideSuite {
   }
 
   private static double warmRate(Tally handled, Workloads.Operation send) {
-    for (int i = 0; i < 3; i++) {
-      rate(handled, send);
-    }
+    WarmUp.repeat(() -> rate(handled, send));
     return rate(handled, send);
   }
 
@@ -209,7 +212,7 @@ final class WideSuite {
                 .toList()
                 .forEach(CompletableFuture::join);
     Runnable round = () -> handled.awaitMore((long) senders * each, all);
-    Workloads.repeat(round, EACH.multipliedBy(3));
+    WarmUp.repeat(round);
     double rate = Workloads.repeat(round, EACH.multipliedBy(2)) * senders * each;
     threads.shutdown();
     return rate;
@@ -219,9 +222,10 @@ final class WideSuite {
     Tally handled = new Tally();
     FeatureChannels warren = FeatureChannels.get();
     figures.put(
-        "api", warmRate(handled, sends(List.of(warren.openThroughTheApi(body -> handled.add())))));
+        THROUGH_THE_API,
+        warmRate(handled, sends(List.of(warren.openThroughTheApi(body -> handled.add())))));
     Pipe retried = warren.openWithRetries(body -> handled.add());
-    figures.put("retries", warmRate(handled, sends(List.of(retried))));
+    figures.put(RETRIED, warmRate(handled, sends(List.of(retried))));
     Workloads.schedule(retried, 1000);
     TimeUnit.SECONDS.sleep(2);
     var process =

@@ -2,10 +2,12 @@ package io.warrenmq.benchmarks;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.DoubleSupplier;
+import java.util.function.IntConsumer;
 import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
 
@@ -17,7 +19,6 @@ public final class Workloads {
   private static final int WINDOW = 4096;
 
   private static final int ROUND = 50_000;
-  private static final Duration WARM_UP = Duration.ofSeconds(5);
   private static final Duration MEASURED = Duration.ofSeconds(4);
 
   private Workloads() {}
@@ -34,8 +35,18 @@ public final class Workloads {
 
   /** Repeats a round, first to warm up and then by the clock. Returns rounds a second. */
   public static double roundsPerSecond(Runnable round) {
-    repeat(round, WARM_UP);
+    WarmUp.repeat(round);
     return repeat(round, MEASURED);
+  }
+
+  /** Warms up on all of the loads in turn, and then takes each one's figure. */
+  static void measureEach(Map<String, DoubleSupplier> loads, Trial.Figures figures) {
+    WarmUp.repeat(() -> runEach(loads, (name, value) -> {}));
+    runEach(loads, figures);
+  }
+
+  private static void runEach(Map<String, DoubleSupplier> loads, Trial.Figures figures) {
+    loads.forEach((name, load) -> figures.put(name, load.getAsDouble()));
   }
 
   static double repeat(Runnable round, Duration atLeast) {
@@ -131,13 +142,8 @@ public final class Workloads {
     Tally handled = new Tally();
     Pipe pipe = opener.open(received -> handled.add());
     byte[] body = body();
-    repeat(
-        () -> {
-          long wanted = handled.count() + ROUND;
-          windowed(ROUND, (i, done) -> pipe.send(body, Duration.ofMillis(1 + i % 50), done));
-          handled.await(wanted);
-        },
-        WARM_UP);
+    Operation send = (i, done) -> pipe.send(body, Duration.ofMillis(1 + i % 50), done);
+    WarmUp.repeat(() -> handled.awaitMore(ROUND, () -> windowed(ROUND, send)));
     return schedule(pipe, count);
   }
 
@@ -156,23 +162,26 @@ public final class Workloads {
               late.recordValue(Math.max(0, System.nanoTime() - ByteBuffer.wrap(body).getLong()));
               handled.add();
             });
-    for (Duration phase : List.of(WARM_UP, MEASURED)) {
-      late.reset();
-      long count = perSecond * phase.toSeconds();
-      long wanted = handled.count() + count;
-      long start = System.nanoTime();
-      for (long i = 0; i < count; i++) {
-        long at = start + i * 1_000_000_000 / perSecond;
-        while (at - System.nanoTime() > 0) {
-          LockSupport.parkNanos(at - System.nanoTime());
-        }
-        pipe.send(
-            ByteBuffer.allocate(BODY_BYTES).putLong(at + delay.toNanos()).array(), delay, () -> {});
-      }
-      handled.await(wanted);
-    }
+    IntConsumer sendAndDrain =
+        count -> handled.awaitMore(count, () -> sendOnTime(pipe, count, perSecond, delay));
+    WarmUp.repeat(() -> sendAndDrain.accept(perSecond));
+    late.reset();
+    sendAndDrain.accept(perSecond * (int) MEASURED.toSeconds());
     figures.put("p50", (double) late.getValueAtPercentile(50) / 1e6);
     figures.put("p99", (double) late.getValueAtPercentile(99) / 1e6);
     figures.put("p99.9", (double) late.getValueAtPercentile(99.9) / 1e6);
+  }
+
+  /** Each body starts with the time at which it should reach its handler. */
+  private static void sendOnTime(Pipe pipe, int count, int perSecond, Duration delay) {
+    long start = System.nanoTime();
+    for (long i = 0; i < count; i++) {
+      long at = start + i * 1_000_000_000 / perSecond;
+      while (at - System.nanoTime() > 0) {
+        LockSupport.parkNanos(at - System.nanoTime());
+      }
+      pipe.send(
+          ByteBuffer.allocate(BODY_BYTES).putLong(at + delay.toNanos()).array(), delay, () -> {});
+    }
   }
 }
