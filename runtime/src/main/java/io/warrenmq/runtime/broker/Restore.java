@@ -118,7 +118,7 @@ final class Restore implements Journal.Replay {
    * Near numbers stay near, since the log names them together and a miss costs more than a probe.
    */
   private static int hash(long number) {
-    return (int) (SlotTable.mix(number >> 5) + (number & 31));
+    return (int) (SlotTable.mix(number >> 3) + (number & 7));
   }
 
   private long seen(long number) {
