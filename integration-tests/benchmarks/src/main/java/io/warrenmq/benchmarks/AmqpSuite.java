@@ -2,6 +2,7 @@ package io.warrenmq.benchmarks;
 
 import io.quarkus.arc.Arc;
 import io.warrenmq.runtime.Listeners;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -18,30 +19,43 @@ final class AmqpSuite {
   private AmqpSuite() {}
 
   private interface Load {
-    double run(Pipe.Opener client) throws Exception;
+    void run(Pipe.Opener client, Trial.Figures figures) throws Exception;
   }
 
   private record Work(String name, int ackEvery, Load load) {
     Trial on(String subject, Supplier<String> uri, String queueType) {
-      return Trial.measuring(
+      return Trial.of(
               subject + ", " + name,
-              at -> load.run(new AmqpClient(uri.get(), queueType, PREFETCH, ackEvery)))
+              (at, out) -> load.run(new AmqpClient(uri.get(), queueType, PREFETCH, ackEvery), out))
           .withJvmOptions(HEAP);
     }
 
-    Stream<Row> rows(String rabbitMq, double timesQuorum) {
-      Trial warren =
-          on("AMQP listener", AmqpSuite::warrensUri, "quorum")
-              .insideQuarkus()
-              .withJvmOptions(
-                  HEAP, "-Dquarkus.warren.amqp.enabled=true", "-Dquarkus.warren.amqp.port=0");
-      Row row = Row.of(warren.name(), "msg/s", warren.result());
+    Trial onWarren() {
+      return on("AMQP listener", AmqpSuite::warrensUri, "quorum")
+          .insideQuarkus()
+          .withJvmOptions(
+              HEAP, "-Dquarkus.warren.amqp.enabled=true", "-Dquarkus.warren.amqp.port=0");
+    }
+
+    Row beside(String rabbitMq, String queueType, String figure) {
+      boolean rate = figure.equals(Trial.RESULT);
+      return Row.of(
+              onWarren().name() + (rate ? "" : ", " + figure),
+              rate ? "msg/s" : "ms",
+              onWarren().figure(figure))
+          .beside(
+              "RabbitMQ " + queueType + " queue",
+              on(queueType + " queue", () -> rabbitMq, queueType).figure(figure));
+    }
+
+    Stream<Row> rates(String rabbitMq, double timesQuorum) {
       return Stream.of(
-          row.beside("RabbitMQ quorum queue", on("quorum queue", () -> rabbitMq, "quorum").result())
-              .atLeast(timesQuorum),
-          row.beside(
-                  "RabbitMQ classic queue", on("classic queue", () -> rabbitMq, "classic").result())
-              .atLeast(1));
+          beside(rabbitMq, "quorum", Trial.RESULT).atLeast(timesQuorum),
+          beside(rabbitMq, "classic", Trial.RESULT).atLeast(1));
+    }
+
+    Stream<Row> percentiles(String rabbitMq) {
+      return Stream.of("p50", "p99", "p99.9").map(each -> beside(rabbitMq, "quorum", each));
     }
   }
 
@@ -52,13 +66,22 @@ final class AmqpSuite {
   }
 
   private static List<Row> rows(String uri) {
-    Load pipelined = client -> Workloads.pipelined(client, 1);
+    Load single = (client, out) -> out.put(Trial.RESULT, Workloads.oneAtATime(client));
+    Load steady = (client, out) -> Workloads.latency(client, 1000, Duration.ZERO, out);
     return Stream.of(
-            new Work("pipelined, an ack for 100", 100, pipelined).rows(uri, 4),
-            new Work("pipelined, an ack for each", 1, pipelined).rows(uri, 2),
-            new Work("one send at a time", 1, Workloads::oneAtATime).rows(uri, 2))
+            new Work("pipelined, an ack for 100", 100, pipelined(Workloads.BODY_BYTES))
+                .rates(uri, 4),
+            new Work("pipelined, an ack for each", 1, pipelined(Workloads.BODY_BYTES))
+                .rates(uri, 2),
+            new Work("bodies of 16 KB", 1, pipelined(16 << 10)).rates(uri, 1),
+            new Work("one send at a time", 1, single).rates(uri, 2),
+            new Work("send to consumer at 1,000/s", 1, steady).percentiles(uri))
         .flatMap(rows -> rows)
         .toList();
+  }
+
+  private static Load pipelined(int bodyBytes) {
+    return (client, out) -> out.put(Trial.RESULT, Workloads.pipelined(client, 1, bodyBytes));
   }
 
   private static String warrensUri() {

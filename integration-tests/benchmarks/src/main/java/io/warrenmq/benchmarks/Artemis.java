@@ -32,6 +32,11 @@ final class Artemis implements Subject {
   static final Duration A_FEW_AT_A_TIME = Duration.ofNanos(100_000);
   static final Duration ONE_AT_A_TIME = Duration.ofNanos(20_000);
 
+  /**
+   * Within the journal's buffer. Bodies of 1 MB go twice as fast there as in files of their own.
+   */
+  private static final int LARGE_MESSAGE_BYTES = 1_500_000;
+
   private static final String WORK = "work";
 
   private final ActiveMQServer server;
@@ -166,7 +171,9 @@ final class Artemis implements Subject {
   }
 
   private static ClientSession startedSession(ServerLocator locator) throws Exception {
-    return locator.createSessionFactory().createSession(true, true, 0).start();
+    // Acks go in the client's default batches, but for a consumer that takes one at a time.
+    int ackBatchBytes = locator.getConsumerWindowSize() == 0 ? 0 : locator.getAckBatchSize();
+    return locator.createSessionFactory().createSession(true, true, ackBatchBytes).start();
   }
 
   private interface Action {
@@ -187,6 +194,7 @@ final class Artemis implements Subject {
             locator()
                 .setBlockOnDurableSend(false)
                 .setConfirmationWindowSize(4 << 20)
+                .setMinLargeMessageSize(LARGE_MESSAGE_BYTES)
                 .setProducerWindowSize(-1));
     private final ClientSession blocking = startedSession(locator().setBlockOnDurableSend(true));
     private final ClientProducer pipelined = pipelining.createProducer();

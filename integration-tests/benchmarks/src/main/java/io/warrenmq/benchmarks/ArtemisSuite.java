@@ -93,11 +93,11 @@ final class ArtemisSuite {
             latency.percentileRow("p50"),
             latency.percentileRow("p99"),
             latency.percentileRow("p99.9"),
-            Row.of("start on an empty directory", "ms", warrenStarts.figure("empty"))
+            Row.of("broker, start on an empty directory", "ms", warrenStarts.figure("empty"))
                 .beside(PEER, artemisStarts.figure("empty"))
                 .atMost(0.125),
             Row.of(
-                    "restart with 500,000 pending, beyond an empty start",
+                    "broker, restart with 500,000 pending, less an empty start",
                     "ms",
                     warrenStarts.figure("pending"))
                 .beside(PEER, artemisStarts.figure("pending"))

@@ -58,11 +58,11 @@ final class LimitsSuite {
                 "the JDK's timer",
                 Trial.of("bare timer", (at, out) -> timerLateness(out)).figure("p99"),
                 List.of("connector, lateness of delays, p99")),
-            new Limit("bare file", BareLog::millisToStart, "start on an empty directory"),
+            new Limit("bare file", BareLog::millisToStart, "broker, start on an empty directory"),
             new Limit(
                 "bare read",
                 at -> BareLog.millisToRead(at, ArtemisSuite.PENDING),
-                "restart with 500,000 pending, beyond an empty start"));
+                "broker, restart with 500,000 pending, less an empty start"));
     return new Suite("limits", limits.flatMap(limit -> limit.beside(others)).toList());
   }
 

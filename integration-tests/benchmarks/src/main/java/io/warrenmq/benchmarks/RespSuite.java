@@ -56,6 +56,7 @@ final class RespSuite {
             : List.of(
                 row("batches of 1,000", inBatchesOf(1000)).atLeast(2),
                 row("batches of 64", inBatchesOf(64)).atLeast(2),
+                row("batches of 64 bodies of 16 KB", inBatchesOf(64, 16 << 10)).atLeast(1),
                 row("one at a time", inBatchesOf(1)).atLeast(1),
                 row("one worker draining one at a time", RespSuite::drain).atLeast(1)));
   }
@@ -92,13 +93,18 @@ final class RespSuite {
   }
 
   private static Load inBatchesOf(int batch) {
+    return inBatchesOf(batch, Workloads.BODY_BYTES);
+  }
+
+  private static Load inBatchesOf(int batch, int bodyBytes) {
+    byte[] body = Workloads.body(bodyBytes);
     int round = Math.min(MAX_ROUND, Math.max(1000, batch * BATCHES_A_ROUND));
     return (dialect, producer, worker) -> {
       Runnable sendAndDrain =
           () -> {
             CompletableFuture<Void> drained =
                 CompletableFuture.runAsync(() -> work(worker, dialect, batch, round));
-            produce(producer, dialect, batch, round);
+            produce(producer, dialect, body, batch, round);
             drained.join();
           };
       return Workloads.roundsPerSecond(sendAndDrain) * round;
@@ -107,12 +113,13 @@ final class RespSuite {
 
   private static double drain(Dialect dialect, Connection producer, Connection worker) {
     int round = 500;
-    produce(producer, dialect, 1000, BACKLOG);
+    produce(producer, dialect, Workloads.body(), 1000, BACKLOG);
     return Workloads.roundsPerSecond(() -> work(worker, dialect, 1, round)) * round;
   }
 
-  private static void produce(Connection producer, Dialect dialect, int batch, int count) {
-    CommandArguments send = command(words(dialect.send())).add(Workloads.body());
+  private static void produce(
+      Connection producer, Dialect dialect, byte[] body, int batch, int count) {
+    CommandArguments send = command(words(dialect.send())).add(body);
     for (int sent = 0; sent < count; sent += batch) {
       for (int i = 0; i < batch; i++) {
         producer.sendCommand(send);

@@ -17,11 +17,12 @@ public final class Tally {
     return count.get();
   }
 
-  /** Runs the cause, and waits until the count has risen by that much. */
+  /** Runs the cause, and waits until the count has risen by just that much. */
   public void awaitMore(long more, Runnable cause) {
     long wanted = count() + more;
     cause.run();
     await(wanted);
+    BareBroker.check("deliveries", count(), wanted);
   }
 
   public void await(long wanted) {

@@ -38,10 +38,10 @@ final class WideSuite {
           "TTLs",
           "topic routing",
           "JSON records",
-          "1,000 queues",
-          "draining 500,000 with no sender",
-          "draining with prefetch 1",
-          "draining one group");
+          "broker, 1,000 queues",
+          "draining 500,000",
+          "draining 20,000 with prefetch 1",
+          "draining 20,000 of one group");
 
   private WideSuite() {}
 
@@ -65,17 +65,12 @@ final class WideSuite {
         count ->
             rows.add(compare(count + " senders, each awaiting", warrenSenders, artemisSenders)));
     if (Files.exists(SLOW_SYNC)) {
-      Trial warrenSlow =
+      rows.add(onSlowDisk("a 2 ms sync, pipelined", Artemis.PIPELINED, WideSuite::pipelined));
+      rows.add(
           onSlowDisk(
-              Trial.of("connector, slow disk", (at, out) -> slowDisk(FeatureChannels.get(), out))
-                  .insideQuarkus());
-      Trial artemisSlow =
-          onSlowDisk(
-              Trial.of(
-                  "Artemis, slow disk",
-                  (at, out) -> slowDisk(new Artemis(at, Artemis.PIPELINED), out)));
-      rows.add(compare("a 2 ms sync, pipelined", warrenSlow, artemisSlow));
-      rows.add(compare("a 2 ms sync, 64 senders", warrenSlow, artemisSlow));
+              "a 2 ms sync, 64 senders",
+              Artemis.A_FEW_AT_A_TIME,
+              (handled, route) -> awaiting(handled, route, 64, 50)));
     }
     Trial own = Trial.of("connector, own features", (at, out) -> ownFeatures(out)).insideQuarkus();
     for (String name : List.of(THROUGH_THE_API, RETRIED)) {
@@ -92,8 +87,25 @@ final class WideSuite {
     return Row.of(name, "msg/s", warren.figure(name)).beside(PEER, artemis.figure(name)).atLeast(1);
   }
 
-  private static Trial onSlowDisk(Trial trial) {
-    return trial.withEnvironment(Map.of("LD_PRELOAD", SLOW_SYNC.toAbsolutePath().toString()));
+  /** Gives messages a second. */
+  private interface Load {
+    double run(Tally handled, Subject.Route route) throws Exception;
+
+    default double on(Subject subject) throws Exception {
+      Tally handled = new Tally();
+      return run(handled, subject.open(Subject.Way.PLAIN, body -> handled.add()));
+    }
+  }
+
+  private static Row onSlowDisk(String name, Duration bufferTimeout, Load load) {
+    Map<String, String> slow = Map.of("LD_PRELOAD", SLOW_SYNC.toAbsolutePath().toString());
+    Trial warren =
+        Trial.measuring("connector, " + name, at -> load.on(FeatureChannels.get())).insideQuarkus();
+    Trial artemis =
+        Trial.measuring("Artemis, " + name, at -> load.on(new Artemis(at, bufferTimeout)));
+    return Row.of(name, "msg/s", warren.withEnvironment(slow).result())
+        .beside(PEER, artemis.withEnvironment(slow).result())
+        .atLeast(1);
   }
 
   private static void features(Subject subject, Trial.Figures figures) throws Exception {
@@ -131,16 +143,17 @@ final class WideSuite {
                 handled,
                 sends(topic, (to, i) -> to.withRoutingKey("shop.item" + i % 100 + ".sold"))));
     loads.put("JSON records", () -> rate(handled, sends(List.of(json))));
-    loads.put("draining with prefetch 1", () -> drain(handled, fair, ROUND, (to, i) -> {}));
+    loads.put("draining 20,000 with prefetch 1", () -> drain(handled, fair, ROUND, (to, i) -> {}));
     loads.put(
-        "draining one group", () -> drain(handled, plain, ROUND, (to, i) -> to.withGroup("all")));
+        "draining 20,000 of one group",
+        () -> drain(handled, plain, ROUND, (to, i) -> to.withGroup("all")));
     Workloads.measureEach(loads, figures);
-    figures.put("draining 500,000 with no sender", drain(handled, plain, BACKLOG, (to, i) -> {}));
+    figures.put("draining 500,000", drain(handled, plain, BACKLOG, (to, i) -> {}));
     List<Pipe> queues = new ArrayList<>();
     for (int i = 0; i < 1000; i++) {
       queues.add(subject.openQueue("queue" + i, body -> handled.add()));
     }
-    figures.put("1,000 queues", warmRate(handled, sends(queues)));
+    figures.put("broker, 1,000 queues", warmRate(handled, sends(queues)));
   }
 
   private static Workloads.Operation sends(
@@ -169,16 +182,23 @@ final class WideSuite {
     return rate(handled, send);
   }
 
+  /** Stores a backlog and times its drain, until enough time has been measured. */
   private static double drain(
       Tally handled,
       Subject.Route route,
       int count,
       ObjIntConsumer<OutgoingMetadata.Builder> feature) {
-    route.setPaused(true);
-    Workloads.windowed(count, sends(route, feature));
-    long start = System.nanoTime();
-    handled.awaitMore(count, () -> route.setPaused(false));
-    return count / Workloads.secondsSince(start);
+    long drained = 0;
+    double seconds = 0;
+    while (seconds * 1000 < (double) EACH.toMillis()) {
+      route.setPaused(true);
+      Workloads.windowed(count, sends(route, feature));
+      long start = System.nanoTime();
+      handled.awaitMore(count, () -> route.setPaused(false));
+      seconds += Workloads.secondsSince(start);
+      drained += count;
+    }
+    return (double) drained / seconds;
   }
 
   private static void senders(Subject subject, Trial.Figures figures) throws Exception {
@@ -189,11 +209,8 @@ final class WideSuite {
     }
   }
 
-  private static void slowDisk(Subject subject, Trial.Figures figures) throws Exception {
-    Tally handled = new Tally();
-    Subject.Route route = subject.open(Subject.Way.PLAIN, body -> handled.add());
-    figures.put("a 2 ms sync, pipelined", warmRate(handled, sends(route, (to, i) -> {})));
-    figures.put("a 2 ms sync, 64 senders", awaiting(handled, route, 64, 50));
+  private static double pipelined(Tally handled, Subject.Route route) {
+    return warmRate(handled, sends(route, (to, i) -> {}));
   }
 
   private static double awaiting(Tally handled, Subject.Route route, int senders, int each)

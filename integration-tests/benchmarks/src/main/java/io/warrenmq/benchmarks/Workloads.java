@@ -8,6 +8,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.DoubleSupplier;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
 
@@ -20,6 +21,9 @@ public final class Workloads {
 
   private static final int ROUND = 50_000;
   private static final Duration MEASURED = Duration.ofSeconds(4);
+
+  /** Artemis keeps due times in whole milliseconds. */
+  private static final Duration ROUNDING = Duration.ofMillis(2);
 
   private Workloads() {}
 
@@ -98,16 +102,11 @@ public final class Workloads {
     byte[] body = body(bodyBytes);
     int scale = Math.max(1, bodyBytes / 1024);
     int round = ROUND / scale / subscribers;
-    Runnable sendAndDrain =
-        () -> {
-          long wanted = handled.count() + (long) round * subscribers;
-          windowed(
-              round,
-              Math.max(16, WINDOW / scale),
-              (i, done) -> pipe.send(body, Duration.ZERO, done));
-          handled.await(wanted);
-        };
-    return roundsPerSecond(sendAndDrain) * round * subscribers;
+    int window = Math.max(16, WINDOW / scale);
+    Runnable send =
+        () -> windowed(round, window, (i, done) -> pipe.send(body, Duration.ZERO, done));
+    long deliveries = (long) round * subscribers;
+    return roundsPerSecond(() -> handled.awaitMore(deliveries, send)) * (double) deliveries;
   }
 
   /** Messages a second, each sent once the one before is confirmed. */
@@ -116,15 +115,8 @@ public final class Workloads {
     Pipe pipe = opener.open(received -> handled.add());
     byte[] body = body();
     int round = 2000;
-    Runnable sendAndDrain =
-        () -> {
-          long wanted = handled.count() + round;
-          for (int i = 0; i < round; i++) {
-            pipe.sendAndAwait(body);
-          }
-          handled.await(wanted);
-        };
-    return roundsPerSecond(sendAndDrain) * round;
+    Runnable send = () -> IntStream.range(0, round).forEach(i -> pipe.sendAndAwait(body));
+    return roundsPerSecond(() -> handled.awaitMore(round, send)) * round;
   }
 
   /** Sends a second, of delays spread at random over one to two hours. */
@@ -159,7 +151,11 @@ public final class Workloads {
     Pipe pipe =
         opener.open(
             body -> {
-              late.recordValue(Math.max(0, System.nanoTime() - ByteBuffer.wrap(body).getLong()));
+              long nanos = System.nanoTime() - ByteBuffer.wrap(body).getLong();
+              if (nanos < -ROUNDING.toNanos()) {
+                Pipe.failTrial(new IllegalStateException("A message came " + -nanos + " ns early"));
+              }
+              late.recordValue(Math.max(0, nanos));
               handled.add();
             });
     IntConsumer sendAndDrain =
