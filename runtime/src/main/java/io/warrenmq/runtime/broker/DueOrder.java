@@ -10,6 +10,7 @@ final class DueOrder {
   private static final int SLOT_BITS = Integer.SIZE - 1;
   private static final int DIGIT_BITS = 11;
   private static final int DIGIT_MASK = (1 << DIGIT_BITS) - 1;
+  private static final int BLOCK = 256;
 
   private DueOrder() {}
 
@@ -25,8 +26,18 @@ final class DueOrder {
       spare = packed;
       packed = sorted;
     }
-    for (long each : packed) {
-      action.accept((int) each & Integer.MAX_VALUE);
+    for (int from = 0; from < packed.length; from += BLOCK) {
+      visit(entries, packed, from, Math.min(packed.length, from + BLOCK), action);
+    }
+  }
+
+  /** This order jumps about in memory, and cache misses overlap only in a tight loop. */
+  private static void visit(Entries entries, long[] packed, int from, int to, IntConsumer action) {
+    for (int i = from; i < to; i++) {
+      entries.prefetch((int) packed[i] & Integer.MAX_VALUE);
+    }
+    for (int i = from; i < to; i++) {
+      action.accept((int) packed[i] & Integer.MAX_VALUE);
     }
   }
 

@@ -66,6 +66,9 @@ final class Entries {
   private final Slots.Refs<Offer> offers = slots.new Refs<>();
   private long otherBytes;
 
+  @SuppressWarnings("UnusedVariable") // Writing it keeps the compiler from dropping the reads.
+  private long prefetched;
+
   final KeyIndex keys;
   final Usage usage = new Usage();
 
@@ -192,6 +195,11 @@ final class Entries {
   /** Whether the slot still stands for that entry, and the journal still has it. */
   boolean isStored(int slot, long number) {
     return isUsed(slot) && number(slot) == number && !has(slot, CANCELLED);
+  }
+
+  /** Brings what it takes to place an entry into the processor's cache. */
+  void prefetch(int slot) {
+    prefetched += due(slot) + number(slot) + bits.get(slot) + queue(slot).id;
   }
 
   int count() {
