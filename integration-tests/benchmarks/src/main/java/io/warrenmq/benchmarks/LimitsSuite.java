@@ -19,11 +19,10 @@ final class LimitsSuite {
     }
 
     Stream<Row> beside(List<Suite> suites) {
-      return suites.stream()
-          .flatMap(suite -> suite.rows().stream())
-          .filter(row -> works.contains(row.work()))
-          .map(row -> Row.of(row.work(), row.unit(), row.figure()).beside(name, figure))
-          .distinct();
+      List<Row> rows = suites.stream().flatMap(suite -> suite.rows().stream()).toList();
+      return works.stream()
+          .flatMap(work -> rows.stream().filter(row -> row.work().equals(work)).limit(1))
+          .map(row -> Row.of(row.work(), row.unit(), row.figure()).beside(name, figure));
     }
   }
 
