@@ -9,17 +9,21 @@ import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Subscription;
+import io.warrenmq.runtime.backend.Topology;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionService;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -56,9 +60,14 @@ class BrokerThreadsTest {
     return IntStream.range(0, count).mapToObj(i -> Client.send(broker, "q", "m")).toList();
   }
 
+  /** In the order that they end, since the others may wait for good on one that has failed. */
   private void runAll(List<Callable<Void>> tasks) throws Exception {
-    for (Future<Void> task : tasks.stream().map(threads::submit).toList()) {
-      task.get();
+    CompletionService<Void> ended = new ExecutorCompletionService<>(threads);
+    for (Callable<Void> task : tasks) {
+      var unused = ended.submit(task);
+    }
+    for (int left = tasks.size(); left > 0; left--) {
+      ended.take().get();
     }
   }
 
@@ -67,6 +76,8 @@ class BrokerThreadsTest {
       throws Exception {
     int count = 20_000;
     try (Broker broker = open()) {
+      // Else the first pause could come before the first consumer has made the queue.
+      broker.declare(new Topology(Set.of("q"), Map.of(), Set.of())).get();
       List<Callable<Void>> tasks = new ArrayList<>();
       IntStream.range(0, 4).forEach(seed -> tasks.add(() -> consume(broker, seed, count)));
       tasks.add(
