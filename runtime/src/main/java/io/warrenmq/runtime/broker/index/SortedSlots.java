@@ -64,11 +64,15 @@ public final class SortedSlots {
     int index = 0;
     int at = 0;
     if (slot != first()) {
-      index = runFor(ranking.key(slot), ranking.number(slot));
+      long key = ranking.key(slot);
+      long number = ranking.number(slot);
+      index = runFor(key, number);
       at = size == 0 ? -1 : runs.get(index).indexOf(slot);
       if (at < 0) {
         throw new IllegalStateException("Slot " + slot + " is not where its rank puts it");
       }
+      // The scan would miss a rank that has changed within its run.
+      assert countUpTo(runs.get(index), key, number) == at + 1 : "Slot " + slot + " has a new rank";
     }
     Run run = runs.get(index);
     run.remove(at);
