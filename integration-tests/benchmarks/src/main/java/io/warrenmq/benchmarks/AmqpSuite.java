@@ -18,10 +18,6 @@ final class AmqpSuite {
 
   private AmqpSuite() {}
 
-  private interface Load {
-    void run(Pipe.Opener client, Trial.Figures figures) throws Exception;
-  }
-
   private record Work(String name, int ackEvery, Load load) {
     Trial on(String subject, Supplier<String> uri, String queueType) {
       return Trial.of(
@@ -66,22 +62,16 @@ final class AmqpSuite {
   }
 
   private static List<Row> rows(String uri) {
-    Load single = (client, out) -> out.put(Trial.RESULT, Workloads.oneAtATime(client));
-    Load steady = (client, out) -> Workloads.latency(client, 1000, Duration.ZERO, out);
+    Load pipelined = Load.pipelined(1, Workloads.BODY_BYTES);
     return Stream.of(
-            new Work("pipelined, an ack for 100", 100, pipelined(Workloads.BODY_BYTES))
-                .rates(uri, 4),
-            new Work("pipelined, an ack for each", 1, pipelined(Workloads.BODY_BYTES))
-                .rates(uri, 2),
-            new Work("bodies of 16 KB", 1, pipelined(16 << 10)).rates(uri, 1),
-            new Work("one send at a time", 1, single).rates(uri, 2),
-            new Work("send to consumer at 1,000/s", 1, steady).percentiles(uri))
+            new Work("pipelined, an ack for 100", 100, pipelined).rates(uri, 4),
+            new Work("pipelined, an ack for each", 1, pipelined).rates(uri, 2),
+            new Work("bodies of 16 KB", 1, Load.pipelined(1, 16 << 10)).rates(uri, 1),
+            new Work("one send at a time", 1, Load.ONE_AT_A_TIME).rates(uri, 2),
+            new Work("send to consumer at 1,000/s", 1, Load.steady(1000, Duration.ZERO))
+                .percentiles(uri))
         .flatMap(rows -> rows)
         .toList();
-  }
-
-  private static Load pipelined(int bodyBytes) {
-    return (client, out) -> out.put(Trial.RESULT, Workloads.pipelined(client, 1, bodyBytes));
   }
 
   private static String warrensUri() {

@@ -14,11 +14,6 @@ final class ArtemisSuite {
 
   private ArtemisSuite() {}
 
-  /** One workload, for any subject. */
-  private interface Load {
-    void run(Pipe.Opener opener, Trial.Figures figures) throws Exception;
-  }
-
   /** One workload on each of the three subjects. */
   private record Trio(Trial broker, Trial connector, Trial artemis) {
     static Trio of(String name, int subscribers, Duration bufferTimeout, Load load) {
@@ -50,25 +45,20 @@ final class ArtemisSuite {
   static Suite suite() {
     Trio pipelined = pipelined("pipelined", 1, Workloads.BODY_BYTES);
     Trio fanout = pipelined("fanout to 8", 8, Workloads.BODY_BYTES);
-    Trio single =
-        Trio.of(
-            "one send at a time",
-            1,
-            Artemis.ONE_AT_A_TIME,
-            (pipe, out) -> out.put(Trial.RESULT, Workloads.oneAtATime(pipe)));
+    Trio single = Trio.of("one send at a time", 1, Artemis.ONE_AT_A_TIME, Load.ONE_AT_A_TIME);
     Trio scheduling =
         Trio.of(
             "scheduling 500,000 delays",
             1,
             Artemis.PIPELINED,
             (pipe, out) -> out.put(Trial.RESULT, Workloads.scheduleWarm(pipe, PENDING)));
-    Trio lateness = Trio.of("lateness of delays", 1, Artemis.ONE_AT_A_TIME, ArtemisSuite::lateness);
+    Trio lateness = Trio.of("lateness of delays", 1, Artemis.ONE_AT_A_TIME, Load.LATENESS);
     Trio latency =
         Trio.of(
             "send to handler at 2,000/s",
             1,
             Artemis.ONE_AT_A_TIME,
-            (pipe, out) -> Workloads.latency(pipe, 2000, Duration.ZERO, out));
+            Load.steady(2000, Duration.ZERO));
     Trial warrenStarts =
         Trial.of("broker, starts", ArtemisSuite::fillWarren, ArtemisSuite::restartWarren);
     Trial artemisStarts =
@@ -105,15 +95,7 @@ final class ArtemisSuite {
   }
 
   private static Trio pipelined(String name, int subscribers, int bodyBytes) {
-    return Trio.of(
-        name,
-        subscribers,
-        Artemis.PIPELINED,
-        (pipe, out) -> out.put(Trial.RESULT, Workloads.pipelined(pipe, subscribers, bodyBytes)));
-  }
-
-  static void lateness(Pipe.Opener opener, Trial.Figures figures) throws Exception {
-    Workloads.latency(opener, 1000, Duration.ofMillis(500), figures);
+    return Trio.of(name, subscribers, Artemis.PIPELINED, Load.pipelined(subscribers, bodyBytes));
   }
 
   /** With no feature in use. */

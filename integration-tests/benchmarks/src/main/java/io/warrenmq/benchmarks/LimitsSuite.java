@@ -73,6 +73,6 @@ final class LimitsSuite {
               var unused =
                   timer.schedule(() -> handler.accept(body), delay.toNanos(), TimeUnit.NANOSECONDS);
             };
-    ArtemisSuite.lateness(opener, figures);
+    Load.LATENESS.run(opener, figures);
   }
 }
