@@ -1,15 +1,13 @@
 package io.warrenmq.runtime.connector;
 
-import static java.util.stream.Collectors.joining;
-
 import io.warrenmq.DeadLetterException;
 import io.warrenmq.NackMetadata;
 import io.warrenmq.RetryAfterException;
 import io.warrenmq.runtime.backend.DeathReason;
+import io.warrenmq.runtime.backend.FailureText;
 import io.warrenmq.runtime.backend.Outcome;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.reactive.messaging.Metadata;
 import org.jspecify.annotations.Nullable;
@@ -54,10 +52,7 @@ final class Nacks {
   }
 
   static String describe(Throwable failure) {
-    return causes(failure).stream()
-        .filter(cause -> !(cause instanceof CompletionException) || cause.getCause() == null)
-        .map(Throwable::toString)
-        .collect(joining("; caused by "));
+    return FailureText.of(failure);
   }
 
   private static List<Throwable> causes(Throwable failure) {

@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.broker.records;
 
 import io.warrenmq.runtime.backend.DeathReason;
+import io.warrenmq.runtime.backend.FailureText;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record History(@Nullable String lastFailure, @Nullable Route route, List<Death> deaths) {
   public static final History NONE = new History(null, null, List.of());
-  public static final int MAX_FAILURE_CHARACTERS = 2000;
 
   private static final int END = 0;
   private static final int LAST_FAILURE = 1;
@@ -65,8 +65,7 @@ public record History(@Nullable String lastFailure, @Nullable Route route, List<
   }
 
   public History failed(String failure) {
-    String kept = failure.substring(0, Math.min(failure.length(), MAX_FAILURE_CHARACTERS));
-    return new History(kept, route, deaths);
+    return new History(FailureText.cut(failure), route, deaths);
   }
 
   public History routed(@Nullable Route newRoute) {
