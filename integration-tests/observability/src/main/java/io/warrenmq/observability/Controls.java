@@ -2,6 +2,7 @@ package io.warrenmq.observability;
 
 import static java.util.Objects.requireNonNull;
 
+import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.vertx.ext.web.Router;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.eclipse.microprofile.reactive.messaging.Channel;
 import org.eclipse.microprofile.reactive.messaging.Message;
 
@@ -55,6 +57,7 @@ public class Controls {
             requireNonNull(emitters.get().byChannel.get(name(call)))
                 .sendMessage(Message.of(payload(call)).addMetadata(metadata(call))));
     add(router, "send", call -> warren.queue(name(call)).send(payload(call), metadata(call)));
+    add(router, "spread", call -> spread(name(call), call.request().getParam("queues")));
     add(router, "publish", call -> warren.exchange(name(call)).send(payload(call)));
     add(router, "delete", call -> warren.queue(name(call)).delete());
     add(
@@ -63,6 +66,17 @@ public class Controls {
         call ->
             warren.queue(name(call)).browse(MessageState.READY).collect().asList().map(List::size));
     add(router, "let-go", call -> Uni.createFrom().voidItem().invoke(handlers::letGo));
+  }
+
+  /** Sends one message to each of so many new queues. */
+  private Uni<Long> spread(String prefix, String queues) {
+    return Multi.createFrom()
+        .range(0, Integer.parseInt(queues))
+        .onItem()
+        .transformToUni(i -> warren.queue(prefix + i).send("x"))
+        .merge()
+        .collect()
+        .with(Collectors.counting());
   }
 
   private static void add(Router router, String verb, Function<RoutingContext, Uni<?>> action) {

@@ -45,7 +45,7 @@ final class App implements AutoCloseable {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(
-        List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-Dquarkus.warren.directory=" + directory));
+        List.of("-Xmx128m", "-XX:TieredStopAtLevel=1", "-Dquarkus.warren.directory=" + directory));
     settings.forEach(setting -> command.add("-D" + setting));
     command.addAll(List.of("-jar", "target/quarkus-app/quarkus-run.jar"));
     process =

@@ -6,7 +6,6 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.warrenmq.runtime.backend.Monitor;
-import io.warrenmq.runtime.backend.Monitor.QueueReading;
 import io.warrenmq.runtime.backend.Monitor.Reading;
 import io.warrenmq.runtime.backend.Monitor.StoreReading;
 import java.util.HashMap;
@@ -15,17 +14,19 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a set of meters for each queue that a reading has, and one for the store. */
+/** Keeps a set of meters for each tag that {@link QueueTags} gives, and one for the store. */
 final class BackendMeters {
   private final MeterRegistry registry;
   private final Monitor monitor;
   private final Readings readings;
 
   // Guarded by the readings.
-  private final Map<String, MeterGroup<QueueReading>> queues = new HashMap<>();
+  private final QueueTags tags;
+  private final Map<String, MeterGroup<QueueFigures>> queues = new HashMap<>();
   private @Nullable MeterGroup<StoreReading> store;
 
-  BackendMeters(MeterRegistry registry, Monitor monitor) {
+  BackendMeters(MeterRegistry registry, Monitor monitor, Set<String> declaredQueues) {
+    this.tags = new QueueTags(declaredQueues);
     this.registry = registry;
     this.monitor = monitor;
     this.readings = new Readings(monitor, this::show);
@@ -41,11 +42,12 @@ final class BackendMeters {
 
   private void show(Reading reading) {
     Set<String> gone = new HashSet<>(queues.keySet());
-    for (QueueReading queue : reading.queues()) {
-      String name = queue.stats().name();
-      gone.remove(name);
-      queues.computeIfAbsent(name, unused -> metersOf(queue)).update(queue);
-    }
+    tags.group(reading.queues())
+        .forEach(
+            (tag, figures) -> {
+              gone.remove(tag);
+              queues.computeIfAbsent(tag, unused -> metersOf(tag, figures)).update(figures);
+            });
     gone.forEach(name -> requireNonNull(queues.remove(name)).remove());
     if (reading.store() != null) {
       if (store == null) {
@@ -55,41 +57,47 @@ final class BackendMeters {
     }
   }
 
-  private MeterGroup<QueueReading> metersOf(QueueReading first) {
-    var meters =
-        new MeterGroup<>(registry, readings, Tags.of("queue", first.stats().name()), first);
+  private MeterGroup<QueueFigures> metersOf(String tag, QueueFigures first) {
+    var meters = new MeterGroup<>(registry, readings, Tags.of("queue", tag), first);
     meters.gauge(
-        "warren.queue.ready", null, "Due messages that wait", it -> (double) it.stats().ready());
+        "warren.queue.ready", null, "Due messages that wait", it -> (double) it.levels().ready());
     meters.gauge(
-        "warren.queue.delayed", null, "Messages not yet due", it -> (double) it.stats().delayed());
+        "warren.queue.delayed", null, "Messages not yet due", it -> (double) it.levels().delayed());
     meters.gauge(
         "warren.queue.in.flight",
         null,
         "Messages with a handler",
-        it -> (double) it.stats().inFlight());
+        it -> (double) it.levels().inFlight());
     meters.gauge(
-        "warren.queue.dead", null, "Dead letters from the queue", it -> (double) it.stats().dead());
+        "warren.queue.dead",
+        null,
+        "Dead letters from the queue",
+        it -> (double) it.levels().dead());
     meters.gauge(
-        "warren.queue.consumers", null, "Consumers of the queue", it -> it.stats().consumers());
+        "warren.queue.consumers",
+        null,
+        "Consumers of the queue",
+        it -> (double) it.levels().consumers());
     meters.gauge(
         "warren.queue.oldest.ready.age",
         "seconds",
         "How long the oldest ready message has been due",
-        it -> it.stats().oldestReadyAge().toMillis() / 1000.0);
-    meters.counter("warren.messages.sent", "Messages that came", it -> (double) it.totals().sent());
-    meters.counter("warren.messages.acked", "Messages handled", it -> (double) it.totals().acked());
+        it -> it.levels().oldestReadySeconds());
+    meters.counter("warren.messages.sent", "Messages that came", it -> (double) it.counts().sent());
+    meters.counter("warren.messages.acked", "Messages handled", it -> (double) it.counts().acked());
     meters.counter(
         "warren.messages.retried",
         "Failed attempts that another follows",
-        it -> (double) it.totals().retried());
+        it -> (double) it.counts().retried());
     meters.counter(
         "warren.messages.dead.lettered",
         "Messages that became dead letters",
-        it -> (double) it.totals().deadLettered());
+        it -> (double) it.counts().deadLettered());
     meters.timer(
         "warren.messages.lateness",
         "From a due time to the start of the attempt",
-        it -> it.totals().lateness());
+        it -> it.counts().attempts(),
+        it -> it.counts().latenessMicros());
     return meters;
   }
 
@@ -111,7 +119,11 @@ final class BackendMeters {
         "warren.broadcasts.unheard",
         "Broadcasts that no queue heard",
         it -> (double) it.unheardBroadcasts());
-    meters.timer("warren.store.sync", "Waits for the disk to sync", StoreReading::syncs);
+    meters.timer(
+        "warren.store.sync",
+        "Waits for the disk to sync",
+        it -> it.syncs().count(),
+        it -> it.syncs().totalMicros());
     return meters;
   }
 }

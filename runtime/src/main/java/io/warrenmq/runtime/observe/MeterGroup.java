@@ -6,12 +6,11 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import io.warrenmq.runtime.backend.Timing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,13 +56,14 @@ final class MeterGroup<T> {
             .register(registry));
   }
 
-  void timer(String name, String description, Function<T, Timing> timing) {
+  void timer(
+      String name, String description, ToLongFunction<T> count, ToDoubleFunction<T> totalMicros) {
     meters.add(
         FunctionTimer.builder(
                 name,
                 this,
-                it -> timing.apply(fresh()).count(),
-                it -> timing.apply(fresh()).totalMicros(),
+                it -> count.applyAsLong(fresh()),
+                it -> totalMicros.applyAsDouble(fresh()),
                 TimeUnit.MICROSECONDS)
             .description(description)
             .tags(tags)

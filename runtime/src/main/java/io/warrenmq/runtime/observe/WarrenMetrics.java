@@ -3,9 +3,11 @@ package io.warrenmq.runtime.observe;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.StartupEvent;
 import io.warrenmq.runtime.backend.Monitor;
+import io.warrenmq.runtime.backend.Topology;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Binds the back end's meters once it is open and the application's registries are set up. */
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public class WarrenMetrics {
   private final Provider<MeterRegistry> registry;
   private @Nullable Monitor monitor;
+  private Set<String> declaredQueues = Set.of();
   private boolean started;
 
   /** Micrometer holds what its meters read only weakly. */
@@ -28,6 +31,10 @@ public class WarrenMetrics {
     bindWhenReady();
   }
 
+  synchronized void declared(@Observes Topology topology) {
+    declaredQueues = topology.queues();
+  }
+
   /** After the channels have declared their queues. */
   synchronized void started(@Observes StartupEvent event) {
     started = true;
@@ -36,7 +43,7 @@ public class WarrenMetrics {
 
   private void bindWhenReady() {
     if (started && monitor != null && meters == null) {
-      meters = new BackendMeters(registry.get(), monitor);
+      meters = new BackendMeters(registry.get(), monitor, declaredQueues);
       meters.bind();
     }
   }

@@ -1,0 +1,70 @@
+package io.warrenmq.runtime.observe;
+
+import io.warrenmq.runtime.backend.Monitor.QueueReading;
+import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.backend.Totals;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Decides which queues have meters of their own, and adds up the rest. Queues can be made at run
+ * time, so nothing else bounds their number. A queue keeps its tag for as long as it exists.
+ */
+final class QueueTags {
+  private static final int MOST_UNDECLARED = 500;
+  private static final String THE_REST = "(other)";
+
+  private final Set<String> declared = new HashSet<>();
+  private Set<String> undeclared = Set.of();
+  private Set<Totals> rest = Set.of();
+
+  /** Of the deleted queues among the rest, since a counter must not fall. */
+  private QueueFigures.Counts deleted = QueueFigures.Counts.NONE;
+
+  /** The channels' queues and their usual dead-letter queues always have their own meters. */
+  QueueTags(Set<String> declaredQueues) {
+    for (String name : declaredQueues) {
+      declared.add(name);
+      declared.add(QueuePolicy.DEFAULT.deadLetterQueue(name));
+    }
+  }
+
+  /** The figures of one reading, by tag. */
+  Map<String, QueueFigures> group(List<QueueReading> queues) {
+    Set<String> named =
+        queues.stream()
+            .map(queue -> queue.stats().name())
+            .filter(undeclared::contains)
+            .collect(Collectors.toCollection(HashSet::new));
+    Set<Totals> summed = new HashSet<>();
+    Map<String, QueueFigures> byTag = new HashMap<>();
+    for (QueueReading queue : queues) {
+      String name = queue.stats().name();
+      boolean own = declared.contains(name) || named.contains(name);
+      if (!own
+          && named.size() < MOST_UNDECLARED
+          && !rest.contains(queue.totals())
+          && !name.equals(THE_REST)) {
+        own = named.add(name);
+      }
+      if (!own) {
+        summed.add(queue.totals());
+      }
+      byTag.merge(own ? name : THE_REST, QueueFigures.of(queue), QueueFigures::plus);
+    }
+    for (Totals totals : rest) {
+      if (!summed.contains(totals)) {
+        deleted = deleted.plus(QueueFigures.Counts.of(totals));
+      }
+    }
+    undeclared = named;
+    rest = summed;
+    byTag.computeIfPresent(
+        THE_REST, (tag, sum) -> new QueueFigures(sum.levels(), sum.counts().plus(deleted)));
+    return byTag;
+  }
+}
