@@ -19,6 +19,7 @@ public class Commands {
   @Inject Steering steering;
   @Inject Load load;
   @Inject Churn churn;
+  @Inject LargeMessages large;
   @Inject Instance<Orders> orders;
 
   void start(@Observes StartupEvent event) {
@@ -46,6 +47,7 @@ public class Commands {
     return switch (command) {
       case "load" -> load.send(number(arguments, 0), number(arguments, 1), number(arguments, 2));
       case "churn" -> churn.besideTimers(number(arguments, 0), number(arguments, 1));
+      case "large" -> large.send(arguments.get(0), number(arguments, 1), number(arguments, 2));
       case "backup" -> steering.backup(Path.of(arguments.get(0)));
       case "fill" -> churn.untilRefused();
       case "order" -> orders.get().place(number(arguments, 0), arguments.get(1));

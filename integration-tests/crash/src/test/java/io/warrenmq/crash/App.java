@@ -47,9 +47,19 @@ final class App implements AutoCloseable {
                 .toArray(String[]::new)));
   }
 
+  /** The same with these options of the JVM, which name its heap and its collector. */
+  static App startWith(Path home, String... options) {
+    return launch(home, java(List.of(options), "quarkus.warren.directory=store"));
+  }
+
   static List<String> java(String... settings) {
+    return java(List.of("-Xmx512m", "-XX:+UseSerialGC"), settings);
+  }
+
+  private static List<String> java(List<String> options, String... settings) {
     return Stream.of(
-            Stream.of(JAVA.toString(), "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"),
+            Stream.of(JAVA.toString(), "-XX:TieredStopAtLevel=1"),
+            options.stream(),
             Stream.of(settings).map(setting -> "-D" + setting),
             Stream.of("-jar", JAR.toString()))
         .flatMap(words -> words)

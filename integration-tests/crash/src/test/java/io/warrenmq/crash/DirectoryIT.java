@@ -32,6 +32,20 @@ class DirectoryIT {
   }
 
   @Test
+  void theStoreStopsAndSaysWhyWhenItsDirectoryIsRemoved() throws Exception {
+    try (App app = App.start(home)) {
+      app.run("send work before");
+      Path store = home.toRealPath().resolve("store");
+
+      assertThat(new ProcessBuilder("rm", "-rf", store.toString()).start().waitFor()).isZero();
+
+      app.until("the report", () -> app.log().contains("removed"));
+      assertThat(app.ask("send work after")).contains("needs a restart", store.toString());
+      app.terminate();
+    }
+  }
+
+  @Test
   void aBackupIsRestoredByPointingTheDirectoryAtIt() {
     List<String> timers;
     try (App app = App.start(home)) {

@@ -2,7 +2,10 @@ package io.warrenmq.runtime.backend;
 
 import io.warrenmq.WarrenException;
 
-/** Hears the end of one send, exactly once. A refusal may come on the caller's own thread. */
+/**
+ * Hears the end of one send, exactly once. A refusal may come on the caller's own thread. A call
+ * that throws {@link OutOfMemoryError} does not count, and a refusal may follow it.
+ */
 public interface Confirm {
   /** The message is synced to disk. */
   void stored(MessageId id);

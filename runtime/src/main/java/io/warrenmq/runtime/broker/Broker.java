@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.broker;
 
+import static io.warrenmq.runtime.broker.FaultLog.LOG;
+
 import io.warrenmq.Feature;
 import io.warrenmq.TestClock;
 import io.warrenmq.WarrenException;
@@ -22,6 +24,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -31,6 +34,9 @@ import java.util.function.Consumer;
  * The embedded back end. Any thread may call it; all that it does happens in the {@link Engine}.
  */
 public final class Broker implements Backend {
+  /** How long a stop waits for a disk that does not answer. */
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(20);
+
   private final Engine engine;
   private final Administration administration;
   private final Runnable awaitStop;
@@ -54,7 +60,7 @@ public final class Broker implements Backend {
 
   private static Broker start(Path directory, BrokerSettings settings, Time time) {
     try {
-      return start(FileDisk.lock(directory), settings, time);
+      return start(FileDisk.lock(directory), settings, time, STOP_PATIENCE);
     } catch (IOException | UncheckedIOException e) {
       throw new WarrenException(
           "Cannot open the data directory %s: %s. Make it a directory that this user can write to, or set quarkus.warren.directory"
@@ -63,26 +69,40 @@ public final class Broker implements Backend {
     }
   }
 
-  static Broker start(Disk disk, BrokerSettings settings, Time time) throws IOException {
-    BrokerThreads threads = new BrokerThreads();
+  static Broker start(Disk disk, BrokerSettings settings, Time time, Duration stopPatience)
+      throws IOException {
+    Mailbox mailbox = new Mailbox();
+    BrokerThreads threads = new BrokerThreads(mailbox);
     Runnable awaitStop =
         () -> {
-          try (disk) {
-            threads.join();
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
+          if (threads.join(stopPatience)) {
+            closeFiles(disk);
+          } else {
+            // The lock must outlast every write, so the files stay open until the process ends.
+            String reason =
+                "The disk did not answer within %d ms of the stop"
+                    .formatted(stopPatience.toMillis());
+            mailbox.abort(new WarrenException(reason));
+            LOG.errorf("%s. Warren has stopped waiting; all that it confirmed is stored", reason);
           }
         };
     try {
-      Mailbox mailbox = new Mailbox();
       Journal.Parts parts =
-          new Journal.Parts(disk, Sizes.DEFAULT, threads.workers(mailbox), new SecureRandom());
+          new Journal.Parts(disk, Sizes.DEFAULT, threads.workers(), new SecureRandom());
       Engine engine = new Engine(settings, time, parts, mailbox);
       threads.start(engine);
       return new Broker(engine, threads.backups(), awaitStop);
     } catch (IOException | RuntimeException | Error e) {
       awaitStop.run();
       throw e;
+    }
+  }
+
+  private static void closeFiles(Disk disk) {
+    try {
+      disk.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -163,9 +183,7 @@ public final class Broker implements Backend {
 
   @Override
   public void close() {
-    if (!engine.isStopped()) {
-      engine.requestClose();
-    }
+    engine.requestClose();
     awaitStop.run();
   }
 }

@@ -24,7 +24,10 @@ public record BrokerSettings(
     long heap = Runtime.getRuntime().maxMemory();
     return new BrokerSettings(
         name -> QueuePolicy.DEFAULT,
-        16 << 20,
+
+        // A larger message could be stored, but not read and decoded beside the other queues'
+        // messages.
+        (int) Math.min(16 << 20, heap / 8),
         Math.min(64 << 20, heap / 8),
         heap / 2,
         0,

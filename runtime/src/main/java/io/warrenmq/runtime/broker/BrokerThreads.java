@@ -2,11 +2,8 @@ package io.warrenmq.runtime.broker;
 
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.journal.Workers;
-import java.util.List;
+import java.time.Duration;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 
 /** The thread that takes the engine's turns, and the journal's workers. */
 final class BrokerThreads {
@@ -22,22 +19,23 @@ final class BrokerThreads {
   /** No alarm rings when the wall clock jumps, so it is looked at this often. */
   private static final long LONGEST_SLEEP = 500 * Micros.MILLISECOND;
 
-  private final ExecutorService syncer = worker("warren-sync");
-  private final ExecutorService reader = worker("warren-read");
-  private final ExecutorService filer = worker("warren-files");
-  private final ExecutorService backups = worker("warren-backup");
-  private final ExecutorService turns = worker("warren-broker");
+  private final Mailbox mailbox;
+  private final WorkerThread syncer;
+  private final WorkerThread reader;
+  private final WorkerThread filer;
+  private final WorkerThread backups;
+  private final WorkerThread turns;
 
-  private static ExecutorService worker(String name) {
-    return Executors.newSingleThreadExecutor(
-        task -> {
-          Thread thread = new Thread(null, task, name, 0, false);
-          thread.setDaemon(true);
-          return thread;
-        });
+  BrokerThreads(Mailbox mailbox) {
+    this.mailbox = mailbox;
+    syncer = new WorkerThread("warren-sync", mailbox);
+    reader = new WorkerThread("warren-read", mailbox);
+    filer = new WorkerThread("warren-files", mailbox);
+    backups = new WorkerThread("warren-backup", mailbox);
+    turns = new WorkerThread("warren-broker", mailbox);
   }
 
-  Workers workers(Mailbox mailbox) {
+  Workers workers() {
     return new Workers(syncer, reader, filer, mailbox::complete);
   }
 
@@ -50,8 +48,12 @@ final class BrokerThreads {
         () -> {
           while (!engine.isStopped()) {
             boolean asked = engine.turn();
-            if (!engine.hasWork() && !engine.isStopped()) {
-              rest(engine, asked);
+            try {
+              if (!engine.hasWork() && !engine.isStopped()) {
+                rest(engine, asked);
+              }
+            } catch (RuntimeException | Error e) {
+              mailbox.abort(e);
             }
           }
         });
@@ -75,23 +77,19 @@ final class BrokerThreads {
     engine.mailbox.await(asked ? Math.min(sleep, DOZE) : sleep, asked, engine::hasWork);
   }
 
-  /** Waits for the engine to stop, and then for the workers. A backup under way fails. */
-  void join() {
-    boolean interrupted = Thread.interrupted();
-    for (ExecutorService executor : List.of(turns, syncer, reader, filer)) {
-      executor.shutdown();
-      // The lock must outlast every write, so an interrupt cannot cut this short.
-      while (!executor.isTerminated()) {
-        try {
-          executor.awaitTermination(1, TimeUnit.MINUTES);
-        } catch (InterruptedException e) {
-          interrupted = true;
-        }
-      }
-    }
-    backups.shutdown();
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+  /**
+   * Waits for the engine to stop, and then for the workers. A backup under way fails.
+   *
+   * @return false if one of them is still at work after that long
+   */
+  boolean join(Duration patience) {
+    long deadline = System.nanoTime() + patience.toNanos();
+    boolean ended =
+        turns.finishBy(deadline)
+            && syncer.finishBy(deadline)
+            && reader.finishBy(deadline)
+            && filer.finishBy(deadline);
+    backups.finish();
+    return ended;
   }
 }

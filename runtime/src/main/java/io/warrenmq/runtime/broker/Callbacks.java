@@ -2,19 +2,25 @@ package io.warrenmq.runtime.broker;
 
 import static io.warrenmq.runtime.broker.FaultLog.LOG;
 
-/** Runs what a front end handed in. A fault there must not stop the store. */
+/**
+ * Runs what a front end handed in. A fault there does not stop the store, unless the heap is full:
+ * the callback may then have failed to tell a caller who waits, and only a stop tells them all.
+ */
 final class Callbacks {
 
   private Callbacks() {}
 
-  /** Returns whether it ended normally. */
-  static boolean run(Runnable callback) {
+  static void run(Runnable callback) {
     try {
       callback.run();
-      return true;
-    } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
-      LOG.error("A sender or a consumer failed to take a call from the broker", e);
-      return false;
+    } catch (OutOfMemoryError e) {
+      throw e;
+    } catch (RuntimeException | Error e) {
+      report(e);
     }
+  }
+
+  static void report(Throwable fault) {
+    LOG.error("A sender or a consumer failed to take a call from the broker", fault);
   }
 }

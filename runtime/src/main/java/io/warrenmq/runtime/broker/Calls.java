@@ -94,6 +94,8 @@ final class Calls {
   }
 
   void abandonAll(WarrenException reason) {
-    open.forEach(answer -> answer.future.completeExceptionally(reason));
+    for (Answer<?> answer : open) {
+      answer.future.completeExceptionally(reason);
+    }
   }
 }

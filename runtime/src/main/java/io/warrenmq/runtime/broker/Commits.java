@@ -137,9 +137,17 @@ final class Commits {
   }
 
   void abandonAll(WarrenException reason) {
-    waiting.forEach(batch -> batch.replies().forEach(reply -> reply.abandon(reason)));
-    ofThisTurn.forEach(reply -> reply.abandon(reason));
+    for (Batch batch : waiting) {
+      abandon(batch.replies(), reason);
+    }
+    abandon(ofThisTurn, reason);
     waiting.clear();
     ofThisTurn.clear();
+  }
+
+  private static void abandon(List<Reply> replies, WarrenException reason) {
+    for (Reply reply : replies) {
+      reply.abandon(reason);
+    }
   }
 }

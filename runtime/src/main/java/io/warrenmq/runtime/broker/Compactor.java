@@ -56,6 +56,9 @@ final class Compactor {
     if (engine.ledger.isMeasureStale()) {
       engine.ledger.measure(engine.catalog.definitions());
     }
+    if (!journal.canOverwrite(Journal.SEGMENT_OVERHEAD + engine.ledger.definitionBytes())) {
+      return;
+    }
     while (journal.oldestSegment() != journal.activeSegment()
         && entries.usage.entriesIn(journal.oldestSegment()) == 0) {
       if (!saveDefinitions()) {

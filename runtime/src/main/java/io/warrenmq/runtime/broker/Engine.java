@@ -1,13 +1,15 @@
 package io.warrenmq.runtime.broker;
 
 import static io.warrenmq.runtime.broker.FaultLog.LOG;
-import static java.util.Objects.requireNonNullElse;
 
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.journal.Journal;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.concurrent.locks.LockSupport;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All of the broker's state, and the turn that moves it on. One thread takes the turns. No step of
@@ -15,11 +17,13 @@ import java.util.random.RandomGenerator;
  * another.
  */
 final class Engine {
-  private static final String STOPPED = "Warren's store has stopped, and needs a restart";
+  static final String STOPPED = "Warren's store has stopped, and needs a restart";
   private static final int COMMANDS_A_TURN = 1024;
   private static final int BYTES_A_TURN = 4 << 20;
   private static final int ENTRIES_A_TURN = 8192;
   private static final int STEPS_A_TURN = 16;
+  private static final long FILE_CHECK_INTERVAL = 250 * Micros.MILLISECOND;
+  private static final long FULL_HEAP_RETRY_NANOS = 100_000_000;
 
   final BrokerSettings settings;
   final Time time;
@@ -38,6 +42,7 @@ final class Engine {
   final Admission admission;
   final Intake intake;
   final Feeds feeds;
+  final BodyMemory bodyMemory = new BodyMemory();
   final Settlements settlements;
   final Trials trials;
   final Mover mover;
@@ -52,11 +57,17 @@ final class Engine {
   private final ArrayDeque<Queue> awake = new ArrayDeque<>();
   private final ArrayDeque<Runnable> steps = new ArrayDeque<>();
   private final ArrayDeque<Command> putOff = new ArrayDeque<>();
+  private final Alarms.Alarm fileCheck;
   private long now;
   private boolean stalled;
   private boolean hasRoom = true;
   private boolean expectsAnswer;
   private volatile boolean stopped;
+  private volatile boolean closeRequested;
+
+  /** Freed at a failure, so that callers can be told even if the heap stays full. */
+  @SuppressWarnings("UnusedVariable")
+  private byte @Nullable [] heapForFailure = new byte[1_000_000];
 
   /** Recovers the store. The parts keep this engine, and must not use it while they are made. */
   Engine(BrokerSettings settings, Time time, Journal.Parts parts, Mailbox mailbox)
@@ -89,6 +100,14 @@ final class Engine {
     commits = new Commits(journal, time, realAlarms);
     now = time.wall();
     restore.finish();
+    fileCheck = realAlarms.create(this::checkFiles);
+    fileCheck.ringIn(FILE_CHECK_INTERVAL);
+  }
+
+  /** Writes and syncs go on succeeding in a file that has been deleted. */
+  private void checkFiles() {
+    journal.checkFiles();
+    fileCheck.ringIn(FILE_CHECK_INTERVAL);
   }
 
   /** The wall clock, as last read. Never later than the true time, so nothing falls due early. */
@@ -116,8 +135,14 @@ final class Engine {
     if (stopped) {
       return false;
     }
+    Throwable abortedBy = mailbox.abortedBy();
+    if (abortedBy != null) {
+      fail(abortedBy);
+      return false;
+    }
     try {
       freshNow();
+      journal.forgetFreeSpace();
       runCompletions();
       boolean asked = runCommands();
       if (!stopped) {
@@ -237,19 +262,27 @@ final class Engine {
 
   /** Stops cleanly, after all that was posted before. Any thread may ask. */
   void requestClose() {
-    mailbox.post(
-        new Command() {
-          @Override
-          public boolean run(Engine engine) {
-            close();
-            return true;
-          }
+    closeRequested = true;
+    if (stopped) {
+      return;
+    }
+    try {
+      mailbox.post(
+          new Command() {
+            @Override
+            public boolean run(Engine engine) {
+              close();
+              return true;
+            }
 
-          @Override
-          public boolean needsNoRoom() {
-            return true;
-          }
-        });
+            @Override
+            public boolean needsNoRoom() {
+              return true;
+            }
+          });
+    } catch (OutOfMemoryError e) {
+      mailbox.abort(e);
+    }
   }
 
   void stopDeliveries() {
@@ -272,18 +305,42 @@ final class Engine {
   private void fail(Throwable cause) {
     // First what takes no memory, since that may be what has run out.
     stopped = true;
+    heapForFailure = null;
     status.failed(STOPPED);
-    String reason = STOPPED + ": " + requireNonNullElse(cause.getMessage(), cause);
-    status.failed(reason);
-    stop(new WarrenException(reason, cause));
-    LOG.fatal(reason, cause);
+    while (!reportFailure(cause) && !closeRequested) {
+      LockSupport.parkNanos(FULL_HEAP_RETRY_NANOS);
+    }
   }
 
+  /**
+   * Fails every caller, and returns false if the heap was too full for that. Nothing here may use a
+   * lambda or join strings with +: their first use links code, which a full heap can break for
+   * good.
+   */
+  private boolean reportFailure(Throwable cause) {
+    try {
+      String detail =
+          cause instanceof Error || cause.getMessage() == null
+              ? cause.toString()
+              : cause.getMessage();
+      String reason = String.join(": ", STOPPED, detail);
+      status.failed(reason);
+      stop(new WarrenException(reason, cause));
+      LOG.fatal(reason, cause);
+      return true;
+    } catch (OutOfMemoryError stillFull) {
+      return false;
+    }
+  }
+
+  /** May be run again, and then tells only those whom it has not told. */
   private void stop(WarrenException reason) {
     stopped = true;
     commits.abandonAll(reason);
     intake.abandonWaiting(reason);
-    putOff.forEach(command -> command.abandon(reason));
+    for (Command command : putOff) {
+      command.abandon(reason);
+    }
     mailbox.close(reason);
     calls.abandonAll(reason);
   }

@@ -27,6 +27,7 @@ final class Feed {
   final Audience audience;
 
   private final Entries entries;
+  private final BodyMemory memory;
   private final ArrayDeque<Offer> staged = new ArrayDeque<>(0);
   private final List<Offer> offers = new ArrayList<>();
   private volatile long leaseMicros;
@@ -38,9 +39,10 @@ final class Feed {
     this.engine = engine;
     this.queue = queue;
     entries = engine.entries;
+    memory = engine.bodyMemory;
     leases = new Leases(engine, this);
     audience = new Audience(engine, this);
-    handoff = new Handoff(() -> post(queue::wake));
+    handoff = new Handoff(this);
   }
 
   void apply(QueuePolicy policy) {
@@ -86,6 +88,16 @@ final class Feed {
         });
   }
 
+  /** From any thread. The action runs after that much real time. */
+  void postIn(long micros, Runnable action) {
+    post(() -> engine.realAlarms.create(action).ringIn(micros));
+  }
+
+  /** From any thread, when a change to the handoff was cut short and an offer may be lost in it. */
+  void abort(Error cause) {
+    engine.mailbox.abort(cause);
+  }
+
   /** Reserves ready entries as far as the limits allow, and returns how many. */
   int fill() {
     SlotList reserved = new SlotList();
@@ -93,7 +105,7 @@ final class Feed {
       // Topping up in large steps keeps reads and records in batches.
       boolean toppingUp = ahead() <= AHEAD / 2;
       while (!queue.ready.isEmpty() && engine.trials.admits(this, queue.ready.first())) {
-        if (hasRoom(toppingUp ? AHEAD : AHEAD / 2)) {
+        if (hasRoom(queue.ready.first(), toppingUp ? AHEAD : AHEAD / 2)) {
           Offer offer = reserve(queue.ready.first());
           staged.add(offer);
           reserved.add(offer.slot);
@@ -103,6 +115,7 @@ final class Feed {
       }
     }
     engine.trials.filled(this);
+    memory.doneAsking(queue);
     if (reserved.size() > 0) {
       leases.started();
       engine.feeds.staged(this);
@@ -112,7 +125,8 @@ final class Feed {
   }
 
   boolean hasMemoryToPoll() {
-    return queue.ready.isEmpty() || engine.feeds.allowsPoll(bytes);
+    return queue.ready.isEmpty()
+        || memory.allowsPoll(bytes, Offer.bytesOf(entries, queue.ready.first()));
   }
 
   /** Reserves entries that will not pass through the handoff. The caller loads them. */
@@ -129,6 +143,7 @@ final class Feed {
         && !queue.ready.isEmpty()
         && polled.size() < most
         && polledBytes < Loader.BATCH_BYTES
+        && (polled.isEmpty() || hasMemoryToPoll())
         && isWithinRate()) {
       Offer offer = reserve(queue.ready.first());
       polled.add(offer);
@@ -164,9 +179,9 @@ final class Feed {
    * Whatever says no sees to it that the queue is woken. Consumers empty the buffer meanwhile, so
    * that cannot be left to a second look. Publishing what is staged wakes it too.
    */
-  private boolean hasRoom(int mostAhead) {
+  private boolean hasRoom(int slot, int mostAhead) {
     if (ahead() < mostAhead) {
-      return (offers.size() < audience.size() || hasMemory()) && isWithinRate();
+      return isWithinRate() && hasMemory(Offer.bytesOf(entries, slot));
     }
     if (staged.isEmpty()) {
       handoff.refillAt(AHEAD / 2);
@@ -174,11 +189,15 @@ final class Feed {
     return false;
   }
 
-  private boolean hasMemory() {
-    if (bytes >= engine.feeds.maxBytesOfOne() || !engine.feeds.hasMemoryFor(queue)) {
+  private boolean hasMemory(int size) {
+    boolean consumerHasNone = offers.size() < audience.size();
+    if (memory.allowsReadAhead(bytes, size) || (consumerHasNone && memory.isSmall(size))) {
+      return true;
+    }
+    if (!memory.allows(queue, bytes, size, consumerHasNone)) {
       return false;
     }
-    boolean wanted = engine.feeds.mayReadAhead() || handoff.room() > ahead();
+    boolean wanted = handoff.room() > ahead();
     if (!wanted && staged.isEmpty()) {
       handoff.refillOnRoom();
     }
@@ -210,7 +229,7 @@ final class Feed {
     offer.indexInFeed = offers.size();
     offers.add(offer);
     bytes += offer.bytes;
-    engine.feeds.countBytes(offer.bytes);
+    memory.reserved(offer);
     engine.ledger.take(slot);
     engine.trials.reserved(offer);
     RateLimiter rate = limiter;
@@ -233,11 +252,11 @@ final class Feed {
 
   /** Frees the body of a claimed offer, unless a failure would have to be stored with it. */
   void unload(Offer offer) {
-    if (holds(offer) && queue.rules().clientsOwn()) {
+    if (holds(offer) && queue.rules().clientsOwn() && !leases.hasLapsed(offer)) {
       int freed = offer.bytes - Offer.OVERHEAD_BYTES;
       offer.bytes -= freed;
       bytes -= freed;
-      engine.feeds.countBytes(-freed);
+      memory.free(freed);
       offer.load(new Body(offer.id(), offer.history(), NO_BYTES));
       if (!queue.ready.isEmpty()) {
         queue.wake();
@@ -322,7 +341,7 @@ final class Feed {
     }
     entries.setOffer(offer.slot, null);
     bytes -= offer.bytes;
-    engine.feeds.countBytes(-offer.bytes);
+    memory.ended(offer);
     engine.trials.ended(offer);
     RateLimiter rate = limiter;
     if (rate != null) {

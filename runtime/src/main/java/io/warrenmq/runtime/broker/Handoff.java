@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.broker;
 
+import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.backend.Outcome;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -14,7 +16,9 @@ final class Handoff {
   /** So that a client that has stopped reading sits on little of the queue's memory. */
   private static final long REMOTE_BYTES_A_REQUEST = 1 << 20;
 
-  private final Runnable refill;
+  private static final long SUSPENSION = Micros.SECOND;
+
+  private final Feed feed;
   private final ArrayDeque<Offer> buffer = new ArrayDeque<>(0);
 
   /** The consumers that can take an offer now, in turn. */
@@ -26,8 +30,8 @@ final class Handoff {
   private boolean dispatching;
   private @Nullable Taker onlyServed;
 
-  Handoff(Runnable refill) {
-    this.refill = refill;
+  Handoff(Feed feed) {
+    this.feed = feed;
   }
 
   /** One consumer. */
@@ -40,6 +44,7 @@ final class Handoff {
     private long credit;
     private int holding;
     private boolean inLine;
+    private boolean suspended;
     private boolean closed;
 
     /** {@code onLeave} hears whether what was claimed is to be given back too. */
@@ -59,8 +64,12 @@ final class Handoff {
       synchronized (Handoff.this) {
         credit = credit + count < 0 ? Long.MAX_VALUE : credit + count;
         bytesSinceRequest = 0;
-        lineUp();
-        dispatch();
+        try {
+          lineUp();
+          dispatch();
+        } catch (OutOfMemoryError e) {
+          feed.abort(e);
+        }
       }
     }
 
@@ -85,7 +94,7 @@ final class Handoff {
     private void lineUp() {
       boolean hasBytes =
           !remote || credit == Long.MAX_VALUE || bytesSinceRequest < REMOTE_BYTES_A_REQUEST;
-      if (!inLine && !closed && credit > 0 && holding < prefetch && hasBytes) {
+      if (!inLine && !closed && !suspended && credit > 0 && holding < prefetch && hasBytes) {
         inLine = true;
         willing.add(this);
       }
@@ -98,8 +107,31 @@ final class Handoff {
       bytesSinceRequest += offer.bytes;
       offer.taker = this;
       lineUp();
-      if (!Callbacks.run(() -> receiver.accept(offer))) {
-        close();
+      try {
+        receiver.accept(offer);
+      } catch (RuntimeException | Error e) {
+        suspend(offer);
+        Callbacks.report(e);
+      }
+    }
+
+    /**
+     * The receiver has thrown. Other consumers get the offer, and this one is tried again later.
+     */
+    private void suspend(Offer offer) {
+      suspended = true;
+      inLine = false;
+      willing.remove(this);
+      credit += credit == Long.MAX_VALUE ? 0 : 1;
+      offer.settle(Outcome.RELEASE);
+      feed.postIn(SUSPENSION, this::resume);
+    }
+
+    private void resume() {
+      synchronized (Handoff.this) {
+        suspended = false;
+        lineUp();
+        dispatch();
       }
     }
   }
@@ -208,7 +240,7 @@ final class Handoff {
     if (size <= refillAt || (refillOnRoom && room() > 0)) {
       refillAt = -1;
       refillOnRoom = false;
-      refill.run();
+      feed.post(feed.queue::wake);
     }
   }
 }

@@ -56,6 +56,8 @@ final class Leases {
       feed.queue.groups.stall(offer.stalledGroup);
     }
     lapsed.add(offer);
+    // The offer is about to end, but its handler still has the body.
+    engine.bodyMemory.add(offer.bytes);
     engine.status.countStuck(feed.queue.name(), 1);
     feed.handoff.remove(offer);
     Outcome retry = new Outcome.Retry("The lease lapsed before the handler ended", null);
@@ -63,8 +65,13 @@ final class Leases {
     Callbacks.run(offer.onLapse());
   }
 
+  boolean hasLapsed(Offer offer) {
+    return lapsed.contains(offer);
+  }
+
   void handlerEnded(Offer offer) {
     if (lapsed.remove(offer)) {
+      engine.bodyMemory.free(offer.bytes);
       engine.status.countStuck(feed.queue.name(), -1);
       if (offer.stalledGroup != null) {
         feed.queue.groups.unstall(offer.stalledGroup);

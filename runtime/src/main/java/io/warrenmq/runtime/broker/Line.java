@@ -59,6 +59,9 @@ final class Line {
     } catch (WarrenException refusal) {
       confirm.refused(refusal);
       return;
+    } catch (OutOfMemoryError e) {
+      confirm.refused(new WarrenException("The heap has no room for a message to the " + to, e));
+      return;
     }
     engine.mailbox.post(send);
   }

@@ -2,10 +2,12 @@ package io.warrenmq.runtime.broker;
 
 import static io.warrenmq.runtime.broker.FaultLog.LOG;
 
+import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.broker.records.Body;
 import io.warrenmq.runtime.journal.Position;
 import io.warrenmq.runtime.journal.Read;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,6 +18,9 @@ final class Loader {
   static final int BATCH_BYTES = 1 << 20;
 
   static final int BATCH_ENTRIES = 1024;
+
+  /** The store stops if so many reads in a row, a second apart, find no room in the heap. */
+  private static final int MOST_READS_WITHOUT_HEAP = 30;
 
   /** Sees each entry that is still stored, with its present body, in the order asked for. */
   interface Visitor {
@@ -49,6 +54,7 @@ final class Loader {
     private final Visitor visitor;
     private final Runnable done;
     private int next;
+    private int readsWithoutHeap;
 
     Batch(int[] slots, Visitor visitor, Runnable done) {
       this.slots = slots;
@@ -97,16 +103,34 @@ final class Loader {
           engine.later(this::fetch);
           return;
         }
-        byte[] payload = reads[next].payload();
+        if (reads[next].lackedHeap()) {
+          fetchLater(slot);
+          return;
+        }
+        ByteBuffer payload = reads[next].payload();
         if (payload == null) {
           bury(slot);
-        } else if (!visitor.visit(slot, Body.read(payload))) {
+        } else if (!visitor.visit(slot, Body.read(payload.duplicate()))) {
           engine.space.retryLater(this::visit);
           return;
         }
       }
       underWay--;
       done.run();
+    }
+
+    private void fetchLater(int slot) {
+      String fault =
+          "The heap has no room for a message of %d bytes in the %s"
+              .formatted(entries.length(slot), entries.queue(slot).address());
+      if (++readsWithoutHeap == MOST_READS_WITHOUT_HEAP) {
+        throw new WarrenException(fault + ". Raise -Xmx");
+      }
+      if (readsWithoutHeap == 1) {
+        LOG.warnf("%s. Warren will try again", fault);
+      }
+      Arrays.fill(reads, null);
+      engine.realAlarms.create(() -> engine.later(this::fetch)).ringIn(Micros.SECOND);
     }
   }
 

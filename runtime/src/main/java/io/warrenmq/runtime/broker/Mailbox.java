@@ -26,13 +26,21 @@ final class Mailbox {
   private final AtomicInteger state = new AtomicInteger(AWAKE);
   private volatile @Nullable Thread sleeper;
   private volatile @Nullable WarrenException closedBecause;
+  private volatile @Nullable Throwable abortedBy;
 
   void post(Command command) {
     post(command, true);
   }
 
   void post(Command command, boolean urgent) {
-    commands.offer(command);
+    try {
+      commands.offer(command);
+    } catch (OutOfMemoryError e) {
+      // A lost ack or wake-up would leave its queue standing still.
+      abort(e);
+      command.abandon(new WarrenException(Engine.STOPPED, e));
+      return;
+    }
     // The offer's atomic update comes before these reads, as the flags' writes come before the
     // broker's last look at the queue. So one side always sees the other.
     if (closedBecause != null) {
@@ -45,6 +53,14 @@ final class Mailbox {
   /** For the journal's workers. These pass a command that waits for room. */
   void complete(Runnable completion) {
     completions.add(completion);
+    wakeFrom(DOZING);
+  }
+
+  /** Has the broker stop the store, for a fault on another thread. It allocates nothing. */
+  void abort(Throwable cause) {
+    if (abortedBy == null) {
+      abortedBy = cause;
+    }
     wakeFrom(DOZING);
   }
 
@@ -74,7 +90,11 @@ final class Mailbox {
   }
 
   boolean hasCompletions() {
-    return !completions.isEmpty();
+    return !completions.isEmpty() || abortedBy != null;
+  }
+
+  @Nullable Throwable abortedBy() {
+    return abortedBy;
   }
 
   /** Waits at most that long, unless there is work. */
@@ -95,7 +115,13 @@ final class Mailbox {
 
   private void abandonAll() {
     for (Command command = pollAfterClose(); command != null; command = pollAfterClose()) {
-      command.abandon(requireNonNull(closedBecause));
+      try {
+        command.abandon(requireNonNull(closedBecause));
+      } catch (OutOfMemoryError e) {
+        // Its caller has not been told, so it stays for the next attempt.
+        commands.offer(command);
+        throw e;
+      }
     }
   }
 

@@ -71,7 +71,7 @@ final class Offer implements Gateway.RemoteDelivery, Command {
   Offer(Feed feed, Entries entries, int slot) {
     this.feed = feed;
     this.slot = slot;
-    bytes = entries.length(slot) + OVERHEAD_BYTES;
+    bytes = bytesOf(entries, slot);
     position = entries.position(slot);
     rankKey = entries.byTurn.key(slot);
     number = entries.number(slot);
@@ -79,6 +79,11 @@ final class Offer implements Gateway.RemoteDelivery, Command {
     due = entries.due(slot);
     redelivered = entries.has(slot, EntryState.HOLDS_GROUP);
     othersWait = entries.group(slot) != null || entries.crashes(slot) > 0;
+  }
+
+  /** What an offer of the entry takes in memory. */
+  static int bytesOf(Entries entries, int slot) {
+    return entries.length(slot) + OVERHEAD_BYTES;
   }
 
   @Override
@@ -105,7 +110,11 @@ final class Offer implements Gateway.RemoteDelivery, Command {
         if (state.compareAndSet(seen, outcome)) {
           // Posted first, so that it is recorded before whatever the consumer is handed next.
           feed.engine.mailbox.post(this, othersWait || !(outcome instanceof Outcome.Ack));
-          feed.handoff.remove(this);
+          try {
+            feed.handoff.remove(this);
+          } catch (OutOfMemoryError e) {
+            feed.abort(e);
+          }
           return true;
         }
       } else {

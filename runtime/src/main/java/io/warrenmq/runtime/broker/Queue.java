@@ -312,8 +312,9 @@ final class Queue {
       engine.mover.consider(this);
       used += feed.fill();
     } else {
-      // Trials that it held would keep every other queue waiting.
+      // Trials or a turn at the memory that it held would keep every other queue waiting.
       engine.trials.filled(feed);
+      engine.bodyMemory.doneAsking(this);
     }
     return used;
   }

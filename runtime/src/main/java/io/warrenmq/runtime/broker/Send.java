@@ -36,7 +36,7 @@ final class Send implements Command, Commits.Reply {
   private final long due;
 
   private final Confirm confirm;
-  private final int admittedBytes;
+  private int admittedBytes;
   private @Nullable MessageId id;
   private @Nullable WarrenException refusal;
   private boolean answered;
@@ -129,6 +129,7 @@ final class Send implements Command, Commits.Reply {
     release();
   }
 
+  /** With no lambda, since the first use of one needs more heap than a failed store may have. */
   @Override
   public void release() {
     if (answered) {
@@ -136,8 +137,19 @@ final class Send implements Command, Commits.Reply {
     }
     answered = true;
     line.engine.admission.dismiss(admittedBytes);
-    WarrenException reason = refusal;
-    Callbacks.run(
-        reason == null ? () -> confirm.stored(requireNonNull(id)) : () -> confirm.refused(reason));
+    admittedBytes = 0;
+    try {
+      if (refusal == null) {
+        confirm.stored(requireNonNull(id));
+      } else {
+        confirm.refused(refusal);
+      }
+    } catch (OutOfMemoryError e) {
+      // The sender may still be waiting. This stops the store, which then refuses the send.
+      answered = false;
+      throw e;
+    } catch (RuntimeException | Error e) {
+      Callbacks.report(e);
+    }
   }
 }

@@ -98,6 +98,10 @@ final class Space {
     if (journal.isDiskFull()) {
       retry.ringIn(RETRY_FULL);
     }
+    if (!journal.canOverwriteWithReserve(slack)) {
+      // Deliveries stand still, so health has to show a full disk even if nobody sends.
+      return engine.admission.roomFor(0);
+    }
     return journal.room() >= slack / 2 ? Room.YES : ask(0, slack);
   }
 
@@ -116,7 +120,8 @@ final class Space {
   }
 
   private Room ask(int bytes, long keep) {
-    boolean enough = journal.hasRoom(bytes, keep);
+    boolean enough =
+        journal.canOverwrite(bytes + Math.max(keep, slack)) && journal.hasRoom(bytes, keep);
     if (journal.isDiskFull()) {
       retry.ringIn(RETRY_FULL);
     }
@@ -142,6 +147,8 @@ final class Space {
   private void retry() {
     if (journal.isDiskFull()) {
       journal.retryRoom();
+      // Keeps the disk marked as full while a send would find no space to overwrite.
+      journal.canOverwrite(reserve(0));
       retry.ringIn(RETRY_FULL);
     }
     waiting.forEach(engine::later);

@@ -22,6 +22,12 @@ public interface Disk extends Closeable {
 
   long usableBytes() throws IOException;
 
+  /** Whether even an overwrite needs free space, so that a file of zeros reserves none. */
+  boolean isCopyOnWrite();
+
+  /** Whether the file, or the directory that was opened, is certainly no longer at its path. */
+  boolean isGone(String name);
+
   /** How to name a file of this directory to a person. */
   String describe(String name);
 

@@ -7,16 +7,20 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.WarrenException;
 import java.io.EOFException;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -26,11 +30,17 @@ import org.jspecify.annotations.Nullable;
 public final class FileDisk implements Disk {
   private static final String LOCK = "lock";
 
+  private static final Set<String> COPY_ON_WRITE = Set.of("zfs", "btrfs", "bcachefs", "apfs");
+
   /** Closing any channel to a lock file drops the process's lock, so none is opened twice. */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
   private final Path directory;
   private final FileChannel lock;
+
+  /** Tells the lock file from another of its name. Null on Windows, where it cannot be deleted. */
+  private final @Nullable Object lockIdentity;
+
   private final Set<FileChannel> channels = ConcurrentHashMap.newKeySet();
 
   /** Kept open, since a sync must not fail just because the process is out of descriptors. */
@@ -39,6 +49,7 @@ public final class FileDisk implements Disk {
   private FileDisk(Path directory, FileChannel lock) throws IOException {
     this.directory = directory;
     this.lock = lock;
+    lockIdentity = identityOf(directory.resolve(LOCK));
     names = openDirectory(directory);
   }
 
@@ -161,6 +172,29 @@ public final class FileDisk implements Disk {
   @Override
   public long usableBytes() {
     return directory.toFile().getUsableSpace();
+  }
+
+  @Override
+  public boolean isCopyOnWrite() {
+    try {
+      return COPY_ON_WRITE.contains(Files.getFileStore(directory).type());
+    } catch (IOException noMountTable) {
+      return false;
+    }
+  }
+
+  @Override
+  public boolean isGone(String name) {
+    try {
+      return !Objects.equals(lockIdentity, identityOf(directory.resolve(LOCK)))
+          || Files.notExists(directory.resolve(name));
+    } catch (IOException e) {
+      return e instanceof NoSuchFileException;
+    }
+  }
+
+  private static @Nullable Object identityOf(Path file) throws IOException {
+    return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
   }
 
   @Override

@@ -31,6 +31,17 @@ final class Frame {
     buffer.putInt(at + 8, crc(buffer, at + HEADER, length) ^ (int) (hash >>> 32));
   }
 
+  /** The header of a record whose payload lies in two other buffers. It moves neither. */
+  static ByteBuffer header(ByteBuffer head, ByteBuffer rest, long salt, int offset) {
+    int size = head.remaining() + rest.remaining();
+    long hash = hash(salt, offset, size);
+    CRC32C crc = new CRC32C();
+    crc.update(head.duplicate());
+    crc.update(rest.duplicate());
+    int check = (int) crc.getValue() ^ (int) (hash >>> 32);
+    return ByteBuffer.allocate(HEADER).putInt(size).putInt((int) hash).putInt(check).flip();
+  }
+
   /** The payload's length, or -1 if this is no header of a frame with at most that much payload. */
   static int length(ByteBuffer buffer, int at, long salt, int offset, int most) {
     int size = buffer.getInt(at);

@@ -38,6 +38,7 @@ public final class Journal {
   private final Disk disk;
   private final Workers workers;
   private final Segments segments;
+  private final Headroom headroom;
   private final Tail tail;
   private final ArrayDeque<Released> released = new ArrayDeque<>();
   private long highWater;
@@ -54,11 +55,15 @@ public final class Journal {
   public Journal(Parts parts, boolean salvage, Replay replay) throws IOException {
     disk = parts.disk();
     workers = parts.workers();
-    tail = new Tail(parts.sizes().page());
+    headroom = new Headroom(disk, parts.sizes(), workers);
+    tail = new Tail(parts.sizes().page(), headroom);
     Recovery recovery = new Recovery(disk, replay);
     List<Damage> damage = recovery.unreportedDamage();
     if (!damage.isEmpty() && !salvage) {
       throw Repair.refusal(disk, damage);
+    }
+    if (!headroom.has(parts.sizes().minSegment())) {
+      headroom.releaseReserve();
     }
     // This also syncs the names that a killed process left unsynced.
     Repair.copyAside(disk, damage);
@@ -145,7 +150,7 @@ public final class Journal {
 
   /** Writes, and notes how far the log is synced, so that damage is not taken for a torn tail. */
   public void writeEvidence() {
-    if (Math.min(synced, end) > evidence) {
+    if (Math.min(synced, end) > evidence && headroom.has(Mark.FRAME)) {
       giveEvidence(Mark.SYNCED);
     }
     io(tail::write);
@@ -156,9 +161,9 @@ public final class Journal {
     mark(new Mark(kind, synced, oldestSegment()));
   }
 
-  /** Whether every record is synced, and the log says so. */
+  /** Whether every record is synced, and the log says so or has no space to. */
   public boolean isAtRest() {
-    return evidence >= end;
+    return evidence >= end || (synced >= end && !headroom.has(Mark.FRAME));
   }
 
   /** The position after the last record. */
@@ -241,7 +246,7 @@ public final class Journal {
 
   private void retireReleased() {
     while (pins == 0 && !released.isEmpty() && released.getFirst().onceSynced() <= synced) {
-      segments.retire(released.removeFirst().segment());
+      segments.retire(released.removeFirst().segment(), !headroom.isLacking());
     }
   }
 
@@ -251,6 +256,32 @@ public final class Journal {
    */
   public boolean hasRoom(int bytes, long keep) {
     return segments.hasRoom(bytes, keep);
+  }
+
+  /**
+   * Whether the file system has the space to write so many bytes of that room. See {@link
+   * Headroom}.
+   */
+  public boolean canOverwrite(long bytes) {
+    return headroom.has(bytes);
+  }
+
+  /** The same, and gives up the reserve file if it must. */
+  public boolean canOverwriteWithReserve(long bytes) {
+    if (!headroom.has(bytes)) {
+      io(headroom::releaseReserve);
+    }
+    return headroom.has(bytes);
+  }
+
+  /** For the start of a turn, since other programs may have used the disk in between. */
+  public void forgetFreeSpace() {
+    headroom.forget();
+  }
+
+  /** Throws if it finds a file of the log gone. It takes many calls to look at them all. */
+  public void checkFiles() {
+    segments.checkFiles();
   }
 
   /** What can be appended without asking the file system for more. */
@@ -265,7 +296,7 @@ public final class Journal {
 
   /** Whether the last attempt to make room failed. Only {@link #retryRoom} makes another. */
   public boolean isDiskFull() {
-    return segments.spares().isDiskFull();
+    return segments.spares().isDiskFull() || headroom.isLacking();
   }
 
   public Optional<IOException> lastFaultMakingRoom() {
@@ -273,6 +304,7 @@ public final class Journal {
   }
 
   public void retryRoom() {
+    headroom.retry();
     segments.provide();
   }
 

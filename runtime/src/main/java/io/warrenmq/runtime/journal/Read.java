@@ -12,9 +12,13 @@ public final class Read {
   /** Records this close together are fetched with one call. */
   private static final int MAX_GAP = 8 << 10;
 
+  /** A run of records is copied once it is read, so it takes twice its size for a moment. */
+  private static final int MAX_RUN = 1 << 20;
+
   private final long position;
   private final int length;
-  private byte @Nullable [] payload;
+  private @Nullable ByteBuffer payload;
+  private boolean lackedHeap;
 
   public Read(long position, int length) {
     this.position = position;
@@ -26,13 +30,22 @@ public final class Read {
   }
 
   /** Null if the record is damaged, or if its segment has been released meanwhile. */
-  public byte @Nullable [] payload() {
+  public @Nullable ByteBuffer payload() {
     return payload;
   }
 
+  /** Whether there was no memory for the payload. That says nothing about the record. */
+  public boolean lackedHeap() {
+    return lackedHeap;
+  }
+
   boolean answerFrom(Tail tail) {
-    payload = tail.payload(position, length);
-    return payload != null;
+    try {
+      payload = tail.payload(position, length);
+    } catch (OutOfMemoryError e) {
+      lackedHeap = true;
+    }
+    return payload != null || lackedHeap;
   }
 
   int segment() {
@@ -52,8 +65,16 @@ public final class Read {
     reads.sort(Comparator.comparingLong(Read::position));
     int first = 0;
     for (int i = 1; i <= reads.size(); i++) {
-      if (i == reads.size() || reads.get(i).offset() - reads.get(i - 1).end() > MAX_GAP) {
-        answerRun(segment, reads.subList(first, i));
+      if (i == reads.size()
+          || reads.get(i).offset() - reads.get(i - 1).end() > MAX_GAP
+          || reads.get(i).end() - reads.get(first).offset() > MAX_RUN) {
+        try {
+          answerRun(segment, reads.subList(first, i));
+        } catch (OutOfMemoryError e) {
+          for (int failed = first; failed < i; failed++) {
+            reads.get(failed).lackedHeap = true;
+          }
+        }
         first = i;
       }
     }
@@ -68,7 +89,12 @@ public final class Read {
       int at = read.offset() - start;
       if (Frame.length(bytes, at, salt, read.offset(), read.length) == read.length
           && Frame.isIntact(bytes, at, salt, read.offset())) {
-        read.payload = Arrays.copyOfRange(bytes.array(), at + Frame.HEADER, read.end() - start);
+        // A view into a longer run would keep all of it in memory.
+        read.payload =
+            run.size() == 1
+                ? bytes.position(Frame.HEADER)
+                : ByteBuffer.wrap(
+                    Arrays.copyOfRange(bytes.array(), at + Frame.HEADER, read.end() - start));
       }
     }
   }

@@ -1,5 +1,8 @@
 package io.warrenmq.runtime.journal;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.warrenmq.WarrenException;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.TreeMap;
@@ -21,6 +24,7 @@ final class Segments {
   /** Used since the start, freed or not. A busy store gets larger segments. */
   private long turnoverBytes;
 
+  private int lastChecked;
   private int largest;
   private int largestClosedFrame;
   private int wantedFrame;
@@ -118,18 +122,32 @@ final class Segments {
     return segment;
   }
 
+  /** Checks the active segment, and each time the next of the others. */
+  void checkFiles() {
+    lastChecked = requireNonNullElse(byNumber.higherKey(lastChecked), byNumber.firstKey());
+    for (int number : new int[] {active.number(), lastChecked}) {
+      String name = Segment.name(number);
+      if (disk.isGone(name)) {
+        throw new WarrenException(
+            disk.describe(name)
+                + " or its directory was removed or replaced while in use. The messages in a removed file are lost");
+      }
+    }
+  }
+
   Segment removeOldest() {
     Segment oldest = byNumber.pollFirstEntry().getValue();
     measure();
     return oldest;
   }
 
-  void retire(Segment segment) {
+  /** A segment that is not {@code reusable} is deleted, since only that gives its space back. */
+  void retire(Segment segment, boolean reusable) {
     long enough = wantedRoom + 2L * nextSize();
     boolean wanted =
         roomForCopies() + spares.returningBytes() < enough
             && segment.header.size() >= Math.max(nextSize() / 2, leastSize());
-    spares.retire(segment, wanted || spares.isDiskFull());
+    spares.retire(segment, reusable && (wanted || spares.isDiskFull()));
     // The reserve shrinks with the backlog. The margin keeps a steady load from trimming it.
     while (!spares.isDiskFull()
         && spares.count() > 2

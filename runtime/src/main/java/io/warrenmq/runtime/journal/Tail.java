@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The newest bytes of the log. It is the write buffer, and what was written stays as a cache. */
@@ -19,31 +20,43 @@ final class Tail {
   }
 
   private final int pageBytes;
+  private final Headroom headroom;
   private final ArrayDeque<Page> newestFirst = new ArrayDeque<>();
   private @Nullable Segment segment;
   private int writtenBytes;
 
-  Tail(int pageBytes) {
+  Tail(int pageBytes, Headroom headroom) {
     this.pageBytes = pageBytes;
+    this.headroom = headroom;
   }
 
   /** Adds a frame at the end of the segment, and uses up both buffers. */
   void append(Segment to, boolean mark, ByteBuffer head, ByteBuffer rest) throws IOException {
     int length = head.remaining() + rest.remaining();
     int frameBytes = Frame.HEADER + length;
-    boolean oversize = frameBytes > pageBytes;
-    if (oversize) {
-      write();
-      segment = null;
-    }
-    ByteBuffer bytes = oversize ? ByteBuffer.allocate(frameBytes) : pageWithRoom(to, frameBytes);
-    int at = bytes.position();
-    bytes.position(at + Frame.HEADER).put(head).put(rest);
-    Frame.seal(bytes, at, length, mark, to.header.salt(), to.end);
-    if (oversize) {
-      to.file.write(bytes.flip(), to.end);
+    headroom.spend(frameBytes);
+    if (frameBytes > pageBytes) {
+      writeOversize(to, head, rest);
+    } else {
+      ByteBuffer bytes = pageWithRoom(to, frameBytes);
+      int at = bytes.position();
+      bytes.position(at + Frame.HEADER).put(head).put(rest);
+      Frame.seal(bytes, at, length, mark, to.header.salt(), to.end);
     }
     to.extend(frameBytes);
+  }
+
+  /** Straight from the caller's buffers, since the heap may have no room for a copy. */
+  private void writeOversize(Segment to, ByteBuffer head, ByteBuffer rest) throws IOException {
+    write();
+    segment = null;
+    long offset = to.end;
+    for (ByteBuffer part :
+        List.of(Frame.header(head, rest, to.header.salt(), to.end), head, rest)) {
+      int bytes = part.remaining();
+      headroom.overwrite(to.file, part, offset);
+      offset += bytes;
+    }
   }
 
   private ByteBuffer pageWithRoom(Segment to, int frameBytes) throws IOException {
@@ -69,17 +82,18 @@ final class Tail {
       Page page = newestFirst.getFirst();
       int filled = page.bytes().position();
       ByteBuffer unwritten = page.bytes().slice(writtenBytes, filled - writtenBytes);
-      requireNonNull(segment).file.write(unwritten, Position.offset(page.start() + writtenBytes));
+      headroom.overwrite(
+          requireNonNull(segment).file, unwritten, Position.offset(page.start() + writtenBytes));
       writtenBytes = filled;
     }
   }
 
-  byte @Nullable [] payload(long position, int length) {
+  @Nullable ByteBuffer payload(long position, int length) {
     for (Page page : newestFirst) {
       if (page.holds(position)) {
         byte[] payload = new byte[length];
         page.bytes().get((int) (position - page.start()) + Frame.HEADER, payload);
-        return payload;
+        return ByteBuffer.wrap(payload);
       }
     }
     return null;

@@ -160,7 +160,7 @@ class BoundedWorkTest {
   @Test
   void smallMessagesForConsumersThatNeverAckCountForWhatTheyTake() {
     start(LARGE, Setup.NO_LIMIT);
-    stepped.engine.feeds.limitTo(1 << 20);
+    stepped.engine.bodyMemory.limitTo(1 << 20);
     fill("q", 20_000);
     assertThat(stepped.consume("q", Integer.MAX_VALUE).size()).isBetween(100, 1000);
   }
@@ -168,7 +168,7 @@ class BoundedWorkTest {
   @Test
   void readingAheadForBusyConsumersLeavesMemoryToOneWithRoom() {
     start(LARGE, Setup.NO_LIMIT);
-    stepped.engine.feeds.limitTo(40_000);
+    stepped.engine.bodyMemory.limitTo(40_000);
     for (int i = 0; i < 8; i++) {
       fill("busy" + i, 1000);
       stepped.consume("busy" + i, 1);
@@ -180,10 +180,10 @@ class BoundedWorkTest {
   @Test
   void aQueueThatFoundNoMemoryGoesOnOnceOthersHaveFreedIt() {
     start(LARGE, Setup.NO_LIMIT);
-    stepped.engine.feeds.limitTo(10_000);
-    IntStream.range(0, 4).forEach(i -> fill("hog" + i, 400));
+    stepped.engine.bodyMemory.limitTo(10_000);
+    IntStream.range(0, 8).forEach(i -> fill("hog" + i, 400));
     List<Deque<Delivery>> hogs =
-        IntStream.range(0, 4).mapToObj(i -> stepped.consume("hog" + i, 400)).toList();
+        IntStream.range(0, 8).mapToObj(i -> stepped.consume("hog" + i, 400)).toList();
     fill("q", 5);
     Deque<Delivery> batch = stepped.consume("q", 5);
     assertThat(batch).hasSize(1);

@@ -67,7 +67,7 @@ class ReaderFuzzTest {
 
   private static void read(byte[] record) {
     if (Body.isBody(ByteBuffer.wrap(record))) {
-      Body.read(record).contents();
+      Body.read(ByteBuffer.wrap(record)).contents();
     } else {
       Change.read(ByteBuffer.wrap(record));
     }

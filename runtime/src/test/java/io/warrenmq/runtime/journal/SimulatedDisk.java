@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import java.io.EOFException;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
@@ -36,6 +37,8 @@ public final class SimulatedDisk implements Disk {
   private long syncsToFailure = Long.MAX_VALUE;
   private boolean down;
   private boolean syncFailed;
+  private boolean copyOnWrite;
+  private boolean fillsAtNextWrite;
 
   public SimulatedDisk(RandomGenerator random) {
     this.random = random;
@@ -64,6 +67,29 @@ public final class SimulatedDisk implements Disk {
     capacity = usedBytes() + bytes;
   }
 
+  /**
+   * Every write needs free space for all of its bytes, and zeros take none. So a file that was
+   * filled with zeros reserves nothing, as on ZFS or Btrfs with compression.
+   */
+  public void copyOnWrite() {
+    copyOnWrite = true;
+  }
+
+  @Override
+  public boolean isCopyOnWrite() {
+    return copyOnWrite;
+  }
+
+  @Override
+  public boolean isGone(String name) {
+    return !names.containsKey(name);
+  }
+
+  /** Another program takes all that is free, after the writer has last looked. */
+  public void fillAtNextWrite() {
+    fillsAtNextWrite = true;
+  }
+
   public void enlarge() {
     capacity = Long.MAX_VALUE;
   }
@@ -71,7 +97,7 @@ public final class SimulatedDisk implements Disk {
   public long usedBytes() {
     long bytes = 0;
     for (Inode inode : names.values()) {
-      bytes += inode.cached.length;
+      bytes += copyOnWrite ? inode.dataEnd : inode.cached.length;
     }
     return bytes;
   }
@@ -261,6 +287,9 @@ public final class SimulatedDisk implements Disk {
     private byte[] cached = {};
     private byte[] safe = {};
 
+    /** The file holds only zeros from here on. */
+    private long dataEnd;
+
     void read(ByteBuffer into, long offset) throws IOException {
       if (offset + into.remaining() > cached.length) {
         throw new EOFException("A read past the end");
@@ -269,9 +298,16 @@ public final class SimulatedDisk implements Disk {
     }
 
     void write(ByteBuffer from, long offset) throws IOException {
-      long growth = offset + from.remaining() - cached.length;
-      if (growth > 0 && growth > usableBytes()) {
+      if (fillsAtNextWrite) {
+        fillsAtNextWrite = false;
+        leaveFree(0);
+      }
+      long needed = copyOnWrite ? from.remaining() : offset + from.remaining() - cached.length;
+      if (needed > 0 && needed > usableBytes()) {
         throw new IOException("No space left on device");
+      }
+      if (copyOnWrite && !from.equals(ByteBuffer.allocate(from.remaining()))) {
+        dataEnd = Math.max(dataEnd, offset + from.remaining());
       }
       if (!down) {
         int length = from.remaining();

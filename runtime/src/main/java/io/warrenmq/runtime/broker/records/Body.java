@@ -21,8 +21,9 @@ public record Body(MessageId id, History history, ByteBuffer encoded) {
     return payload.get(payload.position()) == TYPE;
   }
 
-  public static Body read(byte[] payload) {
-    ByteBuffer in = ByteBuffer.wrap(payload).position(1);
+  /** The body keeps the buffer, and the position in it moves. */
+  public static Body read(ByteBuffer payload) {
+    ByteBuffer in = payload.position(payload.position() + 1);
     return new Body(new MessageId(in.getLong(), Input.count(in)), History.read(in), in);
   }
 
