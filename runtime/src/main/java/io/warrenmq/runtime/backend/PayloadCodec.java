@@ -1,15 +1,18 @@
 package io.warrenmq.runtime.backend;
 
+import static com.fasterxml.jackson.databind.SerializationFeature.WRITE_DATES_WITH_ZONE_ID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.SequenceWriter;
+import com.fasterxml.jackson.databind.SerializationConfig;
 import com.fasterxml.jackson.databind.deser.AbstractDeserializer;
 import com.fasterxml.jackson.databind.deser.DefaultDeserializationContext;
+import com.fasterxml.jackson.databind.ser.DefaultSerializerProvider;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import io.smallrye.reactive.messaging.GenericPayload;
 import io.vertx.core.buffer.Buffer;
@@ -22,8 +25,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
-import java.util.Collection;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -43,13 +47,16 @@ public final class PayloadCodec {
           Buffer.class, envelope -> Buffer.buffer(envelope.body()),
           io.vertx.mutiny.core.buffer.Buffer.class,
               envelope -> io.vertx.mutiny.core.buffer.Buffer.buffer(envelope.body()),
-          JsonObject.class, envelope -> new JsonObject(text(envelope)),
-          JsonArray.class, envelope -> new JsonArray(text(envelope)));
+          JsonObject.class, envelope -> new JsonObject(Buffer.buffer(envelope.body())),
+          JsonArray.class, envelope -> new JsonArray(Buffer.buffer(envelope.body())));
 
   private final ObjectMapper mapper;
+  private final ErasedTypeSerializers serializers;
 
   public PayloadCodec(ObjectMapper mapper) {
     this.mapper = mapper;
+    serializers =
+        new ErasedTypeSerializers((DefaultSerializerProvider) mapper.getSerializerProvider());
   }
 
   /** Reads bodies as one type. */
@@ -91,26 +98,30 @@ public final class PayloadCodec {
 
   private byte[] json(Object payload) {
     try {
-      if (payload instanceof Collection<?> items
-          && payload.getClass().getName().startsWith("java.")) {
-        return jsonArray(items);
-      }
       return payload instanceof JsonObject || payload instanceof JsonArray
           ? payload.toString().getBytes(UTF_8)
-          : mapper.writeValueAsBytes(payload);
+          : write(payload);
     } catch (IOException | RuntimeException | StackOverflowError e) {
       throw new WarrenException(
           "A %s cannot be written as JSON: %s".formatted(payload.getClass().getName(), e), e);
     }
   }
 
-  /** Item by item, since Jackson leaves the type names out of a list whose item type is erased. */
-  private byte[] jsonArray(Collection<?> items) throws IOException {
+  /** Follows the mapper's present settings, since an application may change them as it starts. */
+  private byte[] write(Object payload) throws IOException {
+    SerializationConfig config = mapper.getSerializationConfig().with(WRITE_DATES_WITH_ZONE_ID);
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (SequenceWriter array = mapper.writer().writeValuesAsArray(bytes)) {
-      array.writeAll(items);
+    try (JsonGenerator json = mapper.createGenerator(bytes)) {
+      serializers
+          .createInstance(config, mapper.getSerializerFactory())
+          .serializeValue(json, payload);
     }
     return bytes.toByteArray();
+  }
+
+  /** The fields, each after its class, whose values a handler of this type would not get. */
+  public Set<String> lostProperties(Type type) {
+    return LostProperties.in(type, mapper);
   }
 
   /** Whether the class is abstract, and the application's mapper knows no class to make for it. */
@@ -140,7 +151,7 @@ public final class PayloadCodec {
       return json;
     }
     return envelope -> {
-      String contentType = String.valueOf(envelope.contentType());
+      String contentType = String.valueOf(envelope.contentType()).toLowerCase(Locale.ROOT);
       if (contentType.contains("json")) {
         return json.decode(envelope);
       }
@@ -152,7 +163,9 @@ public final class PayloadCodec {
     ObjectReader reader =
         mapper
             .readerFor(mapper.constructType(type))
-            .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+            .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .without(DeserializationFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
+            .withHandler(new ZoneSuffix());
     return envelope -> {
       Object payload;
       try {

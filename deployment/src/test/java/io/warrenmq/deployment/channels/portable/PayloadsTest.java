@@ -14,16 +14,23 @@ import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.reactive.messaging.MessageConverter;
 import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.Warren;
 import io.warrenmq.WarrenException;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.lang.reflect.Type;
 import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.ZonedDateTime;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import org.eclipse.microprofile.reactive.messaging.Channel;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
@@ -45,6 +52,15 @@ class PayloadsTest {
   interface Shape {}
 
   record Circle(int radius) implements Shape {}
+
+  record Box<T>(T content) {}
+
+  record Drawing(
+      Map<String, Object> notes, @JsonTypeInfo(use = JsonTypeInfo.Id.NONE) Object plain) {}
+
+  record Times(ZonedDateTime zoned, OffsetDateTime offset, OffsetTime time) {}
+
+  record Moments(Instant zoned, OffsetDateTime offset, Date date) {}
 
   private static final Order ORDER = new Order("Zoë", Optional.of("ring twice"), Instant.EPOCH);
 
@@ -72,6 +88,55 @@ class PayloadsTest {
   }
 
   @Test
+  void aPolymorphicValueKeepsItsTypeNameInAnyContainer() {
+    Shape circle = new Circle(2);
+    Object nested = Map.of("a", List.of(Set.of(Optional.of(new Box<>(circle)))));
+    Object page = new Page<>(List.of(circle));
+
+    assertThat(roundTrip("shape-maps", Map.of("a", circle))).isEqualTo(Map.of("a", circle));
+    assertThat(roundTrip("nested-shapes", nested)).isEqualTo(nested);
+    assertThat(roundTrip("shape-pages", page)).isEqualTo(page);
+    assertThat(roundTrip("shapes", new Object[] {circle})).isEqualTo(List.of(circle));
+    assertThat(roundTrip("shapes", new Shape[] {circle})).isEqualTo(List.of(circle));
+    assertThat(roundTrip("shapes", Optional.of(List.of(circle)))).isEqualTo(List.of(circle));
+    assertThat(roundTrip("texts", new Drawing(Map.of("a", circle), circle)))
+        .isEqualTo(
+            "{'notes':{'a':{'@type':'circle','radius':2}},'plain':{'radius':2}}"
+                .replace('\'', '"'));
+  }
+
+  @Test
+  void datesKeepTheirZoneAndOffset() {
+    for (String text :
+        List.of(
+            "2027-07-01T00:30+02:00[Europe/Berlin]",
+            "2027-10-31T02:30+01:00[Europe/Berlin]",
+            "2027-07-01T00:30:00.123456789Z[UTC]",
+            "2027-07-01T00:30-03:30")) {
+      ZonedDateTime zoned = ZonedDateTime.parse(text);
+      OffsetDateTime offset = zoned.toOffsetDateTime();
+      Times times = new Times(zoned, offset, offset.toOffsetTime());
+      assertThat(roundTrip("times", times)).isEqualTo(times);
+      assertThat(roundTrip("moments", Map.of("zoned", zoned, "offset", zoned, "date", zoned)))
+          .isEqualTo(new Moments(zoned.toInstant(), offset, Date.from(zoned.toInstant())));
+    }
+  }
+
+  @Test
+  void aDateThatWasStoredWithoutItsZoneIsReadAtItsOffset() {
+    assertThat(roundTrip("times", "{\"zoned\":\"2027-07-01T00:30:00+02:00\"}"))
+        .isEqualTo(new Times(ZonedDateTime.parse("2027-07-01T00:30+02:00"), null, null));
+  }
+
+  @Test
+  void jsonMayStartWithAByteOrderMark() {
+    assertThat(roundTrip("json", "\uFEFF{\"a\":\"é\"}")).isEqualTo(JsonObject.of("a", "é"));
+    assertThat(roundTrip("json-arrays", "\uFEFF[1]")).isEqualTo(JsonArray.of(1));
+    assertThat(roundTrip("numbers", "\uFEFF7\r\n")).isEqualTo(7L);
+    assertThat(roundTrip("texts", "\uFEFFkept")).isEqualTo("\uFEFFkept");
+  }
+
+  @Test
   void bytesAndTextTravelAsTheyAre() {
     byte[] bytes = {0, -1, 2};
     assertThat(roundTrip("bytes", bytes)).isEqualTo(bytes);
@@ -87,6 +152,10 @@ class PayloadsTest {
   void aHandlerOfObjectGetsWhatTheContentTypeSays() {
     assertThat(roundTrip("objects", new Money(5))).isEqualTo(Map.of("cents", 5));
     assertThat(roundTrip("objects", "text")).isEqualTo("text");
+
+    var upperCase = OutgoingMetadata.builder().withContentType("Application/JSON").build();
+    await(warren.queue("objects").send("[1]", upperCase));
+    assertThat(seen.await("objects", 3)).last().isEqualTo(List.of(1));
   }
 
   @Test
@@ -150,6 +219,36 @@ class PayloadsTest {
     @Incoming("shapes")
     void shapes(List<Shape> shapes) {
       seen.add("shapes", shapes);
+    }
+
+    @Incoming("shape-maps")
+    void shapeMap(Map<String, Shape> payload) {
+      seen.add("shape-maps", payload);
+    }
+
+    @Incoming("nested-shapes")
+    void nestedShapes(Map<String, List<Set<Optional<Box<Shape>>>>> payload) {
+      seen.add("nested-shapes", payload);
+    }
+
+    @Incoming("shape-pages")
+    void shapePage(Page<Shape> payload) {
+      seen.add("shape-pages", payload);
+    }
+
+    @Incoming("times")
+    void times(Times payload) {
+      seen.add("times", payload);
+    }
+
+    @Incoming("moments")
+    void moments(Moments payload) {
+      seen.add("moments", payload);
+    }
+
+    @Incoming("json-arrays")
+    void jsonArray(JsonArray payload) {
+      seen.add("json-arrays", payload);
     }
 
     @Incoming("bytes")

@@ -1,0 +1,88 @@
+package io.warrenmq.runtime.backend;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.databind.BeanProperty;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.SerializationConfig;
+import com.fasterxml.jackson.databind.cfg.CacheProvider;
+import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
+import com.fasterxml.jackson.databind.ser.DefaultSerializerProvider;
+import com.fasterxml.jackson.databind.ser.SerializerFactory;
+import com.fasterxml.jackson.databind.ser.impl.TypeWrappedSerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a polymorphic value's type name where the declared type is erased, as in a bare map or a
+ * generic wrapper. Jackson goes by the declared type and leaves the name out, though a reader that
+ * knows the full type needs it.
+ */
+final class ErasedTypeSerializers extends DefaultSerializerProvider {
+  private static final long serialVersionUID = 1L;
+
+  /** Takes the provider's settings but not its cache, so its mapper writes as it did. */
+  ErasedTypeSerializers(DefaultSerializerProvider applications) {
+    super(applications);
+  }
+
+  private ErasedTypeSerializers(
+      ErasedTypeSerializers source, SerializationConfig config, SerializerFactory factory) {
+    super(source, config, factory);
+  }
+
+  private ErasedTypeSerializers(ErasedTypeSerializers source, CacheProvider caches) {
+    super(source, caches);
+  }
+
+  @Override
+  public DefaultSerializerProvider createInstance(
+      SerializationConfig config, SerializerFactory factory) {
+    return new ErasedTypeSerializers(this, config, factory);
+  }
+
+  @Override
+  public DefaultSerializerProvider withCaches(CacheProvider caches) {
+    return new ErasedTypeSerializers(this, caches);
+  }
+
+  @Override
+  public JsonSerializer<Object> findContentValueSerializer(
+      Class<?> type, @Nullable BeanProperty property) throws JsonMappingException {
+    return named(super.findContentValueSerializer(type, property), constructType(type), property);
+  }
+
+  @Override
+  public JsonSerializer<Object> findContentValueSerializer(
+      JavaType type, @Nullable BeanProperty property) throws JsonMappingException {
+    return named(super.findContentValueSerializer(type, property), type, property);
+  }
+
+  @Override
+  public JsonSerializer<Object> findPrimaryPropertySerializer(
+      Class<?> type, @Nullable BeanProperty property) throws JsonMappingException {
+    return named(
+        super.findPrimaryPropertySerializer(type, property), constructType(type), property);
+  }
+
+  @Override
+  public JsonSerializer<Object> findPrimaryPropertySerializer(
+      JavaType type, @Nullable BeanProperty property) throws JsonMappingException {
+    return named(super.findPrimaryPropertySerializer(type, property), type, property);
+  }
+
+  /** The wrapper gives way to a caller that writes a type name of its own. */
+  private JsonSerializer<Object> named(
+      JsonSerializer<Object> plain, JavaType type, @Nullable BeanProperty property)
+      throws JsonMappingException {
+    boolean erased =
+        property == null
+            || (isErased(property.getType()) && property.getAnnotation(JsonTypeInfo.class) == null);
+    TypeSerializer name = erased ? findTypeSerializer(type) : null;
+    return name == null ? plain : new TypeWrappedSerializer(name.forProperty(property), plain);
+  }
+
+  private static boolean isErased(@Nullable JavaType declared) {
+    return declared != null && (declared.isJavaLangObject() || isErased(declared.getContentType()));
+  }
+}
