@@ -27,8 +27,7 @@ class KubernetesProcessor {
       List<KubernetesResourceMetadataBuildItem> workloads,
       List<GeneratedKubernetesResourceBuildItem> manifests)
       throws IOException {
-    if (used.isEmpty()
-        || !setting("warren.backend").orElse("embedded").equalsIgnoreCase("embedded")) {
+    if (used.isEmpty()) {
       return;
     }
     for (String target : chosen(targets)) {
@@ -68,25 +67,24 @@ class KubernetesProcessor {
   }
 
   private static void check(String target, JsonNode resource) {
-    String faults =
-        String.join("\n  - ", new Workload(resource, setting("warren.directory")).faults());
+    String backend = setting("warren.backend").orElse("embedded");
+    List<String> faults =
+        new Workload(target, resource, backend, setting("warren.directory")).faults();
     if (!faults.isEmpty()) {
       throw new ConfigurationException(
-          "Warren keeps messages on the disk of one instance, but in %s.yml the %s %s\n  - %s"
+          ("Warren keeps messages on the disk of one instance, but in %s.yml the %s %s\n  - %s\n"
+                  + "If the pods use RabbitMQ, set quarkus.warren.backend=rabbitmq, or"
+                  + " QUARKUS_WARREN_BACKEND in the manifest")
               .formatted(
                   target,
                   resource.path("kind").asText(),
                   resource.at("/metadata/name"),
-                  target.equals("openshift")
-                      ? faults.replace(".kubernetes.", ".openshift.")
-                      : faults));
+                  String.join("\n  - ", faults)));
     }
   }
 
   /** As the build sees it. An expression that only the run can resolve counts as unset. */
   private static Optional<String> setting(String name) {
-    return ConfigProvider.getConfig()
-        .getOptionalValue("quarkus." + name, String.class)
-        .map(String::strip);
+    return ConfigProvider.getConfig().getOptionalValue("quarkus." + name, String.class);
   }
 }

@@ -10,21 +10,30 @@ import java.util.stream.Stream;
 /**
  * The Kubernetes resource that runs the application.
  *
+ * @param target the deployment target, such as {@code kubernetes} or {@code openshift}
+ * @param configuredBackend {@code quarkus.warren.backend}, as the build sees it
  * @param configuredDirectory {@code quarkus.warren.directory}, as the build sees it
  */
-record Workload(JsonNode resource, Optional<String> configuredDirectory) {
+record Workload(
+    String target,
+    JsonNode resource,
+    String configuredBackend,
+    Optional<String> configuredDirectory) {
   private static final List<String> PASSING_VOLUMES =
       List.of("emptyDir", "ephemeral", "configMap", "secret", "projected", "downwardAPI", "image");
 
   /** What would lose messages or have two pods open one store, each with its fix. */
   List<String> faults() {
+    if (!isEmbedded()) {
+      return List.of();
+    }
     List<JsonNode> lasting = mounts().filter(this::lasts).toList();
     if (lasting.isEmpty()) {
       return Stream.concat(
               Stream.of(
-                  "mounts no persistent volume: set quarkus.kubernetes.pvc-volumes.warren.claim-name"
-                      + " and quarkus.kubernetes.mounts.warren.path, and point"
-                      + " quarkus.warren.directory at that path"),
+                  ("mounts no persistent volume: set %s and %s, and point quarkus.warren.directory"
+                          + " at that path")
+                      .formatted(key("pvc-volumes.warren.claim-name"), key("mounts.warren.path"))),
               sharing(false))
           .toList();
     }
@@ -45,32 +54,56 @@ record Workload(JsonNode resource, Optional<String> configuredDirectory) {
     int replicas = resource.at("/spec/replicas").asInt(1);
     if (replicas > 1 && !volumeForEachPod) {
       faults.add(
-          ("has %d replicas, which would share one store: set quarkus.kubernetes.replicas=1, or use"
+          ("has %d replicas, which would share one store: set %s=1, or use"
                   + " a StatefulSet with volumeClaimTemplates")
-              .formatted(replicas));
+              .formatted(replicas, key("replicas")));
     }
     if (kind.startsWith("Deployment")
         && !resource.at("/spec/strategy/type").asText().equals("Recreate")) {
       faults.add(
-          "has a rolling update, in which the new pod would wait for the old one's store: set"
-              + " quarkus.kubernetes.strategy=Recreate, or use a StatefulSet");
+          "has a rolling update, in which the new pod would wait for the old one's store: set "
+              + stopBeforeStart());
     }
     if (kind.equals("Service")) {
       faults.add(
-          "is scaled and rolled by Knative, so that pods would share one store: use a Deployment or a StatefulSet");
+          "is scaled and rolled by Knative, so that pods would share one store: set"
+              + " quarkus.kubernetes.deployment-target to kubernetes or openshift");
     }
     return faults.stream();
   }
 
+  /** Quarkus has a setting for the strategy on no other target, not even on Minikube or kind. */
+  private String stopBeforeStart() {
+    return target.equals("kubernetes")
+        ? key("strategy") + "=Recreate"
+        : key("deployment-kind") + "=StatefulSet";
+  }
+
+  private String key(String setting) {
+    return (target.equals("openshift") ? "quarkus.openshift." : "quarkus.kubernetes.") + setting;
+  }
+
+  /**
+   * The pod's variable wins. One that comes from a secret or a config map may name any back end.
+   */
+  private boolean isEmbedded() {
+    Optional<JsonNode> variable = variable("QUARKUS_WARREN_BACKEND");
+    if (variable.filter(env -> env.has("valueFrom")).isPresent()) {
+      return false;
+    }
+    String backend = variable.map(env -> env.path("value").asText()).orElse(configuredBackend);
+    return backend.isBlank() || backend.strip().equalsIgnoreCase("embedded");
+  }
+
+  private Optional<JsonNode> variable(String name) {
+    return inContainers("env").filter(env -> env.path("name").asText().equals(name)).findFirst();
+  }
+
   /** Empty unless the build can tell the absolute path that the pod will use. */
   private Optional<String> directory() {
-    Optional<JsonNode> variable =
-        inContainers("env")
-            .filter(env -> env.path("name").asText().equals("QUARKUS_WARREN_DIRECTORY"))
-            .findFirst();
     boolean mayBeSetElsewhere = inContainers("envFrom").findAny().isPresent();
-    return variable
-        .map(env -> env.path("value").asText())
+    return variable("QUARKUS_WARREN_DIRECTORY")
+        .map(env -> env.path("value").asText().strip())
         .or(() -> mayBeSetElsewhere ? Optional.empty() : configuredDirectory)
         .filter(path -> path.startsWith("/"));
   }

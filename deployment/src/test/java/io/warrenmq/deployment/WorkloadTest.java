@@ -38,6 +38,9 @@ class WorkloadTest {
           StatefulSet | replicas: 1 | persistentVolumeClaim | /tmp | env: [{name: 'QUARKUS_WARREN_DIRECTORY', value: '/data'}] |
           StatefulSet | replicas: 1 | persistentVolumeClaim | /data | env: [{name: 'QUARKUS_WARREN_DIRECTORY', value: '/tmp'}] | which is '/tmp'
           StatefulSet | replicas: 1 | persistentVolumeClaim | /tmp | envFrom: [{configMapRef: {}}] |
+          Deployment  | replicas: 3 | emptyDir | | env: [{name: 'QUARKUS_WARREN_BACKEND', value: 'rabbitmq'}] |
+          Deployment  | replicas: 3 | emptyDir | | env: [{name: 'QUARKUS_WARREN_BACKEND', valueFrom: {secretKeyRef: {}}}] |
+          StatefulSet | replicas: 3 | nfs | | env: [{name: 'QUARKUS_WARREN_BACKEND', value: 'Embedded '}] | has 3 replicas
           Service     | traffic: [] | persistentVolumeClaim | | | Knative
           """)
   void onlyAStoreThatLastsAndIsNotSharedPasses(
@@ -56,12 +59,42 @@ class WorkloadTest {
                     volume == null ? "" : "{name: 'v', " + volume + ": {}}",
                     container == null ? "" : container + ","));
 
-    List<String> faults = new Workload(resource, Optional.ofNullable(directory)).faults();
+    List<String> faults =
+        new Workload("kubernetes", resource, "embedded", Optional.ofNullable(directory)).faults();
 
     if (fault == null) {
       assertThat(faults).isEmpty();
     } else {
       assertThat(faults).singleElement().asString().contains(fault);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "kubernetes, quarkus.kubernetes.strategy=Recreate",
+    "minikube, quarkus.kubernetes.deployment-kind=StatefulSet",
+    "openshift, quarkus.openshift.deployment-kind=StatefulSet"
+  })
+  void theFixForARollingUpdateIsOneThatTheTargetHas(String target, String fix) throws IOException {
+    JsonNode resource = JSON.readTree("{kind: 'Deployment'}");
+
+    assertThat(new Workload(target, resource, "embedded", Optional.empty()).faults())
+        .last()
+        .asString()
+        .endsWith(fix);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"OTHER, true", "QUARKUS_WARREN_BACKEND, false"})
+  void aBuildForRabbitMqIsCheckedOnlyIfThePodChoosesTheEmbeddedBroker(
+      String variable, boolean passes) throws IOException {
+    JsonNode resource =
+        JSON.readTree(
+            "{spec: {template: {spec: {containers: [{env: [{name: '%s', value: 'embedded'}]}]}}}}"
+                .formatted(variable));
+
+    assertThat(
+            new Workload("kubernetes", resource, "rabbitmq", Optional.empty()).faults().isEmpty())
+        .isEqualTo(passes);
   }
 }

@@ -15,6 +15,9 @@ class KubernetesVolumeTest {
           .overrideConfigKey("quarkus.kubernetes.strategy", "Recreate")
           .overrideConfigKey("quarkus.kubernetes.pvc-volumes.warren.claim-name", "shop-warren")
           .overrideConfigKey("quarkus.kubernetes.mounts.warren.path", "/var/lib/warren")
+          .overrideConfigKey("quarkus.kubernetes.security-context.fs-group", "185")
+          .overrideConfigKey(
+              "quarkus.kubernetes.security-context.fs-group-change-policy", "OnRootMismatch")
           .overrideConfigKey("%prod.quarkus.warren.directory", "/var/lib/warren/data");
 
   @ProdBuildResults ProdModeTestResults results;
@@ -23,6 +26,6 @@ class KubernetesVolumeTest {
   void theSettingsThatTheManualGivesPass() {
     assertThat(results.getBuildDir().resolve("kubernetes/kubernetes.yml"))
         .content()
-        .contains("Recreate", "shop-warren");
+        .contains("Recreate", "shop-warren", "fsGroup: 185", "OnRootMismatch");
   }
 }
