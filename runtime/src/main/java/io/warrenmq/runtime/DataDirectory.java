@@ -1,8 +1,10 @@
 package io.warrenmq.runtime;
 
+import io.quarkus.runtime.LaunchMode;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.config.StrippedValues;
 import io.warrenmq.runtime.config.WarrenConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +13,7 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.logging.Logger;
 
 /** Decides where the embedded broker keeps its files. */
@@ -29,7 +32,9 @@ final class DataDirectory {
         return temporary(launch);
       }
       boolean unchosen = config.directory().isEmpty() && launch.mode().isProduction();
-      return unchosen ? lasting(fixed.get()) : fixed.get();
+      Path directory = unchosen ? lasting(fixed.get()) : fixed.get();
+      checkWritable(directory);
+      return directory;
     } catch (IOException e) {
       throw new WarrenException("Warren cannot find a data directory; set " + KEY + ": " + e, e);
     }
@@ -52,7 +57,57 @@ final class DataDirectory {
           case DEVELOPMENT -> Optional.of(launch.buildDirectory().resolve("warren"));
           default -> Optional.of(PRODUCTION);
         };
-    return config.directory().or(() -> standard).map(Path::toAbsolutePath);
+    return config
+        .directory()
+        .filter(directory -> launch.mode() != LaunchMode.TEST || isSetByUser())
+        .map(Path::toAbsolutePath)
+        .map(DataDirectory::checkedForSpacedTwin)
+        .or(() -> standard.map(Path::toAbsolutePath));
+  }
+
+  /** A test build gives the key a default, which is meant for a packaged application. */
+  private static boolean isSetByUser() {
+    return ConfigProvider.getConfig().getConfigValue(KEY).getSourceOrdinal() >= 0;
+  }
+
+  /** A store that an earlier version made under the unstripped setting must not be left behind. */
+  private static Path checkedForSpacedTwin(Path directory) {
+    Path parent = directory.getParent();
+    String name = String.valueOf(directory.getFileName());
+    String[] twins =
+        parent == null
+            ? null
+            : parent
+                .toFile()
+                .list((in, it) -> !it.equals(name) && StrippedValues.strip(it).equals(name));
+    for (String twinName : twins == null ? new String[0] : twins) {
+      Path twin = directory.resolveSibling(twinName);
+      if (hasJournal(twin)) {
+        throw new ConfigurationException(
+            ("%s is %s, but there is a store in %s, whose name has a space that Warren drops from"
+                    + " the setting. Rename that directory to keep its messages, or move it away")
+                .formatted(KEY, Text.quote(directory.toString()), Text.quote(twin.toString())),
+            Set.of(KEY));
+      }
+    }
+    return directory;
+  }
+
+  /** A new volume belongs to root, and Quarkus's images run as another user. */
+  private static void checkWritable(Path directory) throws IOException {
+    Path existing = Mounts.nearestExisting(directory);
+    if (Files.isDirectory(existing) && !Files.isWritable(existing)) {
+      throw new ConfigurationException(
+          ("Warren cannot keep its messages in %s, since this process may not write to %s, which"
+                  + " belongs to %s. Give it to the application's user with chown, on Kubernetes set"
+                  + " quarkus.kubernetes.security-context.fs-group, or point %s elsewhere")
+              .formatted(
+                  Text.quote(directory.toString()),
+                  Text.quote(existing.toString()),
+                  Text.quote(Files.getOwner(existing).getName()),
+                  KEY),
+          Set.of(KEY));
+    }
   }
 
   private static Path lasting(Path directory) throws IOException {

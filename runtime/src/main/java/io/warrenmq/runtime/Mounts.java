@@ -1,7 +1,6 @@
 package io.warrenmq.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,11 +25,14 @@ final class Mounts {
     if (!Files.isReadable(TABLE)) {
       return Optional.empty();
     }
-    Path existing = directory.toAbsolutePath();
-    while (!Files.exists(existing)) {
-      existing = requireNonNull(existing.getParent());
-    }
-    return ephemeralStorage(existing.toRealPath(), new String(Files.readAllBytes(TABLE), UTF_8));
+    return ephemeralStorage(
+        nearestExisting(directory).toRealPath(), new String(Files.readAllBytes(TABLE), UTF_8));
+  }
+
+  /** The path itself or its nearest ancestor that exists, or else its root. */
+  static Path nearestExisting(Path path) {
+    Path parent = path.toAbsolutePath().getParent();
+    return parent == null || Files.exists(path) ? path : nearestExisting(parent);
   }
 
   static Optional<String> ephemeralStorage(Path realPath, String table) {

@@ -4,6 +4,7 @@ import io.smallrye.config.ConfigValue;
 import io.smallrye.config.Expressions;
 import io.smallrye.config.PropertyName;
 import io.smallrye.config.SmallRyeConfig;
+import io.warrenmq.runtime.config.ByteOrderMark;
 import io.warrenmq.runtime.config.QueueKeys;
 import io.warrenmq.runtime.config.Spelling;
 import java.util.List;
@@ -36,6 +37,8 @@ final class UnknownKeys {
     Set<String> names = new TreeSet<>();
     config.getPropertyNames().forEach(names::add);
     for (String name : names) {
+      ByteOrderMark.hiddenKey(name, PREFIX)
+          .ifPresent(key -> problems.add(key, ByteOrderMark.explain(name, config)));
       if (name.startsWith(PREFIX) && known.stream().noneMatch(key -> matches(key, name))) {
         check(name, Expressions.withoutExpansion(() -> config.getConfigValue(name)), problems);
       }

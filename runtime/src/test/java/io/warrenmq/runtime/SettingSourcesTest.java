@@ -10,11 +10,13 @@ import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.backend.RetryPolicy;
 import io.warrenmq.runtime.config.WarrenConfig;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingSourcesTest {
   @ParameterizedTest
@@ -151,6 +153,52 @@ class SettingSourcesTest {
   })
   void aWrongVariableIsNamedAsItWasWritten(String variable, String message) {
     assertThatThrownBy(new Sources().environment(variable)::start).hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {" ", "\t", "\u00a0"})
+  void spaceAfterAValueIsNoPartOfIt(String space) {
+    String settings =
+        """
+        directory=store%1$s
+        salvage=true%1$s
+        max-message-size=2K%1$s
+        shutdown-timeout=3s%1$s
+        defaults.max-attempts=3%1$s
+        queues.a.b.dead-letter.queue=x%1$s
+        """;
+
+    assertThat(Sources.of(settings.formatted(space)).start())
+        .satisfies(
+            config -> {
+              assertThat(config.directory()).contains(Path.of("store"));
+              assertThat(config.salvage()).isTrue();
+              assertThat(config.maxMessageSize().orElseThrow().asLongValue()).isEqualTo(2048);
+              assertThat(config.shutdownTimeout()).isEqualTo(ofSeconds(3));
+              assertThat(config.defaults().maxAttempts()).contains(3);
+              assertThat(config.queues().get("a.b").deadLetterQueue()).contains("x");
+            });
+    assertThat(
+            new Sources().environment("QUARKUS_WARREN_DIRECTORY=store" + space).start().directory())
+        .contains(Path.of("store"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "quarkus.warren.directory=store, quarkus.warren.directory",
+    "%prod.quarkus.warren.queues.a.ttl=1s, %prod.quarkus.warren.queues.a.ttl"
+  })
+  void aByteOrderMarkBeforeAKeyIsNamed(String line, String key) {
+    assertThatThrownBy(new Sources().file("\uFEFF" + line)::start)
+        .hasMessageContainingAll(key, "byte-order mark", "first.properties");
+  }
+
+  @Test
+  void aByteOrderMarkBeforeACommentOrAnotherExtensionsKeyIsNoMistake() {
+    assertThatCode(new Sources().file("\uFEFF#quarkus.warren.salvage=true")::start)
+        .doesNotThrowAnyException();
+    assertThatCode(new Sources().file("\uFEFFquarkus.http.port=1")::start)
+        .doesNotThrowAnyException();
   }
 
   @Test

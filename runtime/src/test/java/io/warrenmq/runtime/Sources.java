@@ -45,6 +45,12 @@ final class Sources {
     return this;
   }
 
+  /** A properties file, with its keys as they are written. */
+  Sources file(String text) {
+    builder.withSources(new PropertiesConfigSource(parse(text), "first.properties", 250));
+    return this;
+  }
+
   Sources yaml(String text) {
     builder.withSources(new YamlConfigSource("yaml", text));
     return this;

@@ -26,7 +26,9 @@ class SettingErrorsTest {
   static final QuarkusUnitTest APP =
       app(
               """
+              \uFEFFmp.messaging.incoming.d.prefetch=1
               quarkus.warren.in-memory-channels=local,early
+              mp.messaging.incoming.b.connector=warren\s
               mp.messaging.incoming.a.prefech=1
               mp.messaging.outgoing.a.prefetch=1
               mp.messaging.incoming.a.concurrency=many
@@ -83,6 +85,7 @@ class SettingErrorsTest {
                                       IN + "prefixed.connector=smallrye-warren",
                                       "is called warren"),
                           line -> assertThat(line).contains(IN + "d.routing-keys is missing"),
+                          line -> assertThat(line).contains(IN + "d.prefetch", "byte-order mark"),
                           line ->
                               assertThat(line)
                                   .contains("Both sides of the channel 'faked'", "TestClock"),

@@ -3,6 +3,7 @@ package io.warrenmq.runtime.wiring;
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.Limits;
 import io.warrenmq.runtime.backend.ExchangeType;
+import io.warrenmq.runtime.config.StrippedValues;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -54,7 +55,8 @@ final class Attributes {
         .filter(setting -> setting.ordinal() == strongest)
         .flatMap(
             setting ->
-                Stream.of(setting.value().split(",")).map(item -> checked(setting, item.strip())))
+                Stream.of(setting.value().split(","))
+                    .map(item -> checked(setting, StrippedValues.strip(item))))
         .distinct()
         .filter(item -> !item.isEmpty())
         .toList();

@@ -1,6 +1,8 @@
 package io.warrenmq.runtime.wiring;
 
+import io.warrenmq.runtime.config.ByteOrderMark;
 import io.warrenmq.runtime.config.Spelling;
+import io.warrenmq.runtime.config.StrippedValues;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -8,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.ConfigValue;
 
@@ -26,6 +29,7 @@ public final class ChannelSettings {
   private final Map<End, List<String>> keys = new HashMap<>();
   private final Map<String, Setting> connectorWide = new TreeMap<>();
   private final List<Setting> strays = new ArrayList<>();
+  private final List<String> hidden = new ArrayList<>();
 
   public ChannelSettings(Config config, Collection<String> channels) {
     ChannelKeys splitter = new ChannelKeys(channels);
@@ -35,12 +39,15 @@ public final class ChannelSettings {
       if (key.startsWith("mp.messaging.")) {
         read(key, config.getConfigValue(key), splitter);
       }
+      Stream.of("mp.messaging.", "quarkus.messaging.")
+          .flatMap(prefix -> ByteOrderMark.hiddenKey(key, prefix).stream())
+          .forEach(meant -> hidden.add(meant + " " + ByteOrderMark.explain(key, config)));
     }
   }
 
   private void read(String key, ConfigValue found, ChannelKeys splitter) {
     boolean fromEnvironment = String.valueOf(found.getSourceName()).contains("EnvConfigSource");
-    String value = found.getValue() == null ? "" : found.getValue().strip();
+    String value = found.getValue() == null ? "" : StrippedValues.strip(found.getValue());
     boolean unresolved =
         found instanceof io.smallrye.config.ConfigValue known && known.hasProblems();
     Setting setting = new Setting(key, value, found.getSourceOrdinal(), unresolved);
@@ -130,6 +137,11 @@ public final class ChannelSettings {
 
   Map<String, Setting> connectorWide() {
     return connectorWide;
+  }
+
+  /** A fault for each key that a byte-order mark hides. */
+  List<String> hidden() {
+    return hidden;
   }
 
   /** Settings for channels that the application does not have. */

@@ -52,6 +52,7 @@ final class Planner {
     }
     checkConnectorWide();
     checkStrays();
+    settings.hidden().forEach(faults::add);
 
     Map<String, ExchangeType> exchanges = exchanges(designs);
     Map<String, Intake> intakes = new TreeMap<>();
