@@ -1,21 +1,28 @@
 package io.warrenmq.deployment.channels;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.module.paramnames.ParameterNamesModule;
 import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
 import io.quarkus.arc.deployment.ValidationPhaseBuildItem.ValidationErrorBuildItem;
 import io.quarkus.arc.processor.BeanInfo;
+import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.runtime.configuration.ConfigurationException;
+import io.quarkus.smallrye.reactivemessaging.deployment.items.MediatorBuildItem;
+import io.warrenmq.runtime.backend.PayloadCodec;
 import io.warrenmq.runtime.wiring.ChannelSettings;
 import io.warrenmq.runtime.wiring.Claims;
 import io.warrenmq.runtime.wiring.Faults;
 import io.warrenmq.runtime.wiring.Side;
 import io.warrenmq.runtime.wiring.Signature;
+import io.warrenmq.runtime.wiring.StartupChecks;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jboss.jandex.JandexReflection;
@@ -30,10 +37,17 @@ class ChannelChecksProcessor {
           "io.quarkus.jackson.ObjectMapperCustomizer",
           "com.fasterxml.jackson.databind.ObjectMapper");
 
+  private static final String KOTLIN_MODULE = "com.fasterxml.jackson.module.kotlin.KotlinModule";
+
+  /** Names properties as Quarkus's own mapper does. */
+  private final PayloadCodec stockCodec =
+      new PayloadCodec(new ObjectMapper().registerModule(new ParameterNamesModule()));
+
   @BuildStep
   void check(
       ClaimsBuildItem claims,
       BeanDiscoveryFinishedBuildItem beans,
+      List<MediatorBuildItem> methods,
       CombinedIndexBuildItem index,
       BuildProducer<ValidationErrorBuildItem> errors) {
     Faults faults = new Faults();
@@ -41,6 +55,8 @@ class ChannelChecksProcessor {
         beans.getBeans().stream().noneMatch(ChannelChecksProcessor::changesReading)
             && index.getIndex().getAnnotations("io.quarkus.jackson.JacksonMixin").isEmpty();
     checkList(claims, faults);
+    var inherited = new InheritedMethodsCheck(claims.claims(), methods, index.getComputingIndex());
+    beans.beanStream().classBeans().forEach(bean -> inherited.check(bean, faults));
     claims.uses().channels().forEach(name -> claims.settings().checkConnectorNames(name, faults));
     for (ChannelUses.MethodUse use : claims.uses().readers) {
       if (claims.isWarrens(Side.INCOMING, use.channel())) {
@@ -91,10 +107,13 @@ class ChannelChecksProcessor {
     }
   }
 
-  private static void checkReadable(String owner, Type payload, Faults faults) {
+  private void checkReadable(String owner, Type payload, Faults faults) {
     Signature.abstractClassesIn(payload)
         .filter(type -> !isKnownToJackson(type))
         .forEach(type -> Signature.refuseAbstract(owner, type, faults));
+    if (!QuarkusClassLoader.isClassPresentAtRuntime(KOTLIN_MODULE)) {
+      StartupChecks.nothingIsLost(owner, payload, stockCodec, faults);
+    }
   }
 
   /** Start-up asks the mapper itself about the libraries' types and the annotated ones. */

@@ -87,7 +87,7 @@ final class ChannelUses {
     }
   }
 
-  private static List<String> channels(MethodInfo method, Class<?> annotation, IndexView index) {
+  static List<String> channels(MethodInfo method, Class<?> annotation, IndexView index) {
     return method
         .declaredAnnotationsWithRepeatable(DotName.createSimple(annotation), index)
         .stream()

@@ -8,11 +8,15 @@ import io.quarkus.deployment.Capability;
 import io.quarkus.deployment.IsDevelopment;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.builditem.nativeimage.NativeImageProxyDefinitionBuildItem;
+import io.quarkus.deployment.builditem.nativeimage.ReflectiveClassBuildItem;
+import io.quarkus.smallrye.reactivemessaging.deployment.items.InjectedEmitterBuildItem;
 import io.smallrye.reactive.messaging.providers.extension.ChannelProducer;
 import io.smallrye.reactive.messaging.providers.impl.ConfiguredChannelFactory;
 import io.warrenmq.runtime.connector.ConnectorBeans;
 import io.warrenmq.runtime.wiring.Channels;
 import io.warrenmq.runtime.wiring.Decoration;
+import io.warrenmq.runtime.wiring.EarlyEmitters;
 import io.warrenmq.runtime.wiring.Ends;
 import io.warrenmq.runtime.wiring.InjectedStream;
 import io.warrenmq.runtime.wiring.InjectedStreamInterceptor;
@@ -23,6 +27,7 @@ import io.warrenmq.runtime.wiring.OtherChannelsConfig;
 import io.warrenmq.runtime.wiring.OtherChannelsFactory;
 import io.warrenmq.runtime.wiring.ReloadOnMessage;
 import io.warrenmq.runtime.wiring.WarrenMediatorManager;
+import java.util.List;
 import org.jboss.jandex.AnnotationTransformation;
 
 /** Adds the connector's beans, and puts the wiring's in place of SmallRye's. */
@@ -33,6 +38,7 @@ class ConnectorBeansProcessor {
         ConnectorBeans.class,
         Channels.class,
         Decoration.class,
+        EarlyEmitters.class,
         Ends.class,
         InjectedStream.class,
         InjectedStreamInterceptor.class,
@@ -56,6 +62,23 @@ class ConnectorBeansProcessor {
         AnnotationTransformation.forMethods()
             .whenMethod(ChannelProducer.class, "produceMulti")
             .transform(method -> method.add(InjectedStream.class)));
+  }
+
+  /** {@link EarlyEmitters} makes a proxy of each kind of emitter, and calls it by reflection. */
+  @BuildStep
+  void emitterProxies(
+      List<InjectedEmitterBuildItem> emitters,
+      BuildProducer<NativeImageProxyDefinitionBuildItem> proxies,
+      BuildProducer<ReflectiveClassBuildItem> reflection) {
+    emitters.stream()
+        .map(emitter -> emitter.getEmitterConfig().emitterType().value())
+        .filter(Class::isInterface)
+        .distinct()
+        .forEach(
+            type -> {
+              proxies.produce(new NativeImageProxyDefinitionBuildItem(type.getName()));
+              reflection.produce(ReflectiveClassBuildItem.builder(type).methods().build());
+            });
   }
 
   @BuildStep(onlyIf = IsDevelopment.class)

@@ -38,6 +38,15 @@ class BuildErrorsTest {
                           line -> assertThat(line).contains("Mistakes#processor would ack"),
                           line ->
                               assertThat(line)
+                                  .contains(
+                                      "Mistakes#orders",
+                                      "$KotlinOrder.isPaid",
+                                      "jackson-module-kotlin"),
+                          line ->
+                              assertThat(line).contains("Mistakes#orders", "$KotlinOrder.isGift"),
+                          line -> assertThat(line).contains("Mistakes#orders", "$KotlinOrder.eTag"),
+                          line ->
+                              assertThat(line)
                                   .contains("Mistakes#payloads reads the durable channel 'e'"),
                           line ->
                               assertThat(line)
@@ -58,6 +67,58 @@ class BuildErrorsTest {
   }
 
   interface Shape {}
+
+  record Basket(List<KotlinOrder> orders, boolean isOpen) {}
+
+  /**
+   * What Kotlin compiles this to: {@code data class KotlinOrder(val isPaid: Boolean = false, val
+   * isGift: String = "", val eTag: String = "", var isSent: Boolean = false) { val isFree = !isPaid
+   * }}.
+   */
+  @SuppressWarnings("UnusedMethod")
+  static final class KotlinOrder {
+    private final boolean isPaid;
+    private final String isGift;
+    private final String eTag;
+    private boolean isSent;
+    private final boolean isFree;
+
+    public KotlinOrder(boolean isPaid, String isGift, String eTag, boolean isSent) {
+      this.isPaid = isPaid;
+      this.isGift = isGift;
+      this.eTag = eTag;
+      this.isSent = isSent;
+      this.isFree = !isPaid;
+    }
+
+    public KotlinOrder() {
+      this(false, "", "", false);
+    }
+
+    public boolean isPaid() {
+      return isPaid;
+    }
+
+    public String isGift() {
+      return isGift;
+    }
+
+    public String getETag() {
+      return eTag;
+    }
+
+    public boolean isSent() {
+      return isSent;
+    }
+
+    public void setSent(boolean sent) {
+      isSent = sent;
+    }
+
+    public boolean isFree() {
+      return isFree;
+    }
+  }
 
   @ApplicationScoped
   static class Mistakes {
@@ -82,6 +143,9 @@ class BuildErrorsTest {
     ProcessorBuilder<String, String> processor() {
       return ReactiveStreams.builder();
     }
+
+    @Incoming("f")
+    void orders(Basket basket) {}
 
     @Incoming("d")
     void shape(Shape shape) {}

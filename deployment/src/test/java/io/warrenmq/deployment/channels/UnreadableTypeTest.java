@@ -4,6 +4,8 @@ import static io.warrenmq.deployment.channels.portable.Apps.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import io.quarkus.jackson.ObjectMapperCustomizer;
@@ -21,7 +23,8 @@ class UnreadableTypeTest {
               failure ->
                   assertThat(failure)
                       .hasMessageContaining("#shape takes the abstract type")
-                      .hasMessageNotContaining("#colour"));
+                      .hasMessageContainingAll("#order would never get", "$Order.isPaid")
+                      .hasMessageNotContainingAny("#colour", "isSent", "isNew"));
 
   @Test
   void startUpAsksACustomizedMapperWhatItCanRead() {
@@ -34,6 +37,32 @@ class UnreadableTypeTest {
 
   record Red() implements Colour {}
 
+  static final class Order {
+    private final boolean isPaid;
+    private final boolean isSent;
+    private final boolean isNew;
+
+    Order(boolean isPaid, @JsonProperty("isSent") boolean isSent, boolean isNew) {
+      this.isPaid = isPaid;
+      this.isSent = isSent;
+      this.isNew = isNew;
+    }
+
+    public boolean isPaid() {
+      return isPaid;
+    }
+
+    @JsonProperty("isSent")
+    public boolean isSent() {
+      return isSent;
+    }
+
+    @JsonIgnore
+    public boolean isNew() {
+      return isNew;
+    }
+  }
+
   @Singleton
   static class Handlers implements ObjectMapperCustomizer {
     @Override
@@ -43,6 +72,9 @@ class UnreadableTypeTest {
 
     @Incoming("shapes")
     void shape(Shape ignored) {}
+
+    @Incoming("orders")
+    void order(Order ignored) {}
 
     @Incoming("colours")
     void colour(Colour ignored) {}

@@ -63,6 +63,9 @@ public class Channels {
       Topology topology = opening.topology();
       declaring.fire(topology);
       new Declaration(backend.get(), opening).make(topology, claims, components);
+      if (own.isEmpty()) {
+        new StoredPayloads(backend.get(), codec.get()).reportUnreadable(opening, components);
+      }
       connector =
           new Connector(
               backend.get(), codec.get(), transactions.get(), telemetry.get(), vertx.get(), own);

@@ -59,6 +59,12 @@ record Components(
     return methods.stream().filter(method -> method.getIncoming().contains(channel));
   }
 
+  /** The queues that a channel with no attributes can have: its own, and one for each reader. */
+  List<String> queuesIfDurable(String channel) {
+    Stream<String> perReader = readers(channel).map(it -> Intake.ownQueue(channel, signature(it)));
+    return Stream.concat(Stream.of(channel), perReader).toList();
+  }
+
   static Stream<String> outgoings(Stream<QuarkusMediatorConfiguration> methods) {
     return methods.flatMap(method -> method.getOutgoings().stream());
   }

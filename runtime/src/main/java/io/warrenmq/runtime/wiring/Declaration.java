@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jboss.logging.Logger;
@@ -58,7 +59,7 @@ final class Declaration {
           binding.key().isEmpty() ? "" : " by " + Text.quote(binding.key()));
     }
     reportUnread(topology);
-    reportSlips();
+    reportSentOnly();
   }
 
   private void readStats() {
@@ -69,11 +70,7 @@ final class Declaration {
   private void refuseDowngrades(Topology topology, Claims claims, Components components) {
     Faults faults = new Faults();
     for (String channel : plan.inMemory()) {
-      List<String> queues = new ArrayList<>(List.of(channel));
-      components
-          .readers(channel)
-          .forEach(it -> queues.add(Intake.ownQueue(channel, Components.signature(it))));
-      queues.stream()
+      components.queuesIfDurable(channel).stream()
           .filter(queue -> !topology.queues().contains(queue) && !claims.isListed(channel))
           .filter(this::exists)
           .forEach(
@@ -173,16 +170,19 @@ final class Declaration {
     }
   }
 
-  /** Only a warning, since another program may read a queue that this one only sends to. */
-  private void reportSlips() {
+  /** Only warnings, since another program may read a queue that this one only sends to. */
+  private void reportSentOnly() {
     List<String> read =
         plan.intakes().values().stream().flatMap(it -> it.queues().stream()).toList();
+    Set<String> sentOnly = new TreeSet<>();
     plan.routes()
         .forEach(
             (channel, route) -> {
               Destination to = route.destination();
-              if (route.enabled() && to.isQueue() && !read.contains(to.name())) {
+              if (to.isQueue() && !read.contains(to.name())) {
+                sentOnly.add(to.name());
                 Spelling.meant(to.name(), read)
+                    .filter(meant -> route.enabled())
                     .ifPresent(
                         meant ->
                             LOG.warnf(
@@ -190,9 +190,18 @@ final class Declaration {
                                 Text.quote(channel), to, Text.quote(meant)));
               }
             });
+    for (String queue : sentOnly) {
+      QueueStats stats = stored.get(queue);
+      if (stats != null && waiting(stats) > 0 && stats.consumers() <= 0) {
+        LOG.warnf(
+            "Queue %s has %d waiting, but no channel of this application reads it. They stay until"
+                + " a handler or another program takes them",
+            Text.quote(queue), waiting(stats));
+      }
+    }
   }
 
-  private static <T> T await(CompletableFuture<T> future) {
+  static <T> T await(CompletableFuture<T> future) {
     try {
       return future.join();
     } catch (CompletionException e) {

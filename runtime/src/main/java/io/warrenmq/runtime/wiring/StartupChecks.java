@@ -2,9 +2,15 @@ package io.warrenmq.runtime.wiring;
 
 import io.smallrye.reactive.messaging.ChannelRegistry;
 import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.config.QueueKeys;
+import io.warrenmq.runtime.config.WarrenConfig;
+import java.lang.reflect.Type;
+import java.util.HashSet;
+import java.util.Set;
 
-/** The checks that need the running application's mapper or registry. */
-final class StartupChecks {
+/** The checks that need the running application's mapper, settings or registry. */
+public final class StartupChecks {
   private StartupChecks() {}
 
   /** The build cannot tell what a customized mapper can read. */
@@ -14,10 +20,48 @@ final class StartupChecks {
         .flatMap(components::readers)
         .map(Components::signature)
         .forEach(
-            method ->
-                Signature.abstractClassesIn(method.payloadType())
-                    .filter(codec::cannotMake)
-                    .forEach(type -> Signature.refuseAbstract(method.name(), type, faults)));
+            method -> {
+              Signature.abstractClassesIn(method.payloadType())
+                  .filter(codec::cannotMake)
+                  .forEach(type -> Signature.refuseAbstract(method.name(), type, faults));
+              nothingIsLost(method.name(), method.payloadType(), codec, faults);
+            });
+    faults.throwIfAny();
+  }
+
+  /** The build runs this too, where the application has Quarkus's own mapper. */
+  public static void nothingIsLost(String owner, Type payload, PayloadCodec codec, Faults faults) {
+    for (String field : codec.lostProperties(payload)) {
+      faults.add(
+          ("%s would never get the value of %s, which Jackson does not write under the name by which"
+                  + " it reads it. In Kotlin, add com.fasterxml.jackson.module:jackson-module-kotlin;"
+                  + " in Java, put the same @JsonProperty on its getter and its constructor parameter")
+              .formatted(owner, field));
+    }
+  }
+
+  /** A policy shows that the channel was meant to be stored and retried. */
+  static void noPolicyIsIgnored(
+      Plan plan, Components components, Claims claims, WarrenConfig config) {
+    Set<String> usedOtherwise = new HashSet<>(plan.topology().queues());
+    config.runTimeQueues().ifPresent(names -> names.forEach(it -> usedOtherwise.add(it.strip())));
+    Faults faults = new Faults();
+    for (String channel : plan.inMemory()) {
+      components.queuesIfDurable(channel).stream()
+          .filter(queue -> !claims.isListed(channel) && !usedOtherwise.contains(queue))
+          .flatMap(queue -> QueueKeys.entriesFor(queue).stream())
+          .filter(config.queues()::containsKey)
+          .forEach(
+              entry ->
+                  faults.add(
+                      ("%s is set, but the channel %s would run in memory, where nothing is stored or"
+                              + " retried. Set %s=warren to make it durable, or list it in %s")
+                          .formatted(
+                              QueueKeys.keyOf(entry, "*"),
+                              Text.quote(channel),
+                              Side.INCOMING.key(channel, "connector"),
+                              Claims.LIST)));
+    }
     faults.throwIfAny();
   }
 

@@ -1,19 +1,27 @@
 package io.warrenmq.runtime.wiring;
 
+import io.quarkus.arc.Arc;
+import io.quarkus.arc.InjectableContext;
+import io.quarkus.arc.ManagedContext;
+import io.quarkus.runtime.StartupEvent;
 import io.quarkus.smallrye.reactivemessaging.runtime.QuarkusMediatorConfiguration;
 import io.smallrye.reactive.messaging.ChannelRegistry;
 import io.smallrye.reactive.messaging.EmitterConfiguration;
 import io.smallrye.reactive.messaging.MediatorConfiguration;
 import io.smallrye.reactive.messaging.providers.extension.ChannelConfiguration;
 import io.smallrye.reactive.messaging.providers.extension.MediatorManager;
+import io.warrenmq.runtime.config.WarrenConfig;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Alternative;
 import jakarta.inject.Inject;
+import jakarta.inject.Provider;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import org.eclipse.microprofile.config.ConfigProvider;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps Warren's channels out of SmallRye's graph, which would join a channel's two ends in memory
@@ -31,8 +39,11 @@ public class WarrenMediatorManager extends MediatorManager {
   @Inject Ends ends;
   @Inject MetadataGuard guard;
   @Inject Mediators mediators;
+  @Inject EarlyEmitters earlyEmitters;
+  @Inject Provider<WarrenConfig> config;
 
   private final Components components = new Components();
+  private @Nullable Plan openPlan;
 
   @Override
   public void addAnalyzed(Collection<? extends MediatorConfiguration> methods) {
@@ -42,6 +53,7 @@ public class WarrenMediatorManager extends MediatorManager {
   @Override
   public void addEmitter(EmitterConfiguration emitter) {
     components.emitters().add(emitter);
+    earlyEmitters.registerProxy(emitter);
   }
 
   @Override
@@ -49,20 +61,51 @@ public class WarrenMediatorManager extends MediatorManager {
     components.injected().add(injected);
   }
 
-  @Override
-  public void start() {
-    Plan plan = new Planner(claims, components, ConfigProvider.getConfig()).plan();
-    channels.open(plan, components);
-    ends.open(plan);
-
-    // Emitters first, since any bean that is made from here on may use one.
-    for (EmitterConfiguration emitter : components.emitters()) {
-      if (plan.routes().containsKey(emitter.name())) {
-        ends.registerEmitter(emitter);
-      } else {
-        super.addEmitter(emitter);
+  /** Before every other observer, since one of them starts the scheduler and any may send. */
+  void openFirst(@Observes @Priority(Integer.MIN_VALUE) StartupEvent event) {
+    // Empty also if another manager has replaced this one.
+    if (components.channels().isEmpty()) {
+      return;
+    }
+    // Context propagation would tie the observer's request scope to the emitters' streams.
+    ManagedContext requests = Arc.container().requestContext();
+    InjectableContext.ContextState request = requests.getStateIfActive();
+    requests.deactivate();
+    try {
+      openPlan = open();
+    } finally {
+      if (request != null) {
+        requests.activate(request);
       }
     }
+  }
+
+  /** Opens the store and makes Warren's emitters, which need nothing of SmallRye's graph. */
+  private Plan open() {
+    Plan plan = new Planner(claims, components, ConfigProvider.getConfig()).plan();
+    StartupChecks.noPolicyIsIgnored(plan, components, claims, config.get());
+    channels.open(plan, components);
+    ends.open(plan);
+    components.emitters().stream()
+        .filter(emitter -> plan.routes().containsKey(emitter.name()))
+        .forEach(ends::registerEmitter);
+    earlyEmitters.opened(plan.routes().keySet());
+    return plan;
+  }
+
+  @Override
+  public void start() {
+    try {
+      wire(openPlan == null ? open() : openPlan);
+    } finally {
+      earlyEmitters.wiringEnded();
+    }
+  }
+
+  private void wire(Plan plan) {
+    components.emitters().stream()
+        .filter(emitter -> !plan.routes().containsKey(emitter.name()))
+        .forEach(super::addEmitter);
     components.injected().stream()
         .filter(injected -> !plan.intakes().containsKey(injected.channelName))
         .forEach(super::addChannel);
