@@ -103,9 +103,13 @@ final class LostProperties {
     return field.matches(".?\\p{Lu}.*") ? owner.findMethod("get" + capitalized, none) : null;
   }
 
-  /** A field that no parameter sets is worked out anew. Without names, the type has to tell. */
+  /**
+   * A field that no parameter sets is worked out anew. Where the compiler kept no names, the type
+   * has to tell. Kotlin's synthetic constructor for default values never has names.
+   */
   private static boolean isSetByConstructor(AnnotatedField field) {
     return Stream.of(field.getDeclaringClass().getDeclaredConstructors())
+        .filter(constructor -> !constructor.isSynthetic())
         .flatMap(constructor -> Stream.of(constructor.getParameters()))
         .anyMatch(
             parameter ->

@@ -1,6 +1,5 @@
 package io.warrenmq.runtime.backend;
 
-import static com.fasterxml.jackson.databind.SerializationFeature.WRITE_DATES_WITH_ZONE_ID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -51,12 +50,12 @@ public final class PayloadCodec {
           JsonArray.class, envelope -> new JsonArray(Buffer.buffer(envelope.body())));
 
   private final ObjectMapper mapper;
-  private final ErasedTypeSerializers serializers;
+  private final PayloadSerializers serializers;
 
   public PayloadCodec(ObjectMapper mapper) {
     this.mapper = mapper;
     serializers =
-        new ErasedTypeSerializers((DefaultSerializerProvider) mapper.getSerializerProvider());
+        new PayloadSerializers((DefaultSerializerProvider) mapper.getSerializerProvider());
   }
 
   /** Reads bodies as one type. */
@@ -109,7 +108,7 @@ public final class PayloadCodec {
 
   /** Follows the mapper's present settings, since an application may change them as it starts. */
   private byte[] write(Object payload) throws IOException {
-    SerializationConfig config = mapper.getSerializationConfig().with(WRITE_DATES_WITH_ZONE_ID);
+    SerializationConfig config = mapper.getSerializationConfig();
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (JsonGenerator json = mapper.createGenerator(bytes)) {
       serializers
@@ -165,7 +164,7 @@ public final class PayloadCodec {
             .readerFor(mapper.constructType(type))
             .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .without(DeserializationFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
-            .withHandler(new ZoneSuffix());
+            .withHandler(new ZoneSuffixReader());
     return envelope -> {
       Object payload;
       try {

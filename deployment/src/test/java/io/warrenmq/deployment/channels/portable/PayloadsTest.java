@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.quarkus.test.QuarkusUnitTest;
@@ -59,6 +60,10 @@ class PayloadsTest {
       Map<String, Object> notes, @JsonTypeInfo(use = JsonTypeInfo.Id.NONE) Object plain) {}
 
   record Times(ZonedDateTime zoned, OffsetDateTime offset, OffsetTime time) {}
+
+  record Agenda(
+      Map<ZonedDateTime, List<ZonedDateTime>> slots,
+      @JsonFormat(pattern = "dd.MM.yyyy HH:mmXXX") ZonedDateTime printed) {}
 
   record Moments(Instant zoned, OffsetDateTime offset, Date date) {}
 
@@ -120,6 +125,16 @@ class PayloadsTest {
       assertThat(roundTrip("moments", Map.of("zoned", zoned, "offset", zoned, "date", zoned)))
           .isEqualTo(new Moments(zoned.toInstant(), offset, Date.from(zoned.toInstant())));
     }
+  }
+
+  @Test
+  void aKeyKeepsItsZoneAndTheApplicationsPatternHolds() {
+    ZonedDateTime berlin = ZonedDateTime.parse("2027-07-01T00:30+02:00[Europe/Berlin]");
+    Agenda agenda = new Agenda(Map.of(berlin, List.of(berlin)), berlin.withFixedOffsetZone());
+
+    assertThat(roundTrip("agendas", agenda)).isEqualTo(agenda);
+    assertThat(roundTrip("texts", agenda)).asString().contains("01.07.2027 00:30+02:00");
+    assertThat(roundTrip("texts", berlin)).asString().endsWith("[Europe/Berlin]\"");
   }
 
   @Test
@@ -239,6 +254,11 @@ class PayloadsTest {
     @Incoming("times")
     void times(Times payload) {
       seen.add("times", payload);
+    }
+
+    @Incoming("agendas")
+    void agenda(Agenda payload) {
+      seen.add("agendas", payload);
     }
 
     @Incoming("moments")

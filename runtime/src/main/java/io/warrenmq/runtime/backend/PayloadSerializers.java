@@ -11,39 +11,57 @@ import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
 import com.fasterxml.jackson.databind.ser.DefaultSerializerProvider;
 import com.fasterxml.jackson.databind.ser.SerializerFactory;
 import com.fasterxml.jackson.databind.ser.impl.TypeWrappedSerializer;
+import com.fasterxml.jackson.datatype.jsr310.ser.ZonedDateTimeSerializer;
+import com.fasterxml.jackson.datatype.jsr310.ser.key.ZonedDateTimeKeySerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a polymorphic value's type name where the declared type is erased, as in a bare map or a
- * generic wrapper. Jackson goes by the declared type and leaves the name out, though a reader that
- * knows the full type needs it.
+ * Writes what Jackson leaves out and a handler needs to get an equal value: a date's zone, and a
+ * polymorphic value's type name where the declared type is erased, as in a bare map or a generic
+ * wrapper.
  */
-final class ErasedTypeSerializers extends DefaultSerializerProvider {
+final class PayloadSerializers extends DefaultSerializerProvider {
   private static final long serialVersionUID = 1L;
 
   /** Takes the provider's settings but not its cache, so its mapper writes as it did. */
-  ErasedTypeSerializers(DefaultSerializerProvider applications) {
+  PayloadSerializers(DefaultSerializerProvider applications) {
     super(applications);
   }
 
-  private ErasedTypeSerializers(
-      ErasedTypeSerializers source, SerializationConfig config, SerializerFactory factory) {
+  private PayloadSerializers(
+      PayloadSerializers source, SerializationConfig config, SerializerFactory factory) {
     super(source, config, factory);
   }
 
-  private ErasedTypeSerializers(ErasedTypeSerializers source, CacheProvider caches) {
+  private PayloadSerializers(PayloadSerializers source, CacheProvider caches) {
     super(source, caches);
   }
 
   @Override
   public DefaultSerializerProvider createInstance(
       SerializationConfig config, SerializerFactory factory) {
-    return new ErasedTypeSerializers(this, config, factory);
+    return new PayloadSerializers(this, config, factory);
   }
 
   @Override
   public DefaultSerializerProvider withCaches(CacheProvider caches) {
-    return new ErasedTypeSerializers(this, caches);
+    return new PayloadSerializers(this, caches);
+  }
+
+  @Override
+  protected JsonSerializer<Object> _createUntypedSerializer(JavaType type)
+      throws JsonMappingException {
+    JsonSerializer<Object> found = super._createUntypedSerializer(type);
+    return (Object) found == ZonedDateTimeSerializer.INSTANCE ? new ZoneSuffixWriter() : found;
+  }
+
+  @Override
+  public JsonSerializer<Object> findKeySerializer(JavaType type, @Nullable BeanProperty property)
+      throws JsonMappingException {
+    JsonSerializer<Object> found = super.findKeySerializer(type, property);
+    return (Object) found instanceof ZonedDateTimeKeySerializer
+        ? new ZoneSuffixWriter.Key()
+        : found;
   }
 
   @Override

@@ -14,7 +14,7 @@ import java.util.function.Function;
  * Reads a {@link ZonedDateTime}, which is stored with a suffix such as {@code [Europe/Berlin]}, for
  * a handler that declares a type without a zone.
  */
-final class ZoneSuffix extends DeserializationProblemHandler {
+final class ZoneSuffixReader extends DeserializationProblemHandler {
   private static final Map<Class<?>, Function<ZonedDateTime, Object>> CONVERSIONS =
       Map.of(
           Instant.class, ZonedDateTime::toInstant,
