@@ -183,6 +183,10 @@ public final class PayloadCodec {
 
   /** Refuses bytes that are no UTF-8, which would otherwise reach the handler altered. */
   private static String text(Envelope envelope) throws IOException {
-    return UTF_8.newDecoder().decode(ByteBuffer.wrap(envelope.body())).toString();
+    String text = new String(envelope.body(), UTF_8);
+    // The strict decoder takes three times the memory, so it runs only if a byte may have been bad.
+    return text.indexOf('\ufffd') < 0
+        ? text
+        : UTF_8.newDecoder().decode(ByteBuffer.wrap(envelope.body())).toString();
   }
 }

@@ -31,7 +31,7 @@ public interface WarrenConfig {
   Duration shutdownTimeout();
 
   /** The largest message that a send accepts. */
-  @ConfigDocDefault("16M")
+  @ConfigDocDefault("16M, or an eighth of a smaller heap")
   Optional<MemorySize> maxMessageSize();
 
   /** How much may be sent and not yet be on disk. Past it, sends fail. */
