@@ -78,7 +78,9 @@ public class Listeners {
       return;
     }
     Endpoint endpoint = new Endpoint(name, config, users(), tlsRegistry::get);
-    Listener listener = new Listener(endpoint, protocol.apply((Broker) backend.get()), vertx.get());
+    Broker broker = (Broker) backend.get();
+    Listener listener =
+        new Listener(endpoint, protocol.apply(broker), vertx.get(), broker.gateway()::halt);
     running.put(name, listener);
     // The broker's own task came earlier, so it runs later.
     launch.get().atStop(listener::close);

@@ -293,4 +293,82 @@ class CommandsTest extends RespApp {
     assertThat(client.call(name)).isEqualTo("-ERR unknown command 'a\\u000d\\u000a+OK'");
     assertThat((List<?>) client.call("QUEUES")).anyMatch(name::equals);
   }
+
+  @Test
+  void execRunsWhatMultiQueuedAndAnswersInOneArray() throws IOException {
+    Client other = connect();
+    assertThat(client.call("MULTI")).isEqualTo("+OK");
+    for (String command :
+        List.of(
+            "ENQUEUE tx a", "ENQUEUE tx b DELAY soon", "ENQUEUE tx c", "QLEN tx", "DEQUEUE tx")) {
+      assertThat(client.call(command)).isEqualTo("+QUEUED");
+    }
+    assertThat(client.call("MULTI")).isEqualTo("-ERR MULTI calls can not be nested");
+    assertThat(other.call("QLEN tx")).isEqualTo(":0");
+
+    client.write("EXEC\nDEQUEUE tx\n");
+
+    List<?> replies = (List<?>) client.read();
+    assertThat(replies).hasSize(5);
+    assertThat(replies.get(1)).asString().startsWith("-ERR DELAY is 'soon'");
+    assertThat(replies.get(3)).isEqualTo(":2");
+    assertThat(replies.get(4)).isEqualTo(List.of(replies.get(0), "a"));
+    assertThat(client.read()).isEqualTo(List.of(replies.get(2), "c"));
+  }
+
+  @Test
+  void aDequeueInATransactionDoesNotWait() throws IOException {
+    client.write("MULTI\nDEQUEUE tx-empty WAIT 600000\nEXEC\nMULTI\nEXEC\n");
+
+    assertThat(client.read(5)).containsExactly("+OK", "+QUEUED", List.of(NIL), "+OK", List.of());
+  }
+
+  @Test
+  void aTransactionThatIsDiscardedAbortedOrAbandonedStoresNothing() throws IOException {
+    String aborted = "-EXECABORT Transaction discarded because of previous errors.";
+    client.write("MULTI\nENQUEUE tx-none a\nDISCARD\nEXEC\nDISCARD\n");
+    assertThat(client.read(5))
+        .containsExactly(
+            "+OK", "+QUEUED", "+OK", "-ERR EXEC without MULTI", "-ERR DISCARD without MULTI");
+    client.write("MULTI\nENQUEUE tx-none b\nSET k v\nENQUEUE tx-none c\nEXEC\n");
+    assertThat(client.read(5))
+        .containsExactly("+OK", "+QUEUED", "-ERR unknown command 'SET'", "+QUEUED", aborted);
+    Client leaving = connect();
+    leaving.write("MULTI\nENQUEUE tx-none d\nQUIT\n");
+    assertThat(leaving.rest()).isEqualTo("+OK\r\n+QUEUED\r\n+OK\r\n");
+
+    assertThat(client.call("QLEN tx-none")).isEqualTo(":0");
+  }
+
+  @Test
+  void aTransactionIsBoundedAndItsMemoryComesBack() throws IOException {
+    String large = "ENQUEUE tx-large " + "x".repeat(10 << 20);
+    client.call("MULTI");
+    for (int i = 0; i < 4; i++) {
+      assertThat(client.call(large)).isEqualTo("+QUEUED");
+    }
+    assertThat(client.text(large)).contains("may hold 50331648 bytes");
+    assertThat(client.text("EXEC")).startsWith("-EXECABORT");
+
+    client.call("MULTI");
+    assertThat(client.call(large)).isEqualTo("+QUEUED");
+    client.call("DISCARD");
+    assertThat(client.call("QLEN tx-large")).isEqualTo(":0");
+  }
+
+  @Test
+  void aTransactionRunsToItsEndAlthoughItsClientGoes() throws IOException {
+    // The echoes fill the socket, so the last send has not started when the client resets.
+    Client leaving = connect();
+    leaving.write("MULTI\nENQUEUE tx-gone first\n");
+    for (int i = 0; i < 24; i++) {
+      leaving.send("ECHO " + "x".repeat(1 << 20));
+    }
+    leaving.write("ENQUEUE tx-gone last\nEXEC\n");
+    eventually().until(() -> client.call("QLEN tx-gone").equals(":1"));
+    leaving.socket.setSoLinger(true, 0);
+    leaving.close();
+
+    eventually().until(() -> client.call("QLEN tx-gone").equals(":2"));
+  }
 }

@@ -12,6 +12,8 @@ import org.junit.jupiter.api.Test;
 @Tag("clients")
 class AmqpClientsIT {
   private static final String GO = "target/clients/go";
+  private static final String JAVA =
+      Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
   private final String uri = AmqpScenario.serverUri();
 
@@ -69,7 +71,7 @@ class AmqpClientsIT {
   void quarkusRabbitMqConnectorSendsReceivesAndDeadLetters() throws Exception {
     String printed =
         Program.run(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            JAVA,
             "-XX:TieredStopAtLevel=1",
             "-Drabbitmq-host=127.0.0.1",
             "-Drabbitmq-port=" + URI.create(uri).getPort(),
@@ -86,5 +88,28 @@ class AmqpClientsIT {
     String port = Integer.toString(URI.create(uri).getPort());
     assertThat(Program.run(Program.PYTHON, "-c", program.replace("5672", port)))
         .isEqualTo("b'order-1'");
+  }
+
+  @Test
+  void amqplibClosesCleanlyWithPublishesUnwritten() throws Exception {
+    assertThat(Program.run("node", "target/clients/amqplib/close.js", uri)).isEqualTo("closed");
+  }
+
+  @Test
+  void celeryRunsATaskAtOnceWhileOthersCountDown() throws Exception {
+    assertThat(Program.run(Program.PYTHON, "clients/celery/countdown.py", uri))
+        .isEqualTo("at once");
+  }
+
+  @Test
+  void springBootsHealthCheckIsUp() throws Exception {
+    String printed =
+        Program.run(
+            JAVA,
+            "-XX:TieredStopAtLevel=1",
+            "-jar",
+            "clients/spring/target/health.jar",
+            "--spring.rabbitmq.addresses=" + uri);
+    assertThat(printed).isEqualTo("UP");
   }
 }

@@ -26,6 +26,7 @@ class AmqpConnectionIT extends AmqpScenario {
                 "consumer_cancel_notify",
                 "exchange_exchange_bindings",
                 "connection.blocked",
+                "consumer_priorities",
                 "authentication_failure_close",
                 "per_consumer_qos",
                 "direct_reply_to"))
@@ -142,5 +143,24 @@ class AmqpConnectionIT extends AmqpScenario {
             client.method(1, 60, 20, (short) 0, queue, "same tag", (byte) 8, 0);
           }
         });
+  }
+
+  @Test
+  void theGreetingNamesTheProductAndVersionThatClientsGoBy() {
+    assertThat(connection.getServerProperties().get("product")).hasToString("RabbitMQ");
+    assertThat(connection.getServerProperties().get("version")).hasToString("4.2.5");
+  }
+
+  @Test
+  void aClientMayStillWriteAfterTheAnswerToItsClose() throws Exception {
+    String queue = queue();
+    try (AmqpSocket client = AmqpSocket.open(uri(), 0)) {
+      client.method(0, 10, 50, (short) 200, "", (short) 0, (short) 0);
+      client.expect(10, 51);
+      for (int i = 0; i < 200; i++) {
+        client.startPublish(1, queue, 0, fields((short) 0));
+      }
+    }
+    assertThat(drain(queue)).isEmpty();
   }
 }

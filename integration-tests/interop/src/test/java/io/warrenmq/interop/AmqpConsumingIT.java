@@ -9,6 +9,7 @@ import com.rabbitmq.client.Delivery;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class AmqpConsumingIT extends AmqpScenario {
@@ -219,5 +220,57 @@ class AmqpConsumingIT extends AmqpScenario {
     assertConnectionError(540, on -> on.basicRecover(false));
     assertConnectionError(540, on -> on.rpc(new AMQP.Channel.Flow.Builder().active(false).build()));
     assertConnectionError(504, on -> on.rpc(new AMQP.Channel.Open.Builder().build()));
+  }
+
+  @Test
+  void aConsumerGetsOnlyWhatNoneOfAHigherPriorityHasRoomFor() throws Exception {
+    String queue = queue();
+    Channel working = connection.createChannel();
+    working.basicQos(2);
+    Inbox low = new Inbox(working, queue, false, Map.of("x-priority", -1));
+    Inbox usual = new Inbox(working, queue, false);
+    Inbox high = new Inbox(working, queue, false, Map.of("x-priority", 10));
+
+    send(queue, "1", "2", "3", "4", "5");
+
+    assertThat(high.bodies(2)).containsExactly("1", "2");
+    assertThat(usual.bodies(2)).containsExactly("3", "4");
+    assertThat(low.bodies(1)).containsExactly("5");
+    assertChannelError(406, on -> new Inbox(on, queue, false, Map.of("x-priority", "high")));
+  }
+
+  @Test
+  void theSingleActiveConsumerIsSucceededByTheOneOfHighestPriority() throws Exception {
+    String queue = queue(Map.of("x-queue-type", "quorum", "x-single-active-consumer", true));
+    Inbox first = new Inbox(channel, queue, false, Map.of("x-priority", 9));
+    new Inbox(channel, queue, false);
+    Inbox high = new Inbox(channel, queue, false, Map.of("x-priority", 5));
+
+    channel.basicCancel(first.tag);
+    send(queue, "job");
+
+    assertThat(high.bodies(1)).containsExactly("job");
+  }
+
+  /** RabbitMQ does the same for the first queue, but looks only once a minute. */
+  @Test
+  @Tag("warren")
+  void aConsumerTimeoutClosesTheChannelAndGivesTheMessageBack() throws Exception {
+    Map<String, Object> timeout = Map.of("x-consumer-timeout", 200);
+    String declaredAgain = queue();
+    channel.queueDeclare(declaredAgain, true, false, false, timeout);
+    for (String queue : List.of(queue(timeout), declaredAgain)) {
+      channel.queueDeclare(queue, true, false, false, null);
+      send(queue, "slow");
+      Channel slow = connection.createChannel();
+      new Inbox(slow, queue, false).take();
+
+      patiently().until(() -> !slow.isOpen());
+
+      assertThat(slow.getCloseReason()).hasMessageContainingAll("406", "timed out");
+      assertThat(awaitMessage(queue, true).getEnvelope().isRedeliver()).isTrue();
+    }
+    assertChannelError(
+        406, on -> on.queueDeclare(name(), true, false, false, Map.of("x-consumer-timeout", "1m")));
   }
 }

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -201,5 +202,101 @@ class AmqpDeadLettersIT extends AmqpScenario {
       assertThat(drain(queue)).isEmpty();
       assertChannelError(404, on -> on.queueDeclarePassive(queue + ".dead"));
     }
+  }
+
+  @Test
+  void aDeadLetterKeepsItsCcAndBccKeysUnlessItsQueueNamesAKey() throws Exception {
+    String exchange = exchange("direct");
+    String copied = boundQueue(exchange, "cc");
+    String hidden = boundQueue(exchange, "bcc");
+    String named = boundQueue(exchange, "named");
+    String keeping = queue(Map.of("x-dead-letter-exchange", exchange, "x-message-ttl", 0));
+    String naming =
+        queue(
+            Map.of(
+                "x-dead-letter-exchange",
+                exchange,
+                "x-message-ttl",
+                0,
+                "x-dead-letter-routing-key",
+                "named"));
+    Map<String, Object> keys = Map.of("CC", List.of("cc"), "BCC", List.of("bcc"));
+
+    publish("", naming, headers(keys), "renamed");
+    awaitMessage(named, true);
+    publish("", keeping, headers(keys), "kept");
+
+    assertThat(text(awaitMessage(copied, true).getBody())).isEqualTo("kept");
+    GetResponse got = awaitMessage(hidden, true);
+    assertThat(text(got.getBody())).isEqualTo("kept");
+    assertThat(deaths(got).get(0).get("routing-keys")).hasToString("[" + keeping + ", cc]");
+  }
+
+  @Test
+  void aMessageThatComesBackToAFullQueueIsItsOldest() throws Exception {
+    String dead = queue();
+    String queue = dyingInto(dead, Map.of("x-max-length", 1));
+    send(queue, "a");
+    long tag = channel.basicGet(queue, false).getEnvelope().getDeliveryTag();
+    send(queue, "b");
+
+    channel.basicNack(tag, false, true);
+
+    assertThat(drain(queue)).containsExactly("b");
+    assertThat(story(awaitMessage(dead, true))).containsExactly(queue + " maxlen 1");
+  }
+
+  @Test
+  void whatAClosedChannelGivesBackCountsAgainstTheLengthToo() throws Exception {
+    String queue = queue(Map.of("x-max-length", 1));
+    Channel leaving = connection.createChannel();
+    send(queue, "got");
+    leaving.basicGet(queue, false);
+    Inbox inbox = new Inbox(leaving, queue, false);
+    send(queue, "older", "newer");
+    inbox.bodies(2);
+
+    leaving.close();
+
+    patiently().until(() -> channel.consumerCount(queue) == 0 && channel.messageCount(queue) > 0);
+    assertThat(drain(queue)).containsExactly("newer");
+  }
+
+  /** Gives the queue's one message back that often. */
+  private void requeue(String queue, int times) throws IOException {
+    for (int i = 0; i < times; i++) {
+      channel.basicNack(awaitMessage(queue, false).getEnvelope().getDeliveryTag(), false, true);
+    }
+  }
+
+  @Test
+  void aQuorumQueueRedeliversTwentyTimesUnlessItsLimitSaysOtherwise() throws Exception {
+    String dead = queue();
+    String queue = dyingInto(dead, Map.of("x-queue-type", "quorum"));
+    String unlimited = dyingInto(dead, Map.of("x-queue-type", "quorum", "x-delivery-limit", -1));
+    send(queue, "poison");
+    send(unlimited, "patient");
+
+    requeue(unlimited, 25);
+    requeue(queue, 21);
+
+    assertThat(story(awaitMessage(dead, true))).containsExactly(queue + " delivery_limit 1");
+    assertThat(text(awaitMessage(unlimited, true).getBody())).isEqualTo("patient");
+  }
+
+  @Test
+  @Tag("warren")
+  void theDefaultDeliveryLimitDropsNothing() throws Exception {
+    String queue = queue(Map.of("x-queue-type", "quorum"));
+    send(queue, "rejected", "poison");
+
+    channel.basicReject(awaitMessage(queue, false).getEnvelope().getDeliveryTag(), false);
+    requeue(queue, 21);
+
+    patiently()
+        .ignoreExceptions()
+        .until(() -> connection.createChannel().messageCount(queue + ".dead") > 0);
+    assertThat(drain(queue + ".dead")).containsExactly("poison");
+    assertThat(drain(queue)).isEmpty();
   }
 }

@@ -147,4 +147,21 @@ class AmqpDelaysIT extends AmqpScenario {
     publish(exchange, "", delay(2_100).builder().expiration("2000").build(), "alive");
     assertThat(inbox.bodies(1)).containsExactly("alive");
   }
+
+  @Test
+  void aDelayedMessageKeepsItsCcAndBccKeys() throws Exception {
+    String exchange = exchange("x-delayed-message", Map.of("x-delayed-type", "direct"));
+    String copied = boundQueue(exchange, "cc");
+    String hidden = boundQueue(exchange, "bcc");
+
+    publish(
+        exchange,
+        "",
+        headers(Map.of("x-delay", 50, "CC", List.of("cc"), "BCC", List.of("bcc"))),
+        "a");
+
+    assertThat(awaitMessage(copied, true).getEnvelope().getRoutingKey()).isEmpty();
+    assertThat(awaitMessage(hidden, true).getProps().getHeaders())
+        .containsOnlyKeys("x-delay", "CC");
+  }
 }

@@ -5,13 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -222,12 +220,10 @@ class AmqpLimitsIT extends AmqpScenario {
   @Test
   void whatWarrenCannotDoIsRefused() throws Exception {
     String queue = queue();
-    BasicProperties copied = headers(Map.of("CC", List.of(queue)));
-    assertChannelError(406, on -> on.basicPublish("", queue, copied, new byte[0]));
     assertChannelError(
         406, on -> on.queueDeclare(name(), true, false, false, Map.of("x-queue-type", "stream")));
     assertChannelError(
-        406, on -> on.queueBind(queue, "amq.match", "", Collections.singletonMap("there", null)));
+        406, on -> on.queueBind(queue, "amq.match", "", Map.of("there", List.of(1))));
     try (AmqpSocket client = AmqpSocket.open(uri(), 0)) {
       client.method(1, 50, 10, (short) 0, new byte[] {1, (byte) 0xFF}, (byte) 2, 0);
       assertThat(client.connectionCloseCode()).isEqualTo(502);

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.client.Return;
 import java.io.IOException;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -111,5 +113,63 @@ class AmqpRoutingIT extends AmqpScenario {
     channel.queueDeclare(queue, true, false, false, null);
     publish(exchange, "", PLAIN, "new queue");
     assertThat(drain(queue)).isEmpty();
+  }
+
+  @Test
+  void ccAndBccAreFurtherRoutingKeysAndNobodySeesBcc() throws Exception {
+    for (String type : List.of("direct", "topic")) {
+      String spare = exchange("fanout");
+      String unrouted = boundQueue(spare, "");
+      String exchange = exchange(type, Map.of("alternate-exchange", spare));
+      String copied = boundQueue(exchange, "cc");
+      String both = boundQueue(exchange, "cc");
+      channel.queueBind(both, exchange, "bcc");
+      String onward = exchange("fanout");
+      channel.exchangeBind(onward, exchange, "bcc");
+      String hidden = boundQueue(onward, "");
+
+      publish(exchange, "to", headers(Map.of("CC", List.of("cc", 7), "BCC", List.of("bcc"))), "a");
+
+      for (String queue : List.of(copied, both, hidden)) {
+        GetResponse got = channel.basicGet(queue, true);
+        assertThat(got.getEnvelope().getRoutingKey()).isEqualTo("to");
+        assertThat(got.getProps().getHeaders()).hasToString("{CC=[cc, 7]}");
+        assertThat(got.getMessageCount()).isZero();
+      }
+      assertThat(drain(unrouted)).isEmpty();
+    }
+  }
+
+  @Test
+  void onTheDefaultExchangeCcAndBccNameQueues() throws Exception {
+    String copied = queue();
+    String hidden = queue();
+
+    publish(
+        "",
+        name(),
+        headers(Map.of("CC", List.of(copied, name()), "BCC", List.of(hidden, copied))),
+        "a");
+
+    assertThat(drain(copied)).containsExactly("a");
+    assertThat(drain(hidden)).containsExactly("a");
+  }
+
+  @Test
+  void aHeadersBindingToVoidAsksOnlyThatTheHeaderIsThere() throws Exception {
+    String exchange = exchange("headers");
+    String queue = queue();
+    Map<String, Object> wanted = new HashMap<>(Map.of("kind", "order"));
+    wanted.put("urgent", null);
+    channel.queueBind(queue, exchange, "", wanted);
+    String alone = queue();
+    channel.queueBind(alone, exchange, "", Collections.singletonMap("urgent", null));
+
+    publish(exchange, "", headers(Map.of("kind", "order")), "without");
+    publish(exchange, "", headers(Map.of("kind", "order", "urgent", 3)), "with");
+    publish(exchange, "", headers(Map.of("kind", "mail", "urgent", "yes")), "other");
+
+    assertThat(drain(queue)).containsExactly("with");
+    assertThat(drain(alone)).containsExactly("with", "other");
   }
 }

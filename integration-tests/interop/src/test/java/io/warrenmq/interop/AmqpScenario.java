@@ -162,7 +162,14 @@ abstract class AmqpScenario {
     final String tag;
 
     Inbox(Channel channel, String queue, boolean autoAck) throws IOException {
-      tag = channel.basicConsume(queue, autoAck, (t, got) -> deliveries.add(got), cancels::add);
+      this(channel, queue, autoAck, Map.of());
+    }
+
+    Inbox(Channel channel, String queue, boolean autoAck, Map<String, Object> arguments)
+        throws IOException {
+      tag =
+          channel.basicConsume(
+              queue, autoAck, arguments, (t, got) -> deliveries.add(got), cancels::add);
     }
 
     Delivery take() throws InterruptedException {

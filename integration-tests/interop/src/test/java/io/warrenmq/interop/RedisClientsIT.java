@@ -65,4 +65,11 @@ class RedisClientsIT {
       assertThat(cli(app, "QLEN", "jobs")).isEqualTo("2");
     }
   }
+
+  @Test
+  void aPipelineOfRedisPyIsATransaction() throws Exception {
+    String port = Integer.toString(WarrenApp.shared().respPort());
+    assertThat(Program.run(Program.PYTHON, "clients/redis-py/pipeline.py", port).lines())
+        .containsExactly("executed True 2", "discarded 2", "misspelt True 2", "too large True 2");
+  }
 }

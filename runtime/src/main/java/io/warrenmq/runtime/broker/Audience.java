@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The consumers of one queue, and the end of a queue that lives only as long as it is used. */
 final class Audience {
@@ -19,6 +20,9 @@ final class Audience {
   private final Map<Handoff.Taker, Member> members = new LinkedHashMap<>(0);
   private final Alarms.Alarm unused;
   private int locals;
+
+  /** The one consumer that is served, in a queue that serves only one. */
+  private Handoff.@Nullable Taker active;
 
   Audience(Engine engine, Feed feed) {
     this.engine = engine;
@@ -36,22 +40,25 @@ final class Audience {
 
   Handoff.Taker joinLocal(int prefetch, Consumer<Delivery> receiver) {
     locals++;
-    return join(prefetch, receiver::accept, new Member(true, false, () -> {}));
+    return join(prefetch, 0, receiver::accept, new Member(true, false, () -> {}));
   }
 
-  Handoff.Taker joinRemote(int prefetch, boolean exclusive, Gateway.Receiver receiver) {
+  Handoff.Taker joinRemote(
+      int prefetch, int priority, boolean exclusive, Gateway.Receiver receiver) {
     if (!members.isEmpty() && (exclusive || members.values().iterator().next().exclusive())) {
       throw new InvalidValueException(
           "The " + feed.queue.address() + " cannot have an exclusive consumer beside another");
     }
-    return join(prefetch, receiver::accept, new Member(false, exclusive, receiver::queueDeleted));
+    return join(
+        prefetch, priority, receiver::accept, new Member(false, exclusive, receiver::queueDeleted));
   }
 
-  private Handoff.Taker join(int prefetch, Consumer<Offer> receiver, Member member) {
+  private Handoff.Taker join(int prefetch, int priority, Consumer<Offer> receiver, Member member) {
     Handoff.Taker taker =
         feed.handoff
         .new Taker(
             prefetch,
+            priority,
             !member.local(),
             receiver,
             (gone, recall) -> feed.post(() -> leave(gone, recall)));
@@ -72,6 +79,7 @@ final class Audience {
     }
     locals -= member.local() ? 1 : 0;
     changed();
+    engine.intake.capacity.trimAfterReturn(feed.queue);
     QueueOptions options = feed.queue.options();
     if (members.isEmpty() && options != null && options.lifetime().autoDelete()) {
       engine.catalog.delete(feed.queue, () -> {});
@@ -80,10 +88,20 @@ final class Audience {
 
   private void changed() {
     engine.feeds.setHasLocals(feed, hasLocals());
-    boolean single = feed.queue.rules().singleConsumer() && !members.isEmpty();
-    feed.handoff.serveOnly(single ? members.keySet().iterator().next() : null);
+    if (!feed.queue.rules().singleConsumer()) {
+      active = null;
+    } else if (!members.containsKey(active)) {
+      active = oldestOfHighestPriority();
+    }
+    feed.handoff.serveOnly(active);
     feed.queue.wake();
     noteUse();
+  }
+
+  private Handoff.@Nullable Taker oldestOfHighestPriority() {
+    return members.keySet().stream()
+        .reduce((older, newer) -> newer.priority > older.priority ? newer : older)
+        .orElse(null);
   }
 
   /** Starts the wait for an unused queue's end anew. */

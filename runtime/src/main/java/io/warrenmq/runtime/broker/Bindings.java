@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.ExchangeType;
 import io.warrenmq.runtime.broker.records.Change;
 import io.warrenmq.runtime.broker.records.Link;
 import java.util.ArrayDeque;
@@ -15,7 +16,10 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The bindings that there are, and where they take a message. */
@@ -31,29 +35,48 @@ final class Bindings {
     this.engine = engine;
   }
 
-  /** The queues that an exchange picks, each once. */
-  List<Queue> route(Exchange exchange, Envelope envelope) {
+  /** Routes as the exchange with the empty name does: to the queues that the keys name. */
+  List<Queue> queuesNamed(String key, List<String> moreKeys) {
+    return Stream.concat(Stream.of(key), moreKeys.stream())
+        .distinct()
+        .map(engine.catalog::findQueue)
+        .filter(Objects::nonNull)
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  /** The queues that an exchange picks for the envelope's key or a further one, each once. */
+  List<Queue> route(Exchange exchange, Envelope envelope, List<String> moreKeys) {
     Set<Queue> targets = new LinkedHashSet<>();
     // It grows while it is walked. Each exchange is followed once, so a circle of them ends.
     List<Exchange> reached = new ArrayList<>();
-    follow(exchange, envelope, targets, reached);
+    follow(exchange, envelope, moreKeys, targets, reached);
     Set<Exchange> followed = new HashSet<>();
     for (int i = 0; i < reached.size(); i++) {
       if (reached.get(i) != exchange && followed.add(reached.get(i))) {
-        follow(reached.get(i), envelope, targets, reached);
+        follow(reached.get(i), envelope, moreKeys, targets, reached);
       }
     }
     return new ArrayList<>(targets);
   }
 
   private void follow(
-      Exchange from, Envelope envelope, Set<Queue> targets, List<Exchange> reached) {
+      Exchange from,
+      Envelope envelope,
+      List<String> moreKeys,
+      Set<Queue> targets,
+      List<Exchange> reached) {
     Map<String, Object> headers = envelope.metadata().getHeaders();
     List<Binding> matches = new ArrayList<>();
     from.toQueues.match(envelope.routingKey(), headers, matches::add);
-    matches.forEach(match -> targets.add(requireNonNull(engine.catalog.findQueue(match.queue()))));
     List<String> onward = new ArrayList<>();
     from.toExchanges.match(envelope.routingKey(), headers, match -> onward.add(match.queue()));
+    if (from.type == ExchangeType.DIRECT || from.type == ExchangeType.TOPIC) {
+      for (String key : moreKeys) {
+        from.toQueues.match(key, headers, matches::add);
+        from.toExchanges.match(key, headers, match -> onward.add(match.queue()));
+      }
+    }
+    matches.forEach(match -> targets.add(requireNonNull(engine.catalog.findQueue(match.queue()))));
     if (matches.isEmpty()
         && onward.isEmpty()
         && from.options != null

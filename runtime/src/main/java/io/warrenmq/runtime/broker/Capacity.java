@@ -53,11 +53,18 @@ final class Capacity {
       if (!queue.takeBack(first)) {
         continue;
       }
-      if (queue.rules().dropsAllDeadLetters()) {
+      if (queue.rules().drops(DeathReason.MAX_LENGTH)) {
         engine.ledger.remove(first);
       } else {
         queue.doom(first, DeathReason.MAX_LENGTH);
       }
+    }
+  }
+
+  /** After a consumer has given messages back. In a client's queue they count as arrivals. */
+  void trimAfterReturn(Queue queue) {
+    if (queue.rules().clientsOwn() && !queue.isDeleted()) {
+      trim(queue);
     }
   }
 

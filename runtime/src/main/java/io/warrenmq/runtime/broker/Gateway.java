@@ -2,6 +2,7 @@ package io.warrenmq.runtime.broker;
 
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.QueueStats;
+import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
@@ -21,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -123,6 +125,29 @@ public final class Gateway {
         });
   }
 
+  /** Replaces the options of a client's queue by what {@code change} makes of them. */
+  public CompletableFuture<Void> amendQueue(String name, UnaryOperator<QueueOptions> change) {
+    return calls.run(() -> amend(catalog.queue(name), change));
+  }
+
+  /** As {@link #amendQueue}, for each queue. */
+  public CompletableFuture<Void> amendQueues(UnaryOperator<QueueOptions> change) {
+    return calls.run(() -> List.copyOf(catalog.queues()).forEach(queue -> amend(queue, change)));
+  }
+
+  private void amend(Queue queue, UnaryOperator<QueueOptions> change) {
+    QueueOptions old = queue.options();
+    if (old == null) {
+      return;
+    }
+    QueueOptions changed = change.apply(old);
+    if (!changed.equals(old)) {
+      catalog.save(catalog.addQueue(queue, queue.name(), changed));
+      // Offers that wait for their claim may now get a shorter lease.
+      queue.feed.leases.started();
+    }
+  }
+
   /** From now on, tells on the broker's thread of each queue that a send or a declaration makes. */
   public void watchNewQueues(Consumer<String> onNewQueue) {
     catalog.watch(onNewQueue);
@@ -222,11 +247,16 @@ public final class Gateway {
         });
   }
 
-  /** Joins the consumers of a queue that exists. Nothing comes before credit is granted. */
+  /**
+   * Joins the consumers of a queue that exists. Nothing comes before credit is granted.
+   *
+   * @param priority a consumer gets only what none with a higher one can take. Others have 0.
+   */
   public CompletableFuture<RemoteSubscription> consume(
-      String queue, int prefetch, boolean exclusive, Receiver receiver) {
+      String queue, int prefetch, int priority, boolean exclusive, Receiver receiver) {
     return calls.ask(
-        () -> catalog.queue(queue).feed.audience.joinRemote(prefetch, exclusive, receiver));
+        () ->
+            catalog.queue(queue).feed.audience.joinRemote(prefetch, priority, exclusive, receiver));
   }
 
   /**
@@ -246,6 +276,14 @@ public final class Gateway {
   /** Completes once all that this thread asked before, settles included, is synced. */
   public CompletableFuture<Void> synced() {
     return calls.run(() -> {});
+  }
+
+  /** Stops the store and fails liveness, for a fault of a listener that only a restart cures. */
+  public void halt(WarrenException reason) {
+    engine.mailbox.post(
+        unused -> {
+          throw reason;
+        });
   }
 
   /** A new queue, exchange or binding meets the same limits as a send. */

@@ -21,7 +21,7 @@ final class Handoff {
   private final Feed feed;
   private final ArrayDeque<Offer> buffer = new ArrayDeque<>(0);
 
-  /** The consumers that can take an offer now, in turn. */
+  /** The consumers that can take an offer now: by priority, and then in turn. */
   private final ArrayDeque<Taker> willing = new ArrayDeque<>(0);
 
   private volatile int size;
@@ -36,6 +36,7 @@ final class Handoff {
 
   /** One consumer. */
   final class Taker implements Gateway.RemoteSubscription {
+    final int priority;
     private final int prefetch;
     private final Consumer<Offer> receiver;
     private final BiConsumer<Taker, Boolean> onLeave;
@@ -50,11 +51,13 @@ final class Handoff {
     /** {@code onLeave} hears whether what was claimed is to be given back too. */
     Taker(
         int prefetch,
+        int priority,
         boolean remote,
         Consumer<Offer> receiver,
         BiConsumer<Taker, Boolean> onLeave) {
       this.remote = remote;
       this.prefetch = prefetch;
+      this.priority = priority;
       this.receiver = receiver;
       this.onLeave = onLeave;
     }
@@ -96,8 +99,21 @@ final class Handoff {
           !remote || credit == Long.MAX_VALUE || bytesSinceRequest < REMOTE_BYTES_A_REQUEST;
       if (!inLine && !closed && !suspended && credit > 0 && holding < prefetch && hasBytes) {
         inLine = true;
-        willing.add(this);
+        if (willing.isEmpty() || willing.getLast().priority >= priority) {
+          willing.add(this);
+        } else {
+          lineUpBeforeLower();
+        }
       }
+    }
+
+    private void lineUpBeforeLower() {
+      ArrayDeque<Taker> ahead = new ArrayDeque<>();
+      while (willing.getFirst().priority >= priority) {
+        ahead.push(willing.removeFirst());
+      }
+      willing.addFirst(this);
+      ahead.forEach(willing::addFirst);
     }
 
     private void take(Offer offer) {

@@ -38,7 +38,7 @@ final class Intake {
 
   private final Engine engine;
   private final Entries entries;
-  private final Capacity capacity;
+  final Capacity capacity;
 
   private final Set<Line> waitingLines = new LinkedHashSet<>();
   private final Alarms.Alarm retry;
@@ -92,6 +92,9 @@ final class Intake {
   }
 
   private Result sendToQueue(Send send) {
+    if (!send.cover.moreKeys().isEmpty()) {
+      return sendToSeveralQueues(send);
+    }
     String name = send.destination.name();
     if (send.line.ofClient
         && send.line.forNewQueues == null
@@ -106,9 +109,21 @@ final class Intake {
     return store(send, queue, List.of(queue));
   }
 
+  /** Each further routing key names a queue too. Those that do not exist are left out. */
+  private Result sendToSeveralQueues(Send send) {
+    List<Queue> targets =
+        engine.bindings.queuesNamed(send.destination.name(), send.cover.moreKeys());
+    if (targets.isEmpty()) {
+      throw new UnroutableException("There is no " + send.destination);
+    }
+    Result noRoom = checkRoom(send, targets.size());
+    return noRoom != null ? noRoom : store(send, targets.get(0), targets);
+  }
+
   private Result sendToExchange(Send send) {
     Exchange exchange = engine.catalog.exchange(send.destination.name());
-    List<Queue> targets = engine.bindings.route(exchange, send.cover.envelope());
+    List<Queue> targets =
+        engine.bindings.route(exchange, send.cover.envelope(), send.cover.moreKeys());
     boolean held = send.isDelayed() || exchange.holder.paused;
     if (targets.isEmpty()) {
       checkUnmatched(send, exchange, held);

@@ -92,7 +92,7 @@ final class Mover {
     Queue holder = entries.queue(slot);
     Exchange exchange = engine.catalog.exchange(holder.name());
     Contents cover = body.cover();
-    List<Queue> targets = engine.bindings.route(exchange, cover.envelope());
+    List<Queue> targets = engine.bindings.route(exchange, cover.envelope(), cover.moreKeys());
     if (targets.isEmpty() && exchange.needsAMatch()) {
       holder.doom(slot, DeathReason.UNROUTABLE);
       return true;
@@ -113,7 +113,7 @@ final class Mover {
     boolean moved = true;
     if (!targets.isEmpty()) {
       moved = transfer(slot, rerouted, cover, Arrival.rerouted(cover, now), targets);
-    } else if (from.rules().keepsDeadLetters()) {
+    } else if (from.rules().kept().includes(reason)) {
       targets = List.of(engine.catalog.ensureDeadLetterQueue(from));
       moved =
           transfer(
@@ -124,7 +124,7 @@ final class Mover {
     if (moved) {
       from.totals.countDeadLettered();
     }
-    if (moved && from.rules().keepsDeadLetters()) {
+    if (moved && from.rules().kept().includes(reason)) {
       notices.died(body.id(), from.address(), history, targets);
     }
     return moved;
@@ -146,13 +146,14 @@ final class Mover {
       return List.of();
     }
     Exchange exchange = engine.catalog.findExchange(route.exchange());
-    Queue named = route.exchange().isEmpty() ? engine.catalog.findQueue(route.key()) : null;
-    List<Queue> targets =
-        exchange != null
-            ? engine.bindings.route(exchange, body.cover().envelope())
-            : new ArrayList<>();
-    if (named != null) {
-      targets.add(named);
+    Contents cover = body.cover();
+    List<String> moreKeys =
+        from.policy().deadLetterRoutingKey() == null ? cover.moreKeys() : List.of();
+    List<Queue> targets = new ArrayList<>();
+    if (exchange != null) {
+      targets = engine.bindings.route(exchange, cover.envelope(), moreKeys);
+    } else if (route.exchange().isEmpty()) {
+      targets = engine.bindings.queuesNamed(route.key(), moreKeys);
     }
     targets.removeIf(target -> body.history().isCirclingBackTo(target.name()));
     if (from.rules().clientsOwn()) {

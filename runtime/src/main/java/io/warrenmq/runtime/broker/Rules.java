@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.broker;
 
 import io.warrenmq.Limits;
+import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.backend.RetryPolicy;
@@ -12,7 +13,7 @@ import java.time.Duration;
  * ask for.
  *
  * @param clientsOwn retries go back in their place, and dead letters go only where it said
- * @param keepsDeadLetters whether those that no exchange routes go to a dead-letter queue
+ * @param kept the dead letters that go to a dead-letter queue if no exchange routes them
  */
 record Rules(
     QueuePolicy policy,
@@ -21,7 +22,7 @@ record Rules(
     int maxPriority,
     boolean singleConsumer,
     boolean clientsOwn,
-    boolean keepsDeadLetters) {
+    QueueOptions.Kept kept) {
   /** The most that a channel's temporary queue holds. */
   private static final long TEMPORARY_LENGTH = 100_000;
 
@@ -33,7 +34,7 @@ record Rules(
         Limits.MAX_PRIORITY,
         false,
         false,
-        true);
+        QueueOptions.Kept.ALL);
   }
 
   static Rules temporary(QueuePolicy set) {
@@ -47,7 +48,7 @@ record Rules(
         Limits.MAX_PRIORITY,
         false,
         false,
-        false);
+        QueueOptions.Kept.NONE);
   }
 
   static Rules of(QueueOptions options) {
@@ -70,10 +71,15 @@ record Rules(
         handling.maxPriority(),
         handling.singleConsumer(),
         true,
-        options.keepsDeadLetters());
+        options.kept());
   }
 
-  boolean dropsAllDeadLetters() {
-    return !keepsDeadLetters && policy.deadLetters() == null;
+  boolean keepsDeadLetters() {
+    return kept == QueueOptions.Kept.ALL;
+  }
+
+  /** Whether a message that dies for this reason has nowhere to go. */
+  boolean drops(DeathReason reason) {
+    return !kept.includes(reason) && policy.deadLetters() == null;
   }
 }

@@ -37,6 +37,7 @@ final class Settlements {
       store(offer.slot);
     } else {
       putBack(offer, offer.wasClaimed());
+      engine.intake.capacity.trimAfterReturn(offer.feed.queue);
     }
     return true;
   }
@@ -95,6 +96,7 @@ final class Settlements {
     }
     if (room == Space.Room.NO) {
       store(slot);
+      engine.intake.capacity.trimAfterReturn(queue);
     } else if (entries.doom(slot) == null || !engine.mover.deadLetter(slot, body)) {
       engine.ledger.put(body, body.labels(), new int[] {slot}, SlotList.EMPTY);
       queue.schedule(slot);

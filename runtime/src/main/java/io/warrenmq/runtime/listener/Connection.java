@@ -1,16 +1,23 @@
 package io.warrenmq.runtime.listener;
 
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.SslHandler;
 import io.warrenmq.runtime.backend.Text;
 import java.io.IOException;
+import java.net.SocketAddress;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
-/** One client of a listener. Only its channel's event loop may call it. */
+/**
+ * One client of a listener. Only its channel's event loop may call it, unless a method says
+ * otherwise.
+ */
 public final class Connection {
   private static final Logger LOG = Logger.getLogger(Listener.class);
 
@@ -20,15 +27,27 @@ public final class Connection {
   /** Direct memory is by default as large as the heap. */
   private static final Laggards LAGGARDS = new Laggards(Runtime.getRuntime().maxMemory() / 2);
 
+  /** How long a client has to close its side, once all is written. */
+  private static final long LINGER_MILLIS = 5000;
+
+  /** A turn that fails more often than this is a bug, and no shortage that will pass. */
+  private static final int MAX_REPEATED_TURNS = 30;
+
   private final Channel channel;
   private final Endpoint endpoint;
   private final Future<?> deadline;
+  private final Wakeups.Wakeup wakeup;
+  private Runnable turn = () -> {};
+  private volatile @Nullable Throwable failureElsewhere;
+  private int failedTurns;
+  private boolean outputEnded;
   private long reserved;
   private long unsent;
 
-  Connection(Channel channel, Endpoint endpoint) {
+  Connection(Channel channel, Endpoint endpoint, Wakeups wakeups) {
     this.channel = channel;
     this.endpoint = endpoint;
+    wakeup = wakeups.new Wakeup(channel.eventLoop(), this::takeTurn);
     deadline =
         channel
             .eventLoop()
@@ -45,6 +64,41 @@ public final class Connection {
 
   public Channel channel() {
     return channel;
+  }
+
+  /**
+   * Sets what a turn does: all that the protocol can do now. If a turn throws, the connection is
+   * closed and further turns follow, in which the protocol gives back what the client held.
+   */
+  public void setTurn(Runnable newTurn) {
+    turn = newTurn;
+  }
+
+  /** Asks for a turn. Any thread may call it, and calls before that turn cost next to nothing. */
+  public void wake() {
+    wakeup.request();
+  }
+
+  /** As {@link #fail}, from any thread. It needs no memory. */
+  public void failSoon(Throwable cause) {
+    failureElsewhere = cause;
+    wake();
+  }
+
+  public void takeTurn() {
+    try {
+      Throwable failure = failureElsewhere;
+      if (failure != null) {
+        fail(failure);
+        failureElsewhere = null;
+      }
+      turn.run();
+    } catch (RuntimeException | Error e) {
+      if (failedTurns++ < MAX_REPEATED_TURNS) {
+        wakeup.requestLater();
+      }
+      fail(e);
+    }
   }
 
   /** False only on a loopback listener while no user is set. */
@@ -99,7 +153,7 @@ public final class Connection {
 
   /** Call it after writing, and when the channel is writable again. It may close a connection. */
   public void countUnsent() {
-    long now = channel.isActive() ? channel.bytesBeforeWritable() : 0;
+    long now = channel.isActive() && !outputEnded ? channel.bytesBeforeWritable() : 0;
     if (now != unsent) {
       unsent = now;
       if (now > 0) {
@@ -112,6 +166,9 @@ public final class Connection {
 
   /** Closes over an exception. A client that vanished or failed at TLS is no news. */
   public void fail(Throwable cause) {
+    SocketAddress client = channel.remoteAddress();
+    // Before the log line, which may fail for want of memory.
+    close();
     boolean clientsFault =
         cause instanceof IOException
             || (cause instanceof DecoderException && cause.getCause() instanceof IOException);
@@ -120,8 +177,29 @@ public final class Connection {
         cause,
         "The %s connection from %s failed",
         endpoint,
-        channel.remoteAddress());
-    close();
+        client);
+  }
+
+  /**
+   * Ends the output once it is written, and closes when the client has. A close with input unread
+   * would reset the connection, which fails the client's writes and can cost it the last reply. The
+   * protocol must go on reading, and write no more.
+   */
+  public void closeAfterClient() {
+    channel
+        .writeAndFlush(Unpooled.EMPTY_BUFFER)
+        .addListener(
+            written -> {
+              if (!written.isSuccess()) {
+                close();
+                return;
+              }
+              var unusedTimer =
+                  channel.eventLoop().schedule(this::close, LINGER_MILLIS, TimeUnit.MILLISECONDS);
+              outputEnded = true;
+              countUnsent();
+              var unusedShutdown = ((DuplexChannel) channel).shutdownOutput();
+            });
   }
 
   /** Closes without waiting for what is not yet written. */

@@ -8,8 +8,10 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.util.NetUtil;
+import io.netty.util.concurrent.EventExecutor;
 import io.vertx.core.Vertx;
 import io.vertx.core.impl.VertxInternal;
 import io.warrenmq.WarrenException;
@@ -20,6 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 
 /** One bound port, served by Quarkus's event loops. */
@@ -35,15 +38,26 @@ public final class Listener implements AutoCloseable {
   private final Semaphore places;
   private final Map<Channel, Protocol.Session> sessions = new ConcurrentHashMap<>();
   private final AtomicBoolean warnedOfLimit = new AtomicBoolean();
-  private final Channel server;
+  private final Wakeups wakeups = new Wakeups();
+  private final VertxInternal vertx;
+  private final Consumer<WarrenException> halt;
+  private final InetSocketAddress address;
+  private final Watchdog watchdog;
+  volatile Channel server;
   private volatile boolean closing;
 
-  /** Returns once the port is bound. */
-  public Listener(Endpoint endpoint, Protocol protocol, Vertx vertx) {
+  /** Returns once the port is bound. {@code halt} hears of a fault that only a restart cures. */
+  public Listener(
+      Endpoint endpoint, Protocol protocol, Vertx vertx, Consumer<WarrenException> halt) {
+    this.vertx = (VertxInternal) vertx;
+    this.halt = halt;
     this.endpoint = endpoint;
     this.protocol = protocol;
     places = new Semaphore(endpoint.maxConnections);
-    server = bind((VertxInternal) vertx);
+    server = bind(endpoint.address);
+    address = (InetSocketAddress) server.localAddress();
+    watchdog = new Watchdog("warren-" + endpoint.name + "-watchdog", this::check);
+    watchdog.start();
     LOG.infof(
         "Warren listens for %s on %s%s",
         endpoint,
@@ -51,7 +65,7 @@ public final class Listener implements AutoCloseable {
         endpoint.tls == null ? "" : " with TLS");
   }
 
-  private Channel bind(VertxInternal vertx) {
+  private Channel bind(InetSocketAddress to) {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(vertx.getAcceptorEventLoopGroup(), vertx.getEventLoopGroup())
@@ -67,14 +81,14 @@ public final class Listener implements AutoCloseable {
                     accept(channel);
                   }
                 })
-            .bind(endpoint.address)
+            .bind(to)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
       throw new WarrenException(
           "Cannot listen for %s on %s (%s). Check %s and %s"
               .formatted(
                   endpoint,
-                  NetUtil.toSocketAddressString(endpoint.address),
+                  NetUtil.toSocketAddressString(to),
                   bound.cause().getMessage(),
                   endpoint.key("host"),
                   endpoint.key("port")),
@@ -84,7 +98,39 @@ public final class Listener implements AutoCloseable {
   }
 
   public int port() {
-    return ((InetSocketAddress) server.localAddress()).getPort();
+    return address.getPort();
+  }
+
+  /** After an {@link Error}, Netty closes a port or ends an event loop and tells nobody. */
+  private void check() {
+    if (closing) {
+      return;
+    }
+    wakeups.retry();
+    try {
+      requireRunning(vertx.getAcceptorEventLoopGroup());
+      requireRunning(vertx.getEventLoopGroup());
+      if (!server.isOpen()) {
+        server = bind(address);
+        if (closing) {
+          var unused = server.close();
+          return;
+        }
+        LOG.warnf(
+            "A failure closed the port of the %s listener, which is now open again", endpoint);
+      }
+    } catch (WarrenException incurable) {
+      halt.accept(incurable);
+      watchdog.close();
+    }
+  }
+
+  private void requireRunning(EventLoopGroup loops) {
+    for (EventExecutor loop : loops) {
+      if (loop.isShuttingDown()) {
+        throw new WarrenException("An event loop of the %s listener has ended".formatted(endpoint));
+      }
+    }
   }
 
   private void accept(Channel channel) {
@@ -102,7 +148,7 @@ public final class Listener implements AutoCloseable {
     if (endpoint.tls != null) {
       channel.pipeline().addLast(endpoint.tls.newHandler());
     }
-    Protocol.Session session = protocol.open(new Connection(channel, endpoint));
+    Protocol.Session session = protocol.open(new Connection(channel, endpoint, wakeups));
     sessions.put(channel, session);
     if (closing) {
       session.stop();
@@ -124,8 +170,10 @@ public final class Listener implements AutoCloseable {
   @Override
   public void close() {
     closing = true;
+    watchdog.close();
     server.close().awaitUninterruptibly(LINGER.toMillis());
-    sessions.forEach((channel, session) -> channel.eventLoop().execute(session::stop));
+    sessions.forEach(
+        (channel, session) -> wakeups.new Wakeup(channel.eventLoop(), session::stop).request());
     if (!awaitNoConnections()) {
       for (Channel channel : sessions.keySet()) {
         var unused = channel.close();

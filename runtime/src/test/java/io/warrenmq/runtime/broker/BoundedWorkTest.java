@@ -82,7 +82,7 @@ class BoundedWorkTest {
         QueueOptions.Bounds.NONE,
         null,
         new byte[declarationBytes],
-        false);
+        QueueOptions.Kept.NONE);
   }
 
   private static Binding binding(String exchange, String target) {

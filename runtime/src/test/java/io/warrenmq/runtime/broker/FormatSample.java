@@ -74,7 +74,12 @@ final class FormatSample {
               OPAQUE),
           "client-plain",
           new QueueOptions(
-              Lifetime.DURABLE, new Handling(DAY, 1, 0, false), Bounds.NONE, null, OPAQUE, true));
+              Lifetime.DURABLE,
+              new Handling(DAY, 1, 0, false),
+              Bounds.NONE,
+              null,
+              OPAQUE,
+              QueueOptions.Kept.ALL));
 
   static final ExchangeOptions CLIENT_EXCHANGE = new ExchangeOptions(true, true, "FANOUT", OPAQUE);
   static final Link CLIENT_LINK = Link.toExchange(Binding.of("client-exchange", "TOPIC", "eu"));

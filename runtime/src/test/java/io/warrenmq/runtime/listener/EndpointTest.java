@@ -25,7 +25,7 @@ class EndpointTest {
         .getConfigMapping(ListenersConfig.class);
   }
 
-  private static Endpoint endpoint(String setting, String value, Users users) {
+  static Endpoint endpoint(String setting, String value, Users users) {
     ListenersConfig config = config(Map.of("quarkus.warren.resp." + setting, value));
     return new Endpoint("resp", config.resp(), users, () -> new CertificateRecorder(null));
   }

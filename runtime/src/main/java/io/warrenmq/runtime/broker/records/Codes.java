@@ -29,5 +29,8 @@ final class Codes {
           QueueOptions.Overflow.REFUSE_AND_DEAD_LETTER,
           QueueOptions.Overflow.DROP_FIRST);
 
+  static final List<QueueOptions.Kept> KEPT =
+      List.of(QueueOptions.Kept.NONE, QueueOptions.Kept.ALL, QueueOptions.Kept.EXHAUSTED);
+
   private Codes() {}
 }

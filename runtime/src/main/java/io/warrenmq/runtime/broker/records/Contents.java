@@ -2,6 +2,7 @@ package io.warrenmq.runtime.broker.records;
 
 import io.warrenmq.runtime.backend.Envelope;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,11 @@ public record Contents(
 
   public History.Route route() {
     return new History.Route(exchange, envelope.routingKey());
+  }
+
+  /** The routing keys that count beside the envelope's. */
+  public List<String> moreKeys() {
+    return publication == null ? List.of() : publication.moreKeys();
   }
 
   public int priority() {

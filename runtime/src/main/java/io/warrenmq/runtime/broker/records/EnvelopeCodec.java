@@ -1,8 +1,12 @@
 package io.warrenmq.runtime.broker.records;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.backend.Envelope;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An envelope as the fields that it has, each behind its tag, then a zero, then the body. */
@@ -36,7 +40,7 @@ public final class EnvelopeCodec {
       publication.write(out.putByte(PUBLICATION));
     }
     putText(out, CONTENT_TYPE, envelope.contentType());
-    putText(out, ROUTING_KEY, envelope.routingKey().isEmpty() ? null : envelope.routingKey());
+    putRoutingKeys(out, contents);
     putText(out, KEY, metadata.getKey().orElse(null));
     putText(out, GROUP, metadata.getGroup().orElse(null));
     putText(out, CORRELATION_ID, metadata.getCorrelationId().orElse(null));
@@ -50,38 +54,57 @@ public final class EnvelopeCodec {
     return out.putByte(END).putRaw(envelope.body()).finish();
   }
 
+  /** The envelope's own key comes last, and is left out if it is empty and the only one. */
+  private static void putRoutingKeys(Output out, Contents contents) {
+    String own = contents.envelope().routingKey();
+    if (!contents.moreKeys().isEmpty()) {
+      contents.moreKeys().forEach(key -> putText(out, ROUTING_KEY, key));
+    } else if (own.isEmpty()) {
+      return;
+    }
+    putText(out, ROUTING_KEY, own);
+  }
+
   private static void putText(Output out, int tag, @Nullable String text) {
     if (text != null) {
       out.putByte(tag).putText(text);
     }
   }
 
-  /** A {@code newRoute} takes the place of the stored one. */
+  /** A {@code newRoute} takes the place of the stored one, and a new key that of all keys. */
   static Contents decode(ByteBuffer in, History.@Nullable Route newRoute, boolean withBody) {
     String contentType = null;
-    String routingKey = "";
+    String routingKey = null;
+    List<String> moreKeys = null;
     String exchange = "";
     Publication publication = null;
     OutgoingMetadata.Builder metadata = null;
     for (int tag = in.get(); tag != END; tag = in.get()) {
       switch (tag) {
         case CONTENT_TYPE -> contentType = Input.text(in);
-        case ROUTING_KEY -> routingKey = Input.text(in);
+        case ROUTING_KEY -> {
+          if (routingKey != null) {
+            moreKeys = moreKeys == null ? new ArrayList<>() : moreKeys;
+            moreKeys.add(routingKey);
+          }
+          routingKey = Input.text(in);
+        }
         case EXCHANGE -> exchange = Input.text(in);
         case PUBLICATION -> publication = Publication.read(in);
         default ->
             metadata = readField(in, tag, metadata == null ? OutgoingMetadata.builder() : metadata);
       }
     }
+    String key = newRoute == null ? requireNonNullElse(routingKey, "") : newRoute.key();
+    if (moreKeys != null && publication != null && key.equals(routingKey)) {
+      publication = publication.withMoreKeys(moreKeys);
+    }
     int bodyBytes = in.remaining();
     byte[] body = withBody ? new byte[bodyBytes] : Contents.NO_BODY;
     in.get(body);
     Envelope envelope =
         new Envelope(
-            body,
-            contentType,
-            newRoute == null ? routingKey : newRoute.key(),
-            metadata == null ? Envelope.NO_METADATA : metadata.build());
+            body, contentType, key, metadata == null ? Envelope.NO_METADATA : metadata.build());
     return new Contents(
         envelope, newRoute == null ? exchange : newRoute.exchange(), publication, bodyBytes);
   }

@@ -2,6 +2,7 @@ package io.warrenmq.runtime.broker.records;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,9 +11,20 @@ import org.jspecify.annotations.Nullable;
  * @param properties opaque; they come back as they were given
  * @param priority up to 255, in place of the envelope's
  * @param ttl zero or more, in place of the envelope's
+ * @param moreKeys routing keys that count beside the envelope's
  */
 @SuppressWarnings("ArrayRecordComponent") // Opaque, and never changed.
-public record Publication(byte[] properties, int priority, @Nullable Duration ttl) {
+public record Publication(
+    byte[] properties, int priority, @Nullable Duration ttl, List<String> moreKeys) {
+  public Publication(byte[] properties, int priority, @Nullable Duration ttl) {
+    this(properties, priority, ttl, List.of());
+  }
+
+  Publication withMoreKeys(List<String> keys) {
+    return new Publication(properties, priority, ttl, keys);
+  }
+
+  /** {@link EnvelopeCodec} stores the further keys, beside the envelope's. */
   void write(Output out) {
     out.putBytes(properties).putCount(priority).putOptional(ttl, Output::putDuration);
   }

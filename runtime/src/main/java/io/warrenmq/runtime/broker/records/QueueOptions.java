@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.broker.records;
 
+import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -10,9 +11,10 @@ import org.jspecify.annotations.Nullable;
  * the lifetime yields to the application's settings if they name the queue, and a channel takes the
  * queue over altogether.
  *
- * @param deadLetters without it, or if it routes nowhere, dead letters are dropped
+ * @param deadLetters the exchange for dead letters, if there is one
  * @param declaration whatever the listener needs in order to compare a later declaration
- * @param keepsDeadLetters whether those that would be dropped go to {@code <name>.dead} instead
+ * @param kept which dead letters go to {@code <name>.dead} if no exchange routes them; the others
+ *     are dropped
  */
 @SuppressWarnings("ArrayRecordComponent") // Opaque, and never changed.
 public record QueueOptions(
@@ -21,7 +23,7 @@ public record QueueOptions(
     Bounds bounds,
     @Nullable DeadLetters deadLetters,
     byte[] declaration,
-    boolean keepsDeadLetters) {
+    Kept kept) {
 
   /** For a client that chooses itself where dead letters go, if anywhere. */
   public QueueOptions(
@@ -30,7 +32,25 @@ public record QueueOptions(
       Bounds bounds,
       @Nullable DeadLetters deadLetters,
       byte[] declaration) {
-    this(lifetime, handling, bounds, deadLetters, declaration, false);
+    this(lifetime, handling, bounds, deadLetters, declaration, Kept.NONE);
+  }
+
+  public QueueOptions with(Handling newHandling, Kept newKept) {
+    return new QueueOptions(lifetime, newHandling, bounds, deadLetters, declaration, newKept);
+  }
+
+  /** The dead letters that are kept although no exchange routes them. */
+  public enum Kept {
+    NONE,
+    ALL,
+    /** Those that have used up their attempts. */
+    EXHAUSTED;
+
+    public boolean includes(DeathReason reason) {
+      return this == ALL
+          || (this == EXHAUSTED
+              && (reason == DeathReason.MAX_ATTEMPTS || reason == DeathReason.CRASHED));
+    }
   }
 
   /**
@@ -47,10 +67,17 @@ public record QueueOptions(
    * How it delivers. A retry that names no delay, and a lapse, put the message back in its place.
    *
    * @param maxPriority up to 255; a higher priority counts as this
-   * @param singleConsumer only the oldest consumer gets messages
+   * @param singleConsumer only one consumer gets messages, until it leaves
    */
-  public record Handling(
-      Duration lease, int maxAttempts, int maxPriority, boolean singleConsumer) {}
+  public record Handling(Duration lease, int maxAttempts, int maxPriority, boolean singleConsumer) {
+    public Handling withLease(Duration newLease) {
+      return new Handling(newLease, maxAttempts, maxPriority, singleConsumer);
+    }
+
+    public Handling withMaxAttempts(int newMaxAttempts) {
+      return new Handling(lease, newMaxAttempts, maxPriority, singleConsumer);
+    }
+  }
 
   /**
    * What may wait in it. A limit that does not apply is {@link QueuePolicy#UNLIMITED}.
@@ -90,7 +117,7 @@ public record QueueOptions(
     out.putOptional(
         deadLetters,
         (o, to) -> o.putText(to.exchange()).putOptional(to.routingKey(), Output::putText));
-    out.putBytes(declaration).putFlag(keepsDeadLetters);
+    out.putBytes(declaration).putByte(Codes.KEPT.indexOf(kept));
   }
 
   static QueueOptions read(ByteBuffer in) {
@@ -105,6 +132,6 @@ public record QueueOptions(
             Input.choice(Codes.OVERFLOWS, in.get())),
         Input.optional(in, i -> new DeadLetters(Input.text(i), Input.optional(i, Input::text))),
         Input.bytes(in),
-        Input.flag(in));
+        Input.choice(Codes.KEPT, in.get()));
   }
 }

@@ -43,12 +43,18 @@ final class HeadersRouter implements Router {
     matchEverything.forEach(matches);
     headers.forEach(
         (name, value) -> {
-          for (Binding binding : byHeader.get(new Header(name, text(value)))) {
-            if (binding.matchAny() || hasAll(binding, headers)) {
-              matches.accept(binding);
-            }
-          }
+          matchFiledUnder(new Header(name, text(value)), headers, matches);
+          matchFiledUnder(new Header(name, Binding.ANY_VALUE), headers, matches);
         });
+  }
+
+  private void matchFiledUnder(
+      Header header, Map<String, Object> headers, Consumer<Binding> matches) {
+    for (Binding binding : byHeader.get(header)) {
+      if (binding.matchAny() || hasAll(binding, headers)) {
+        matches.accept(binding);
+      }
+    }
   }
 
   private static boolean hasAll(Binding binding, Map<String, Object> headers) {
@@ -56,7 +62,9 @@ final class HeadersRouter implements Router {
         .allMatch(
             wanted -> {
               Object value = headers.get(wanted.name());
-              return value != null && text(value).equals(wanted.value());
+              return value != null
+                  && (wanted.value().equals(Binding.ANY_VALUE)
+                      || text(value).equals(wanted.value()));
             });
   }
 

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
+import io.warrenmq.runtime.listener.Allowance;
 import io.warrenmq.runtime.listener.Connection;
 import io.warrenmq.runtime.listener.Protocol;
 import io.warrenmq.runtime.listener.amqp.wire.Fault;
@@ -51,6 +52,7 @@ final class AmqpConnection implements Protocol.Session {
   private Method method = Method.NONE;
   private @Nullable CompletableFuture<?> awaited;
   private Runnable resume = () -> {};
+  private boolean released;
 
   AmqpConnection(AmqpProtocol protocol, Connection connection) {
     this.protocol = protocol;
@@ -61,7 +63,11 @@ final class AmqpConnection implements Protocol.Session {
     deliveries = new Deliveries(transport);
     destinations = new Destinations(protocol.gateway);
     exclusiveQueues = new ExclusiveQueues(protocol.gateway);
-    allowance = new Allowance(connection, protocol.maxMessageBytes);
+    allowance =
+        new Allowance(
+            connection,
+            protocol.maxMessageBytes,
+            reason -> Reply.RESOURCE_ERROR.fault("%s", reason));
   }
 
   boolean isOpen() {
@@ -210,8 +216,17 @@ final class AmqpConnection implements Protocol.Session {
 
   /** Runs the task when no frame is being handled. Any thread may call it. */
   void betweenFrames(Runnable task) {
-    betweenFrames.add(task);
-    transport.wake();
+    try {
+      betweenFrames.add(task);
+      transport.wake();
+    } catch (OutOfMemoryError e) {
+      abort(e);
+    }
+  }
+
+  /** Closes over a failure that the protocol has no answer for. Any thread may call it. */
+  void abort(Throwable cause) {
+    connection.failSoon(cause);
   }
 
   void fail(@Nullable AmqpChannel channel, Fault fault, Method cause) {
@@ -242,13 +257,15 @@ final class AmqpConnection implements Protocol.Session {
   private void hangUp() {
     var unused = release();
     transport.in.discard();
-    transport.out.flushAndClose();
+    confirms.silence();
+    transport.out.flush();
+    connection.closeAfterClient();
     transport.after(CLOSE_TIMEOUT_MILLIS, connection::close);
   }
 
   /** Gives back all that the client holds, and completes when that and its acks are on disk. */
   private CompletableFuture<Void> release() {
-    if (stage == Stage.CLOSING) {
+    if (released) {
       return completedFuture(null);
     }
     boolean byClient = stage != Stage.STOPPING;
@@ -256,9 +273,13 @@ final class AmqpConnection implements Protocol.Session {
     channels.values().forEach(channel -> channel.release(byClient));
     boolean usedBroker = confirms.hasPending() || !channels.isEmpty();
     channels.clear();
-    return CompletableFuture.allOf(
-        exclusiveQueues.deleteAll(),
-        usedBroker ? protocol.gateway.synced() : completedFuture(null));
+    CompletableFuture<Void> stored =
+        CompletableFuture.allOf(
+            exclusiveQueues.deleteAll(),
+            usedBroker ? protocol.gateway.synced() : completedFuture(null));
+    // Set last, so that the next turn repeats a release that has failed halfway.
+    released = true;
+    return stored;
   }
 
   @Override

@@ -1,7 +1,5 @@
 package io.warrenmq.runtime.listener.amqp;
 
-import static java.util.Objects.requireNonNull;
-
 import io.warrenmq.runtime.broker.Gateway;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -48,7 +46,10 @@ final class AmqpConsumer implements Gateway.Receiver {
 
   /** Cancels or closes the subscription. Either takes back what was only offered. */
   void stop(Consumer<Gateway.RemoteSubscription> ending) {
-    ending.accept(requireNonNull(subscription));
+    if (subscription == null) {
+      return;
+    }
+    ending.accept(subscription);
     subscription = null;
     offered.clear();
     deliveries.stopped();
@@ -61,8 +62,13 @@ final class AmqpConsumer implements Gateway.Receiver {
   /** On any thread. */
   @Override
   public void accept(Gateway.RemoteDelivery delivery) {
-    offered.add(delivery);
-    schedule();
+    try {
+      offered.add(delivery);
+      schedule();
+    } catch (RuntimeException | Error e) {
+      // The broker would end the subscription, and the client would wait for ever.
+      channel.connection.abort(e);
+    }
   }
 
   /** On the broker's thread. */

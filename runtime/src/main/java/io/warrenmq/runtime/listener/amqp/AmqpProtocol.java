@@ -27,6 +27,8 @@ public final class AmqpProtocol implements Protocol {
     gateway = broker.gateway();
     this.delayHeader = delayHeader.map(String::strip).map(DelayHeader::new).orElse(null);
     Exchanges.declareStandard(gateway);
+    // A store may hold quorum queues that were declared before there was a default limit.
+    var unused = gateway.amendQueues(QueueArguments::withDefaultLimit);
   }
 
   @Override

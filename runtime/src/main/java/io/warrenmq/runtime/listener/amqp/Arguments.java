@@ -27,9 +27,13 @@ final class Arguments {
   private final Map<String, Object> values;
   private final Map<String, String> terms = new HashMap<>();
 
-  Arguments(Destination declared, Table table, boolean durable, boolean autoDelete) {
+  Arguments(Destination declared, Table table) {
     this.declared = declared;
     values = table.toMap();
+  }
+
+  Arguments(Destination declared, Table table, boolean durable, boolean autoDelete) {
+    this(declared, table);
     put(Declaration.DURABLE, durable);
     put(Declaration.AUTO_DELETE, autoDelete);
   }
@@ -40,6 +44,13 @@ final class Arguments {
 
   Declaration declaration() {
     return new Declaration(Map.copyOf(terms));
+  }
+
+  /** As {@link #integer}, for an argument that a later declaration need not repeat. */
+  Optional<Long> hint(String name, long least, long most) {
+    Optional<Long> value = integer(name, least, most);
+    terms.remove(name);
+    return value;
   }
 
   Optional<Long> integer(String name, long least, long most) {

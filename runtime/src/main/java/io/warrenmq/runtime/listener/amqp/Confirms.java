@@ -94,8 +94,18 @@ final class Confirms {
     pending.add(sent);
     pendingBytes += sent.bytes;
     protocol.unconfirmedBytes.addAndGet(sent.bytes);
-    publisher.publish(
-        publish.content().destination(), publish.envelope(), publish.publication(), sent);
+    try {
+      publisher.publish(
+          publish.content().destination(), publish.envelope(), publish.publication(), sent);
+    } catch (RuntimeException | Error e) {
+      // No answer will come, and bytes that stayed counted would hold up every other publisher.
+      if (!sent.answered) {
+        pending.removeLast();
+        pendingBytes -= sent.bytes;
+        protocol.unconfirmedBytes.addAndGet(-sent.bytes);
+      }
+      throw e;
+    }
   }
 
   /** Completes when all that was sent has been answered, and fails if the client goes first. */

@@ -3,6 +3,7 @@ package io.warrenmq.runtime.listener.amqp;
 import static io.warrenmq.runtime.backend.Text.quote;
 
 import io.warrenmq.InvalidValueException;
+import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.broker.Gateway;
@@ -56,7 +57,8 @@ final class Consuming {
     }
   }
 
-  private record Request(String tag, boolean noAck, boolean exclusive, boolean noWait) {}
+  private record Request(
+      String tag, int priority, boolean noAck, boolean exclusive, boolean noWait) {}
 
   void consume(Fields in) {
     String queue = channel.queues.resolve(in.skip(2).shortString());
@@ -69,6 +71,7 @@ final class Consuming {
     Request request =
         new Request(
             tag.isEmpty() ? Names.unique("amq.ctag-") : tag,
+            priority(queue, in.table()),
             flags.get(1),
             flags.get(2),
             flags.get(3));
@@ -78,6 +81,14 @@ final class Consuming {
       channel.queues.use(
           queue, declared -> subscribe(queue, QueueArguments.countsDeliveries(declared), request));
     }
+  }
+
+  private static int priority(String queue, Table table) {
+    long priority =
+        new Arguments(Destination.queue(queue), table)
+            .integer("x-priority", Long.MIN_VALUE, Long.MAX_VALUE)
+            .orElse(0L);
+    return (int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, priority));
   }
 
   /** Direct reply-to is an exclusive queue that goes with its one consumer. */
@@ -110,15 +121,15 @@ final class Consuming {
     channel.await(
         channel
             .gateway
-            .consume(queue, prefetch, request.exclusive(), consumer)
+            .consume(queue, prefetch, request.priority(), request.exclusive(), consumer)
             .exceptionallyCompose(
                 failure -> CompletableFuture.failedFuture(refusal(queue, failure))),
         subscription -> {
           byTag.put(request.tag(), consumer);
+          consumer.start(subscription);
           if (!request.noWait()) {
             channel.reply(Method.BASIC_CONSUME_OK).shortString(request.tag()).end();
           }
-          consumer.start(subscription);
         });
     return consumer;
   }
@@ -183,7 +194,7 @@ final class Consuming {
             delivery.settle(Outcome.RELEASE);
             return;
           }
-          Outgoing message = new Outgoing(delivery, counted);
+          Outgoing message = readOrRelease(delivery, counted);
           long tag = channel.unacked.claim(delivery, counted, noAck);
           if (tag == 0) {
             poll(queue, counted, noAck);
@@ -192,5 +203,15 @@ final class Consuming {
           message.describe(channel.reply(Method.BASIC_GET_OK), tag).longInt(polled.left()).end();
           message.writeContent(channel);
         });
+  }
+
+  /** An unclaimed delivery has no lease, so nothing else would give it back. */
+  private static Outgoing readOrRelease(Gateway.RemoteDelivery delivery, boolean counted) {
+    try {
+      return new Outgoing(delivery, counted);
+    } catch (RuntimeException | Error e) {
+      delivery.settle(Outcome.RELEASE);
+      throw e;
+    }
   }
 }

@@ -3,6 +3,7 @@ package io.warrenmq.runtime.listener.amqp;
 import static java.util.Objects.requireNonNull;
 
 import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.listener.Allowance;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
 import io.warrenmq.runtime.listener.amqp.wire.Frame;
 import io.warrenmq.runtime.listener.amqp.wire.Properties;

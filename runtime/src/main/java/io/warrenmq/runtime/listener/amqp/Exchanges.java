@@ -218,11 +218,15 @@ final class Exchanges {
   }
 
   private static String textOf(String header, @Nullable Object value) {
+    if (value == null) {
+      return Binding.ANY_VALUE;
+    }
     if (value instanceof LongString || value instanceof Number || value instanceof Boolean) {
       return value.toString();
     }
     throw Reply.PRECONDITION_FAILED.fault(
-        "a binding can match the header %s only to a string, a number or a boolean", quote(header));
+        "a binding can match the header %s only to a string, a number, a boolean or void",
+        quote(header));
   }
 
   private static String notTheDefault(String exchange) {

@@ -21,10 +21,22 @@ final class Handshake {
   private static final int MAX_CHANNEL = 2047;
   private static final int HEARTBEAT_SECONDS = 60;
   private static final String GUEST = "guest";
+
+  /**
+   * Clients choose their behaviour by the product and the version, so those name the server that
+   * the tests compare Warren with. Celery, for one, raises its prefetch in a way that works only if
+   * they match the server's rules for {@code basic.qos}.
+   */
   private static final Map<String, Object> SERVER =
       Map.of(
           "product",
-          "Warren",
+          "RabbitMQ",
+          "version",
+          "4.2.5",
+          "information",
+          "This is Warren, which answers clients as that version of RabbitMQ does",
+          "cluster_name",
+          "warren",
           "platform",
           "Java",
           "capabilities",
@@ -34,6 +46,7 @@ final class Handshake {
                   "basic.nack",
                   "consumer_cancel_notify",
                   "connection.blocked",
+                  "consumer_priorities",
                   "authentication_failure_close",
                   "per_consumer_qos",
                   "direct_reply_to")

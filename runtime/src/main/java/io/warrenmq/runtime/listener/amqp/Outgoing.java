@@ -16,6 +16,7 @@ import java.util.Date;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A stored message as a consumer gets it. Unless it has a past, that is as it was published. */
@@ -61,7 +62,10 @@ final class Outgoing {
     }
     if (!deaths.isEmpty()) {
       String expiration = properties.text(Property.EXPIRATION);
-      headers.put("x-death", deaths.stream().map(death -> entry(death, expiration)).toList());
+      Object cc = properties.headers().toMap().get(Publish.CC);
+      headers.put(
+          "x-death",
+          deaths.stream().map(death -> entry(death, keys(death, deaths, cc), expiration)).toList());
       deaths.stream()
           .filter(History.Death::first)
           .forEach(first -> summarise("first", first, headers));
@@ -71,14 +75,23 @@ final class Outgoing {
     return properties.withHeaders(headers).bytes();
   }
 
-  private static Map<String, Object> entry(History.Death death, @Nullable String expiration) {
+  /** The {@code CC} keys count until a dead-letter routing key replaces the message's own. */
+  private static List<String> keys(
+      History.Death death, List<History.Death> all, @Nullable Object cc) {
+    String key = death.route().key();
+    boolean asSent = all.stream().anyMatch(each -> each.first() && each.route().key().equals(key));
+    return Stream.concat(Stream.of(key), Publish.keysIn(asSent ? cc : null)).toList();
+  }
+
+  private static Map<String, Object> entry(
+      History.Death death, List<String> keys, @Nullable String expiration) {
     Map<String, Object> entry = new LinkedHashMap<>();
     entry.put("count", death.count());
     entry.put("reason", reason(death));
     entry.put("queue", death.queue());
     entry.put("time", Date.from(Micros.toInstant(death.atMicros())));
     entry.put("exchange", death.route().exchange());
-    entry.put("routing-keys", List.of(death.route().key()));
+    entry.put("routing-keys", keys);
     // The first death took the expiration away, so no later one has seen it.
     if (death.first() && expiration != null) {
       entry.put("original-expiration", expiration);

@@ -4,6 +4,7 @@ import static io.warrenmq.runtime.backend.Text.quote;
 import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.LongString;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.amqp091.Envelopes;
@@ -14,11 +15,18 @@ import io.warrenmq.runtime.listener.amqp.wire.Properties;
 import io.warrenmq.runtime.listener.amqp.wire.Properties.Property;
 import io.warrenmq.runtime.listener.amqp.wire.Reply;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A whole, checked message in the broker's terms. */
 record Publish(Content content, Envelope envelope, Publication publication) {
+  /** The headers whose arrays hold further routing keys. No consumer sees the second. */
+  static final String CC = "CC";
+
+  private static final String BCC = "BCC";
+
   /** What a publish takes in memory beyond its bytes. */
   private static final int OVERHEAD_BYTES = 500;
 
@@ -27,6 +35,27 @@ record Publish(Content content, Envelope envelope, Publication publication) {
 
   /** {@code headers} are those of {@code properties}, decoded. */
   static Publish of(Content content, Properties properties, Map<String, Object> headers) {
+    List<String> moreKeys = List.of();
+    if (headers.containsKey(CC) || headers.containsKey(BCC)) {
+      moreKeys =
+          Stream.concat(keysIn(headers.get(CC)), keysIn(headers.get(BCC))).distinct().toList();
+    }
+    if (headers.get(BCC) instanceof List) {
+      Properties shown = properties.withoutHeader(BCC);
+      return of(content, shown, shown.headers().toMap(), moreKeys);
+    }
+    return of(content, properties, headers, moreKeys);
+  }
+
+  /** As on RabbitMQ, an item that is no string is passed over. */
+  static Stream<String> keysIn(@Nullable Object header) {
+    return header instanceof List<?> items
+        ? items.stream().filter(LongString.class::isInstance).map(Object::toString)
+        : Stream.empty();
+  }
+
+  private static Publish of(
+      Content content, Properties properties, Map<String, Object> headers, List<String> moreKeys) {
     BasicProperties forJava =
         new BasicProperties.Builder()
             .contentType(properties.text(Property.CONTENT_TYPE))
@@ -38,7 +67,7 @@ record Publish(Content content, Envelope envelope, Publication publication) {
     return new Publish(
         content,
         Envelopes.envelope(forJava, content.routingKey, content.body()),
-        new Publication(properties.bytes(), properties.priority(), ttl(properties)));
+        new Publication(properties.bytes(), properties.priority(), ttl(properties), moreKeys));
   }
 
   /** With the delay that this header asks for, unless it has one already. */
@@ -63,7 +92,8 @@ record Publish(Content content, Envelope envelope, Publication publication) {
     return new Publish(
         content,
         new Envelope(envelope.body(), envelope.contentType(), envelope.routingKey(), metadata),
-        new Publication(properties, publication.priority(), publication.ttl()));
+        new Publication(
+            properties, publication.priority(), publication.ttl(), publication.moreKeys()));
   }
 
   private static @Nullable Duration ttl(Properties properties) {

@@ -14,13 +14,11 @@ import io.warrenmq.runtime.listener.amqp.wire.Method;
 import io.warrenmq.runtime.listener.amqp.wire.Properties;
 import io.warrenmq.runtime.listener.amqp.wire.Properties.Property;
 import io.warrenmq.runtime.listener.amqp.wire.Reply;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One channel's publishes, from their first frame to their confirm or return. */
 final class Publishing {
-  private static final List<String> MORE_KEYS = List.of("CC", "BCC");
 
   private final AmqpChannel channel;
   private final AmqpConnection connection;
@@ -94,11 +92,6 @@ final class Publishing {
     if (traits.internal()) {
       throw Reply.ACCESS_REFUSED.fault(
           "cannot publish to internal %s in vhost '/'", content.destination());
-    }
-    for (String header : MORE_KEYS) {
-      if (headers.get(header) instanceof List<?> keys && !keys.isEmpty()) {
-        throw Reply.PRECONDITION_FAILED.fault("routing by the %s header is not supported", header);
-      }
     }
     checkUser(content.properties().text(Property.USER_ID));
     Publish publish = Publish.of(content, withReplyQueue(content.properties()), headers);

@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.listener.amqp;
 
+import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.broker.records.QueueOptions;
@@ -22,6 +23,10 @@ final class QueueArguments {
   private static final String DEAD_LETTER_KEY = "x-dead-letter-routing-key";
   private static final Duration ACK_TIMEOUT = Duration.ofMinutes(30);
   private static final int MAX_PRIORITY = 255;
+
+  /** The first delivery, and the 20 redeliveries that RabbitMQ allows a quorum queue by default. */
+  private static final int QUORUM_ATTEMPTS = 21;
+
   private static final Map<String, QueueOptions.Overflow> OVERFLOWS =
       Map.of(
           "drop-head", QueueOptions.Overflow.DROP_FIRST,
@@ -50,8 +55,31 @@ final class QueueArguments {
     QueueOptions.Handling handling = handling(arguments);
     QueueOptions.Bounds bounds = bounds(arguments);
     QueueOptions.DeadLetters deadLetters = deadLetters(arguments);
-    return new QueueOptions(
-        lifetime, handling, bounds, deadLetters, arguments.declaration().encode());
+    return withDefaultLimit(
+        new QueueOptions(
+            lifetime, handling, bounds, deadLetters, arguments.declaration().encode()));
+  }
+
+  /**
+   * Gives a quorum queue that names no delivery limit the default one. Its client did not ask to
+   * lose messages, so those that reach the limit are kept if no exchange routes them.
+   */
+  static QueueOptions withDefaultLimit(QueueOptions options) {
+    if (options.handling().maxAttempts() != Integer.MAX_VALUE) {
+      return options;
+    }
+    Declaration declared = Declaration.decode(options.declaration());
+    return QUORUM.equals(declared.get(TYPE)) && declared.get(DELIVERY_LIMIT) == null
+        ? options.with(
+            options.handling().withMaxAttempts(QUORUM_ATTEMPTS), QueueOptions.Kept.EXHAUSTED)
+        : options;
+  }
+
+  /** A queue that has no consumer timeout of its own takes that of a later declaration. */
+  static QueueOptions withTimeoutOf(QueueOptions later, QueueOptions current) {
+    return current.handling().lease().equals(ACK_TIMEOUT)
+        ? current.with(current.handling().withLease(later.handling().lease()), current.kept())
+        : current;
   }
 
   /**
@@ -64,7 +92,10 @@ final class QueueArguments {
   private static QueueOptions.Handling handling(Arguments arguments) {
     long redeliveries = arguments.integer(DELIVERY_LIMIT, -1, Integer.MAX_VALUE).orElse(-1L);
     return new QueueOptions.Handling(
-        ACK_TIMEOUT,
+        arguments
+            .hint("x-consumer-timeout", 1, Long.MAX_VALUE)
+            .map(millis -> Duration.ofMillis(Math.min(millis, Envelopes.MAX_TTL_MILLIS)))
+            .orElse(ACK_TIMEOUT),
         redeliveries < 0 ? Integer.MAX_VALUE : (int) Math.min(Integer.MAX_VALUE, redeliveries + 1),
         arguments.integer("x-max-priority", 0, MAX_PRIORITY).orElse(0L).intValue(),
         arguments.flag("x-single-active-consumer"));

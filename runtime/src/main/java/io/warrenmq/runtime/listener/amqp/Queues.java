@@ -11,6 +11,7 @@ import io.warrenmq.runtime.listener.amqp.wire.Reply;
 import io.warrenmq.runtime.listener.amqp.wire.Table;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One channel's methods on queues. */
@@ -113,7 +114,15 @@ final class Queues {
           if (exclusive) {
             channel.connection.exclusiveQueues.add(queue);
           }
-          declared(queue, info.stats().ready(), info.stats().consumers(), noWait);
+          Runnable answer =
+              () -> declared(queue, info.stats().ready(), info.stats().consumers(), noWait);
+          UnaryOperator<QueueOptions> change = old -> QueueArguments.withTimeoutOf(options, old);
+          QueueOptions stored = info.options();
+          if (stored == null || change.apply(stored).equals(stored)) {
+            answer.run();
+          } else {
+            channel.await(channel.gateway.amendQueue(queue, change), amended -> answer.run());
+          }
         });
   }
 

@@ -13,8 +13,6 @@ import io.netty.handler.timeout.IdleStateHandler;
 import io.warrenmq.runtime.listener.Connection;
 import io.warrenmq.runtime.listener.amqp.wire.FrameReader;
 import io.warrenmq.runtime.listener.amqp.wire.FrameWriter;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -36,16 +34,15 @@ final class Transport extends ChannelInboundHandlerAdapter {
   private final Connection connection;
   private final Channel socket;
   private final Runnable turn;
-  private final AtomicBoolean woken = new AtomicBoolean();
   private @Nullable IdleStateHandler heartbeats;
   private long deliveredBytes;
   private long replyBytesWhenLastWritable;
   private boolean ended;
-  private boolean failed;
 
   Transport(Connection connection, Runnable turn) {
     this.connection = connection;
     this.turn = turn;
+    connection.setTurn(this::takeTurn);
     socket = connection.channel();
     in = new FrameReader(socket.alloc());
     out = new FrameWriter(socket);
@@ -61,20 +58,9 @@ final class Transport extends ChannelInboundHandlerAdapter {
     }
   }
 
-  /** Asks for a turn. Any thread may call it, and calls before that turn cost next to nothing. */
+  /** Asks for a turn. Any thread may call it. */
   void wake() {
-    if (!woken.get() && woken.compareAndSet(false, true)) {
-      try {
-        socket.eventLoop().execute(this::wakeUp);
-      } catch (RejectedExecutionException stopped) {
-        // The event loop has closed its sockets, and the broker's own close gives back the rest.
-      }
-    }
-  }
-
-  private void wakeUp() {
-    woken.set(false);
-    takeTurn();
+    connection.wake();
   }
 
   void after(long millis, Runnable action) {
@@ -84,8 +70,10 @@ final class Transport extends ChannelInboundHandlerAdapter {
   private void takeTurn() {
     try {
       turn.run();
-    } catch (RuntimeException | OutOfMemoryError e) {
-      fail(e);
+    } catch (RuntimeException | Error e) {
+      // The next turn gives back what the client holds, and must meet no input that fails it again.
+      in.discard();
+      throw e;
     }
     in.trim();
     out.flush();
@@ -96,16 +84,6 @@ final class Transport extends ChannelInboundHandlerAdapter {
       if (heartbeats != null) {
         heartbeats.resetReadTimeout();
       }
-    }
-  }
-
-  /** One more turn, with no input left that could fail it, gives back what the client holds. */
-  private void fail(Throwable cause) {
-    connection.fail(cause);
-    if (!failed) {
-      failed = true;
-      in.discard();
-      wake();
     }
   }
 
@@ -138,7 +116,7 @@ final class Transport extends ChannelInboundHandlerAdapter {
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) {
     in.add((ByteBuf) bytes);
-    takeTurn();
+    connection.takeTurn();
   }
 
   @Override

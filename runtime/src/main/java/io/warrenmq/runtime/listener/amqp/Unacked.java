@@ -52,7 +52,7 @@ final class Unacked {
   private void lapsed() {
     channel.failSoon(
         Reply.PRECONDITION_FAILED.fault(
-            "delivery acknowledgement on channel %d timed out at the queue's visibility timeout",
+            "delivery acknowledgement on channel %d timed out at the queue's x-consumer-timeout or visibility timeout",
             channel.number),
         Method.NONE);
   }

@@ -34,22 +34,22 @@ final class Console {
     administration = broker.administration();
   }
 
-  CompletableFuture<Reply> run(String command, Request request) {
+  CompletableFuture<Reply> run(Command command, Request request) {
     return switch (command) {
-      case "QLEN" -> about(last(request), Console::length, Reply.integer(0));
-      case "QINFO" -> about(last(request), Console::counts, texts(0, 0, 0, 0));
-      case "QUEUES" -> names(request);
-      case "INFO" -> gateway.queues().thenApply(this::info);
-      case "QDEL" -> ok(gateway.deleteQueue(last(request), false, false));
-      case "PAUSE" -> ok(administration.setPaused(Destination.queue(last(request)), true));
-      case "RESUME" -> ok(administration.setPaused(Destination.queue(last(request)), false));
-      case "CANCEL" -> cancel(queue(request), request);
-      case "PURGE" -> purge(queue(request), request);
-      case "REDRIVE" ->
+      case QLEN -> about(last(request), Console::length, Reply.integer(0));
+      case QINFO -> about(last(request), Console::counts, texts(0, 0, 0, 0));
+      case QUEUES -> names(request);
+      case INFO -> gateway.queues().thenApply(this::info);
+      case QDEL -> ok(gateway.deleteQueue(last(request), false, false));
+      case PAUSE -> ok(administration.setPaused(Destination.queue(last(request)), true));
+      case RESUME -> ok(administration.setPaused(Destination.queue(last(request)), false));
+      case CANCEL -> cancel(queue(request), request);
+      case PURGE -> purge(queue(request), request);
+      case REDRIVE ->
           administration
               .redrive(queue(request), request.countOr(Long.MAX_VALUE))
               .thenApply(Reply::integer);
-      case "PEEK" -> peek(queue(request), state(request), request.countOr(USUAL_PEEK));
+      case PEEK -> peek(queue(request), state(request), request.countOr(USUAL_PEEK));
       default -> throw request.unknown("command");
     };
   }

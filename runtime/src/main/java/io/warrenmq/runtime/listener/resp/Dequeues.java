@@ -4,6 +4,7 @@ import io.netty.channel.Channel;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.broker.Gateway;
 import io.warrenmq.runtime.broker.Gateway.RemoteDelivery;
+import io.warrenmq.runtime.listener.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,21 +22,24 @@ final class Dequeues {
   private static final int LARGE_BODY_BYTES = 1024;
 
   private final RespProtocol protocol;
+  private final Connection connection;
   private final Channel channel;
   private final Backlog backlog;
   private final Supplier<Reply> nil;
   private Waiters.@Nullable Waiter waiter;
   private boolean mayWait = true;
 
-  Dequeues(RespProtocol protocol, Channel channel, Backlog backlog, Supplier<Reply> nil) {
+  Dequeues(RespProtocol protocol, Connection connection, Backlog backlog, Supplier<Reply> nil) {
     this.protocol = protocol;
-    this.channel = channel;
+    this.connection = connection;
+    channel = connection.channel();
     this.backlog = backlog;
     this.nil = nil;
   }
 
-  CompletableFuture<Reply> start(Request request) {
-    Dequeue dequeue = new Dequeue(request);
+  /** In a transaction it never waits, like Redis's blocking commands. */
+  CompletableFuture<Reply> start(Request request, boolean inTransaction) {
+    Dequeue dequeue = new Dequeue(request, inTransaction);
 
     dequeue.begin();
     return dequeue.reply;
@@ -53,6 +57,7 @@ final class Dequeues {
     final CompletableFuture<Reply> reply = new CompletableFuture<>();
 
     private final Request request;
+    private final boolean inTransaction;
     private final String queue;
     private final long deadline;
     private final List<Reply> taken = new ArrayList<>();
@@ -61,7 +66,8 @@ final class Dequeues {
     /** Zero without the option, when the reply is a single pair. */
     private int count;
 
-    Dequeue(Request request) {
+    Dequeue(Request request, boolean inTransaction) {
+      this.inTransaction = inTransaction;
       this.request = request;
       queue = request.queue();
       Duration wait = null;
@@ -94,21 +100,37 @@ final class Dequeues {
     }
 
     private boolean canWait() {
-      return mayWait && deadline - System.nanoTime() > 0;
+      return mayWait && !inTransaction && deadline - System.nanoTime() > 0;
     }
 
     /** How many more it can use. Equal commands in a pipeline share one trip to the broker. */
     private int wanted() {
-      return (count > 0 ? count : 1 + backlog.repeatsOf(request, MAX_MESSAGES - 1)) - taken.size();
+      int mostRepeats = inTransaction ? 0 : MAX_MESSAGES - 1;
+      return (count > 0 ? count : 1 + backlog.repeatsOf(request, mostRepeats)) - taken.size();
     }
 
     private void poll() {
-      var unused =
+      CompletableFuture<List<RemoteDelivery>> polled =
           Replies.ifNoQueue(
-                  protocol.gateway.poll(queue, wanted()).thenApply(Gateway.Polled::deliveries),
-                  List.<RemoteDelivery>of())
+              protocol.gateway.poll(queue, wanted()).thenApply(Gateway.Polled::deliveries),
+              List.of());
+      var unused =
+          polled
               .thenAcceptAsync(this::polled, channel.eventLoop())
-              .exceptionally(this::fail);
+              .exceptionally(
+                  failure -> {
+                    var unusedRelease = polled.thenAccept(Dequeue::releaseUnclaimed);
+                    return fail(failure);
+                  });
+    }
+
+    /** An unclaimed delivery has no lease, so nothing else would give it back. */
+    private static void releaseUnclaimed(List<RemoteDelivery> deliveries) {
+      for (RemoteDelivery delivery : deliveries) {
+        if (delivery.claim(() -> {})) {
+          delivery.settle(Outcome.RELEASE);
+        }
+      }
     }
 
     private void polled(List<RemoteDelivery> deliveries) {
@@ -183,8 +205,18 @@ final class Dequeues {
       if (taken.isEmpty()) {
         reply.completeExceptionally(failure);
       } else {
-        channel.eventLoop().execute(this::answer);
+        var unused =
+            CompletableFuture.completedFuture(null)
+                .thenRunAsync(this::answer, channel.eventLoop())
+                .exceptionally(this::abort);
       }
+      return null;
+    }
+
+    /** A reply is lost, and the client would take each later one for the one before. */
+    private @Nullable Void abort(Throwable failure) {
+      reply.completeExceptionally(failure);
+      connection.failSoon(failure);
       return null;
     }
 

@@ -28,24 +28,38 @@ final class Replies {
   private static final int MAX_OPEN_BYTES = 1 << 20;
   private static final int BUFFER_BYTES = 32 << 10;
 
+  /** Completing one allocates nothing, so that a want of memory cannot leave it open for ever. */
   private final class Slot implements Confirm {
-    volatile @Nullable Reply reply;
+    /** A {@link Reply}, a {@link MessageId} or a {@link Throwable}. */
+    volatile @Nullable Object result;
+
     boolean holdsBack;
     long weight;
 
+    /** How many commands in a row have this reply. */
+    long times = 1;
+
     @Override
     public void stored(MessageId id) {
-      complete(Reply.text(id));
+      complete(id);
     }
 
     @Override
     public void refused(WarrenException reason) {
-      complete(errorFor(reason));
+      complete(reason);
     }
 
-    void complete(Reply result) {
-      reply = result;
+    void complete(Object value) {
+      result = value;
       onReady.run();
+    }
+
+    Reply reply() {
+      Object value = requireNonNull(result);
+      if (value instanceof Reply reply) {
+        return reply;
+      }
+      return value instanceof Throwable failure ? errorFor(failure) : Reply.text(value);
     }
   }
 
@@ -76,7 +90,20 @@ final class Replies {
   }
 
   void add(Reply reply) {
-    addSlot().reply = reply;
+    addSlot().result = reply;
+  }
+
+  /** Any number of these in a row take the memory of one. */
+  void addQueued() {
+    if (endsWithQueued()) {
+      open.getLast().times++;
+    } else {
+      add(Reply.QUEUED);
+    }
+  }
+
+  boolean endsWithQueued() {
+    return !open.isEmpty() && Reply.QUEUED.equals(open.getLast().result);
   }
 
   /** For a send. Later commands go on meanwhile. */
@@ -94,8 +121,7 @@ final class Replies {
     Slot slot = addSlot();
     slot.holdsBack = true;
     var unused =
-        result.whenComplete(
-            (reply, failure) -> slot.complete(failure == null ? reply : errorFor(failure)));
+        result.whenComplete((reply, failure) -> slot.complete(failure == null ? reply : failure));
   }
 
   private Slot addSlot() {
@@ -106,8 +132,10 @@ final class Replies {
 
   /** Counts the memory of the request that the last reply answers, until that is written. */
   void weighLast(long bytes) {
-    open.getLast().weight = bytes;
-    openBytes += bytes;
+    if (!endsWithQueued()) {
+      open.getLast().weight = bytes;
+      openBytes += bytes;
+    }
   }
 
   /** Asks for the sync that the settles so far wait for. */
@@ -122,8 +150,10 @@ final class Replies {
             .synced()
             .whenComplete(
                 (done, failure) -> {
-                  batch.forEach(
-                      it -> it.slot.reply = failure == null ? it.reply : errorFor(failure));
+                  for (int i = 0; i < batch.size(); i++) {
+                    Unsynced each = batch.get(i);
+                    each.slot.result = failure == null ? each.reply : failure;
+                  }
                   onReady.run();
                 });
   }
@@ -135,9 +165,7 @@ final class Replies {
       ByteBuf out = channel.alloc().ioBuffer();
       try {
         while (isFirstReady() && out.readableBytes() < BUFFER_BYTES) {
-          Slot slot = open.removeFirst();
-          openBytes -= slot.weight;
-          requireNonNull(slot.reply).writeTo(out);
+          takeFirst().reply().writeTo(out);
         }
       } finally {
         // That frees the buffer, also if it could not grow.
@@ -148,8 +176,26 @@ final class Replies {
     return any;
   }
 
+  /** As {@link #write}, for a client that has gone. */
+  boolean drop() {
+    boolean any = isFirstReady();
+    while (isFirstReady()) {
+      takeFirst();
+    }
+    return any;
+  }
+
+  private Slot takeFirst() {
+    Slot slot = open.getFirst();
+    if (--slot.times == 0) {
+      open.removeFirst();
+      openBytes -= slot.weight;
+    }
+    return slot;
+  }
+
   private boolean isFirstReady() {
-    return !open.isEmpty() && open.getFirst().reply != null;
+    return !open.isEmpty() && open.getFirst().result != null;
   }
 
   static Reply errorFor(Throwable failure) {

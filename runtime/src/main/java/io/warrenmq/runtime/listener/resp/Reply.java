@@ -11,6 +11,7 @@ import java.util.List;
 interface Reply {
   Reply OK = line('+', "OK");
   Reply PONG = line('+', "PONG");
+  Reply QUEUED = line('+', "QUEUED");
 
   void writeTo(ByteBuf out);
 
@@ -47,6 +48,11 @@ interface Reply {
 
   static Reply array(List<Reply> items) {
     return out -> each(items).writeTo(head(out, '*', items.size()));
+  }
+
+  /** The next replies are the items. */
+  static Reply arrayHead(int items) {
+    return out -> head(out, '*', items);
   }
 
   /** Keys and values in turn. Only RESP3 has it. */

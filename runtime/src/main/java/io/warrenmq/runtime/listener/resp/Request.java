@@ -71,7 +71,7 @@ final class Request {
     }
   }
 
-  private Refusal wrongNumberOfArguments() {
+  Refusal wrongNumberOfArguments() {
     return new Refusal("wrong number of arguments for '%s' command".formatted(upperCase(0)));
   }
 

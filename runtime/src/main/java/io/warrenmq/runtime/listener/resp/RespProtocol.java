@@ -27,12 +27,13 @@ public final class RespProtocol implements Protocol {
           QueueOptions.Bounds.NONE,
           null,
           new byte[0],
-          /* keepsDeadLetters= */ true);
+          QueueOptions.Kept.ALL);
 
   private static final String WAIT_SETTING = "quarkus.warren.resp.dequeue-wait";
 
   final Gateway gateway;
   final Duration dequeueWait;
+  final int maxMessageBytes;
   final RequestParser.Bounds bounds;
   final Deliveries deliveries = new Deliveries();
   final LongAdder operations = new LongAdder();
@@ -49,6 +50,7 @@ public final class RespProtocol implements Protocol {
           Set.of(WAIT_SETTING));
     }
     this.dequeueWait = dequeueWait;
+    this.maxMessageBytes = maxMessageBytes;
     gateway = broker.gateway();
     bounds = RequestParser.Bounds.forMessagesOf(maxMessageBytes);
     waiters = new Waiters(gateway);

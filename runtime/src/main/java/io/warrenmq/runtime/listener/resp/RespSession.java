@@ -3,16 +3,17 @@ package io.warrenmq.runtime.listener.resp;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
-import io.netty.channel.socket.DuplexChannel;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.listener.Allowance;
 import io.warrenmq.runtime.listener.Connection;
 import io.warrenmq.runtime.listener.Protocol;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.EnumSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +21,11 @@ import org.jspecify.annotations.Nullable;
  * replies, which stops its commands, which fills its backlog, which stops the reading.
  */
 final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements Protocol.Session {
-  private static final long LINGER_MILLIS = 5000;
   private static final int MAX_COMMANDS_BEFORE_LOGIN = 32;
+  private static final Set<Command> BEFORE_LOGIN =
+      EnumSet.of(Command.AUTH, Command.HELLO, Command.QUIT);
+  private static final Set<Command> NEVER_QUEUED =
+      EnumSet.of(Command.MULTI, Command.EXEC, Command.DISCARD, Command.QUIT);
 
   private final RespProtocol protocol;
   private final Connection connection;
@@ -31,7 +35,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
   private final Handshake handshake;
   private final Dequeues dequeues;
   private final RequestParser parser;
-  private final AtomicBoolean woken = new AtomicBoolean();
+  private final Transaction transaction;
 
   /** No more input is taken, and the connection closes once what it has is answered. */
   private boolean ending;
@@ -48,10 +52,13 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
     // A script may close its side after its last command, and still read the replies.
     channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
     backlog = new Backlog(connection);
-    replies = new Replies(channel, protocol.gateway, this::wake);
+    replies = new Replies(channel, protocol.gateway, connection::wake);
+    transaction =
+        new Transaction(new Allowance(connection, protocol.maxMessageBytes, Refusal::new));
     parser = new RequestParser(RequestParser.Bounds.BEFORE_LOGIN, connection::reserve);
     handshake = new Handshake(connection, () -> parser.setBounds(protocol.bounds), this::hangUp);
-    dequeues = new Dequeues(protocol, channel, backlog, handshake::nil);
+    dequeues = new Dequeues(protocol, connection, backlog, handshake::nil);
+    connection.setTurn(this::advance);
   }
 
   @Override
@@ -81,7 +88,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
 
   @Override
   public void channelWritabilityChanged(ChannelHandlerContext context) {
-    wake();
+    connection.wake();
   }
 
   @Override
@@ -99,6 +106,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     hangUp();
+    connection.wake();
   }
 
   @Override
@@ -113,25 +121,12 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
     advance();
   }
 
-  /** From any thread. Many replies that become ready together cost one task and one flush. */
-  private void wake() {
-    if (!woken.get() && woken.compareAndSet(false, true)) {
-      channel.eventLoop().execute(this::wakeUp);
-    }
-  }
-
-  private void wakeUp() {
-    woken.set(false);
-    try {
-      advance();
-    } catch (RuntimeException | OutOfMemoryError e) {
-      // A reply may be lost, and the client would take each later one for the one before.
-      connection.fail(e);
-    }
-  }
-
   private void advance() {
-    if (closing || !channel.isActive()) {
+    if (closing) {
+      return;
+    }
+    if (!channel.isActive()) {
+      finishTransaction();
       return;
     }
     do {
@@ -141,7 +136,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
     channel.flush();
     connection.countUnsent();
     readIfThereIsRoom();
-    if (ending && backlog.isEmpty() && replies.isEmpty()) {
+    if (ending && backlog.isEmpty() && !transaction.isRunning() && replies.isEmpty()) {
       finish();
     }
   }
@@ -150,48 +145,79 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
     channel.config().setAutoRead(ending || !backlog.isFull());
   }
 
+  /** The client has gone, and a transaction must not stop halfway. */
+  private void finishTransaction() {
+    do {
+      while (transaction.isRunning() && replies.hasRoom()) {
+        runQueued();
+      }
+    } while (replies.drop());
+    replies.requestSync();
+  }
+
   private void runBacklog() {
-    while (!backlog.isEmpty() && replies.hasRoom() && channel.isWritable()) {
-      Request request = backlog.take();
-      try {
-        run(request);
-      } catch (WarrenException refusal) {
-        replies.add(Replies.errorFor(refusal));
-      }
-      replies.weighLast(request.weight());
-    }
-  }
-
-  private void run(Request request) {
-    protocol.operations.increment();
-    String command = request.keyword();
-    switch (command) {
-      case "AUTH" -> replies.add(handshake.auth(request));
-      case "HELLO" -> replies.add(handshake.hello(request));
-      case "QUIT" -> replies.add(handshake.quit());
-      default -> {
-        if (handshake.isLoggedIn()) {
-          runLoggedIn(command, request);
-        } else {
-          replies.add(Handshake.NOT_LOGGED_IN);
-        }
+    while (mayRunNext()) {
+      if (transaction.isRunning()) {
+        runQueued();
+      } else {
+        Request request = backlog.take();
+        protocol.operations.increment();
+        answer(Command.of(request), request, false);
       }
     }
   }
 
-  private void runLoggedIn(String command, Request request) {
+  /**
+   * Clients write a whole transaction before they read, so queuing does not wait for the socket.
+   */
+  private boolean mayRunNext() {
+    return (transaction.isRunning() || !backlog.isEmpty())
+        && ((replies.hasRoom() && channel.isWritable())
+            || (transaction.isOpen() && (replies.isEmpty() || replies.endsWithQueued())));
+  }
+
+  private void runQueued() {
+    Transaction.Queued next = transaction.take();
+    answer(next.command(), next.request(), true);
+  }
+
+  private void answer(Command command, Request request, boolean wasQueued) {
+    try {
+      run(command, request, wasQueued);
+    } catch (WarrenException refusal) {
+      replies.add(Replies.errorFor(refusal));
+    }
+    replies.weighLast(request.weight());
+  }
+
+  private void run(Command command, Request request, boolean wasQueued) {
+    if (!handshake.isLoggedIn() && !BEFORE_LOGIN.contains(command)) {
+      replies.add(Handshake.NOT_LOGGED_IN);
+      return;
+    }
+    if (transaction.isOpen() && !NEVER_QUEUED.contains(command)) {
+      transaction.add(command, request);
+      replies.addQueued();
+      return;
+    }
     switch (command) {
-      case "ENQUEUE" -> protocol.sends.enqueue(request, replies);
-      case "PUBLISH" -> protocol.sends.publish(request, replies);
-      case "DEQUEUE" -> replies.addAndWait(dequeues.start(request));
-      case "ACK" -> protocol.settles.ack(request, replies);
-      case "NACK" -> protocol.settles.nack(request, replies);
-      case "TOUCH" -> replies.add(protocol.settles.touch(request));
-      case "PING" -> replies.add(request.hasMore() ? Handshake.echo(request) : Reply.PONG);
-      case "ECHO" -> replies.add(Handshake.echo(request));
-      case "CLIENT" -> replies.add(Handshake.client(request));
-      case "SELECT" -> replies.add(Handshake.select(request));
-      case "COMMAND" -> replies.add(Handshake.NO_COMMANDS);
+      case AUTH -> replies.add(handshake.auth(request));
+      case HELLO -> replies.add(handshake.hello(request));
+      case QUIT -> replies.add(handshake.quit());
+      case MULTI -> replies.add(transaction.multi(request));
+      case EXEC -> replies.add(transaction.exec(request));
+      case DISCARD -> replies.add(transaction.discard(request));
+      case ENQUEUE -> protocol.sends.enqueue(request, replies);
+      case PUBLISH -> protocol.sends.publish(request, replies);
+      case DEQUEUE -> replies.addAndWait(dequeues.start(request, wasQueued));
+      case ACK -> protocol.settles.ack(request, replies);
+      case NACK -> protocol.settles.nack(request, replies);
+      case TOUCH -> replies.add(protocol.settles.touch(request));
+      case PING -> replies.add(request.hasMore() ? Handshake.echo(request) : Reply.PONG);
+      case ECHO -> replies.add(Handshake.echo(request));
+      case CLIENT -> replies.add(Handshake.client(request));
+      case SELECT -> replies.add(Handshake.select(request));
+      case COMMAND -> replies.add(Handshake.NO_COMMANDS);
       default -> replies.addAndWait(protocol.console.run(command, request));
     }
   }
@@ -201,7 +227,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
     dequeues.stopWaiting();
   }
 
-  /** Ends, and drops the commands that have not started. */
+  /** Ends, and drops the commands that have not started. Those of a running transaction stay. */
   private void hangUp() {
     backlog.clear();
     lastWords = null;
@@ -219,21 +245,11 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
     }
   }
 
-  /** A close with input unread would reset the connection, and could cost the client its reply. */
   private void closeOnceWritten() {
-    channel
-        .writeAndFlush(Unpooled.EMPTY_BUFFER)
-        .addListener(
-            written -> {
-              if (mayStillSend && written.isSuccess()) {
-                var unusedShutdown = ((DuplexChannel) channel).shutdownOutput();
-                var unusedTimer =
-                    channel
-                        .eventLoop()
-                        .schedule(connection::close, LINGER_MILLIS, TimeUnit.MILLISECONDS);
-              } else {
-                connection.close();
-              }
-            });
+    if (mayStillSend) {
+      connection.closeAfterClient();
+    } else {
+      channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    }
   }
 }

@@ -63,7 +63,7 @@ final class Waiters {
     private void join() {
       var unused =
           gateway
-              .consume(queue, 1, false, this)
+              .consume(queue, 1, 0, false, this)
               .whenComplete(
                   (subscription, failure) -> {
                     if (failure == null) {

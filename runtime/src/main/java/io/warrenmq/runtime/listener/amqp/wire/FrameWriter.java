@@ -144,17 +144,9 @@ public final class FrameWriter {
 
   public void flush() {
     if (out.isReadable()) {
-      send(ChannelFutureListener.CLOSE_ON_FAILURE);
+      ByteBuf batch = out;
+      out = Unpooled.EMPTY_BUFFER;
+      socket.writeAndFlush(batch).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
     }
-  }
-
-  public void flushAndClose() {
-    send(ChannelFutureListener.CLOSE);
-  }
-
-  private void send(ChannelFutureListener afterwards) {
-    ByteBuf batch = out;
-    out = Unpooled.EMPTY_BUFFER;
-    socket.writeAndFlush(batch).addListener(afterwards);
   }
 }

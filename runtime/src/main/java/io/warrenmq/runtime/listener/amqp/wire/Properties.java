@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,6 +120,10 @@ public final class Properties {
 
   public Properties withHeaders(Map<String, ?> changes) {
     return splice(Property.HEADERS, headers().with(changes).encoded());
+  }
+
+  public Properties withoutHeader(String name) {
+    return splice(Property.HEADERS, headers().without(Set.of(name)).encoded());
   }
 
   public Properties with(Property property, String text) {

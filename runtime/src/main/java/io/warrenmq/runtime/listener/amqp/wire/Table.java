@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntConsumer;
 
 /**
@@ -71,17 +72,22 @@ public final class Table {
 
   /** With these entries in place of any of the same names. The others keep their bytes. */
   public Table with(Map<String, ?> changes) {
+    byte[] kept = without(changes.keySet()).entries;
+    byte[] added = of(changes).entries;
+    return new Table(ByteBuffer.allocate(kept.length + added.length).put(kept).put(added).array());
+  }
+
+  Table without(Set<String> names) {
     ByteArrayOutputStream kept = new ByteArrayOutputStream();
     Fields in = new Fields(Unpooled.wrappedBuffer(entries));
     while (in.remaining() > 0) {
       int start = in.position();
       String name = new String(in.bytes(in.octet()), UTF_8);
       skipValue(in, 1, letter -> {});
-      if (!changes.containsKey(name)) {
+      if (!names.contains(name)) {
         kept.write(entries, start, in.position() - start);
       }
     }
-    kept.writeBytes(of(changes).entries);
     return new Table(kept.toByteArray());
   }
 

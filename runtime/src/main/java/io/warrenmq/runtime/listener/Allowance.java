@@ -1,10 +1,9 @@
-package io.warrenmq.runtime.listener.amqp;
+package io.warrenmq.runtime.listener;
 
-import io.warrenmq.runtime.listener.Connection;
-import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import java.util.function.Function;
 
 /** The memory of one connection's unfinished messages and open transactions. */
-final class Allowance {
+public final class Allowance {
   /** Not counted against what all connections share, so small messages pass whatever others do. */
   private static final long OWN_BYTES = 64 << 10;
 
@@ -12,29 +11,33 @@ final class Allowance {
 
   private final Connection connection;
   private final long limitBytes;
+  private final Function<String, RuntimeException> refusal;
   private long heldBytes;
 
-  Allowance(Connection connection, int maxMessageBytes) {
+  /** {@code refusal} makes the protocol's error from a reason. */
+  public Allowance(
+      Connection connection, int maxMessageBytes, Function<String, RuntimeException> refusal) {
+    this.refusal = refusal;
     this.connection = connection;
     limitBytes = Math.max(LEAST_LIMIT_BYTES, 2L * maxMessageBytes);
   }
 
-  void take(long bytes) {
+  public void take(long bytes) {
     if (heldBytes + bytes > limitBytes) {
-      throw Reply.RESOURCE_ERROR.fault(
-          "a connection may hold %d bytes in unfinished messages and open transactions",
-          limitBytes);
+      throw refusal.apply(
+          "a connection may hold %d bytes in unfinished messages and open transactions"
+              .formatted(limitBytes));
     }
     long shared = shared(heldBytes + bytes) - shared(heldBytes);
     // A closed connection has only the input that it had read already.
     if (shared > 0 && connection.channel().isOpen() && !connection.reserve(shared)) {
-      throw Reply.RESOURCE_ERROR.fault(
-          "the memory for all clients' unfinished messages is used up");
+      throw refusal.apply(
+          "the memory for all clients' unfinished messages and open transactions is used up");
     }
     heldBytes += bytes;
   }
 
-  void giveBack(long bytes) {
+  public void giveBack(long bytes) {
     long shared = shared(heldBytes) - shared(heldBytes - bytes);
     if (shared > 0) {
       connection.release(shared);

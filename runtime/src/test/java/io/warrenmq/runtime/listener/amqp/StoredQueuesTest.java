@@ -1,0 +1,54 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.warrenmq.runtime.broker.Broker;
+import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.broker.records.QueueOptions;
+import io.warrenmq.runtime.broker.records.QueueOptions.Kept;
+import io.warrenmq.runtime.listener.amqp.wire.Table;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StoredQueuesTest {
+  private static final Map<String, Map<String, ?>> ARGUMENTS =
+      Map.of(
+          "quorum", Map.of("x-queue-type", "quorum"),
+          "unlimited", Map.of("x-queue-type", "quorum", "x-delivery-limit", -1),
+          "classic", Map.of());
+
+  private static QueueOptions declared(String queue) {
+    return QueueArguments.read(queue, true, false, null, Table.of(ARGUMENTS.get(queue)));
+  }
+
+  @Test
+  void aQuorumQueueThatWasStoredWithNoLimitGetsTheDefault(@TempDir Path directory) {
+    try (Broker broker = Broker.open(directory, BrokerSettings.defaults())) {
+      for (String queue : ARGUMENTS.keySet()) {
+        QueueOptions now = declared(queue);
+        QueueOptions old = now.with(now.handling().withMaxAttempts(Integer.MAX_VALUE), Kept.NONE);
+        broker.gateway().declareQueue(queue, old).join();
+      }
+    }
+
+    try (Broker broker = Broker.open(directory, BrokerSettings.defaults())) {
+      new AmqpProtocol(broker, Optional.empty(), 1024).gateway.synced().join();
+    }
+
+    try (Broker broker = Broker.open(directory, BrokerSettings.defaults())) {
+      assertThat(broker.gateway().queues().join())
+          .map(
+              it ->
+                  it.stats().name()
+                      + " "
+                      + it.options().handling().maxAttempts()
+                      + " "
+                      + it.options().kept())
+          .containsExactlyInAnyOrder(
+              "quorum 21 EXHAUSTED", "unlimited 2147483647 NONE", "classic 2147483647 NONE");
+    }
+  }
+}
