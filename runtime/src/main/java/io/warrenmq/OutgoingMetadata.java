@@ -19,7 +19,7 @@ public final class OutgoingMetadata {
   private final Map<String, Object> headers;
   private final @Nullable String contentType;
   private final @Nullable String correlationId;
-  private final int priority;
+  private final @Nullable Integer priority;
   private final @Nullable String key;
   private final OnDuplicate onDuplicate;
   private final @Nullable String group;
@@ -47,6 +47,11 @@ public final class OutgoingMetadata {
 
   public static Builder builder() {
     return new Builder();
+  }
+
+  /** A builder that starts with these values. A new delay or delivery time replaces either. */
+  public Builder toBuilder() {
+    return builder().withAll(this);
   }
 
   public Optional<Duration> getDelay() {
@@ -78,7 +83,7 @@ public final class OutgoingMetadata {
   }
 
   public int getPriority() {
-    return priority;
+    return priority == null ? 0 : priority;
   }
 
   public Optional<String> getKey() {
@@ -102,21 +107,57 @@ public final class OutgoingMetadata {
     private final Map<String, Object> headers = new LinkedHashMap<>();
     private @Nullable String contentType;
     private @Nullable String correlationId;
-    private int priority;
+    private @Nullable Integer priority;
+    private boolean dueTimeIsCopied;
     private @Nullable String key;
     private OnDuplicate onDuplicate = OnDuplicate.FAIL;
     private @Nullable String group;
 
     private Builder() {}
 
+    /** Takes each value that the other has set, and keeps the rest. Headers are merged by name. */
+    public Builder withAll(OutgoingMetadata other) {
+      if (other.delay != null || other.deliveryTime != null) {
+        delay = other.delay;
+        deliveryTime = other.deliveryTime;
+        dueTimeIsCopied = true;
+      }
+      if (other.key != null) {
+        key = other.key;
+        onDuplicate = other.onDuplicate;
+      }
+      headers.putAll(other.headers);
+      ttl = either(other.ttl, ttl);
+      routingKey = either(other.routingKey, routingKey);
+      contentType = either(other.contentType, contentType);
+      correlationId = either(other.correlationId, correlationId);
+      priority = either(other.priority, priority);
+      group = either(other.group, group);
+      return this;
+    }
+
+    private static <T> @Nullable T either(@Nullable T preferred, @Nullable T otherwise) {
+      return preferred != null ? preferred : otherwise;
+    }
+
+    private void dropCopiedDueTime() {
+      if (dueTimeIsCopied) {
+        delay = null;
+        deliveryTime = null;
+        dueTimeIsCopied = false;
+      }
+    }
+
     /** A negative delay means now. One over 10 years fails the send. */
     public Builder withDelay(Duration delay) {
+      dropCopiedDueTime();
       this.delay = requireNonNull(delay, "delay");
       return this;
     }
 
     /** A past instant means now. One over 10 years away fails the send. */
     public Builder withDeliveryTime(Instant deliveryTime) {
+      dropCopiedDueTime();
       this.deliveryTime = requireNonNull(deliveryTime, "deliveryTime");
       return this;
     }

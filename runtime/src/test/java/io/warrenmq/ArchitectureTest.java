@@ -27,14 +27,19 @@ class ArchitectureTest {
           Map.entry("backend", Set.of()),
           Map.entry("journal", Set.of()),
           Map.entry("broker", Set.of("backend", "journal")),
-          Map.entry("connector", Set.of("backend")),
+          Map.entry("support", Set.of()),
+          Map.entry("transaction", Set.of("backend")),
+          Map.entry("send", Set.of("backend", "support", "transaction")),
+          Map.entry("connector", Set.of("backend", "send", "support", "transaction")),
           Map.entry("amqp091", Set.of("backend")),
           Map.entry("rabbitmq", Set.of("backend", "amqp091")),
           Map.entry("devui", Set.of("wiring", "broker", "backend", "config")),
-          Map.entry("admin", Set.of("backend", "config")),
-          Map.entry("observe", Set.of("backend")),
+          Map.entry("admin", Set.of("backend", "config", "send", "support", "transaction")),
+          Map.entry("observe", Set.of("backend", "support")),
           Map.entry("listener", Set.of("broker", "backend", "config", "amqp091")),
-          Map.entry("wiring", Set.of("connector", "backend", "config")));
+          Map.entry(
+              "wiring",
+              Set.of("connector", "backend", "config", "send", "support", "transaction")));
 
   @Test
   void thePublicApiImportsNothingBelowIt() {

@@ -19,6 +19,7 @@ import io.quarkus.runtime.LaunchMode;
 import io.warrenmq.Warren;
 import io.warrenmq.deployment.channels.ClaimsBuildItem;
 import io.warrenmq.runtime.Launch;
+import io.warrenmq.runtime.SendingBeans;
 import io.warrenmq.runtime.WarrenBeans;
 import io.warrenmq.runtime.WarrenRecorder;
 import jakarta.inject.Singleton;
@@ -32,7 +33,7 @@ class BackendProcessor {
 
   @BuildStep
   AdditionalBeanBuildItem beans() {
-    return new AdditionalBeanBuildItem(WarrenBeans.class);
+    return new AdditionalBeanBuildItem(WarrenBeans.class, SendingBeans.class);
   }
 
   @BuildStep

@@ -3,6 +3,7 @@ package io.warrenmq.runtime;
 import io.quarkus.arc.Unremovable;
 import io.quarkus.tls.TlsConfigurationRegistry;
 import io.warrenmq.Warren;
+import io.warrenmq.runtime.admin.ApiSends;
 import io.warrenmq.runtime.admin.BackendWarren;
 import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.Monitor;
@@ -10,13 +11,15 @@ import io.warrenmq.runtime.backend.PayloadCodec;
 import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.backend.Topology;
-import io.warrenmq.runtime.backend.Transactions;
 import io.warrenmq.runtime.broker.AdjustableTime;
 import io.warrenmq.runtime.broker.Broker;
 import io.warrenmq.runtime.broker.BrokerSettings;
 import io.warrenmq.runtime.config.BackendConfig;
 import io.warrenmq.runtime.config.WarrenConfig;
 import io.warrenmq.runtime.rabbitmq.RabbitSettings;
+import io.warrenmq.runtime.send.SendBudget;
+import io.warrenmq.runtime.support.FatalError;
+import io.warrenmq.runtime.transaction.Transactions;
 import io.warrenmq.runtime.wiring.StoredData;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Event;
@@ -93,9 +96,15 @@ public class WarrenBeans {
   @ApplicationScoped
   @Unremovable
   Warren warren(
-      Backend backend, PayloadCodec codec, Transactions transactions, Telemetry telemetry) {
+      Backend backend,
+      PayloadCodec codec,
+      Transactions transactions,
+      Telemetry telemetry,
+      SendBudget budget,
+      FatalError fatal) {
+    ApiSends sends = new ApiSends(backend, codec, telemetry, budget.newAccount(), fatal);
     BackendWarren warren =
-        new BackendWarren(backend, codec, transactions, telemetry, () -> channelQueues);
+        new BackendWarren(backend, sends, transactions, fatal, () -> channelQueues);
     launch.atStop(warren::close);
     return warren;
   }

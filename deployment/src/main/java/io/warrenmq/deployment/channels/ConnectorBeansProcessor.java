@@ -90,7 +90,7 @@ class ConnectorBeansProcessor {
   void transactions(Capabilities capabilities, BuildProducer<AdditionalBeanBuildItem> beans) {
     if (capabilities.isPresent(Capability.TRANSACTIONS)) {
       // By name, since the class cannot be loaded without JTA.
-      beans.produce(new AdditionalBeanBuildItem("io.warrenmq.runtime.connector.JtaTransactions"));
+      beans.produce(new AdditionalBeanBuildItem("io.warrenmq.runtime.transaction.JtaTransactions"));
     }
   }
 }

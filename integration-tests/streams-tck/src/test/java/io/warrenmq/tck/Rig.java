@@ -5,6 +5,7 @@ import io.smallrye.mutiny.Multi;
 import io.vertx.core.Vertx;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.Tracing;
 import io.warrenmq.runtime.broker.Broker;
@@ -13,6 +14,7 @@ import io.warrenmq.runtime.connector.Connector;
 import io.warrenmq.runtime.connector.Pause;
 import io.warrenmq.runtime.connector.Reader;
 import io.warrenmq.runtime.connector.Window;
+import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,10 +45,11 @@ final class Rig implements AutoCloseable {
         new Connector(
             broker,
             codec,
-            () -> null,
             new Telemetry(Tracing.OFF, Telemetry.Refusals.UNCOUNTED),
             vertx,
-            List.of());
+            List.of(),
+            new Connector.Settings(2, queue -> QueuePolicy.DEFAULT.lease()),
+            new FatalError());
     connector.start();
   }
 
@@ -83,7 +86,7 @@ final class Rig implements AutoCloseable {
   }
 
   private Window window(String queue) {
-    return new Window(
+    return connector.window(
         connector.sink(queue, Destination.queue(queue), "", true),
         "the TCK",
         UnaryOperator.identity());

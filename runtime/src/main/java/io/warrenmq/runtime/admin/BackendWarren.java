@@ -9,9 +9,8 @@ import io.warrenmq.Warren;
 import io.warrenmq.WarrenExchange;
 import io.warrenmq.WarrenQueue;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.PayloadCodec;
-import io.warrenmq.runtime.backend.Telemetry;
-import io.warrenmq.runtime.backend.Transactions;
+import io.warrenmq.runtime.support.FatalError;
+import io.warrenmq.runtime.transaction.Transactions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -20,18 +19,18 @@ import java.util.function.Supplier;
 /** The entry to the API. Its handles are cheap, and hold nothing but a name. */
 public final class BackendWarren implements Warren, AutoCloseable {
   private final Backend backend;
-  private final Replies replies = new Replies();
+  private final Replies replies;
   private final Handle.Services services;
 
   public BackendWarren(
       Backend backend,
-      PayloadCodec codec,
+      ApiSends sends,
       Transactions transactions,
-      Telemetry telemetry,
+      FatalError fatal,
       Supplier<Set<String>> channelQueues) {
     this.backend = backend;
-    this.services =
-        new Handle.Services(backend, codec, transactions, telemetry, replies, channelQueues);
+    this.replies = new Replies(fatal);
+    this.services = new Handle.Services(backend, sends, transactions, replies, channelQueues);
   }
 
   @Override

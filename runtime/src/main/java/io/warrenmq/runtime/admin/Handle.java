@@ -12,36 +12,27 @@ import io.warrenmq.MessageView;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.QueueStats;
 import io.warrenmq.UnknownQueueException;
-import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.MessageId;
-import io.warrenmq.runtime.backend.PayloadCodec;
-import io.warrenmq.runtime.backend.Sender;
-import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.Text;
-import io.warrenmq.runtime.backend.Transaction;
-import io.warrenmq.runtime.backend.Transactions;
-import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.config.Spelling;
+import io.warrenmq.runtime.transaction.JoinedTransaction;
+import io.warrenmq.runtime.transaction.Transactions;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.eclipse.microprofile.reactive.messaging.Metadata;
 
 /** What a queue and an exchange have in common. */
 abstract class Handle {
   record Services(
       Backend backend,
-      PayloadCodec codec,
+      ApiSends sends,
       Transactions transactions,
-      Telemetry telemetry,
       Replies replies,
       Supplier<Set<String>> channelQueues) {}
 
@@ -63,51 +54,23 @@ abstract class Handle {
 
   public Uni<String> send(Object payload, OutgoingMetadata metadata) {
     requireNonNull(metadata, "metadata");
-    return following(() -> store(payload, metadata));
-  }
-
-  private CompletableFuture<String> store(Object payload, OutgoingMetadata metadata) {
-    CompletableFuture<String> stored = new CompletableFuture<>();
-    Confirm confirm =
-        new Confirm() {
-          @Override
-          public void stored(MessageId id) {
-            stored.complete(id.toString());
-          }
-
-          @Override
-          public void refused(WarrenException reason) {
-            services.telemetry().refusals().count(destination, reason);
-            stored.completeExceptionally(reason);
-          }
-        };
-    Transaction transaction = null;
-    try {
-      transaction = services.transactions().current();
-      Envelope envelope = services.codec().encode(payload, "", metadata);
-      Sender sender =
-          transaction == null
-              ? services.backend().sender(destination, WhenFull.FAIL)
-              : transaction.sender(destination);
-      services
-          .telemetry()
-          .tracing()
-          .traced(destination, Metadata.empty(), sender)
-          .send(envelope, confirm);
-    } catch (WarrenException refusal) {
-      if (transaction != null) {
-        transaction.refuse(refusal);
-      }
-      confirm.refused(refusal);
-    }
-    return stored;
+    return following(
+        () ->
+            services
+                .sends()
+                .send(
+                    destination,
+                    payload,
+                    metadata,
+                    services.transactions(),
+                    services.replies()::afterWaitingReplies));
   }
 
   public Uni<KeyOutcome> cancel(String key) {
     return following(
         () -> {
           Limits.checkName("key", key);
-          Transaction transaction = services.transactions().current();
+          JoinedTransaction transaction = services.transactions().current();
           return transaction == null
               ? services.backend().administration().cancel(destination, key)
               : transaction.cancel(destination, key);
@@ -119,7 +82,7 @@ abstract class Handle {
     return following(
         () -> {
           Limits.checkName("key", key);
-          Transaction transaction = services.transactions().current();
+          JoinedTransaction transaction = services.transactions().current();
           return transaction == null
               ? services.backend().administration().reschedule(destination, key, dueAt)
               : transaction.reschedule(destination, key, dueAt);

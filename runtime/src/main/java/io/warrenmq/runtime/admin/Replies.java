@@ -6,7 +6,8 @@ import io.smallrye.mutiny.operators.uni.builders.UniCreateWithEmitter;
 import io.smallrye.mutiny.subscription.UniEmitter;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
-import io.warrenmq.runtime.backend.Transactions;
+import io.warrenmq.runtime.support.FatalError;
+import io.warrenmq.runtime.transaction.Transactions;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -21,6 +22,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class Replies implements AutoCloseable {
   private final ReplyWorkers workers = new ReplyWorkers();
+  private final FatalError fatal;
+
+  Replies(FatalError fatal) {
+    this.fatal = fatal;
+  }
+
+  /** Runs the task at once, unless replies are piling up; then it waits behind them. */
+  void afterWaitingReplies(Runnable task) {
+    if (workers.areAllBusy()) {
+      workers.execute(task);
+    } else {
+      task.run();
+    }
+  }
 
   /** Makes the call anew for each subscriber. What the call throws becomes the failure. */
   <T> Uni<T> of(Supplier<CompletableFuture<T>> call) {
@@ -49,7 +64,14 @@ final class Replies implements AutoCloseable {
   private <T> void forward(CompletableFuture<T> reply, UniEmitter<? super T> emitter) {
     Context context = Vertx.currentContext();
     var unused =
-        reply.whenComplete((item, failure) -> handOver(context, answer(emitter, item, failure)));
+        reply.whenComplete(
+            (item, failure) -> {
+              try {
+                handOver(context, answer(emitter, item, failure));
+              } catch (Throwable error) {
+                fatal.record(error);
+              }
+            });
   }
 
   private static <T> Runnable answer(

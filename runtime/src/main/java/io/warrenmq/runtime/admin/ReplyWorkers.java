@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.admin;
 
+import io.warrenmq.runtime.support.CallbackThread;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -7,6 +8,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jboss.threads.EnhancedQueueExecutor;
 
 /**
@@ -17,26 +19,18 @@ import org.jboss.threads.EnhancedQueueExecutor;
  * no other, and yet a burst of quick ones costs a few wake-ups rather than one each.
  */
 final class ReplyWorkers implements Executor, AutoCloseable {
-  private static final int MAX_WORKERS = 200;
-
   private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean oneIsComing = new AtomicBoolean();
+  private final AtomicInteger busy = new AtomicInteger();
   private final ExecutorService pool;
 
   ReplyWorkers() {
-    ClassLoader application = Thread.currentThread().getContextClassLoader();
     pool =
         new EnhancedQueueExecutor.Builder()
             .setCorePoolSize(0)
-            .setMaximumPoolSize(MAX_WORKERS)
+            .setMaximumPoolSize(CallbackThread.MAX_THREADS)
             .setRegisterMBean(false)
-            .setThreadFactory(
-                task -> {
-                  Thread thread = new Thread(task, "warren-reply");
-                  thread.setDaemon(true);
-                  thread.setContextClassLoader(application);
-                  return thread;
-                })
+            .setThreadFactory(CallbackThread.factory("warren-reply"))
             .build();
   }
 
@@ -52,12 +46,28 @@ final class ReplyWorkers implements Executor, AutoCloseable {
         pool.execute(this::work);
       } catch (RejectedExecutionException stopping) {
         ForkJoinPool.commonPool().execute(this::work);
+      } catch (Throwable noThread) {
+        oneIsComing.set(false);
+        throw noThread;
       }
     }
   }
 
+  boolean areAllBusy() {
+    return busy.get() >= CallbackThread.MAX_THREADS;
+  }
+
   private void work() {
     oneIsComing.set(false);
+    busy.incrementAndGet();
+    try {
+      runWaiting();
+    } finally {
+      busy.decrementAndGet();
+    }
+  }
+
+  private void runWaiting() {
     for (Runnable reply = waiting.poll(); reply != null; reply = waiting.poll()) {
       callWorker();
       reply.run();

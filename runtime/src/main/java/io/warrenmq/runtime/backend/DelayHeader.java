@@ -31,8 +31,7 @@ public record DelayHeader(String name) {
           "Both a due time and the header %s are set; only one is allowed"
               .formatted(Text.quote(name)));
     }
-    OutgoingMetadata.Builder delayed =
-        Envelope.copyOf(metadata).withDelay(Duration.ofMillis(millis));
+    OutgoingMetadata.Builder delayed = metadata.toBuilder().withDelay(Duration.ofMillis(millis));
     return (equals(X_DELAY) ? delayed.withHeader(name, -millis) : delayed).build();
   }
 

@@ -25,22 +25,8 @@ public record Envelope(
 
   /** The same message with these headers, in place of any that it had by their names. */
   public Envelope withHeaders(Map<String, String> headers) {
-    OutgoingMetadata.Builder more = copyOf(metadata);
+    OutgoingMetadata.Builder more = metadata.toBuilder();
     headers.forEach(more::withHeader);
     return new Envelope(body, contentType, routingKey, more.build());
-  }
-
-  static OutgoingMetadata.Builder copyOf(OutgoingMetadata metadata) {
-    OutgoingMetadata.Builder copy = OutgoingMetadata.builder().withPriority(metadata.getPriority());
-    metadata.getHeaders().forEach(copy::withHeader);
-    metadata.getDelay().ifPresent(copy::withDelay);
-    metadata.getDeliveryTime().ifPresent(copy::withDeliveryTime);
-    metadata.getTtl().ifPresent(copy::withTtl);
-    metadata.getRoutingKey().ifPresent(copy::withRoutingKey);
-    metadata.getContentType().ifPresent(copy::withContentType);
-    metadata.getCorrelationId().ifPresent(copy::withCorrelationId);
-    metadata.getKey().ifPresent(key -> copy.withKey(key, metadata.getOnDuplicate()));
-    metadata.getGroup().ifPresent(copy::withGroup);
-    return copy;
   }
 }

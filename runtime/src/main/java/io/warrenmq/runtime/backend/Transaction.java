@@ -1,7 +1,6 @@
 package io.warrenmq.runtime.backend;
 
 import io.warrenmq.KeyOutcome;
-import io.warrenmq.WarrenException;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 
@@ -17,9 +16,6 @@ public interface Transaction {
     return (envelope, confirm) -> send(destination, envelope, confirm);
   }
 
-  /** Hears of a send that failed before it got this far. */
-  default void refuse(WarrenException reason) {}
-
   /** Answers as things stand now, and takes effect with the commit. */
   CompletableFuture<KeyOutcome> cancel(Destination destination, String key);
 
@@ -29,4 +25,9 @@ public interface Transaction {
   CompletableFuture<Void> commit();
 
   CompletableFuture<Void> rollback();
+
+  /** For an unknown outcome. As after a crash, the sends are delivered and key changes dropped. */
+  default CompletableFuture<Void> endInDoubt() {
+    return commit();
+  }
 }

@@ -2,11 +2,11 @@ package io.warrenmq.runtime.connector;
 
 import io.warrenmq.Limits;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.backend.Tracing.Trace;
+import io.warrenmq.runtime.transaction.JoinedTransaction;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Attempt {
   private final Consumer consumer;
   private final Delivery delivery;
+  private final HookWatch hooks = new HookWatch();
 
   // Changed under this object's lock. In-memory channels can bring it to several handlers.
   private volatile List<Invocation> invocations = List.of();
@@ -83,15 +84,24 @@ final class Attempt {
             : Stream.concat(invocations.stream(), Stream.of(handler)).toList();
   }
 
-  /** Starts the lease. False if the message was taken back, and must not be handled. */
+  HookWatch hooks() {
+    return hooks;
+  }
+
+  String queue() {
+    return delivery.queue();
+  }
+
+  /** Starts the lease. False if the message was taken back or cut off, and must not be handled. */
   boolean claim() {
+    hooks.leave();
     if (!claimed) {
       claimed = delivery.claim(this::lapse);
       if (!claimed) {
         markSettled();
       }
     }
-    return claimed;
+    return claimed && !abandoned;
   }
 
   void handlerEnded(Invocation handler) {
@@ -116,20 +126,24 @@ final class Attempt {
   }
 
   CompletionStage<Void> ack() {
-    CompletableFuture<Boolean> commit = JoinedTransaction.commitBehindAck();
-    if (commit == null) {
+    JoinedTransaction transaction = TransactionalAcks.ofRunningAck();
+    if (transaction == null) {
       ackIf(true);
     } else {
-      var unused = commit.thenAccept(this::ackIf);
+      var unused = transaction.committed().thenAccept(this::ackIf);
     }
     return CompletableFuture.completedFuture(null);
   }
 
   private void ackIf(boolean committed) {
-    if (!committed) {
-      undo();
-    } else if (!abandoned && claim()) {
-      settle(Outcome.ACK);
+    try {
+      if (!committed) {
+        undo();
+      } else if (!abandoned && (claimed || claim())) {
+        settle(Outcome.ACK);
+      }
+    } catch (Throwable error) {
+      broke(error);
     }
   }
 
@@ -141,25 +155,49 @@ final class Attempt {
         return;
       }
     }
-    nack(new WarrenException("The transaction that passed the message on was rolled back"), null);
+    nack(TransactionalAcks.rolledBack(), null);
   }
 
   CompletionStage<Void> nack(Throwable failure, @Nullable Metadata metadata) {
-    if (!abandoned && !settled) {
-      Outcome outcome = Nacks.outcome(failure, metadata);
-      // A wait that the handler chose is no news, and the back end logs each dead letter.
-      if (outcome instanceof Outcome.Retry retry && retry.delay() == null) {
-        consumer.failures().log(failure, () -> this + " failed");
-      }
-      tell(it -> it.failed(failure));
-      settle(outcome);
+    try {
+      fail(failure, Nacks.outcome(failure, metadata));
+    } catch (Throwable error) {
+      broke(error);
     }
     return CompletableFuture.completedFuture(null);
   }
 
-  void rejectUnreadable(Throwable failure) {
+  void failToRead(Throwable failure) {
+    fail(failure, Nacks.ofReading(failure));
+  }
+
+  private void fail(Throwable failure, Outcome outcome) {
+    if (abandoned || settled) {
+      return;
+    }
+    // A wait that the handler chose is no news, and the back end logs each dead letter.
+    if (outcome instanceof Outcome.Retry retry && retry.delay() == null) {
+      String attempt = toString();
+      consumer.failures().log(failure, () -> attempt + " failed");
+    }
     tell(it -> it.failed(failure));
-    settle(new Outcome.DeadLetter(DeathReason.UNREADABLE, Nacks.describe(failure)));
+    settle(outcome);
+  }
+
+  /** Warren's own code has thrown, so this attempt may never end by itself. */
+  void broke(Throwable error) {
+    consumer.broke(error);
+  }
+
+  /** Fails the attempt, and interrupts the converter, interceptor or callback that holds it. */
+  void cutOffHook(String why) {
+    WarrenException hung = new WarrenException("A converter, interceptor or callback " + why);
+    nack(hung, null);
+    abandoned = true;
+    consumer.failures().log(hooks.interrupt(), () -> this + " is cut off. " + hung.getMessage());
+    if (hooks.awaitsResult()) {
+      consumer.failStream(hung);
+    }
   }
 
   /** The handler has given its last output, and their acks are sure to settle this. */
@@ -217,7 +255,11 @@ final class Attempt {
 
   private void lapse() {
     abandoned = true;
-    consumer.background().fork(() -> abandon("its lease lapsed"));
+    try {
+      consumer.background().fork(() -> abandon("its lease lapsed"));
+    } catch (Throwable error) {
+      broke(error);
+    }
   }
 
   /** Ends the handler. The delivery is settled only once it has ended, since its group waits. */

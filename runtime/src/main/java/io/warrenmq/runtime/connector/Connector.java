@@ -14,15 +14,24 @@ import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.PayloadCodec;
 import io.warrenmq.runtime.backend.Telemetry;
-import io.warrenmq.runtime.backend.Transactions;
+import io.warrenmq.runtime.send.SendBudget;
+import io.warrenmq.runtime.support.FatalError;
+import io.warrenmq.runtime.support.Timers;
+import io.warrenmq.runtime.transaction.Transactions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.eclipse.microprofile.reactive.messaging.Message;
+import org.eclipse.microprofile.reactive.messaging.OnOverflow;
 import org.jboss.logging.Logger;
 
 /** Makes the sources and sinks of one running application, and stops them gracefully. */
@@ -37,14 +46,31 @@ public final class Connector {
    */
   private static final long PATIENCE_NANOS = Duration.ofSeconds(2).toNanos();
 
+  private static final long CHECK_MILLIS = 250;
+
+  /** What a stop may take beyond its time-out, before it is left to itself. */
+  private static final Duration STOP_MARGIN = Duration.ofSeconds(3);
+
+  /**
+   * The application's limits.
+   *
+   * @param poolThreads the size of its shared worker pool
+   * @param leases the visibility timeout of each queue
+   */
+  public record Settings(int poolThreads, Function<String, Duration> leases) {}
+
   private final Backend backend;
   private final PayloadCodec codec;
-  private final Transactions transactions;
   private final Telemetry telemetry;
   private final VertxInternal vertx;
   private final List<MessageConverter> converters;
+  private final Function<String, Duration> leases;
+  private final FatalError fatal;
   private final ClassLoader application = Thread.currentThread().getContextClassLoader();
-  private final Background background = new Background();
+  private final Background background;
+  private final PoolRetries poolRetries;
+  private final SharedPool sharedPool;
+  private final Timers.Timer check;
   private final Set<Consumer> consumers = ConcurrentHashMap.newKeySet();
   private final Set<Window> windows = ConcurrentHashMap.newKeySet();
   private volatile Cancellable lateStart = () -> {};
@@ -55,21 +81,53 @@ public final class Connector {
   public Connector(
       Backend backend,
       PayloadCodec codec,
-      Transactions transactions,
       Telemetry telemetry,
       Vertx vertx,
-      List<MessageConverter> converters) {
+      List<MessageConverter> converters,
+      Settings settings,
+      FatalError fatal) {
     this.backend = backend;
     this.codec = codec;
-    this.transactions = transactions;
     this.telemetry = telemetry;
     this.vertx = (VertxInternal) vertx;
     this.converters = converters;
+    this.leases = settings.leases();
+    this.fatal = fatal;
+    Timers timers = new Timers(fatal);
+    background = new Background(timers, fatal);
+    poolRetries = new PoolRetries(timers, fatal);
+    sharedPool = new SharedPool(settings.poolThreads(), poolRetries, fatal);
+    check = timers.create(this::checkConsumers);
+  }
+
+  private void checkConsumers() {
+    long now = System.nanoTime();
+    consumers.forEach(consumer -> consumer.check(now));
+    check.start(CHECK_MILLIS);
   }
 
   public Sink sink(
       String channel, Destination destination, String defaultRoutingKey, boolean enabled) {
-    return new Sink(this, channel, destination, defaultRoutingKey, enabled);
+    return new Sink(backend, codec, telemetry, channel, destination, defaultRoutingKey, enabled);
+  }
+
+  /** Makes what the emitters of one channel send through. */
+  public Outlet outlet(
+      Sink sink,
+      Transactions transactions,
+      TransactionalAcks acks,
+      SendBudget.Account budget,
+      OnOverflow.Strategy strategy,
+      long bufferSize) {
+    Overflow overflow = new Overflow(strategy, bufferSize, budget, background);
+    return new Outlet(sink, transactions, acks, budget, overflow, background, fatal);
+  }
+
+  /** Makes what one {@code @Outgoing} method sends through. */
+  public Window window(Sink sink, String method, UnaryOperator<Multi<Message<?>>> decorate) {
+    Window window = new Window(sink, method, decorate, background, fatal);
+    windows.add(window);
+    return window;
   }
 
   public Source source(Reader reader) {
@@ -124,6 +182,7 @@ public final class Connector {
   public void start() {
     lateStart.cancel();
     started = true;
+    check.start(CHECK_MILLIS);
     consumers.forEach(Consumer::signal);
   }
 
@@ -132,6 +191,28 @@ public final class Connector {
    * after the time-out is cut off and given back, and spends no attempt.
    */
   public void stop(Duration timeout) {
+    // On another thread, since it runs the application's code, which may block for good.
+    CompletableFuture<Void> stopped = new CompletableFuture<>();
+    try {
+      background.fork(
+          () -> {
+            try {
+              drain(timeout);
+            } finally {
+              stopped.complete(null);
+            }
+          });
+      stopped.get(NANOSECONDS.convert(timeout.plus(STOP_MARGIN)), NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (ExecutionException | TimeoutException | OutOfMemoryError e) {
+      LOG.warn("The channels did not stop in time; what they hold is given back", e);
+    } finally {
+      background.retire();
+    }
+  }
+
+  private void drain(Duration timeout) {
     long deadline = System.nanoTime() + NANOSECONDS.convert(timeout);
     try {
       backend.stopDeliveries().join();
@@ -141,10 +222,9 @@ public final class Connector {
     stopping = true;
     consumers.forEach(Consumer::signal);
     awaitNone(() -> consumers.stream().mapToInt(Consumer::unsettled).sum(), deadline);
-    consumers.forEach(Consumer::stop);
+    consumers.forEach(consumer -> consumer.stop("the application stops"));
     windows.forEach(Window::stop);
     awaitNone(() -> windows.stream().mapToInt(Window::unconfirmed).sum(), deadline);
-    background.retire();
   }
 
   private void awaitNone(IntSupplier open, long deadline) {
@@ -183,8 +263,20 @@ public final class Connector {
     return codec;
   }
 
-  Transactions transactions() {
-    return transactions;
+  public SharedPool sharedPool() {
+    return sharedPool;
+  }
+
+  public PoolRetries poolRetries() {
+    return poolRetries;
+  }
+
+  public FatalError fatal() {
+    return fatal;
+  }
+
+  Duration leaseOf(String queue) {
+    return leases.apply(queue);
   }
 
   Telemetry telemetry() {
@@ -197,9 +289,5 @@ public final class Connector {
 
   Set<Consumer> consumers() {
     return consumers;
-  }
-
-  Set<Window> windows() {
-    return windows;
   }
 }

@@ -5,7 +5,8 @@ import io.quarkus.arc.DefaultBean;
 import io.warrenmq.runtime.backend.PayloadCodec;
 import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.Tracing;
-import io.warrenmq.runtime.backend.Transactions;
+import io.warrenmq.runtime.support.FatalError;
+import io.warrenmq.runtime.transaction.Transactions;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -17,6 +18,12 @@ public class ConnectorBeans {
   @Singleton
   PayloadCodec codec(ObjectMapper mapper) {
     return new PayloadCodec(mapper);
+  }
+
+  @Produces
+  @Singleton
+  FatalError fatalError() {
+    return new FatalError();
   }
 
   /** Gives way to {@link JtaTransactions} where the application has JTA. */

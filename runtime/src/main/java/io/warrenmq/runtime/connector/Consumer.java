@@ -44,6 +44,7 @@ final class Consumer implements Flow.Subscription {
   private final MultiSubscriber<? super Message<?>> downstream;
   private final ContextInternal eventLoop;
   private final Subscription subscription;
+  private final long leaseNanos;
 
   private final Queue<Delivery> inbox = new ConcurrentLinkedQueue<>();
   private final Set<Attempt> attempts = ConcurrentHashMap.newKeySet();
@@ -56,6 +57,12 @@ final class Consumer implements Flow.Subscription {
   private volatile boolean cancelled;
   private volatile @Nullable Throwable streamFailure;
 
+  /** An error in Warren's own code, after which this consumer's counts cannot be trusted. */
+  private volatile @Nullable Throwable breakage;
+
+  /** Whether that error ended a turn, or kept one from starting. */
+  private volatile boolean turnIsOwed;
+
   // Only a turn touches these.
   private long credit;
   private boolean completed;
@@ -66,6 +73,7 @@ final class Consumer implements Flow.Subscription {
     this.source = source;
     this.reader = source.reader();
     this.downstream = downstream;
+    this.leaseNanos = connector.leaseOf(reader.queue()).toNanos();
     this.eventLoop = connector.newEventLoopContext();
     // Nothing is delivered before the first credit.
     this.subscription =
@@ -80,7 +88,11 @@ final class Consumer implements Flow.Subscription {
   }
 
   private void receive(Delivery delivery) {
-    inbox.add(delivery);
+    try {
+      inbox.add(delivery);
+    } catch (Throwable error) {
+      broke(error);
+    }
     signal();
   }
 
@@ -102,14 +114,52 @@ final class Consumer implements Flow.Subscription {
   }
 
   private void scheduleTurn() {
-    if (runsOnWorker()) {
-      Workers.onDefaultPool(eventLoop, this::turn);
-    } else {
-      eventLoop.runOnContext(ignored -> turn());
+    try {
+      if (runsOnWorker()) {
+        connector.sharedPool().execute(reader.owner(), reader.queue(), eventLoop, this::turn);
+      } else {
+        eventLoop.runOnContext(ignored -> turn());
+      }
+    } catch (Throwable error) {
+      turnIsOwed = true;
+      broke(error);
     }
   }
 
   private void turn() {
+    try {
+      takeSteps();
+    } catch (Throwable error) {
+      turnIsOwed = true;
+      broke(error);
+    }
+  }
+
+  /** Allocates nothing, since the likely error is a full heap. The next check does the repair. */
+  void broke(Throwable error) {
+    breakage = error;
+  }
+
+  /** Called a few times a second, on the timer's thread. */
+  void check(long nowNanos) {
+    Throwable error = breakage;
+    if (error != null) {
+      streamFailure = error;
+      if (turnIsOwed) {
+        turnIsOwed = false;
+        scheduleTurn();
+      } else {
+        signal();
+      }
+    }
+    for (Attempt attempt : attempts) {
+      if (attempt.hooks().hasRunFor(leaseNanos, nowNanos)) {
+        background().fork(() -> attempt.cutOffHook("held it for longer than its lease"));
+      }
+    }
+  }
+
+  private void takeSteps() {
     long end = System.nanoTime() + (runsOnWorker() ? WORKER_TURN_NANOS : EVENT_LOOP_TURN_NANOS);
     int seen;
     do {
@@ -136,6 +186,14 @@ final class Consumer implements Flow.Subscription {
   }
 
   private boolean step() {
+    Throwable error = breakage;
+    if (error != null) {
+      // Only after the next check, by when a heap that was full has most likely room again.
+      if (streamFailure != null) {
+        replaceAfter(error);
+      }
+      return false;
+    }
     Delivery delivery = inbox.poll();
     if (delivery != null) {
       credit--;
@@ -172,6 +230,21 @@ final class Consumer implements Flow.Subscription {
     return true;
   }
 
+  /** Gives all back and fails the stream, whose method then gets a new consumer. */
+  private void replaceAfter(Throwable error) {
+    try {
+      boolean open = !cancelled && !completed;
+      completed = true;
+      stop("its consumer has failed");
+      inbox.clear();
+      if (open) {
+        downstream.onFailure(error);
+      }
+    } catch (Throwable again) {
+      connector.fatal().record(again);
+    }
+  }
+
   /** Every attempt starts here, on a context of its own that holds nothing of the sender's. */
   private void emit(Delivery delivery) {
     Attempt attempt = new Attempt(this, delivery);
@@ -179,6 +252,7 @@ final class Consumer implements Flow.Subscription {
     ContextInternal context = eventLoop.duplicate();
     VertxContextSafetyToggle.setContextSafe(context, true);
     ContextInternal outer = context.beginDispatch();
+    attempt.hooks().enter();
     try {
       Received message;
       try {
@@ -187,15 +261,17 @@ final class Consumer implements Flow.Subscription {
         attempt.traceWith(connector.telemetry().tracing().begin(delivery, envelope));
         message = new Received(attempt, delivery, envelope, context, source.read(envelope));
       } catch (Throwable unreadable) {
-        attempt.rejectUnreadable(unreadable);
+        attempt.failToRead(unreadable);
         Subscriptions.add(demand, 1);
         return;
       }
       downstream.onItem(message);
     } catch (Throwable brokenSubscriber) {
       attempt.nack(brokenSubscriber, null);
-      Subscriptions.add(demand, 1);
+      // The operators that it passed through are in an unknown state.
+      broke(brokenSubscriber);
     } finally {
+      attempt.hooks().leave();
       context.endDispatch(outer);
     }
   }
@@ -223,9 +299,13 @@ final class Consumer implements Flow.Subscription {
   /** A stream that hangs would never ask for another message, and only a failure cancels it. */
   void restartStream(Throwable failure) {
     if (reader.kind() == Reader.Kind.STREAM_METHOD) {
-      streamFailure = failure;
-      signal();
+      failStream(failure);
     }
+  }
+
+  void failStream(Throwable failure) {
+    streamFailure = failure;
+    signal();
   }
 
   /** The stream that this feeds has failed, and any message that it held may be the cause. */
@@ -261,14 +341,15 @@ final class Consumer implements Flow.Subscription {
   }
 
   /** Cuts off what still runs, and gives back all that is unsettled. */
-  void stop() {
+  void stop(String why) {
     cancelled = true;
     for (Attempt attempt : attempts) {
       if (attempt.isRunning()) {
-        attempt.abandon("the application stops");
+        attempt.abandon(why);
       } else {
         attempt.release();
       }
+      var unused = attempt.hooks().interrupt();
     }
     close();
   }

@@ -1,6 +1,6 @@
 package io.warrenmq.runtime.connector;
 
-/** All who inject an emitter share it, and a queue has no end, so nobody can end it. */
+/** All who inject an emitter share it, and a queue has no end, so no call can end it. */
 public abstract class EndlessEmitter {
   final Outlet outlet;
 
@@ -15,10 +15,10 @@ public abstract class EndlessEmitter {
   }
 
   public boolean isCancelled() {
-    return false;
+    return outlet.overflow().hasFailed();
   }
 
   public boolean hasRequests() {
-    return true;
+    return outlet.overflow().hasRequests();
   }
 }

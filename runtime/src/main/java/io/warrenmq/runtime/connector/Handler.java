@@ -5,6 +5,7 @@ import io.smallrye.mutiny.operators.uni.UniOnItemTransformToMulti;
 import io.smallrye.mutiny.operators.uni.builders.UniCreateWithEmitter;
 import io.smallrye.mutiny.subscription.MultiEmitter;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
+import io.warrenmq.runtime.support.FatalError;
 import java.util.concurrent.Flow;
 import java.util.function.Function;
 import org.eclipse.microprofile.reactive.messaging.Message;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param feedsWarren whether all its outputs go to Warren, which is sure to ack or nack each
  * @param workers null unless the method blocks
  * @param concurrency the most calls that are open at once
+ * @param fatal hears of an error around a call whose stream Warren cannot start again
  */
 public record Handler(
     String name,
@@ -25,7 +27,8 @@ public record Handler(
     Output output,
     boolean feedsWarren,
     @Nullable Workers workers,
-    int concurrency) {
+    int concurrency,
+    FatalError fatal) {
 
   /** When the message is acked. */
   public enum Ack {

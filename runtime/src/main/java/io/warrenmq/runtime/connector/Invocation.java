@@ -54,6 +54,14 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
   }
 
   void start() {
+    try {
+      dispatch();
+    } catch (Throwable error) {
+      broke(error);
+    }
+  }
+
+  private void dispatch() {
     if (attempt != null) {
       attempt.assign(this);
     }
@@ -67,15 +75,28 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
         && isOnContext()) {
       run();
     } else {
-      try {
-        workers.execute(context, this::run);
-      } catch (RuntimeException rejected) {
-        onFailure(rejected);
-      }
+      workers.execute(attempt == null ? "" : attempt.queue(), context, this::run);
+    }
+  }
+
+  /** Warren's own code has thrown, as it can when the heap is full, so this call may never end. */
+  private void broke(Throwable error) {
+    if (first && attempt != null) {
+      attempt.broke(error);
+    } else {
+      handler.fatal().record(error);
     }
   }
 
   private void run() {
+    try {
+      call();
+    } catch (Throwable error) {
+      broke(error);
+    }
+  }
+
+  private void call() {
     if (attempt != null && !attempt.claim()) {
       end(NOTHING);
       return;
@@ -153,11 +174,26 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
         return;
       }
     }
-    onContext(this::finish);
+    try {
+      onContext(this::finish);
+    } catch (Throwable error) {
+      broke(error);
+    }
   }
 
   private void finish() {
+    try {
+      answerInput();
+    } catch (Throwable error) {
+      broke(error);
+    }
+  }
+
+  private void answerInput() {
     Multi<Message<?>> outputs = NOTHING;
+    if (attempt != null) {
+      attempt.hooks().enter();
+    }
     try {
       if (failure != null) {
         fail(failure);
@@ -169,6 +205,7 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
           input.ack();
         }
       } else if (handler.output() == Handler.Output.STREAM) {
+        leaveHooks();
         listener.ended(stream(result));
         return;
       } else {
@@ -177,7 +214,14 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
     } catch (Throwable thrown) {
       fail(thrown);
     }
+    leaveHooks();
     end(outputs);
+  }
+
+  private void leaveHooks() {
+    if (attempt != null) {
+      attempt.hooks().leave();
+    }
   }
 
   private Outputs newOutputs() {
@@ -221,7 +265,7 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
     }
     try {
       input.nack(thrown);
-    } catch (RuntimeException brokenNack) {
+    } catch (Throwable brokenNack) {
       LOG.errorf(brokenNack, "A message of %s could not be nacked", handler.name());
     }
   }
@@ -271,12 +315,7 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
 
   /** The handler's stack, or null if it waits for an asynchronous result. */
   synchronized @Nullable Throwable whereItStands() {
-    if (thread == null) {
-      return null;
-    }
-    Throwable trace = new Throwable("The handler stood here, on " + thread.getName());
-    trace.setStackTrace(thread.getStackTrace());
-    return trace;
+    return thread == null ? null : HookWatch.stackOf("The handler", thread);
   }
 
   private boolean isOnContext() {

@@ -19,14 +19,19 @@ final class JointAck {
   Message<?> join(Message<?> part) {
     open.incrementAndGet();
     AtomicBoolean counted = new AtomicBoolean();
+    // The whole goes first, since the part's own function may throw, block or never complete.
     return part.withAckWithMetadata(
-            metadata ->
-                part.ack(metadata).thenCompose(acked -> counted.getAndSet(true) ? done() : seal()))
+            metadata -> both(counted.getAndSet(true) ? done() : seal(), part.ack(metadata)))
         .withNackWithMetadata(
             (reason, metadata) ->
-                part.nack(reason, metadata)
-                    .thenCompose(
-                        ignored -> nacked.getAndSet(true) ? done() : whole.nack(reason, metadata)));
+                both(
+                    nacked.getAndSet(true) ? done() : whole.nack(reason, metadata),
+                    part.nack(reason, metadata)));
+  }
+
+  private static CompletionStage<Void> both(
+      CompletionStage<Void> one, CompletionStage<Void> other) {
+    return one.thenCompose(ignored -> other);
   }
 
   /** Called once when no more parts will join. */

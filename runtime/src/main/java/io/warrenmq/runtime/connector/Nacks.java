@@ -21,7 +21,7 @@ final class Nacks {
 
   /** The metadata decides, then the outermost of Warren's exceptions, then the queue's policy. */
   static Outcome outcome(Throwable failure, @Nullable Metadata metadata) {
-    String text = describe(failure);
+    String text = FailureText.of(failure);
     NackMetadata wish = metadata == null ? null : metadata.get(NackMetadata.class).orElse(null);
     if (wish != null) {
       return switch (wish.getAction()) {
@@ -47,12 +47,15 @@ final class Nacks {
     Throwable reason =
         suspects.size() == 1
             ? failure
-            : new IllegalStateException("Its stream failed: " + describe(failure));
+            : new IllegalStateException("Its stream failed: " + FailureText.of(failure));
     suspects.forEach(attempt -> attempt.nack(reason, null));
   }
 
-  static String describe(Throwable failure) {
-    return FailureText.of(failure);
+  /** An error, such as a full heap, says nothing about the payload, so it costs only an attempt. */
+  static Outcome ofReading(Throwable failure) {
+    return causes(failure).stream().anyMatch(Error.class::isInstance)
+        ? new Outcome.Retry(FailureText.of(failure), null)
+        : new Outcome.DeadLetter(DeathReason.UNREADABLE, FailureText.of(failure));
   }
 
   private static List<Throwable> causes(Throwable failure) {

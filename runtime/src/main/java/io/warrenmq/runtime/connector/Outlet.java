@@ -1,16 +1,22 @@
 package io.warrenmq.runtime.connector;
 
+import static java.util.Objects.requireNonNull;
+
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
-import io.warrenmq.runtime.backend.Transactions;
+import io.warrenmq.runtime.send.PendingSend;
+import io.warrenmq.runtime.send.SendBudget;
+import io.warrenmq.runtime.support.FatalError;
+import io.warrenmq.runtime.transaction.JoinedTransaction;
+import io.warrenmq.runtime.transaction.Transactions;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Flow;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.UnaryOperator;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jboss.logging.Logger;
@@ -18,15 +24,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the emitters of every kind share. It buffers nothing: a send reaches the back end on its
- * caller's thread, where the caller's transaction is, and is admitted or refused there.
+ * caller's thread, where the caller's transaction is, and waits, is admitted or is refused there.
  */
 public final class Outlet {
   private static final Logger LOG = Logger.getLogger(Outlet.class);
 
-  /** Hears the end of a send, maybe on the back end's thread, so it runs no application code. */
+  /** Hears the end of a send, with null if it was stored. */
   interface Listener {
-    Listener NOBODY = failure -> {};
-
     void ended(@Nullable Throwable failure);
   }
 
@@ -39,21 +43,40 @@ public final class Outlet {
   }
 
   private final Sink sink;
+  private final Transactions transactions;
+  private final TransactionalAcks acks;
+  private final SendBudget.Account budget;
+  private final Overflow overflow;
   private final Background background;
+  private final CallbackQueue callbacks;
+  private final FatalError fatal;
   private volatile Decorators decorators;
 
-  public Outlet(Sink sink) {
+  Outlet(
+      Sink sink,
+      Transactions transactions,
+      TransactionalAcks acks,
+      SendBudget.Account budget,
+      Overflow overflow,
+      Background background,
+      FatalError fatal) {
     this.sink = sink;
-    this.background = sink.connector().background();
-    this.decorators = new Decorators(sink, UnaryOperator.identity(), this::sendDecorated);
+    this.transactions = transactions;
+    this.acks = acks;
+    this.budget = budget;
+    this.overflow = overflow;
+    this.background = background;
+    this.callbacks = background.newCallbackQueue();
+    this.fatal = fatal;
+    this.decorators = new Decorators(UnaryOperator.identity(), this::sendDecorated, background);
   }
 
   public void decorate(UnaryOperator<Multi<Message<?>>> decorate) {
-    decorators = new Decorators(sink, decorate, this::sendDecorated);
+    decorators = new Decorators(decorate, this::sendDecorated, background);
   }
 
   private void sendDecorated(Message<?> message) {
-    sink.emit(message, new Send(message, Listener.NOBODY));
+    new Send(message, null, null, null).start(transactions);
   }
 
   static <T> T required(@Nullable T value) {
@@ -63,29 +86,35 @@ public final class Outlet {
     return value;
   }
 
-  void send(Message<?> message, Listener listener) {
-    if (decorators.isEmpty()) {
-      sink.emit(message, new Send(message, listener));
-      return;
+  /**
+   * Starts a send.
+   *
+   * @param waker only wakes a waiting thread, so the back end's thread may call it
+   * @param continuation runs the application's code, on the caller's Vert.x context if it has one
+   * @return what the spec has the call throw, or null
+   */
+  @Nullable IllegalStateException send(
+      Message<?> message, @Nullable Listener waker, @Nullable Listener continuation) {
+    Send send = new Send(message, decorators, waker, continuation);
+    send.start(transactions);
+    Throwable refusal = send.thrownAtCaller;
+    return refusal == null
+        ? null
+        : new IllegalStateException("A send to " + sink + " failed: " + refusal, refusal);
+  }
+
+  /** For a call that returns no result. */
+  void sendAndForget(Message<?> message) {
+    IllegalStateException refusal = send(required(message), null, null);
+    if (refusal != null) {
+      throw refusal;
     }
-    decorators.pass(
-        message
-            .withAckWithMetadata(
-                metadata -> {
-                  listener.ended(null);
-                  return message.ack(metadata);
-                })
-            .withNackWithMetadata(
-                (failure, metadata) -> {
-                  listener.ended(failure);
-                  return message.nack(failure, metadata);
-                }));
   }
 
   /** Ends a send that the caller waits for, and gives its failure. */
   @Nullable Throwable sendAndWait(Message<?> message) {
     CompletableFuture<@Nullable Throwable> end = new CompletableFuture<>();
-    send(message, end::complete);
+    var unused = send(message, end::complete, null);
     return end.join();
   }
 
@@ -100,7 +129,7 @@ public final class Outlet {
 
           @Override
           public void onItem(Message<?> message) {
-            decorators.pass(message);
+            var unused = send(message, null, null);
           }
 
           @Override
@@ -118,42 +147,170 @@ public final class Outlet {
   }
 
   Transactions transactions() {
-    return sink.connector().transactions();
+    return transactions;
   }
 
-  /** Where the calling thread's continuation runs. */
-  Executor continuations() {
-    Context context = Vertx.currentContext();
-    return context == null ? background : task -> context.runOnContext(ignored -> task.run());
+  Overflow overflow() {
+    return overflow;
   }
 
-  private final class Send implements Confirm {
-    private final Message<?> message;
-    private final Listener listener;
-    private final @Nullable JoinedTransaction transaction;
+  private final class Send extends PendingSend implements Decorators.Target, Overflow.Candidate {
+    private final @Nullable Decorators toPass;
+    private final @Nullable Listener waker;
+    private final @Nullable Listener continuation;
+    private final @Nullable Context context;
 
-    Send(Message<?> message, Listener listener) {
-      this.transaction = message instanceof Bare ? null : sink.transaction();
+    /** Whose ack or nack function is still to run. */
+    private @Nullable Message<?> unanswered;
+
+    private Message<?> message;
+    private @Nullable Envelope envelope;
+    private @Nullable Runnable whenReleased;
+    private boolean ackedAfterCommit;
+    @Nullable Throwable thrownAtCaller;
+
+    Send(
+        Message<?> message,
+        @Nullable Decorators toPass,
+        @Nullable Listener waker,
+        @Nullable Listener continuation) {
+      super(budget, fatal);
       this.message = message;
-      this.listener = listener;
+      this.unanswered = message instanceof Bare ? null : message;
+      this.toPass = toPass;
+      this.waker = waker;
+      this.continuation = continuation;
+      this.context = continuation == null ? null : Vertx.currentContext();
     }
 
     @Override
-    public void stored(MessageId id) {
-      listener.ended(null);
-      if (transaction != null) {
-        background.execute(() -> transaction.ack(message));
-      } else if (!(message instanceof Bare)) {
-        background.execute(message::ack);
+    protected void submit() {
+      ackedAfterCommit =
+          transaction() != null && unanswered != null && acks.mayAckAnotherConnector(message);
+      if (toPass == null) {
+        send(message);
+      } else {
+        toPass.pass(message, this);
       }
     }
 
     @Override
-    public void refused(WarrenException reason) {
-      sink.report(reason);
-      listener.ended(reason);
-      if (!(message instanceof Bare)) {
-        background.execute(() -> message.nack(reason));
+    public void send(Message<?> decorated) {
+      message = decorated;
+      unanswered = decorated instanceof Bare ? null : decorated;
+      try {
+        envelope = sink.envelope(decorated);
+        overflow.decide(this);
+      } catch (WarrenException refusal) {
+        refused(refusal);
+      } catch (Throwable error) {
+        thrownAtCaller = error;
+        end(null, error);
+      }
+    }
+
+    @Override
+    public void dropped(@Nullable Throwable failure) {
+      unanswered = null;
+      end(null, failure);
+    }
+
+    @Override
+    public void accept(@Nullable Runnable onRelease) {
+      whenReleased = onRelease;
+      Envelope encoded = requireNonNull(envelope);
+      envelope = null;
+      sink.traced(message, admit(encoded, sink.destination(), sink.promptSender()))
+          .send(encoded, this);
+    }
+
+    @Override
+    public void reject(WarrenException reason) {
+      thrownAtCaller = reason;
+      refused(reason);
+    }
+
+    @Override
+    public void drop(WarrenException reason) {
+      refused(reason);
+    }
+
+    @Override
+    protected void ended(@Nullable MessageId id, @Nullable Throwable failure) {
+      try {
+        if (failure != null) {
+          sink.report(failure);
+        }
+      } finally {
+        if (waker != null) {
+          waker.ended(failure);
+        }
+      }
+      Listener next = continuation;
+      Runnable resume = next == null ? null : () -> next.ended(failure);
+      runCallbacks(resume == null || ranOnContext(resume) ? null : resume, answer(failure));
+    }
+
+    private boolean ranOnContext(Runnable task) {
+      if (context == null) {
+        return false;
+      }
+      try {
+        context.runOnContext(ignored -> task.run());
+        return true;
+      } catch (RejectedExecutionException fullOrStopping) {
+        return false;
+      }
+    }
+
+    /** The call of the message's ack or nack function, if that is due now. */
+    private @Nullable Runnable answer(@Nullable Throwable failure) {
+      Message<?> sent = unanswered;
+      JoinedTransaction transaction = transaction();
+      if (sent == null) {
+        return null;
+      }
+      if (failure != null) {
+        return () -> sent.nack(failure);
+      }
+      if (transaction == null) {
+        return sent::ack;
+      }
+      if (!ackedAfterCommit) {
+        return () -> TransactionalAcks.ackBeforeCommit(sent, transaction);
+      }
+      var unused =
+          transaction
+              .committed()
+              .thenAcceptAsync(
+                  committed ->
+                      CallbackQueue.runLogged(
+                          committed ? sent::ack : () -> sent.nack(TransactionalAcks.rolledBack())),
+                  callbacks);
+      return null;
+    }
+
+    /** Apart, since one may wait for the other. The send counts until the last has run. */
+    private void runCallbacks(@Nullable Runnable first, @Nullable Runnable second) {
+      Runnable last = second == null ? first : second;
+      if (last == null) {
+        release();
+        return;
+      }
+      if (first != null && second != null) {
+        callbacks.execute(() -> CallbackQueue.runLogged(first));
+      }
+      callbacks.execute(
+          () -> {
+            CallbackQueue.runLogged(last);
+            release();
+          });
+    }
+
+    private void release() {
+      releaseBudget();
+      if (whenReleased != null) {
+        whenReleased.run();
       }
     }
   }

@@ -48,7 +48,7 @@ final class Outputs {
     }
     Message<?> output;
     if (result instanceof Message<?> message) {
-      output = message;
+      output = SendOptions.inherit(input, message);
     } else if (result instanceof GenericPayload<?> generic) {
       output = generic.toMessage(Message.of(input.getPayload(), input.getMetadata()));
     } else {

@@ -1,21 +1,25 @@
 package io.warrenmq.runtime.connector;
 
 import io.smallrye.reactive.messaging.GenericPayload;
+import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.FailureText;
+import io.warrenmq.runtime.backend.PayloadCodec;
 import io.warrenmq.runtime.backend.Sender;
+import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.Text;
-import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.WhenFull;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
 
 /** Where the producers of one channel send. */
 public final class Sink {
-  private final Connector connector;
+  private final Backend backend;
+  private final PayloadCodec codec;
+  private final Telemetry telemetry;
   private final String channel;
   private final Destination destination;
   private final String defaultRoutingKey;
@@ -24,52 +28,38 @@ public final class Sink {
   private final ThrottledLog refusals = new ThrottledLog(Logger.Level.ERROR);
 
   Sink(
-      Connector connector,
+      Backend backend,
+      PayloadCodec codec,
+      Telemetry telemetry,
       String channel,
       Destination destination,
       String defaultRoutingKey,
       boolean enabled) {
-    this.enabled = enabled;
-    this.connector = connector;
+    this.backend = backend;
+    this.codec = codec;
+    this.telemetry = telemetry;
     this.channel = channel;
     this.destination = destination;
     this.defaultRoutingKey = defaultRoutingKey;
-    this.prompt = connector.backend().sender(destination, WhenFull.FAIL);
+    this.enabled = enabled;
+    this.prompt = backend.sender(destination, WhenFull.FAIL);
   }
 
-  /** Sends for an emitter: at once, in the calling thread's transaction, and failing when full. */
-  void emit(Message<?> message, Confirm confirm) {
-    Transaction transaction = null;
-    Envelope envelope;
-    try {
-      transaction = connector.transactions().current();
-      envelope = envelope(message);
-    } catch (WarrenException refusal) {
-      if (transaction != null) {
-        transaction.refuse(refusal);
-      }
-      confirm.refused(refusal);
-      return;
-    }
-    traced(message, transaction == null ? prompt : transaction.sender(destination))
-        .send(envelope, confirm);
+  Destination destination() {
+    return destination;
   }
 
-  Sender traced(Message<?> message, Sender sender) {
-    return connector.telemetry().tracing().traced(destination, message.getMetadata(), sender);
-  }
-
-  /** The calling thread's transaction, if a send can still join it. */
-  @Nullable JoinedTransaction transaction() {
-    try {
-      return connector.transactions().current() instanceof JoinedTransaction joined ? joined : null;
-    } catch (WarrenException cannotCommit) {
-      return null;
-    }
+  /** For emitters, whose sends fail at a full queue. */
+  Sender promptSender() {
+    return prompt;
   }
 
   Sender newWaitingSender() {
-    return connector.backend().sender(destination, WhenFull.WAIT);
+    return backend.sender(destination, WhenFull.WAIT);
+  }
+
+  Sender traced(Message<?> message, Sender sender) {
+    return telemetry.tracing().traced(destination, message.getMetadata(), sender);
   }
 
   /** Every message of the channel becomes an envelope here, on its sender's thread. */
@@ -79,19 +69,17 @@ public final class Sink {
     }
     Object payload = message.getPayload();
     if (payload instanceof GenericPayload<?> generic) {
-      payload = generic.getPayload();
+      return codec.encode(generic.getPayload(), defaultRoutingKey, SendOptions.of(message));
     }
-    return connector.codec().encode(payload, defaultRoutingKey, SendOptions.of(message));
+    OutgoingMetadata options =
+        message instanceof Outlet.Bare ? Envelope.NO_METADATA : SendOptions.of(message);
+    return codec.encode(payload, defaultRoutingKey, options);
   }
 
   /** Counted and logged whoever else hears of it, since many senders never look. */
   void report(Throwable refusal) {
-    connector.telemetry().refusals().count(destination, refusal);
-    refusals.log(null, () -> "A send to " + this + " failed: " + Nacks.describe(refusal));
-  }
-
-  Connector connector() {
-    return connector;
+    telemetry.refusals().count(destination, refusal);
+    refusals.log(null, () -> "A send to " + this + " failed: " + FailureText.of(refusal));
   }
 
   @Override

@@ -90,10 +90,14 @@ public final class Source {
   }
 
   private Uni<Message<?>> convert(Received raw) {
+    HookWatch hooks = raw.attempt().hooks();
+    hooks.setAwaitsResult(true);
     return Uni.createFrom()
         .<Message<?>>deferred(() -> converted(raw))
+        .onTermination()
+        .invoke(() -> hooks.setAwaitsResult(false))
         .onFailure()
-        .invoke(raw.attempt()::rejectUnreadable)
+        .invoke(raw.attempt()::failToRead)
         .onFailure()
         .recoverWithNull();
   }

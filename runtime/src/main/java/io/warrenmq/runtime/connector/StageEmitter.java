@@ -3,7 +3,6 @@ package io.warrenmq.runtime.connector;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.eclipse.microprofile.reactive.messaging.Emitter;
@@ -19,14 +18,18 @@ public final class StageEmitter<T> extends EndlessEmitter implements Emitter<T> 
 
   @Override
   public CompletionStage<Void> send(T payload) {
-    Receipt receipt = new Receipt(outlet.continuations());
-    outlet.send(new Outlet.Bare<>(Outlet.required(payload)), receipt);
+    Receipt receipt = new Receipt();
+    IllegalStateException overflow =
+        outlet.send(new Outlet.Bare<>(Outlet.required(payload)), receipt, failure -> receipt.run());
+    if (overflow != null && outlet.overflow().throwsAtEveryCaller()) {
+      throw overflow;
+    }
     return receipt;
   }
 
   @Override
   public <M extends Message<? extends T>> void send(M message) {
-    outlet.send(Outlet.required(message), Outlet.Listener.NOBODY);
+    outlet.sendAndForget(message);
   }
 
   /**
@@ -36,18 +39,12 @@ public final class StageEmitter<T> extends EndlessEmitter implements Emitter<T> 
   private static final class Receipt extends CompletableFuture<Void>
       implements Outlet.Listener, Runnable {
     private final CompletableFuture<Void> known = new CompletableFuture<>();
-    private final Executor continuations;
     private @Nullable Throwable failure;
-
-    Receipt(Executor continuations) {
-      this.continuations = continuations;
-    }
 
     @Override
     public void ended(@Nullable Throwable failure) {
       this.failure = failure;
       known.complete(null);
-      continuations.execute(this);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.connector;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quarkus.smallrye.reactivemessaging.runtime.ContextualEmitter;
 import io.smallrye.mutiny.Context;
 import io.smallrye.mutiny.Uni;
@@ -34,7 +36,7 @@ public final class UniEmitter<T> extends EndlessEmitter
   @Override
   @Deprecated
   public <M extends Message<? extends T>> void send(M message) {
-    outlet.send(Outlet.required(message), Outlet.Listener.NOBODY);
+    outlet.sendAndForget(message);
   }
 
   @Override
@@ -59,7 +61,7 @@ public final class UniEmitter<T> extends EndlessEmitter
 
   @Override
   public <M extends Message<? extends T>> Cancellable sendMessageAndForget(M message) {
-    outlet.send(Outlet.required(message), Outlet.Listener.NOBODY);
+    outlet.sendAndForget(message);
     return SENT;
   }
 
@@ -88,29 +90,39 @@ public final class UniEmitter<T> extends EndlessEmitter
     public void subscribe(UniSubscriber<? super Void> subscriber) {
       subscriber.onSubscribe(EmptyUniSubscription.DONE);
       if (awaited) {
-        send(failure -> signal(subscriber, failure));
+        send(failure -> signal(subscriber, failure), null);
       } else if (outlet.transactions().isPresent() && Infrastructure.canCallerThreadBeBlocked()) {
         // On any other thread, context propagation would share the transaction with that thread.
         signal(subscriber, outlet.sendAndWait(message));
       } else {
-        Executor continuations = outlet.continuations();
-        send(failure -> continuations.execute(() -> signal(subscriber, failure)));
+        send(null, failure -> signal(subscriber, failure));
       }
     }
 
-    private void send(Outlet.Listener listener) {
+    private void send(Outlet.@Nullable Listener waker, Outlet.@Nullable Listener continuation) {
       if (transaction == null) {
-        outlet.send(message, listener);
+        var unused = outlet.send(message, waker, continuation);
         return;
       }
-      // The listener may commit, so it hears nothing until this thread has left the transaction.
-      CompletableFuture<@Nullable Throwable> end = new CompletableFuture<>();
+      // The continuation may commit, so it waits until this thread has left the transaction.
+      CompletableFuture<Void> left = new CompletableFuture<>();
+      Outlet.Listener afterLeaving =
+          continuation == null
+              ? null
+              : failure -> {
+                left.join();
+                continuation.ended(failure);
+              };
       try {
-        transaction.execute(() -> outlet.send(message, end::complete));
+        transaction.execute(
+            () -> {
+              var unused = outlet.send(message, waker, afterLeaving);
+            });
       } catch (WarrenException unusable) {
-        end.complete(unusable);
+        requireNonNull(waker == null ? continuation : waker).ended(unusable);
+      } finally {
+        left.complete(null);
       }
-      var unused = end.thenAccept(listener::ended);
     }
   }
 

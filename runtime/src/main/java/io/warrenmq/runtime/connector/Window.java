@@ -3,14 +3,20 @@ package io.warrenmq.runtime.connector;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.helpers.Subscriptions;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
+import io.warrenmq.DelayTooLongException;
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.MessageTooLargeException;
+import io.warrenmq.NackMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Sender;
+import io.warrenmq.runtime.support.FatalError;
 import java.util.concurrent.Flow;
 import java.util.function.UnaryOperator;
 import org.eclipse.microprofile.reactive.messaging.Message;
+import org.eclipse.microprofile.reactive.messaging.Metadata;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +34,8 @@ public final class Window {
   private final String method;
   private final Sender sender;
   private final Background background;
+  private final CallbackQueue callbacks;
+  private final FatalError fatal;
   private final Decorators decorators;
   private volatile Flow.Subscription upstream = Subscriptions.empty();
 
@@ -37,17 +45,23 @@ public final class Window {
   private boolean starting = true;
   private boolean owesRequest;
 
-  public Window(Sink sink, String method, UnaryOperator<Multi<Message<?>>> decorate) {
+  Window(
+      Sink sink,
+      String method,
+      UnaryOperator<Multi<Message<?>>> decorate,
+      Background background,
+      FatalError fatal) {
     this.sink = sink;
     this.method = method;
     this.sender = sink.newWaitingSender();
-    this.background = sink.connector().background();
-    this.decorators = new Decorators(sink, decorate, this::send);
+    this.background = background;
+    this.callbacks = background.newCallbackQueue();
+    this.fatal = fatal;
+    this.decorators = new Decorators(decorate, this::send, background);
   }
 
   /** Subscribes at once, but leaves an endless stream to another thread than the one starting. */
   public void drain(Multi<Message<?>> outputs) {
-    sink.connector().windows().add(this);
     outputs.subscribe(new Intake());
     synchronized (this) {
       starting = false;
@@ -59,9 +73,9 @@ public final class Window {
     Envelope envelope;
     try {
       envelope = sink.envelope(message);
-    } catch (WarrenException refusal) {
-      sink.report(refusal);
-      message.nack(refusal);
+    } catch (Throwable failure) {
+      sink.report(failure);
+      CallbackQueue.runLogged(() -> nack(message, failure, failure instanceof WarrenException));
       return;
     }
     int size = envelope.body().length;
@@ -70,21 +84,60 @@ public final class Window {
     if (input != null) {
       input.outputSent(full);
     }
-    sink.traced(message, sender)
-        .send(
-            envelope,
-            new Confirm() {
-              @Override
-              public void stored(MessageId id) {
-                background.execute(() -> close(size, input, message::ack));
-              }
+    sink.traced(message, sender).send(envelope, new Sent(message, size, input));
+  }
 
-              @Override
-              public void refused(WarrenException reason) {
-                sink.report(reason);
-                background.execute(() -> close(size, input, () -> message.nack(reason)));
-              }
-            });
+  /** Retrying the input of an output that can never be sent would only repeat the method's work. */
+  private static void nack(Message<?> output, Throwable failure, boolean forGood) {
+    Metadata metadata = output.getMetadata();
+    output.nack(failure, forGood ? metadata.with(NackMetadata.deadLetter()) : metadata);
+  }
+
+  private final class Sent implements Confirm, Runnable {
+    private final Message<?> output;
+    private final int size;
+    private final @Nullable Attempt input;
+    private @Nullable WarrenException refusal;
+
+    Sent(Message<?> output, int size, @Nullable Attempt input) {
+      this.output = output;
+      this.size = size;
+      this.input = input;
+    }
+
+    @Override
+    public void stored(MessageId id) {
+      try {
+        callbacks.execute(this);
+      } catch (Throwable error) {
+        fatal.record(error);
+      }
+    }
+
+    @Override
+    public void refused(WarrenException reason) {
+      refusal = reason;
+      try {
+        sink.report(reason);
+        callbacks.execute(this);
+      } catch (Throwable error) {
+        fatal.record(error);
+      }
+    }
+
+    @Override
+    public void run() {
+      WarrenException reason = refusal;
+      boolean forGood =
+          reason instanceof MessageTooLargeException
+              || reason instanceof DelayTooLongException
+              || reason instanceof InvalidValueException;
+      CallbackQueue.runLogged(reason == null ? output::ack : () -> nack(output, reason, forGood));
+      if (input != null) {
+        input.outputAnswered();
+      }
+      closed(size);
+    }
   }
 
   private synchronized boolean opened(int size) {
@@ -97,20 +150,10 @@ public final class Window {
     return messages >= MAX_MESSAGES || bytes >= MAX_BYTES;
   }
 
-  private void close(int size, @Nullable Attempt input, Runnable answer) {
-    try {
-      answer.run();
-    } finally {
-      if (input != null) {
-        input.outputAnswered();
-      }
-
-      synchronized (this) {
-        messages--;
-        bytes -= size;
-      }
-      resumeIfRoom();
-    }
+  private synchronized void closed(int size) {
+    messages--;
+    bytes -= size;
+    resumeIfRoom();
   }
 
   private synchronized void resumeIfRoom() {
@@ -133,7 +176,7 @@ public final class Window {
     upstream.cancel();
   }
 
-  private final class Intake implements MultiSubscriber<Message<?>> {
+  private final class Intake implements MultiSubscriber<Message<?>>, Decorators.Target {
     @Override
     public void onSubscribe(Flow.Subscription subscription) {
       upstream = subscription;
@@ -142,9 +185,33 @@ public final class Window {
 
     @Override
     public void onItem(Message<?> message) {
-      decorators.pass(message);
-      if (mayRequest()) {
-        upstream.request(1);
+      Attempt input = Attempt.of(message);
+      HookWatch hooks = input == null ? null : input.hooks();
+      try {
+        if (hooks != null) {
+          hooks.enter();
+        }
+        decorators.pass(message, this);
+        if (hooks != null) {
+          hooks.leave();
+        }
+        if (mayRequest()) {
+          upstream.request(1);
+        }
+      } catch (Throwable error) {
+        fatal.record(error);
+      }
+    }
+
+    @Override
+    public void send(Message<?> decorated) {
+      Window.this.send(decorated);
+    }
+
+    @Override
+    public void dropped(@Nullable Throwable failure) {
+      if (failure != null) {
+        sink.report(failure);
       }
     }
 

@@ -2,6 +2,7 @@ package io.warrenmq.runtime.observe;
 
 import io.warrenmq.runtime.backend.Monitor;
 import io.warrenmq.runtime.backend.Monitor.Condition;
+import io.warrenmq.runtime.support.FatalError;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -22,7 +23,12 @@ import org.jspecify.annotations.Nullable;
 public class WarrenHealth {
   private static final Condition UNUSED = new Condition(null, null, false, 0, Set.of());
 
+  private final FatalError fatal;
   private volatile @Nullable Monitor monitor;
+
+  WarrenHealth(FatalError fatal) {
+    this.fatal = fatal;
+  }
 
   /** Heard rather than injected, so that a check never opens a store. */
   void opened(@Observes Monitor opened) {
@@ -64,6 +70,10 @@ public class WarrenHealth {
   }
 
   private Condition condition() {
+    String broken = fatal.reason();
+    if (broken != null) {
+      return new Condition(broken, null, false, 0, Set.of());
+    }
     Monitor open = monitor;
     return open == null ? UNUSED : open.condition();
   }

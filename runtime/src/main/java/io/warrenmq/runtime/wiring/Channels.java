@@ -9,9 +9,10 @@ import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.PayloadCodec;
 import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.Topology;
-import io.warrenmq.runtime.backend.Transactions;
 import io.warrenmq.runtime.config.WarrenConfig;
 import io.warrenmq.runtime.connector.Connector;
+import io.warrenmq.runtime.connector.ThrottledLog;
+import io.warrenmq.runtime.support.FatalError;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
@@ -42,7 +43,8 @@ public class Channels {
   @Inject Provider<StoredData> storedData;
   @Inject Provider<Backend> backend;
   @Inject Provider<PayloadCodec> codec;
-  @Inject Provider<Transactions> transactions;
+  @Inject Provider<Connector.Settings> settings;
+  @Inject FatalError fatal;
   @Inject Provider<Telemetry> telemetry;
   @Inject Provider<WarrenConfig> config;
   @Inject Provider<Vertx> vertx;
@@ -68,7 +70,7 @@ public class Channels {
       }
       connector =
           new Connector(
-              backend.get(), codec.get(), transactions.get(), telemetry.get(), vertx.get(), own);
+              backend.get(), codec.get(), telemetry.get(), vertx.get(), own, settings.get(), fatal);
     }
     this.components = components;
     plan = opening;
@@ -116,5 +118,6 @@ public class Channels {
     if (running != null) {
       running.stop(config.get().shutdownTimeout());
     }
+    ThrottledLog.logTotals();
   }
 }

@@ -12,34 +12,53 @@ import io.warrenmq.runtime.connector.Outlet;
 import io.warrenmq.runtime.connector.Sink;
 import io.warrenmq.runtime.connector.Source;
 import io.warrenmq.runtime.connector.StageEmitter;
+import io.warrenmq.runtime.connector.TransactionalAcks;
 import io.warrenmq.runtime.connector.UniEmitter;
-import io.warrenmq.runtime.connector.Window;
+import io.warrenmq.runtime.send.SendBudget;
+import io.warrenmq.runtime.transaction.Transactions;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Inject;
+import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.eclipse.microprofile.reactive.messaging.Emitter;
 import org.eclipse.microprofile.reactive.messaging.Message;
+import org.eclipse.microprofile.reactive.messaging.OnOverflow;
 
 /** The two ends of Warren's channels, decorated and under their real names. */
 @Singleton
 public class Ends {
-  /** SmallRye's default. The sink takes all at once, so such a buffer stays empty. */
-  private static final int EMITTER_BUFFER = 128;
+  private static final String BUFFER_SIZE = "mp.messaging.emitter.default-buffer-size";
+
+  /** The spec's default. */
+  private static final long DEFAULT_BUFFER_SIZE = 128;
 
   @Inject Channels channels;
   @Inject ChannelRegistry registry;
   @Inject Decoration decoration;
+  @Inject Provider<Transactions> transactions;
+  @Inject Provider<SendBudget> budget;
   @Inject Instance<ReloadOnMessage> reload;
   @Inject @Any Instance<EmitterFactory<?>> emitterFactories;
 
   private final Map<String, Sink> sinks = new HashMap<>();
 
-  void open(Plan plan) {
+  private TransactionalAcks acks = new TransactionalAcks(Set.of());
+
+  void open(Plan plan, Components components) {
+    acks =
+        new TransactionalAcks(
+            components.methods().stream()
+                .filter(method -> !plan.fedByWarren().containsAll(method.getIncoming()))
+                .map(method -> method.getInvokerClass().getName())
+                .collect(Collectors.toSet()));
     plan.routes()
         .forEach(
             (channel, route) ->
@@ -65,7 +84,16 @@ public class Ends {
     List<String> names = List.of(emitter.name());
     Class<Object> type = (Class<Object>) emitter.emitterType().value();
     // SmallRye's observation tells an emitter's channel by the registry, and so comes after it.
-    Outlet outlet = new Outlet(sink(emitter.name()));
+    Outlet outlet =
+        connector()
+            .outlet(
+                sink(emitter.name()),
+                transactions.get(),
+                acks,
+                budget.get().newAccount(),
+                Objects.requireNonNullElse(
+                    emitter.overflowBufferStrategy(), OnOverflow.Strategy.NONE),
+                bufferSize(emitter));
     if (Emitter.class.equals(type)) {
       registry.register(emitter.name(), type, new StageEmitter<>(outlet));
     } else if (MutinyEmitter.class.equals(type) || ContextualEmitter.class.equals(type)) {
@@ -75,7 +103,7 @@ public class Ends {
           emitterFactories
               .select(emitter.emitterType())
               .get()
-              .createEmitter(emitter, EMITTER_BUFFER);
+              .createEmitter(emitter, DEFAULT_BUFFER_SIZE);
       registry.register(emitter.name(), type, other);
       outlet.drain(other.getPublisher());
     }
@@ -83,9 +111,19 @@ public class Ends {
         sent -> decoration.ofSubscriber(decoration.ofPublisher(sent, names, false), names, true));
   }
 
+  private static long bufferSize(EmitterConfiguration emitter) {
+    return emitter.overflowBufferSize() > 0
+        ? emitter.overflowBufferSize()
+        : ConfigProvider.getConfig()
+            .getOptionalValue(BUFFER_SIZE, Long.class)
+            .orElse(DEFAULT_BUFFER_SIZE);
+  }
+
   /** Sends a method's outputs. */
   void drain(String channel, String method, Multi<Message<?>> outputs) {
-    new Window(sink(channel), method, sent -> decoration.ofSubscriber(sent, List.of(channel), true))
+    connector()
+        .window(
+            sink(channel), method, sent -> decoration.ofSubscriber(sent, List.of(channel), true))
         .drain(outputs);
   }
 

@@ -16,17 +16,20 @@ import io.smallrye.reactive.messaging.providers.extension.HealthCenter;
 import io.smallrye.reactive.messaging.providers.helpers.ConverterUtils;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
+import io.warrenmq.runtime.connector.Connector;
+import io.warrenmq.runtime.connector.PoolRetries;
 import io.warrenmq.runtime.connector.Workers;
+import io.warrenmq.runtime.support.FatalError;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.inject.Inject;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.eclipse.microprofile.reactive.messaging.Message;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,12 +38,12 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public class Mediators {
-  private static final Logger LOG = Logger.getLogger(Mediators.class);
-
   /** As many calls as SmallRye opens at once where no pool size is set. */
   private static final int DEFAULT_CONCURRENCY = 256;
 
   @Inject BeanManager beans;
+  @Inject Channels channels;
+  @Inject FatalError fatal;
   @Inject HealthCenter health;
   @Inject WorkerPoolRegistry pools;
   @Inject Provider<Vertx> vertx;
@@ -113,25 +116,31 @@ public class Mediators {
   Workers workers(MediatorConfiguration method) {
     Context own = vertx.get().getOrCreateContext();
     String pool = method.getWorkerPoolName();
+    String name = method.methodAsString();
+    Connector connector = channels.connector();
     if (pool == null) {
-      return (context, task) -> Workers.onDefaultPool(context == null ? own : context, task);
+      return (queue, context, task) ->
+          connector.sharedPool().execute(name, queue, context == null ? own : context, task);
     }
-    return (context, task) -> {
-      Uni<Void> work =
-          AbstractMediator.skipContextPropagation(
-              () -> {
+    return (queue, context, task) ->
+        connector.poolRetries().submit(onNamedPool(pool, context == null ? own : context, task));
+  }
+
+  private PoolRetries.Submission onNamedPool(String pool, Context context, Runnable task) {
+    AtomicBoolean started = new AtomicBoolean();
+    Uni<Void> work =
+        AbstractMediator.skipContextPropagation(
+            () -> {
+              if (!started.getAndSet(true)) {
                 task.run();
-                return Uni.createFrom().voidItem();
-              });
-      pools
-          .executeWork(
-              io.vertx.mutiny.core.Context.newInstance(context == null ? own : context),
-              work,
-              pool,
-              false)
-          .subscribe()
-          .with(done -> {}, failure -> LOG.errorf(failure, "The pool %s refused a handler", pool));
-    };
+              }
+              return Uni.createFrom().voidItem();
+            });
+    return onRejection ->
+        pools
+            .executeWork(io.vertx.mutiny.core.Context.newInstance(context), work, pool, false)
+            .subscribe()
+            .with(done -> {}, onRejection);
   }
 
   private static final class BarePublisher extends PublisherMediator {

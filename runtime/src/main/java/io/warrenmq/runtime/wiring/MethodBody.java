@@ -91,7 +91,8 @@ final class MethodBody {
         method.shape() == Shape.SUBSCRIBER ? Handler.Output.NONE : output,
         feedsWarren,
         method.isBlocking() ? mediators.workers(method) : null,
-        mediators.concurrency(method));
+        mediators.concurrency(method),
+        mediators.fatal);
   }
 
   /** A method that takes payloads cannot ack, and a message that nobody acks comes again. */

@@ -85,7 +85,7 @@ public class WarrenMediatorManager extends MediatorManager {
     Plan plan = new Planner(claims, components, ConfigProvider.getConfig()).plan();
     StartupChecks.noPolicyIsIgnored(plan, components, claims, config.get());
     channels.open(plan, components);
-    ends.open(plan);
+    ends.open(plan, components);
     components.emitters().stream()
         .filter(emitter -> plan.routes().containsKey(emitter.name()))
         .forEach(ends::registerEmitter);

@@ -119,15 +119,18 @@ final class WiredMethod {
   }
 
   /**
-   * A stream that failed is not started again, since it would repeat what it had sent. One that
-   * could not wait for room is, since it sends what happens as it happens, as a ticker does.
+   * A stream that failed is not started again, since it would repeat what it had sent, and so fails
+   * liveness. One that could not wait for room is, since it sends what happens as it happens, as a
+   * ticker does.
    */
   private Multi<Message<?>> produce(MethodBody body) {
     return ends.connector()
         .restarting(
             method.methodAsString(),
             decorated(body.produce()),
-            failure -> body.isGenerator() || failure instanceof BackPressureFailure);
+            failure -> body.isGenerator() || failure instanceof BackPressureFailure)
+        .onFailure()
+        .invoke(failure -> mediators.reportDeath(method, failure));
   }
 
   private Multi<Message<?>> process(MethodBody body) {

@@ -1,37 +1,41 @@
-package io.warrenmq.runtime.connector;
+package io.warrenmq.runtime.transaction;
 
+import com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionImple;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.Transaction;
-import io.warrenmq.runtime.backend.Transactions;
+import io.warrenmq.runtime.transaction.JoinedTransaction.End;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import jakarta.transaction.InvalidTransactionException;
 import jakarta.transaction.Status;
+import jakarta.transaction.Synchronization;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.TransactionManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.concurrent.Executor;
+import javax.transaction.xa.XAException;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Joins the back end to the JTA transaction of the calling thread. */
 @Singleton
 public class JtaTransactions implements Transactions {
+  private static final Logger LOG = Logger.getLogger(JtaTransactions.class);
+
   private final TransactionSynchronizationRegistry registry;
   private final TransactionManager manager;
-  private final Provider<Backend> backend;
+  private final Provider<OpenTransactions> open;
 
   JtaTransactions(
       TransactionSynchronizationRegistry registry,
       TransactionManager manager,
-      Provider<Backend> backend) {
+      Provider<OpenTransactions> open) {
     this.manager = manager;
     this.registry = registry;
-    this.backend = backend;
+    this.open = open;
   }
 
   @Override
-  public @Nullable Transaction current() {
+  public @Nullable JoinedTransaction current() {
     int status = registry.getTransactionStatus();
     if (isOutside(status)) {
       return null;
@@ -83,13 +87,50 @@ public class JtaTransactions implements Transactions {
     return new WarrenException("The caller's transaction cannot be joined: " + cause, cause);
   }
 
-  private Transaction join() {
-    if (registry.getResource(this) instanceof Transaction joined) {
+  private JoinedTransaction join() {
+    if (registry.getResource(this) instanceof JoinedTransaction joined) {
       return joined;
     }
-    JoinedTransaction joined = new JoinedTransaction(backend.get().begin());
-    registry.registerInterposedSynchronization(joined);
+    JoinedTransaction joined = open.get().begin();
+    try {
+      registry.registerInterposedSynchronization(new Completion(joined, manager.getTransaction()));
+    } catch (SystemException | RuntimeException e) {
+      joined.end(End.ROLLED_BACK);
+      throw unusable(e);
+    }
     registry.putResource(this, joined);
     return joined;
+  }
+
+  private record Completion(JoinedTransaction joined, jakarta.transaction.Transaction jta)
+      implements Synchronization {
+    @Override
+    public void beforeCompletion() {
+      joined.prepareAndWait();
+    }
+
+    @Override
+    public void afterCompletion(int status) {
+      if (status == Status.STATUS_COMMITTED) {
+        joined.end(End.COMMITTED);
+      } else if (!joined.isPrepared() || (status == Status.STATUS_ROLLEDBACK && !lostItsAnswer())) {
+        joined.end(End.ROLLED_BACK);
+      } else {
+        joined.end(End.IN_DOUBT);
+        LOG.warn("The outcome of a commit is unknown, so the messages sent in it are delivered");
+      }
+    }
+
+    /** Agroal reports any exception of a commit as a rollback, with that exception as the cause. */
+    private boolean lostItsAnswer() {
+      return jta instanceof TransactionImple narayana
+          && narayana.getDeferredThrowables().stream()
+              .anyMatch(
+                  failure ->
+                      failure instanceof XAException xa
+                          && xa.errorCode == XAException.XA_RBROLLBACK
+                          && xa.getCause() != null
+                          && !CommitFailures.isRefusal(xa.getCause()));
+    }
   }
 }

@@ -1,4 +1,4 @@
-package io.warrenmq.runtime.backend;
+package io.warrenmq.runtime.transaction;
 
 import io.warrenmq.WarrenException;
 import java.util.concurrent.Executor;
@@ -7,12 +7,11 @@ import org.jspecify.annotations.Nullable;
 /** Finds the application's transaction on the calling thread. */
 public interface Transactions {
   /**
-   * The back end's transaction that ends with the caller's, made on first use. Null if the caller
-   * has none. The caller neither commits it nor rolls it back.
+   * Warren's part of the caller's transaction, made on first use. Null if the caller has none.
    *
    * @throws WarrenException if the caller's transaction can no longer commit
    */
-  @Nullable Transaction current();
+  @Nullable JoinedTransaction current();
 
   /**
    * Keeps the caller's transaction for a send that is started later, maybe on another thread. The
