@@ -32,7 +32,7 @@ class ArchitectureTest {
           Map.entry("send", Set.of("backend", "support", "transaction")),
           Map.entry("connector", Set.of("backend", "send", "support", "transaction")),
           Map.entry("amqp091", Set.of("backend")),
-          Map.entry("rabbitmq", Set.of("backend", "amqp091")),
+          Map.entry("rabbitmq", Set.of("backend", "amqp091", "support")),
           Map.entry("devui", Set.of("wiring", "broker", "backend", "config")),
           Map.entry("admin", Set.of("backend", "config", "send", "support", "transaction")),
           Map.entry("observe", Set.of("backend", "support")),

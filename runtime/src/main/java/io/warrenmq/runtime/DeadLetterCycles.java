@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.ExchangeType;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.broker.routing.Router;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -66,7 +69,10 @@ final class DeadLetterCycles {
         .toList();
   }
 
-  /** A letter that keeps its own routing key and headers matches the binding that it came by. */
+  /**
+   * A letter that keeps its own routing key and headers matches the binding that it came by. A
+   * pattern of the queue's own is no cycle, since both back ends keep the letter out of that queue.
+   */
   private boolean surelyMatches(Binding binding, String from, @Nullable String routingKey) {
     boolean cameByIt = binding.queue().equals(from);
     boolean sameKey = routingKey == null ? cameByIt : routingKey.equals(binding.key());
@@ -74,8 +80,19 @@ final class DeadLetterCycles {
       case FANOUT -> true;
       case HEADERS -> cameByIt;
       case DIRECT -> sameKey;
-      case TOPIC -> sameKey || binding.key().equals("#");
+      case TOPIC ->
+          sameKey
+              || binding.key().equals("#")
+              || (!cameByIt && routingKey != null && matchesPattern(binding, routingKey));
     };
+  }
+
+  private static boolean matchesPattern(Binding binding, String routingKey) {
+    Router topic = Router.of(ExchangeType.TOPIC);
+    topic.add(binding);
+    List<Binding> matches = new ArrayList<>();
+    topic.match(routingKey, Map.of(), matches::add);
+    return !matches.isEmpty();
   }
 
   private void report(List<String> cycle, Problems problems) {

@@ -78,7 +78,7 @@ public class Listeners {
       return;
     }
     Endpoint endpoint = new Endpoint(name, config, users(), tlsRegistry::get);
-    Broker broker = (Broker) backend.get();
+    Broker broker = (Broker) backend.get().unwrap();
     Listener listener =
         new Listener(endpoint, protocol.apply(broker), vertx.get(), broker.gateway()::halt);
     running.put(name, listener);

@@ -2,6 +2,8 @@ package io.warrenmq.runtime;
 
 import io.quarkus.tls.TlsConfiguration;
 import io.quarkus.tls.TlsConfigurationRegistry;
+import io.smallrye.config.SmallRyeConfig;
+import io.smallrye.config.SmallRyeConfigBuilder;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.broker.BrokerSettings;
@@ -16,10 +18,12 @@ import java.util.Optional;
 import javax.net.ssl.SSLContext;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.ConfigProvider;
+import org.eclipse.microprofile.config.spi.ConfigSource;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the choice of back end, and turns the user's settings into the RabbitMQ back end's. */
 final class RabbitMqSettings {
+  private static final String BACKEND = "quarkus.warren.backend";
   private static final String URIS = "quarkus.warren.rabbitmq.uris";
   private static final String TLS = "quarkus.warren.rabbitmq.tls-configuration-name";
   private static final String NO_RATE_LIMIT =
@@ -31,7 +35,7 @@ final class RabbitMqSettings {
     Problems problems = new Problems();
     if (choice.backend() == BackendConfig.Kind.RABBITMQ) {
       check(config, choice.rabbitmq(), problems);
-    } else if (choice.rabbitmq().uris().isPresent() && isDefault(all, "quarkus.warren.backend")) {
+    } else if (choice.rabbitmq().uris().isPresent() && isDefault(all, BACKEND)) {
       // Instances that each kept their own messages would look healthy, and share nothing.
       problems.add(
           URIS, "is set, but quarkus.warren.backend is not; set it to rabbitmq or embedded");
@@ -58,6 +62,26 @@ final class RabbitMqSettings {
                     .rateLimit()
                     .ifPresent(
                         it -> problems.add(QueueKeys.keyOf(entry, "rate-limit"), NO_RATE_LIMIT)));
+  }
+
+  /** Reads the settings again as the prod profile would, with its own file and no other's. */
+  static boolean isChosenInProduction(Config running) {
+    List<String> profiles = running.unwrap(SmallRyeConfig.class).getProfiles();
+    var builder =
+        new SmallRyeConfigBuilder()
+            .addDefaultInterceptors()
+            .addPropertiesSources()
+            .withProfile("prod");
+    for (ConfigSource source : running.getConfigSources()) {
+      if (profiles.stream().noneMatch(it -> source.getName().contains("application-" + it + "."))) {
+        builder.withSources(source);
+      }
+    }
+    return builder
+        .build()
+        .getOptionalValue(BACKEND, String.class)
+        .filter(name -> name.strip().equalsIgnoreCase(BackendConfig.Kind.RABBITMQ.name()))
+        .isPresent();
   }
 
   private static boolean isDefault(Config all, String key) {

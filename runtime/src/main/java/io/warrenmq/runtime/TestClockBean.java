@@ -15,7 +15,7 @@ public class TestClockBean {
   @Singleton
   @Unremovable
   TestClock clock(Backend backend) {
-    if (backend instanceof Broker broker) {
+    if (backend.unwrap() instanceof Broker broker) {
       return broker.testClock();
     }
     throw new WarrenException(

@@ -28,6 +28,7 @@ import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.nio.file.Path;
 import java.util.Set;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.logging.Logger;
 
 /** Assembles the back end and the API over it. Nothing is opened until one of them is asked for. */
@@ -53,7 +54,7 @@ public class WarrenBeans {
   Backend backend(BackendConfig choice, TlsConfigurationRegistry tls, Event<Monitor> opened) {
     Backend backend =
         switch (choice.backend()) {
-          case EMBEDDED -> openBroker();
+          case EMBEDDED -> restrictAsInProduction(openBroker());
           case RABBITMQ -> openRabbitMq(choice.rabbitmq(), tls);
         };
     launch.atStop(backend::close);
@@ -70,6 +71,16 @@ public class WarrenBeans {
                 RabbitMqStart.openAfter(
                     directory, it -> Broker.open(it, shared), rabbit.forwardStored(), settings))
         .orElseGet(() -> RabbitMqStart.openFresh(rabbit.forwardStored(), settings));
+  }
+
+  private Backend restrictAsInProduction(Broker broker) {
+    if (!launch.mode().isDevOrTest()
+        || !RabbitMqSettings.isChosenInProduction(ConfigProvider.getConfig())) {
+      return broker;
+    }
+    LOG.info(
+        "The prod profile has quarkus.warren.backend=rabbitmq, so keys and groups are refused here too");
+    return new RestrictedBroker(broker);
   }
 
   private Broker openBroker() {

@@ -70,4 +70,23 @@ class DeclaredNamesTest {
             () -> start(new Sources().environment("QUARKUS_WARREN_QUEUES_ORDER_TIMEOUT_TTL=1s")))
         .hasMessageContainingAll("QUARKUS_WARREN_QUEUES_ORDER_TIMEOUT_*", "'order-timeouts'");
   }
+
+  @Test
+  void aCycleThroughTopicPatternsStopsTheStartButAQueuesOwnPatternDoesNot() {
+    var topology =
+        new Topology(
+            Set.of("orders", "repairs"),
+            Map.of("shop", ExchangeType.TOPIC),
+            Set.of(
+                Binding.of("shop", "orders", "order.*"),
+                Binding.of("shop", "repairs", "*.failed")));
+    String there =
+        "queues.orders.dead-letter.exchange=shop; queues.orders.dead-letter.routing-key=order.failed";
+    String back =
+        "; queues.repairs.dead-letter.exchange=shop; queues.repairs.dead-letter.routing-key=order.again";
+
+    new DeclaredNames(Sources.of(there).start(), topology).check();
+    assertThatThrownBy(() -> new DeclaredNames(Sources.of(there + back).start(), topology).check())
+        .hasMessageContaining("cycle, 'orders' -> 'repairs' -> 'orders'");
+  }
 }

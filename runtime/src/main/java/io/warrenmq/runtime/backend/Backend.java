@@ -45,6 +45,11 @@ public interface Backend extends AutoCloseable {
 
   boolean supports(Feature feature);
 
+  /** The back end that keeps the messages, if this one only passes calls on to it. */
+  default Backend unwrap() {
+    return this;
+  }
+
   /** Begins a graceful stop: once this completes, no claim succeeds. All else goes on. */
   CompletableFuture<Void> stopDeliveries();
 

@@ -77,7 +77,7 @@ public class WarrenJsonRpc {
               && !storedData.exists()) {
             return Overview.unused();
           }
-          return backend.get() instanceof Broker broker
+          return backend.get().unwrap() instanceof Broker broker
               ? Overview.ofBroker(broker, diagram)
               : Overview.ofRabbitMq(backend.get(), diagram);
         });
@@ -176,7 +176,7 @@ public class WarrenJsonRpc {
   }
 
   private Broker broker() {
-    if (backend.get() instanceof Broker broker) {
+    if (backend.get().unwrap() instanceof Broker broker) {
       return broker;
     }
     throw new WarrenException("Only the embedded back end can do that");

@@ -6,7 +6,7 @@ import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.QueuePolicy;
-import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -43,10 +43,41 @@ final class Attempts {
     } else if (outcome instanceof Outcome.Requeue requeue) {
       Parcel later =
           parcel.after(Micros.of(requeue.delay()), parcel.attempts(), parcel.lastFailure());
-      receipt.ackAfter(router.forward(later, home()));
+      receipt.ackAfter(forwardUnlessExpired(later, home()));
     } else if (outcome instanceof Outcome.DeadLetter dead) {
       receipt.ackAfter(deadLetter(parcel, dead.reason(), parcel.attempts() + 1, dead.failure()));
     }
+  }
+
+  /** Takes a message that must never reach a handler out of the queue, and says if it did. */
+  boolean divertIfUnfit(Tap.Arrival arrival) {
+    if (WireFormat.isUnreadable(arrival.properties())) {
+      router.rejectUnreadable(
+          arrival, queue, Objects.requireNonNullElse(policy.deadLetters(), deadLetterQueue()));
+      return true;
+    }
+    if (isOwnDeadLetter(arrival)) {
+      arrival
+          .receipt()
+          .ackAfter(
+              router.publish(arrival.parcel(), Route.to(deadLetterQueue()), Publish.Kind.BURIAL));
+      return true;
+    }
+    return false;
+  }
+
+  /** Whether the queue's dead-letter exchange has routed it back here, to fail again for ever. */
+  private boolean isOwnDeadLetter(Tap.Arrival arrival) {
+    Death death = arrival.parcel().death();
+    String key = policy.deadLetterRoutingKey();
+    return death != null
+        && death.origin().equals(Destination.queue(queue))
+        && Destination.exchange(arrival.delivery().getExchange()).equals(policy.deadLetters())
+        && (key == null || key.equals(arrival.delivery().getRoutingKey()));
+  }
+
+  private Destination deadLetterQueue() {
+    return Destination.queue(policy.deadLetterQueue(queue));
   }
 
   /** Takes a message that must not reach a handler now out of the queue, and says if it did. */
@@ -55,20 +86,12 @@ final class Attempts {
     if (divertIfItAsksForADelay(arrival)) {
       return true;
     }
-    if (parcel.dueMicros() == Parcel.AT_ONCE || !arrival.receipt().isValid()) {
-      return false;
-    }
-    long now = Parcel.nowMicros();
-    if (parcel.dueMicros() > now) {
+    if (parcel.dueMicros() != Parcel.AT_ONCE && parcel.dueMicros() > Parcel.nowMicros()) {
       arrival.receipt().ackAfter(router.forwardFromLadder(parcel, home()));
       return true;
     }
-    Duration left = parcel.timeLeft(now);
-    if (left != null && left.isNegative()) {
-      arrival
-          .receipt()
-          .ackAfter(
-              deadLetter(parcel, DeathReason.EXPIRED, parcel.attempts(), parcel.lastFailure()));
+    if (hasExpired(parcel)) {
+      arrival.receipt().ackAfter(expire(parcel));
       return true;
     }
     return false;
@@ -99,7 +122,22 @@ final class Attempts {
         retry.delay() == null
             ? policy.retry().backoffMicros(spent, ThreadLocalRandom.current())
             : Micros.of(retry.delay());
-    return router.forward(parcel.after(wait, spent, retry.failure()), route);
+    return forwardUnlessExpired(parcel.after(wait, spent, retry.failure()), route);
+  }
+
+  /** A wait that would outlast the TTL ends with the TTL, so that the message expires on time. */
+  private CompletableFuture<Void> forwardUnlessExpired(Parcel later, Route route) {
+    long due = Math.min(later.dueMicros(), later.expiryMicros(policy.ttl()));
+    return hasExpired(later) ? expire(later) : router.forward(later.dueAt(due), route);
+  }
+
+  boolean hasExpired(Parcel parcel) {
+    long expiry = parcel.expiryMicros(policy.ttl());
+    return expiry != Parcel.NEVER && expiry <= Parcel.nowMicros();
+  }
+
+  private CompletableFuture<Void> expire(Parcel parcel) {
+    return deadLetter(parcel, DeathReason.EXPIRED, parcel.attempts(), parcel.lastFailure());
   }
 
   private CompletableFuture<Void> deadLetter(

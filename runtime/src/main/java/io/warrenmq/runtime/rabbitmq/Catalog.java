@@ -58,14 +58,23 @@ final class Catalog {
   }
 
   static String suspectsOf(String queue) {
-    byte[] name = (SUSPECTS + queue).getBytes(UTF_8);
-    return SUSPECTS + (name.length > Limits.MAX_NAME_BYTES ? UUID.nameUUIDFromBytes(name) : queue);
+    return prefixed(SUSPECTS, queue);
+  }
+
+  /** A name that would be too long with the prefix is replaced by its hash. */
+  static String prefixed(String prefix, String name) {
+    byte[] whole = (prefix + name).getBytes(UTF_8);
+    return prefix + (whole.length > Limits.MAX_NAME_BYTES ? UUID.nameUUIDFromBytes(whole) : name);
+  }
+
+  static boolean holdsSuspects(String queue) {
+    return queue.startsWith(SUSPECTS);
   }
 
   /** Refuses a name under which Warren keeps its own queues and exchanges. */
   static void checkName(Destination destination) {
     String name = Limits.checkName("name", destination.name());
-    if (Stream.of(Ladder.PREFIX, Ladder.RELAY, SUSPECTS, Parking.PREFIX)
+    if (Stream.of(Ladder.PREFIX, Ladder.RELAY, SUSPECTS, Parking.PREFIX, HandlerBindings.PREFIX)
         .anyMatch(name::startsWith)) {
       throw new InvalidValueException(
           "The name of the " + destination + " is one that Warren keeps for itself on RabbitMQ");
@@ -222,11 +231,15 @@ final class Catalog {
   }
 
   static void bind(Channel channel, String serverName, Binding binding) throws IOException {
+    channel.queueBind(serverName, binding.exchange(), binding.key(), argumentsOf(binding));
+  }
+
+  static Map<String, Object> argumentsOf(Binding binding) {
     Map<String, Object> arguments = new HashMap<>(binding.headers());
     if (!arguments.isEmpty()) {
       arguments.put("x-match", binding.matchAny() ? "any-with-x" : "all-with-x");
     }
-    channel.queueBind(serverName, binding.exchange(), binding.key(), arguments);
+    return arguments;
   }
 
   /**

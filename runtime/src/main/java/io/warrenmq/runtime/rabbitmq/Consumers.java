@@ -2,6 +2,7 @@ package io.warrenmq.runtime.rabbitmq;
 
 import com.rabbitmq.client.Connection;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
@@ -14,13 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs every {@link Feed} on the consuming connection. */
 final class Consumers implements Link.Work {
-  private final WireFormat format;
+  private final Taps taps;
+  private final FatalError fatal;
   private final Link link;
   private final Set<Feed> feeds = new CopyOnWriteArraySet<>();
 
-  Consumers(RabbitSettings settings, WireFormat format) {
-    this.format = format;
-    this.link = new Link("consuming", settings, this);
+  Consumers(RabbitSettings settings, Taps taps, FatalError fatal) {
+    this.taps = taps;
+    this.fatal = fatal;
+    this.link = new Link("consuming", settings, fatal, this);
   }
 
   Link link() {
@@ -69,16 +72,26 @@ final class Consumers implements Link.Work {
   @Override
   public void turn(Connection connection) {
     for (Feed feed : feeds) {
-      feed.turn(connection, () -> newTap(connection));
+      if (fatal.isRecorded() && !feed.outlivesFatalError()) {
+        feed.closeTap(); // Other instances get what it has fetched.
+      } else {
+        feed.turn(connection, () -> newTap(connection));
+      }
     }
   }
 
   private Tap newTap(Connection connection) {
     try {
-      return new Tap(Catalog.newChannel(connection), link, format);
+      return taps.open(link, connection);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Frees the heap and the spool files, which would else be held until the next connection. */
+  @Override
+  public void disconnected() {
+    feeds.forEach(Feed::discardTap);
   }
 
   @Override

@@ -19,13 +19,15 @@ final class DeadLetters {
   /** How many copies may await their confirm. */
   private static final int BATCH = 64;
 
+  private static final long BATCH_BYTES = 1 << 20;
+
   private final Link link;
-  private final WireFormat format;
+  private final Taps taps;
   private final Catalog catalog;
 
-  DeadLetters(Link link, WireFormat format, Catalog catalog) {
+  DeadLetters(Link link, Taps taps, Catalog catalog) {
     this.link = link;
-    this.format = format;
+    this.taps = taps;
     this.catalog = catalog;
   }
 
@@ -50,18 +52,21 @@ final class DeadLetters {
     String queue = catalog.deadLetterQueue(origin);
     // Bounded by what is there now, since a message that is sent back may die again meanwhile.
     int present = Catalog.look(connection, queue).map(counts -> counts.getMessageCount()).orElse(0);
-    Tap tap = new Tap(Catalog.newChannel(connection), link, format);
+    Tap tap = taps.open(link, connection);
     Map<Tap.Receipt, CompletableFuture<Void>> pending = new LinkedHashMap<>();
     long taken = 0;
+    long pendingBytes = 0;
     try {
       Tap.Arrival next;
       for (int seen = 0; seen < present && taken < max && (next = tap.get(queue)) != null; seen++) {
         if (belongs(next, origin) && chosen.test(next.parcel())) {
           pending.put(next.receipt(), action.apply(next.parcel()));
           taken++;
+          pendingBytes += next.parcel().content().bytes();
         }
-        if (pending.size() == BATCH) {
+        if (pending.size() == BATCH || pendingBytes >= BATCH_BYTES) {
           settle(tap, pending);
+          pendingBytes = 0;
         }
       }
       settle(tap, pending);

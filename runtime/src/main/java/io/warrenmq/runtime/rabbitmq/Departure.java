@@ -11,7 +11,7 @@ import java.util.Objects;
 record Departure(
     String exchange, String routingKey, boolean mandatory, BasicProperties properties) {
 
-  static Departure of(Publish publish, Catalog catalog) {
+  static Departure of(Publish publish, Catalog catalog, boolean strictPriorities) {
     Parcel parcel = publish.parcel;
     Route route = publish.route;
     Destination to = route.destination();
@@ -21,19 +21,24 @@ record Departure(
     BasicProperties.Builder properties =
         parcel.properties().builder().deliveryMode(Envelopes.PERSISTENT);
     long now = parcel.dueMicros() == Parcel.AT_ONCE ? 0 : Parcel.nowMicros();
+    Integer priority = parcel.properties().getPriority();
     if (publish.parkIn == null && parcel.dueMicros() <= now) {
+      if (strictPriorities && priority != null) {
+        properties.priority(WireFormat.aboveDefault(priority, headers));
+      }
+      // RabbitMQ would move an expired suspect to the relay's dead letters, and not to its queue's.
+      boolean suspect = to.isQueue() && Catalog.holdsSuspects(name);
       return new Departure(
           to.isQueue() ? "" : name,
           to.isQueue() ? name : Objects.toString(route.routingKey(), parcel.routingKey()),
           !route.optional(),
           properties
               .headers(headers.isEmpty() ? null : headers)
-              .expiration(WireFormat.expiration(parcel.timeLeft(now)))
+              .expiration(suspect ? null : WireFormat.expiration(parcel.timeLeft(now)))
               .build());
     }
     // A message waits without its TTL and its priority, and only the relay can give them back. With
     // a priority it would pass to the head of its level, and hold up those that are due before it.
-    Integer priority = parcel.properties().getPriority();
     WireFormat.address(headers, new Destination(to.kind(), name), route.optional(), priority);
     properties.expiration(null).priority(null);
     if (publish.parkIn != null) {

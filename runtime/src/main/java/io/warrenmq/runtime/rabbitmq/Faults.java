@@ -3,8 +3,11 @@ package io.warrenmq.runtime.rabbitmq;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.ShutdownSignalException;
+import io.warrenmq.BrokerFullException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.support.FatalError;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -20,6 +23,17 @@ final class Faults {
 
   static WarrenException stopped() {
     return new WarrenException("Warren has stopped");
+  }
+
+  /** Names the error, if one is why the back end has stopped. */
+  static WarrenException stopped(FatalError fatal) {
+    return Objects.requireNonNullElseGet(fatal.refusal(), Faults::stopped);
+  }
+
+  static BrokerFullException unconfirmed(long bytes, long maxBytes) {
+    return new BrokerFullException(
+        "%d bytes wait for RabbitMQ's confirm, and quarkus.warren.max-unconfirmed-bytes is %d"
+            .formatted(bytes, maxBytes));
   }
 
   /** The AMQP reply code with which RabbitMQ closed a channel or a connection, or 0. */
@@ -57,6 +71,9 @@ final class Faults {
   static WarrenException asWarren(Throwable failure) {
     if (failure instanceof CompletionException && failure.getCause() != null) {
       return asWarren(failure.getCause());
+    }
+    if (failure instanceof Error) {
+      return new WarrenException("Warren failed: " + Text.oneLine(failure.toString()), failure);
     }
     return failure instanceof WarrenException known
         ? known

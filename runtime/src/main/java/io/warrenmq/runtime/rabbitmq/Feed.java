@@ -32,6 +32,13 @@ abstract class Feed {
 
   void work(Tap open) throws IOException {}
 
+  /** Forgets what came through the tap, since RabbitMQ has taken it back. */
+  void tapClosed() {}
+
+  boolean outlivesFatalError() {
+    return false;
+  }
+
   /** The last call of a graceful stop, after the tap is closed. */
   void finish(Connection connection) throws IOException {}
 
@@ -70,7 +77,15 @@ abstract class Feed {
   final void closeTap() {
     if (tap != null) {
       tap.close();
+      discardTap();
+    }
+  }
+
+  final void discardTap() {
+    if (tap != null) {
+      tap.discard();
       tap = null;
+      tapClosed();
     }
   }
 }

@@ -9,6 +9,7 @@ import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.backend.Totals;
 import io.warrenmq.runtime.rabbitmq.Members.Member;
+import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -23,7 +24,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,11 +33,11 @@ import org.jspecify.annotations.Nullable;
  * it.
  */
 final class Inbox extends Feed {
-  private static final Logger LOG = Logger.getLogger(Inbox.class);
 
   private final String queue;
   private final Catalog catalog;
   private final Link link;
+  private final FatalError fatal;
   private final @Nullable TemporaryQueue temporary;
   private final Attempts attempts;
   private final Suspects suspects;
@@ -51,6 +51,9 @@ final class Inbox extends Feed {
   private boolean dispatching;
   private boolean stopped;
 
+  /** Whether fetched messages wait for room in the heap, which only the link's thread gives. */
+  private boolean backlogged;
+
   /** The consumer on RabbitMQ of each member. Only the link's thread touches it. */
   private final Map<Member, String> consumers = new HashMap<>();
 
@@ -60,12 +63,14 @@ final class Inbox extends Feed {
       Catalog catalog,
       Router router,
       Link link,
-      Suspects.Dock dock) {
+      Suspects.Dock dock,
+      FatalError fatal) {
     super("queue " + Text.quote(queue));
     this.queue = queue;
     this.temporary = temporary;
     this.catalog = catalog;
     this.link = link;
+    this.fatal = fatal;
     this.attempts = new Attempts(queue, catalog, temporary != null, router);
     this.suspects = new Suspects(queue, dock, router, attempts);
   }
@@ -105,7 +110,7 @@ final class Inbox extends Feed {
   private synchronized void grant(Member member, long count) {
     member.grant(count);
     dispatch();
-    if (suspects.needSolitude()) {
+    if (backlogged || suspects.needSolitude()) {
       link.wake();
     }
   }
@@ -146,7 +151,21 @@ final class Inbox extends Feed {
     return handedOut.contains(delivery);
   }
 
+  boolean hasExpired(RabbitDelivery delivery) {
+    return attempts.hasExpired(delivery.arrival().parcel());
+  }
+
+  /** An error in here would leave the message unsettled, and taking up prefetch, for good. */
   synchronized boolean end(RabbitDelivery delivery, Outcome outcome) {
+    try {
+      return settle(delivery, outcome);
+    } catch (Error e) {
+      fatal.record(e);
+      throw e;
+    }
+  }
+
+  private boolean settle(RabbitDelivery delivery, Outcome outcome) {
     if (!handedOut.remove(delivery)) {
       stuck.remove(delivery);
       return false;
@@ -176,12 +195,10 @@ final class Inbox extends Feed {
   }
 
   private synchronized void arrive(Tap.Arrival arrival) {
-    if (WireFormat.isUnreadable(arrival.properties())) {
-      LOG.warnf(
-          "A message of the queue %s is dead-lettered: its headers cannot be parsed",
-          Text.quote(queue));
-      arrival.receipt().reject();
-    } else if (temporary == null && !stopped && Suspects.isSuspect(arrival)) {
+    if (attempts.divertIfUnfit(arrival)) {
+      return;
+    }
+    if (temporary == null && !stopped && Suspects.isSuspect(arrival)) {
       suspects.admit(arrival);
     } else {
       buffer.add(arrival);
@@ -199,6 +216,9 @@ final class Inbox extends Feed {
       while (!buffer.isEmpty() && !stopped && (member = members.nextWithRoom()) != null) {
         handOut(buffer.remove(), member);
       }
+    } catch (Error e) {
+      fatal.record(e);
+      throw e;
     } finally {
       dispatching = false;
     }
@@ -220,10 +240,7 @@ final class Inbox extends Feed {
 
   @Override
   void open(Connection connection, Tap opened) throws IOException {
-    consumers.clear();
-    synchronized (this) {
-      buffer.clear();
-    }
+
     if (temporary != null) {
       temporary.declare(connection, opened.channel());
     } else {
@@ -231,6 +248,12 @@ final class Inbox extends Feed {
       catalog.declareSuspects(connection, queue);
       lookForSuspects(opened);
     }
+  }
+
+  @Override
+  synchronized void tapClosed() {
+    consumers.clear();
+    buffer.clear();
   }
 
   @Override
@@ -249,8 +272,15 @@ final class Inbox extends Feed {
       trySuspect(tap.get(suspects.queue()));
       link.wake();
     }
+    boolean anyWait = tap.hasBacklog();
+    boolean idle;
     synchronized (this) {
+      backlogged = anyWait;
       dispatch();
+      idle = anyWait && !stopped && buffer.isEmpty() && members.anyHasRoom();
+    }
+    if (anyWait) {
+      tap.admitBacklog(idle);
     }
   }
 
@@ -287,7 +317,7 @@ final class Inbox extends Feed {
   private synchronized void trySuspect(Tap.@Nullable Arrival suspect) {
     if (suspect == null) {
       suspects.found(false);
-    } else if (suspects.tryNow(suspect)) {
+    } else if (!attempts.divertIfUnfit(suspect) && suspects.tryNow(suspect)) {
       Member member = stopped ? null : members.nextWithRoom();
       if (member == null) {
         suspects.admit(suspect);

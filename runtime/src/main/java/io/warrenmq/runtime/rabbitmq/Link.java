@@ -2,6 +2,7 @@ package io.warrenmq.runtime.rabbitmq;
 
 import com.rabbitmq.client.Connection;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,18 +56,22 @@ final class Link {
   private final String role;
   private final RabbitSettings settings;
   private final Work work;
+  private final FatalError fatal;
   private final Thread thread;
   private final Queue<Task<?>> tasks = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean woken = new AtomicBoolean();
   private final CompletableFuture<Void> started = new CompletableFuture<>();
-  private volatile Transport transport = new Transport();
+  private volatile Transport transport;
+  private volatile @Nullable Task<?> running;
   private volatile @Nullable String problem = "not yet connected to RabbitMQ";
   private volatile boolean closing;
 
-  Link(String role, RabbitSettings settings, Work work) {
+  Link(String role, RabbitSettings settings, FatalError fatal, Work work) {
     this.role = role;
     this.settings = settings;
     this.work = work;
+    this.fatal = fatal;
+    this.transport = new Transport(fatal);
     this.thread = daemon("warren-rabbitmq-" + role, this::run);
   }
 
@@ -107,8 +112,8 @@ final class Link {
   <T> CompletableFuture<T> call(Call<T> call) {
     Task<T> task = new Task<>(call, new CompletableFuture<>(), System.nanoTime());
     tasks.add(task);
-    if (closing && tasks.remove(task)) {
-      task.result().completeExceptionally(Faults.stopped());
+    if ((closing || fatal.isRecorded()) && tasks.remove(task)) {
+      task.result().completeExceptionally(Faults.stopped(fatal));
     }
     wake();
     return task.result();
@@ -125,6 +130,37 @@ final class Link {
     }
   }
 
+  /** Fails the start and every call that has not ended. It may be repeated. */
+  void failCalls() {
+    started.completeExceptionally(Faults.stopped(fatal));
+    Task<?> current = running;
+    if (current != null) {
+      current.result().completeExceptionally(Faults.stopped(fatal));
+    }
+    for (Task<?> task = tasks.peek(); task != null; task = tasks.peek()) {
+      task.result().completeExceptionally(Faults.stopped(fatal));
+      tasks.remove(task);
+    }
+  }
+
+  /** Waits until there is a connection, for the timeout at most. */
+  void awaitConnection() {
+    long startNanos = System.nanoTime();
+    while (problem != null
+        && !closing
+        && System.nanoTime() - startNanos < settings.timeout().toNanos()
+        && !Thread.currentThread().isInterrupted()) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+    }
+  }
+
+  /** Closes by force, and waits for nothing. */
+  void abort() {
+    closing = true;
+    LockSupport.unpark(thread);
+    transport.abort();
+  }
+
   /** Closes gracefully if RabbitMQ answers within {@code patience}, and else by force. */
   void close(Duration patience) {
     closing = true;
@@ -139,17 +175,39 @@ final class Link {
       transport.abort();
       Thread.currentThread().interrupt();
     }
-    for (Task<?> task = tasks.poll(); task != null; task = tasks.poll()) {
-      task.result().completeExceptionally(Faults.stopped());
+    failCalls();
+  }
+
+  /** Goes on after an error, since the consuming link must still drop what is rolled back. */
+  private void run() {
+    while (isWanted()) {
+      try {
+        keepConnected();
+      } catch (Throwable e) {
+        fatal.record(e);
+        problem = "no connection to RabbitMQ";
+        pause();
+      }
     }
   }
 
-  private void run() {
+  private boolean isWanted() {
+    return !closing && !started.isCompletedExceptionally();
+  }
+
+  private void pause() {
+    if (!closing) {
+      woken.set(true); // Work that arrives meanwhile must not cut the pause short.
+      LockSupport.parkNanos(RECONNECT_PAUSE_NANOS);
+    }
+  }
+
+  private void keepConnected() {
     long startNanos = System.nanoTime();
     // Instances spread over the nodes.
     List<Endpoint> endpoints = new ArrayList<>(settings.endpoints());
     Collections.shuffle(endpoints);
-    while (!closing && !started.isCompletedExceptionally()) {
+    while (isWanted()) {
       endpoints.forEach(this::use);
       if (System.nanoTime() - startNanos > settings.timeout().toNanos()) {
         started.completeExceptionally(
@@ -157,21 +215,19 @@ final class Link {
                 "Warren cannot start: %s. Check that RabbitMQ runs, and quarkus.warren.rabbitmq.uris"
                     .formatted(problem)));
       }
-      if (!closing) {
-        woken.set(true); // Work that arrives meanwhile must not cut the pause short.
-        LockSupport.parkNanos(RECONNECT_PAUSE_NANOS);
-      }
+      pause();
     }
   }
 
   private void use(Endpoint endpoint) {
-    if (closing || started.isCompletedExceptionally()) {
+    if (!isWanted()) {
       return;
     }
-    transport = new Transport();
+    transport = new Transport(fatal);
     try {
       Connection connection =
           transport.connect(endpoint, settings, settings.clientName() + " (" + role + ")");
+      ServerVersion.of(connection).ifPresent(version -> version.checkSupported(endpoint));
       connection.addShutdownListener(signal -> wake());
       work.connected(connection);
       problem = null;
@@ -196,7 +252,9 @@ final class Link {
       work.turn(connection);
       Task<?> task = tasks.poll();
       if (task != null) {
+        running = task;
         task.run(connection);
+        running = null;
       } else if (!woken.get() && !closing) {
         LockSupport.parkNanos(IDLE_NANOS);
       }
@@ -206,7 +264,7 @@ final class Link {
   }
 
   private void report(Endpoint endpoint, Exception failure) {
-    if (problem == null && !closing) {
+    if (problem == null && !closing && !fatal.isRecorded()) {
       LOG.warnf(
           "The %s connection to RabbitMQ at %s is lost, and Warren reconnects: %s",
           role, endpoint, Faults.describe(failure));

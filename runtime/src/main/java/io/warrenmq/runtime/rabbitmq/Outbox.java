@@ -1,6 +1,5 @@
 package io.warrenmq.runtime.rabbitmq;
 
-import io.warrenmq.BrokerFullException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.MessageId;
@@ -11,12 +10,12 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,12 +33,19 @@ final class Outbox {
   private final NavigableMap<Long, Publish> written = new TreeMap<>();
   private final List<Publish> stalled = new ArrayList<>();
   private final Set<Destination> full = new HashSet<>();
+
+  /** Every accepted publish whose sender has yet to hear the end, wherever it is. */
+  private final Set<Publish> untold = new LinkedHashSet<>();
+
+  /** Of sends alone. Moves are bounded by what is fetched, and must not crowd sends out. */
   private long bytes;
+
   private long accepted;
   private long nextNumber = 1;
   private long progressNanos = System.nanoTime();
   private long lastAnswered;
   private long owedSinceNanos;
+  private long drainingSinceNanos;
   private boolean draining;
   private boolean closed;
 
@@ -54,11 +60,10 @@ final class Outbox {
       return Faults.stopped();
     }
     if (publish.kind == Publish.Kind.SEND && bytes > 0 && bytes + publish.bytes > maxBytes) {
-      return new BrokerFullException(
-          "%d bytes wait for RabbitMQ's confirm, and quarkus.warren.max-unconfirmed-bytes is %d"
-              .formatted(bytes, maxBytes));
+      return Faults.unconfirmed(bytes, maxBytes);
     }
-    bytes += publish.bytes;
+    untold.add(publish);
+    bytes += sendBytes(publish);
     publish.order = accepted++;
     publish.waitingSinceNanos = System.nanoTime();
     waiting.add(publish);
@@ -122,7 +127,7 @@ final class Outbox {
     if (closed || (draining && publish.kind == Publish.Kind.PATIENT_SEND)) {
       return false;
     }
-    bytes += publish.bytes;
+    bytes += sendBytes(publish);
     stalled.add(publish);
     full.add(publish.destination());
     return true;
@@ -194,6 +199,7 @@ final class Outbox {
    */
   synchronized List<Publish> drain() {
     draining = true;
+    drainingSinceNanos = System.nanoTime();
     return endIf(stalled, publish -> publish.kind == Publish.Kind.PATIENT_SEND);
   }
 
@@ -201,19 +207,39 @@ final class Outbox {
     return draining;
   }
 
-  synchronized boolean isEmpty() {
-    return bytes == 0;
+  synchronized void told(Publish publish) {
+    untold.remove(publish);
   }
 
+  /** Whether every sender has been told, and so can publish no follow-up. */
+  synchronized boolean isEmpty() {
+    return untold.isEmpty();
+  }
+
+  /**
+   * Whether a drain has gone on, with no answer, past the time at which all should have expired.
+   */
+  synchronized boolean isDrainStuck(long nowNanos) {
+    return Math.min(nowNanos - progressNanos, nowNanos - drainingSinceNanos) > 2 * timeoutNanos;
+  }
+
+  /** Returns all whose senders have not been told. It may be repeated. */
   synchronized List<Publish> close() {
     closed = true;
-    return Stream.of(written.values(), stalled, waiting).flatMap(all -> end(all).stream()).toList();
+    waiting.clear();
+    written.clear();
+    stalled.clear();
+    return List.copyOf(untold);
+  }
+
+  private static long sendBytes(Publish publish) {
+    return publish.isSend() ? publish.bytes : 0;
   }
 
   private List<Publish> endIf(Collection<Publish> publishes, Predicate<Publish> ends) {
     List<Publish> ended = new ArrayList<>();
     publishes.removeIf(publish -> ends.test(publish) && ended.add(publish));
-    ended.forEach(publish -> bytes -= publish.bytes);
+    ended.forEach(publish -> bytes -= sendBytes(publish));
     return ended;
   }
 

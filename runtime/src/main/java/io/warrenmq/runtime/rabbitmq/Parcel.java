@@ -7,6 +7,7 @@ import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.DelayHeader;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.FailureText;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Micros;
 import java.time.Duration;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param properties without the headers and the expiration that {@link WireFormat} adds
  * @param dueMicros when this attempt falls due, or {@link #AT_ONCE}
+ * @param ttlStartMicros when its TTL began to count, or {@link #FROM_DUE_TIME}
  * @param attempts those spent so far
  */
 @SuppressWarnings("ArrayRecordComponent") // Bodies are handed on without a copy.
@@ -32,12 +34,14 @@ record Parcel(
     String routingKey,
     long dueMicros,
     @Nullable Duration ttl,
+    long ttlStartMicros,
     int attempts,
     @Nullable String lastFailure,
     @Nullable Death death) {
 
   static final long AT_ONCE = 0;
-  private static final int MAX_FAILURE_CHARACTERS = 2_000;
+  static final long FROM_DUE_TIME = 0;
+  static final long NEVER = Long.MAX_VALUE;
 
   static long nowMicros() {
     return Micros.of(Instant.now());
@@ -47,10 +51,29 @@ record Parcel(
     return Envelopes.envelope(WireFormat.forHandler(this), routingKey, body);
   }
 
-  /** The same message, to be tried again after the wait. */
+  Content content() {
+    return new Content(properties, body);
+  }
+
+  Parcel with(Content content) {
+    return new Parcel(
+        id,
+        content.properties(),
+        content.body(),
+        routingKey,
+        dueMicros,
+        ttl,
+        ttlStartMicros,
+        attempts,
+        lastFailure,
+        death);
+  }
+
+  /** The same message, to be tried again after the wait. Its TTL goes on counting. */
   Parcel after(long waitMicros, int spent, @Nullable String failure) {
     long due = nowMicros() + waitMicros;
-    return new Parcel(id, properties, body, routingKey, due, ttl, spent, cut(failure), death);
+    return new Parcel(
+        id, properties, body, routingKey, due, ttl, ttlStart(), spent, cut(failure), death);
   }
 
   /**
@@ -73,24 +96,36 @@ record Parcel(
               Map<String, Object> negated = new HashMap<>(headers);
               negated.put(name, heeded.getHeaders().get(name));
               BasicProperties marked = properties.builder().headers(negated).build();
+              long due = nowMicros() + Micros.of(delay);
               return new Parcel(
-                      id, marked, body, routingKey, dueMicros, ttl, attempts, lastFailure, null)
-                  .after(Micros.of(delay), attempts, lastFailure);
+                  id,
+                  marked,
+                  body,
+                  routingKey,
+                  due,
+                  ttl,
+                  FROM_DUE_TIME,
+                  attempts,
+                  lastFailure,
+                  null);
             });
   }
 
   Parcel dueAt(long micros) {
-    return new Parcel(id, properties, body, routingKey, micros, ttl, attempts, lastFailure, death);
+    return new Parcel(
+        id, properties, body, routingKey, micros, ttl, ttlStart(), attempts, lastFailure, death);
   }
 
   /** As a dead letter, which starts with fresh attempts in case its queue has a handler too. */
   Parcel dead(Destination origin, DeathReason reason, int spent, @Nullable String failure) {
     Death died = new Death(origin, reason.label(), spent);
-    return new Parcel(id, properties, body, routingKey, nowMicros(), ttl, 0, cut(failure), died);
+    return new Parcel(
+        id, properties, body, routingKey, nowMicros(), ttl, FROM_DUE_TIME, 0, cut(failure), died);
   }
 
   Parcel redriven() {
-    return new Parcel(id, properties, body, routingKey, nowMicros(), ttl, 0, null, null);
+    return new Parcel(
+        id, properties, body, routingKey, nowMicros(), ttl, FROM_DUE_TIME, 0, null, null);
   }
 
   /** Dead letters keep no TTL. */
@@ -98,12 +133,26 @@ record Parcel(
     if (ttl == null || death != null) {
       return null;
     }
-    return dueMicros == AT_ONCE ? ttl : ttl.minus(Micros.toDuration(nowMicros - dueMicros));
+    return dueMicros == AT_ONCE ? ttl : ttl.minus(Micros.toDuration(nowMicros - ttlStart()));
+  }
+
+  /** By its own TTL or its queue's, whichever is shorter; else {@link #NEVER}. */
+  long expiryMicros(@Nullable Duration queueTtl) {
+    return Math.min(expiryBy(death == null ? ttl : null), expiryBy(queueTtl));
+  }
+
+  private long expiryBy(@Nullable Duration limit) {
+    return limit == null ? NEVER : ttlStart() + Micros.of(limit);
+  }
+
+  private long ttlStart() {
+    if (ttlStartMicros != FROM_DUE_TIME) {
+      return ttlStartMicros;
+    }
+    return dueMicros == AT_ONCE ? Micros.of(id.sentAt()) : dueMicros;
   }
 
   private static @Nullable String cut(@Nullable String failure) {
-    return failure == null || failure.length() <= MAX_FAILURE_CHARACTERS
-        ? failure
-        : failure.substring(0, MAX_FAILURE_CHARACTERS);
+    return failure == null ? null : FailureText.cut(failure);
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.LongString;
-import io.warrenmq.InvalidValueException;
 import io.warrenmq.Limits;
 import io.warrenmq.MessageTooLargeException;
 import io.warrenmq.OutgoingMetadata;
@@ -12,7 +11,6 @@ import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Micros;
-import io.warrenmq.runtime.backend.Text;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -21,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the parcel for a send, or refuses the send. */
 final class Parcels {
-  /** With Warren's and RabbitMQ's own headers added, they must fit a frame of 128 KiB. */
-  private static final int MAX_HEADER_BYTES = 64 << 10;
-
   private final WireFormat format;
   private final int maxMessageBytes;
 
@@ -34,42 +29,32 @@ final class Parcels {
 
   Parcel of(Envelope envelope) {
     OutgoingMetadata metadata = envelope.metadata();
-    check(envelope);
+    checkSize(envelope);
     long now = Parcel.nowMicros();
     MessageId id = format.newId(now);
     Duration ttl = metadata.getTtl().orElse(null);
     long delay = delayMicros(metadata, now);
     BasicProperties properties = properties(envelope, id);
-    long headerBytes = size(properties.getHeaders());
-    if (headerBytes > MAX_HEADER_BYTES) {
-      throw new MessageTooLargeException(
-          "The headers have %d bytes; on RabbitMQ at most %d are allowed"
-              .formatted(headerBytes, MAX_HEADER_BYTES));
-    }
+    Restrictions.check(metadata, properties);
     long due = delay > 0 || ttl != null ? now + delay : Parcel.AT_ONCE;
     return new Parcel(
-        id, properties, envelope.body().clone(), envelope.routingKey(), due, ttl, 0, null, null);
+        id,
+        properties,
+        envelope.body().clone(),
+        envelope.routingKey(),
+        due,
+        ttl,
+        Parcel.FROM_DUE_TIME,
+        0,
+        null,
+        null);
   }
 
   static BasicProperties properties(Envelope envelope, MessageId id) {
     return Envelopes.properties(envelope).expiration(null).messageId(id.toString()).build();
   }
 
-  private void check(Envelope envelope) {
-    OutgoingMetadata metadata = envelope.metadata();
-    if (metadata.getKey().isPresent()) {
-      throw Faults.unsupported("A message key (withKey)", "Send without one");
-    }
-    if (metadata.getGroup().isPresent()) {
-      throw Faults.unsupported("A message group (withGroup)", "Send without one");
-    }
-    for (String header : metadata.getHeaders().keySet()) {
-      if (WireFormat.isReserved(header)) {
-        throw new InvalidValueException(
-            "The header %s has a meaning of its own on RabbitMQ; choose another name"
-                .formatted(Text.quote(header)));
-      }
-    }
+  private void checkSize(Envelope envelope) {
     if (envelope.body().length > maxMessageBytes) {
       throw new MessageTooLargeException(
           "The message has %d bytes; quarkus.warren.max-message-size allows %d"

@@ -4,6 +4,7 @@ import com.rabbitmq.client.Connection;
 import io.warrenmq.BrokerFullException;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,49 +39,81 @@ final class Parking extends Feed {
   /** When RabbitMQ removes the queues of an instance that died, which are long empty by then. */
   private static final Duration ABANDONED = Duration.ofDays(1);
 
-  private record Parked(long bytes, List<Tap.Receipt> copies) {}
+  /** What a parked send takes in the heap beside its content, which may be in a spool. */
+  private static final int BYTES_PER_SEND = 512;
+
+  private static final long MAX_SENDS = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_SEND;
+
+  private record Parked(long heapBytes, List<Tap.Receipt> copies) {}
 
   private final String queue = PREFIX + UUID.randomUUID();
   private final String orphans = queue + ".orphaned";
   private final Consumers consumers;
   private final Publisher publisher;
   private final Router router;
+  private final FatalError fatal;
   private final Duration grace;
   private final long maxBytes;
   private final Map<MessageId, Parked> parked = new HashMap<>();
   private final List<Publish> beforeOpen = new ArrayList<>();
-  private long bytes;
+  private long heapBytes;
+  private long beforeOpenBytes;
+  private boolean anyRolledBack;
   private boolean open;
 
-  Parking(RabbitSettings settings, Consumers consumers, Publisher publisher, Router router) {
+  /** The consumers on each of the two queues. Only the link's thread touches it. */
+  private int consumerCount;
+
+  Parking(
+      RabbitSettings settings,
+      Consumers consumers,
+      Publisher publisher,
+      Router router,
+      FatalError fatal) {
     super("queue of open transactions");
     this.consumers = consumers;
     this.publisher = publisher;
     this.router = router;
+    this.fatal = fatal;
     this.grace = settings.timeout().multipliedBy(TIMEOUTS_OF_GRACE);
     this.maxBytes = settings.maxUnconfirmedBytes();
   }
 
-  /** The queues are made at the first call, so an application without transactions has none. */
-  synchronized void park(Parcel parcel, Route route, Confirm confirm) {
+  /** Whether a transaction may keep this much more in the heap, or must use its spool. */
+  synchronized boolean hasHeapFor(long bytes) {
+    return heapBytes == 0 || heapBytes + bytes <= maxBytes;
+  }
+
+  /**
+   * The queues are made at the first call, so an application without transactions has none.
+   *
+   * @param inHeap whether the transaction keeps the content in the heap
+   */
+  synchronized void park(Parcel parcel, Route route, boolean inHeap, Confirm confirm) {
     Publish publish = new Publish(parcel, route, Publish.Kind.SEND, queue, confirm);
-    if (parked.size() >= Tap.MAX_PREFETCH || (bytes > 0 && bytes + publish.bytes > maxBytes)) {
+    if (parked.size() >= MAX_SENDS) {
       confirm.refused(
           new BrokerFullException(
-              ("Open transactions hold %d sends with %d bytes. On RabbitMQ they may hold %d, with"
-                      + " quarkus.warren.max-unconfirmed-bytes (%d); commit more often")
-                  .formatted(parked.size(), bytes, Tap.MAX_PREFETCH, maxBytes)));
+              "Open transactions hold %d sends, which is all that this heap allows. Commit more often, or raise -Xmx"
+                  .formatted(parked.size())));
       return;
     }
-    parked.put(parcel.id(), new Parked(publish.bytes, new ArrayList<>(1)));
-    bytes += publish.bytes;
+    if (beforeOpenBytes > 0 && beforeOpenBytes + publish.bytes > maxBytes) {
+      confirm.refused(Faults.unconfirmed(beforeOpenBytes, maxBytes));
+      return;
+    }
+    Parked entry = new Parked(inHeap ? publish.bytes : 0, new ArrayList<>(1));
+    parked.put(parcel.id(), entry);
+    heapBytes += entry.heapBytes();
     if (open) {
       publisher.submit(publish);
       return;
     }
     beforeOpen.add(publish);
+    beforeOpenBytes += publish.bytes;
     if (beforeOpen.size() == 1) {
-      var unused = consumers.open(this).whenComplete((done, failure) -> opened(failure));
+      var unused =
+          consumers.open(this).whenComplete((done, failure) -> fatal.guard(() -> opened(failure)));
     }
   }
 
@@ -88,6 +121,7 @@ final class Parking extends Feed {
     open = failure == null;
     List<Publish> publishes = List.copyOf(beforeOpen);
     beforeOpen.clear();
+    beforeOpenBytes = 0;
     for (Publish publish : publishes) {
       if (failure == null) {
         publisher.submit(publish);
@@ -101,9 +135,25 @@ final class Parking extends Feed {
   synchronized void drop(MessageId id) {
     Parked gone = parked.remove(id);
     if (gone != null) {
-      bytes -= gone.bytes();
+      heapBytes -= gone.heapBytes();
       gone.copies().forEach(Tap.Receipt::ack);
     }
+  }
+
+  synchronized void rollBack(List<MessageId> ids) {
+    anyRolledBack |= open && !ids.isEmpty();
+    ids.forEach(this::drop);
+  }
+
+  /** Whether a stop with no connection might leave a rolled-back send behind, to be delivered. */
+  synchronized boolean needsConnectionToStop() {
+    return anyRolledBack;
+  }
+
+  /** What is rolled back must still be dropped, or it would be delivered after the restart. */
+  @Override
+  boolean outlivesFatalError() {
+    return true;
   }
 
   @Override
@@ -115,8 +165,26 @@ final class Parking extends Feed {
   void open(Connection connection, Tap tap) throws IOException {
     declare(tap, orphans, grace, QueueArguments.deadLetteringTo(Ladder.RELAY, null));
     declare(tap, queue, UNHELD, QueueArguments.deadLetteringTo("", orphans));
-    tap.consume(orphans, Tap.MAX_PREFETCH, this::reclaim);
-    tap.consume(queue, Tap.MAX_PREFETCH, this::hold);
+    consumerCount = 0;
+    addConsumers(tap);
+  }
+
+  @Override
+  void work(Tap tap) throws IOException {
+    addConsumers(tap);
+    tap.admitBacklog(true);
+  }
+
+  /** A consumer holds only so many, and the next must be there well before it is full. */
+  private void addConsumers(Tap tap) throws IOException {
+    for (; consumerCount <= 2L * size() / Tap.MAX_PREFETCH; consumerCount++) {
+      tap.consume(orphans, Tap.MAX_PREFETCH, this::reclaim);
+      tap.consumeReceipts(queue, Tap.MAX_PREFETCH, this::hold);
+    }
+  }
+
+  private synchronized int size() {
+    return parked.size();
   }
 
   private static void declare(Tap tap, String name, Duration ttl, Map<String, Object> arguments)
@@ -148,11 +216,7 @@ final class Parking extends Feed {
   /** At a graceful stop. The queues stay if a transaction is still open, as after a crash. */
   @Override
   void finish(Connection connection) throws IOException {
-    boolean idle;
-    synchronized (this) {
-      idle = parked.isEmpty();
-    }
-    if (idle) {
+    if (size() == 0) {
       for (String name : List.of(queue, orphans)) {
         Catalog.onChannel(connection, channel -> channel.queueDelete(name));
       }

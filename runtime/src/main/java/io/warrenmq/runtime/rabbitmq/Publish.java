@@ -2,12 +2,11 @@ package io.warrenmq.runtime.rabbitmq;
 
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.Destination;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** One parcel on its way to a confirm. The {@link Outbox}'s lock guards the mutable fields. */
 final class Publish {
-  /** Counted for each message beside its body. */
-  private static final int OVERHEAD_BYTES = 256;
 
   /** Who sends, which decides what happens at a limit and when RabbitMQ is away. */
   enum Kind {
@@ -30,6 +29,9 @@ final class Publish {
   /** The queue in which it waits for the end of a transaction, if it does. */
   final @Nullable String parkIn;
 
+  /** Set while the sender is being told, and after. */
+  final AtomicBoolean told = new AtomicBoolean();
+
   long order;
   long waitingSinceNanos;
   String exchange = "";
@@ -46,8 +48,7 @@ final class Publish {
     this.kind = kind;
     this.parkIn = parkIn;
     this.confirm = confirm;
-    this.bytes =
-        OVERHEAD_BYTES + parcel.body().length + Parcels.size(parcel.properties().getHeaders());
+    this.bytes = parcel.content().bytes();
   }
 
   Destination destination() {

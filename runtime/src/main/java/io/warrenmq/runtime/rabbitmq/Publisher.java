@@ -15,13 +15,13 @@ import io.warrenmq.UnroutableException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
@@ -39,21 +39,21 @@ final class Publisher implements Link.Work {
   private final Outbox outbox;
   private final Link link;
   private final Duration timeout;
-
-  /** Those whose senders are being told, and may yet publish a follow-up. */
-  private final AtomicInteger answering = new AtomicInteger();
+  private final FatalError fatal;
 
   private volatile @Nullable Channel channel;
   private volatile @Nullable String blockedBy;
   private volatile boolean doubted;
   private volatile CompletableFuture<?> awaited = CompletableFuture.completedFuture(null);
   private long restoredNanos;
+  private boolean strictPriorities;
 
-  Publisher(RabbitSettings settings, Catalog catalog) {
+  Publisher(RabbitSettings settings, Catalog catalog, FatalError fatal) {
+    this.fatal = fatal;
     this.catalog = catalog;
     this.timeout = settings.timeout();
     this.outbox = new Outbox(settings.maxUnconfirmedBytes(), timeout);
-    this.link = new Link("publishing", settings, this);
+    this.link = new Link("publishing", settings, fatal, this);
   }
 
   Link link() {
@@ -66,11 +66,17 @@ final class Publisher implements Link.Work {
   }
 
   void submit(Publish publish) {
-    WarrenException refusal = outbox.offer(publish);
+    WarrenException refusal;
+    try {
+      refusal = fatal.isRecorded() ? Faults.stopped(fatal) : outbox.offer(publish);
+    } catch (Error e) {
+      fatal.record(e);
+      refusal = Faults.stopped(fatal);
+    }
     if (refusal == null) {
       link.wake();
     } else {
-      publish.confirm.refused(refusal);
+      tell(publish, refusal);
     }
   }
 
@@ -110,17 +116,26 @@ final class Publisher implements Link.Work {
   /** Waits until all that was accepted is confirmed or out of time. The timer must still run. */
   void close() {
     refuse(outbox.drain(), Faults.stopped());
-    // Asked twice, since an answer may publish a follow-up and end between the first two looks.
-    while ((!outbox.isEmpty() || answering.get() > 0 || !outbox.isEmpty())
+    while (!outbox.isEmpty()
+        && !fatal.isRecorded()
+        && !outbox.isDrainStuck(System.nanoTime())
         && !Thread.currentThread().isInterrupted()) {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2));
     }
-    refuse(outbox.close(), Faults.stopped());
+    refuse(outbox.close(), Faults.stopped(fatal));
     link.close(blockedBy == null ? timeout : Duration.ZERO);
+  }
+
+  /** Fails all that is unconfirmed, and waits for nothing. It may be repeated. */
+  void abort() {
+    link.abort();
+    refuse(outbox.close(), Faults.stopped(fatal));
   }
 
   @Override
   public void connected(Connection connection) throws IOException {
+    strictPriorities =
+        ServerVersion.of(connection).filter(ServerVersion::hasStrictPriorities).isPresent();
     connection.addBlockedListener(this::blocked, this::unblocked);
     openChannel(connection);
   }
@@ -229,7 +244,7 @@ final class Publisher implements Link.Work {
   }
 
   private void write(Channel current, Publish publish) throws IOException {
-    Departure to = Departure.of(publish, catalog);
+    Departure to = Departure.of(publish, catalog, strictPriorities);
     outbox.addressed(publish, to.exchange(), to.routingKey());
     byte[] body = publish.parcel.body();
     link.transport()
@@ -240,18 +255,13 @@ final class Publisher implements Link.Work {
   }
 
   private void answer(Channel from, long number, boolean andEarlier, Consumer<Publish> answer) {
-    answering.incrementAndGet();
-    try {
-      List<Publish> answered;
-      // A confirm from a connection that was given up must not end its successor's publishes.
-      synchronized (outbox) {
-        answered = from.equals(channel) ? outbox.answered(number, andEarlier) : List.of();
-      }
-      answered.forEach(answer);
-    } finally {
-      answering.decrementAndGet();
-      link.wake();
+    List<Publish> answered;
+    // A confirm from a connection that was given up must not end its successor's publishes.
+    synchronized (outbox) {
+      answered = from.equals(channel) ? outbox.answered(number, andEarlier) : List.of();
     }
+    answered.forEach(answer);
+    link.wake();
   }
 
   private void acked(Publish publish) {
@@ -260,14 +270,15 @@ final class Publisher implements Link.Work {
       if (publish.isSend() && to.isQueue()) {
         catalog.totals(to.name()).countSent();
       }
-      publish.confirm.stored(publish.parcel.id());
+      tell(publish, null);
     } else if (to.isQueue() && publish.kind != Publish.Kind.MOVE && !publish.redeclared) {
       // Someone deleted the queue, and a send makes a queue that does not exist.
       catalog.forget(to.name());
       publish.redeclared = true;
       stallOrRefuse(publish, Faults.stopped());
     } else {
-      publish.confirm.refused(
+      tell(
+          publish,
           new UnroutableException(
               "RabbitMQ found no queue for a message to the %s with the routing key %s"
                   .formatted(to, Text.quote(publish.routingKey))));
@@ -282,23 +293,44 @@ final class Publisher implements Link.Work {
                 .formatted(to));
     if (!publish.isSend() && outbox.isDraining()) {
       // RabbitMQ keeps the original, and trying on could hold up the stop for ever.
-      publish.confirm.refused(Faults.stopped());
+      tell(publish, Faults.stopped());
     } else if (to.isQueue()
         && (publish.kind == Publish.Kind.PATIENT_SEND || publish.kind == Publish.Kind.BURIAL)) {
       // Trying an exchange again would give its other queues a copy each time.
       stallOrRefuse(publish, full);
     } else {
-      publish.confirm.refused(full);
+      tell(publish, full);
     }
   }
 
   private void stallOrRefuse(Publish publish, WarrenException reason) {
     if (!outbox.stall(publish)) {
-      publish.confirm.refused(reason);
+      tell(publish, reason);
     }
   }
 
-  private static void refuse(List<Publish> publishes, WarrenException reason) {
-    publishes.forEach(publish -> publish.confirm.refused(reason));
+  private void refuse(List<Publish> publishes, WarrenException reason) {
+    publishes.forEach(publish -> tell(publish, reason));
+  }
+
+  /** Tells the sender the end once, and again only if an error has cut the telling short. */
+  private void tell(Publish publish, @Nullable WarrenException refusal) {
+    if (publish.told.getAndSet(true)) {
+      return;
+    }
+    try {
+      if (refusal == null) {
+        publish.confirm.stored(publish.parcel.id());
+      } else {
+        publish.confirm.refused(refusal);
+      }
+    } catch (RuntimeException e) {
+      LOG.error("The callback of a send failed", e);
+    } catch (Error e) {
+      publish.told.set(false);
+      fatal.record(e);
+      return;
+    }
+    outbox.told(publish);
   }
 }

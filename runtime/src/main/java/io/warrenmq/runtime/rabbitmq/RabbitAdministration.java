@@ -33,21 +33,15 @@ final class RabbitAdministration implements Administration {
 
   RabbitAdministration(
       Link link,
-      WireFormat format,
+      Taps taps,
       Catalog catalog,
       Router router,
       Function<String, CompletableFuture<Void>> deleteTemporary) {
     this.link = link;
     this.catalog = catalog;
     this.router = router;
-    this.deadLetters = new DeadLetters(link, format, catalog);
+    this.deadLetters = new DeadLetters(link, taps, catalog);
     this.deleteTemporary = deleteTemporary;
-  }
-
-  static <T> CompletableFuture<T> noKeys(String call) {
-    return refuse(
-        "A message key, and with it " + call + ",",
-        "Let the handler check whether its work is still wanted");
   }
 
   private static <T> CompletableFuture<T> refuse(String what, String advice) {
@@ -187,13 +181,13 @@ final class RabbitAdministration implements Administration {
 
   @Override
   public CompletableFuture<KeyOutcome> cancel(Destination destination, String key) {
-    return noKeys("cancel");
+    return Restrictions.noKeys("cancel");
   }
 
   @Override
   public CompletableFuture<KeyOutcome> reschedule(
       Destination destination, String key, Instant dueAt) {
-    return noKeys("reschedule");
+    return Restrictions.noKeys("reschedule");
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.DeadLetterLog;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Monitor;
@@ -13,14 +14,13 @@ import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.support.FatalError;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
@@ -29,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 /** The back end on a RabbitMQ cluster. It assembles the parts of this package. */
 public final class RabbitBackend implements Backend {
   private static final Logger LOG = Logger.getLogger(RabbitBackend.class);
-  private static final long TICK_MILLIS = 100;
 
   private final Duration timeout;
   private final Catalog catalog;
@@ -43,43 +42,46 @@ public final class RabbitBackend implements Backend {
   private final Administration administration;
   private final Suspects.Dock dock = new Suspects.Dock();
   private final Map<String, Inbox> inboxes = new ConcurrentHashMap<>();
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          task -> Link.daemon("warren-rabbitmq-timer", task));
+  private final HandlerBindings handlerBindings;
+  private final FatalError fatal = new FatalError();
+  private final DeadLetterLog deadLetterLog = new DeadLetterLog(LOG);
+  private final Ticker timer = new Ticker(this::tick, fatal);
+  private long logPeriodStartNanos = System.nanoTime();
+
   private volatile Runnable afterDeclaring = () -> {};
   private volatile boolean stopping;
 
   private RabbitBackend(RabbitSettings settings) {
     WireFormat format = new WireFormat();
+    Taps taps = new Taps(format, fatal);
     timeout = settings.timeout();
     catalog = new Catalog(settings.policies());
     parcels = new Parcels(format, settings.maxMessageBytes());
-    publisher = new Publisher(settings, catalog);
-    router = new Router(publisher, catalog);
-    consumers = new Consumers(settings, format);
+    publisher = new Publisher(settings, catalog, fatal);
+    router = new Router(publisher, catalog, deadLetterLog);
+    consumers = new Consumers(settings, taps, fatal);
     relay = new Relay(router);
-    parking = new Parking(settings, consumers, publisher, router);
-    administrationLink = new Link("administration", settings, new Link.Work() {});
+    parking = new Parking(settings, consumers, publisher, router, fatal);
+    handlerBindings = new HandlerBindings(settings, publisher, parcels, router);
+    administrationLink = new Link("administration", settings, fatal, handlerBindings);
     administration =
-        new RabbitAdministration(
-            administrationLink, format, catalog, router, this::deleteTemporary);
+        new RabbitAdministration(administrationLink, taps, catalog, router, this::deleteTemporary);
   }
 
   /**
    * Connects and declares the ladder, and blocks until that is done.
    *
-   * @throws WarrenException if RabbitMQ refuses the login, or does not answer within the timeout
+   * @throws WarrenException if RabbitMQ is too old, refuses the login, or does not answer within
+   *     the timeout
    */
   public static RabbitBackend open(RabbitSettings settings) {
     RabbitBackend backend = new RabbitBackend(settings);
     try {
-      var unused =
-          backend.timer.scheduleWithFixedDelay(
-              backend::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
+      backend.timer.start();
       backend.links().forEach(link -> Faults.join(link.start()));
       backend.consumers.add(backend.relay);
       return backend;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       backend.close();
       throw e;
     }
@@ -90,14 +92,25 @@ public final class RabbitBackend implements Backend {
   }
 
   private void tick() {
-    try {
-      long now = System.nanoTime();
-      publisher.tick(now);
-      links().forEach(link -> link.expireCalls(now));
-      inboxes.values().forEach(inbox -> inbox.tick(now));
-    } catch (RuntimeException e) {
-      LOG.error("A callback failed on Warren's timer", e); // A throw would end the timer.
+    if (fatal.isRecorded()) {
+      failCallers();
     }
+    long now = System.nanoTime();
+    publisher.tick(now);
+    links().forEach(link -> link.expireCalls(now));
+    if (TimeUnit.NANOSECONDS.toMicros(now - logPeriodStartNanos) > DeadLetterLog.PERIOD_MICROS) {
+      logPeriodStartNanos = now;
+      deadLetterLog.endPeriod();
+    }
+    inboxes.values().forEach(inbox -> inbox.tick(now));
+  }
+
+  /** Repeated at each tick, since it may itself run out of heap. */
+  private void failCallers() {
+    publisher.abort();
+    links().forEach(Link::failCalls);
+    administrationLink.abort();
+    consumers.link().wake();
   }
 
   /** Why this instance cannot send or receive just now; empty if it can. It does not block. */
@@ -113,6 +126,7 @@ public final class RabbitBackend implements Backend {
         .call(
             connection -> {
               catalog.declare(connection, topology);
+              handlerBindings.declared(topology);
               return List.<Binding>of();
             })
         .thenApplyAsync(
@@ -150,7 +164,7 @@ public final class RabbitBackend implements Backend {
   }
 
   private Inbox newInbox(String queue, @Nullable TemporaryQueue temporary) {
-    Inbox inbox = new Inbox(queue, temporary, catalog, router, consumers.link(), dock);
+    Inbox inbox = new Inbox(queue, temporary, catalog, router, consumers.link(), dock, fatal);
     if (stopping) {
       inbox.stop();
     }
@@ -169,8 +183,8 @@ public final class RabbitBackend implements Backend {
       Parcel parcel;
       try {
         parcel = parcels.of(envelope);
-      } catch (WarrenException e) {
-        confirm.refused(e);
+      } catch (RuntimeException | OutOfMemoryError e) {
+        confirm.refused(Faults.asWarren(e));
         return;
       }
       publisher.submit(new Publish(parcel, router.routeTo(destination), kind, null, confirm));
@@ -212,7 +226,7 @@ public final class RabbitBackend implements Backend {
 
   @Override
   public Transaction begin() {
-    return new RabbitTransaction(parcels, parking, router, timeout);
+    return new RabbitTransaction(parcels, parking, router, timeout, fatal);
   }
 
   @Override
@@ -222,7 +236,7 @@ public final class RabbitBackend implements Backend {
 
   @Override
   public Monitor monitor() {
-    return new RabbitMonitor(this, catalog, inboxes.values());
+    return new RabbitMonitor(this, fatal, catalog, inboxes.values());
   }
 
   @Override
@@ -234,6 +248,7 @@ public final class RabbitBackend implements Backend {
   public CompletableFuture<Void> stopDeliveries() {
     stopping = true;
     relay.stop();
+    handlerBindings.stop();
     inboxes.values().forEach(Inbox::stop);
     return CompletableFuture.completedFuture(null);
   }
@@ -241,11 +256,25 @@ public final class RabbitBackend implements Backend {
   /** Publishing ends first, because an ack may be waiting for a copy's confirm. */
   @Override
   public void close() {
+    // Each step is bounded in time, and runs even if an earlier one has thrown.
+    fatal.guard(this::releaseDeliveries);
+    fatal.guard(publisher::close);
+    fatal.guard(this::closeConsumers);
+    fatal.guard(() -> administrationLink.close(timeout));
+    timer.stop();
+    links().forEach(Link::abort);
+    deadLetterLog.endPeriod();
+  }
+
+  private void releaseDeliveries() {
     var unused = stopDeliveries();
     inboxes.values().forEach(Inbox::close);
-    publisher.close();
+  }
+
+  private void closeConsumers() {
+    if (parking.needsConnectionToStop()) {
+      consumers.link().awaitConnection();
+    }
     consumers.link().close(timeout);
-    administrationLink.close(timeout);
-    timer.shutdownNow();
   }
 }

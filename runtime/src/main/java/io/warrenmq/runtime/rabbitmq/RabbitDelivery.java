@@ -50,7 +50,10 @@ final class RabbitDelivery implements Delivery {
   @Override
   public boolean claim(Runnable lapse) {
     synchronized (inbox) {
-      if (inbox.isStopped() || !arrival.receipt().isValid() || !inbox.holds(this)) {
+      if (inbox.isStopped()
+          || !arrival.receipt().isValid()
+          || !inbox.holds(this)
+          || inbox.hasExpired(this)) {
         inbox.end(this, Outcome.RELEASE);
         return false;
       }

@@ -2,6 +2,7 @@ package io.warrenmq.runtime.rabbitmq;
 
 import io.warrenmq.QueueStats;
 import io.warrenmq.runtime.backend.Monitor;
+import io.warrenmq.runtime.support.FatalError;
 import java.util.Collection;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -10,11 +11,14 @@ import java.util.stream.Collectors;
 /** RabbitMQ's counts of the queues that this instance uses, beside what this instance has done. */
 final class RabbitMonitor implements Monitor {
   private final RabbitBackend backend;
+  private final FatalError fatal;
   private final Catalog catalog;
   private final Collection<Inbox> inboxes;
 
-  RabbitMonitor(RabbitBackend backend, Catalog catalog, Collection<Inbox> inboxes) {
+  RabbitMonitor(
+      RabbitBackend backend, FatalError fatal, Catalog catalog, Collection<Inbox> inboxes) {
     this.backend = backend;
+    this.fatal = fatal;
     this.catalog = catalog;
     this.inboxes = inboxes;
   }
@@ -23,7 +27,7 @@ final class RabbitMonitor implements Monitor {
   public Condition condition() {
     Set<String> stuck =
         inboxes.stream().filter(Inbox::isStuck).map(Inbox::queue).collect(Collectors.toSet());
-    return new Condition(null, backend.unreadyReason().orElse(null), false, 0, stuck);
+    return new Condition(fatal.reason(), backend.unreadyReason().orElse(null), false, 0, stuck);
   }
 
   @Override

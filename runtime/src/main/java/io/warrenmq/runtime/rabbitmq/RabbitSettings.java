@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tls for the endpoints that use TLS; the JDK's defaults if null
  * @param timeout how long the start, a send or another call waits for a RabbitMQ that is silent
- * @param clientName how RabbitMQ lists the connections
+ * @param clientName the name of the application, which all its instances share
  * @param policies the policy of each queue, by name. Any thread may call it.
  */
 public record RabbitSettings(

@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.rabbitmq;
 
+import com.rabbitmq.client.AMQP.BasicProperties;
+import io.warrenmq.BrokerFullException;
 import io.warrenmq.KeyOutcome;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
@@ -7,47 +9,72 @@ import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Transaction;
+import io.warrenmq.runtime.support.FatalError;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** The sends of one transaction. They wait in the {@link Parking} for its outcome. */
+/**
+ * The sends of one transaction. They wait in the {@link Parking} for its outcome. The commit sends
+ * them on from copies, which are in the heap as far as it has room and else in a {@link Spool}.
+ */
 final class RabbitTransaction implements Transaction {
-  private record Send(Parcel parcel, Route route) {}
+  /** How much of the spool a commit has in the heap at a time. */
+  private static final long BATCH_BYTES = 4 << 20;
+
+  private static final Content SPOOLED = new Content(new BasicProperties(), new byte[0]);
+
+  /** With an entry, the parcel lacks its content. */
+  private record Send(Parcel parcel, Route route, Spool.@Nullable Entry entry) {}
 
   private final Parcels parcels;
   private final Parking parking;
   private final Router router;
   private final Duration timeout;
+  private final FatalError fatal;
   private final Map<MessageId, Send> sends = new LinkedHashMap<>();
+  private final Spool spool = new Spool();
   private boolean ended;
+  private volatile boolean rolledBack;
 
-  RabbitTransaction(Parcels parcels, Parking parking, Router router, Duration timeout) {
+  RabbitTransaction(
+      Parcels parcels, Parking parking, Router router, Duration timeout, FatalError fatal) {
     this.parcels = parcels;
     this.parking = parking;
     this.router = router;
     this.timeout = timeout;
+    this.fatal = fatal;
   }
 
   @Override
   public void send(Destination destination, Envelope envelope, Confirm confirm) {
-    Send send;
+    Parcel parcel;
+    Route route;
+    boolean inHeap;
     try {
       Catalog.checkName(destination);
-      send = new Send(parcels.of(envelope), router.routeTo(destination));
-      add(send);
-    } catch (WarrenException e) {
-      confirm.refused(e);
+      parcel = parcels.of(envelope);
+      route = router.routeTo(destination);
+      inHeap = parking.hasHeapFor(parcel.content().bytes());
+      add(parcel, route, inHeap);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      confirm.refused(Faults.asWarren(e));
       return;
     }
-    MessageId id = send.parcel().id();
+    MessageId id = parcel.id();
     parking.park(
-        send.parcel(),
-        send.route(),
+        parcel,
+        route,
+        inHeap,
         new Confirm() {
           @Override
           public void stored(MessageId stored) {
@@ -61,54 +88,124 @@ final class RabbitTransaction implements Transaction {
             confirm.refused(reason);
           }
         });
+    // A transaction's timeout rolls it back on another thread, perhaps before the send was parked.
+    if (rolledBack) {
+      parking.drop(id);
+    }
   }
 
-  private synchronized void add(Send send) {
+  private synchronized void add(Parcel parcel, Route route, boolean inHeap) {
     if (ended) {
       throw new WarrenException("The transaction has ended");
     }
-    sends.put(send.parcel().id(), send);
+    try {
+      sends.put(
+          parcel.id(),
+          inHeap
+              ? new Send(parcel, route, null)
+              : new Send(parcel.with(SPOOLED), route, spool.write(parcel.content())));
+    } catch (IOException e) {
+      throw new BrokerFullException(
+          "Open transactions hold more than quarkus.warren.max-unconfirmed-bytes, and "
+              + Spool.describe(e));
+    }
   }
 
   private synchronized void remove(MessageId id) {
     sends.remove(id);
   }
 
-  private synchronized List<Send> end() {
+  /** Null if it had ended before, when a commit may still be reading the spool. */
+  private synchronized @Nullable Deque<Send> end() {
+    if (ended) {
+      return null;
+    }
     ended = true;
-    List<Send> open = List.copyOf(sends.values());
+    Deque<Send> open = new ArrayDeque<>(sends.values());
     sends.clear();
     return open;
   }
 
   @Override
   public CompletableFuture<KeyOutcome> cancel(Destination destination, String key) {
-    return RabbitAdministration.noKeys("cancel");
+    return Restrictions.noKeys("cancel");
   }
 
   @Override
   public CompletableFuture<KeyOutcome> reschedule(
       Destination destination, String key, Instant dueAt) {
-    return RabbitAdministration.noKeys("reschedule");
+    return Restrictions.noKeys("reschedule");
   }
 
   /** The sends are stored already, so a RabbitMQ that is away delays them and fails nothing. */
   @Override
   public CompletableFuture<Void> commit() {
-    return CompletableFuture.allOf(
-            end().stream().map(this::release).toArray(CompletableFuture[]::new))
-        .completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS);
+    Deque<Send> open = end();
+    if (open == null) {
+      return CompletableFuture.completedFuture(null);
+    }
+    CompletableFuture<Void> released =
+        CompletableFuture.completedFuture(open).thenCompose(this::releaseAll);
+    var unused =
+        released.whenComplete(
+            (done, failure) -> {
+              spool.clear();
+              // An error would leave committed sends parked for as long as this runs.
+              if (failure != null && failure.getCause() instanceof Error error) {
+                fatal.record(error);
+              }
+            });
+    return released.copy().completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  private CompletableFuture<Void> release(Send send) {
-    return router
-        .forward(send.parcel(), send.route())
-        .thenRun(() -> parking.drop(send.parcel().id()));
+  /** A send that fails here stays parked, and is delivered once this instance has stopped. */
+  private CompletableFuture<Void> releaseAll(Deque<Send> open) {
+    CompletableFuture<Void> all = CompletableFuture.completedFuture(null);
+    while (!open.isEmpty()) {
+      CompletableFuture<Void> batch = releaseBatch(open);
+      all = CompletableFuture.allOf(all, batch);
+      if (!batch.isDone() && !open.isEmpty()) {
+        return CompletableFuture.allOf(
+            all, batch.exceptionally(failure -> null).thenCompose(done -> releaseAll(open)));
+      }
+    }
+    return all;
+  }
+
+  private CompletableFuture<Void> releaseBatch(Deque<Send> open) {
+    List<CompletableFuture<Void>> batch = new ArrayList<>();
+    long loadedBytes = 0;
+    while (loadedBytes < BATCH_BYTES && !open.isEmpty()) {
+      Send send = open.remove();
+      try {
+        Parcel parcel = send.parcel();
+        if (send.entry() != null) {
+          parcel = parcel.with(spool.take(send.entry()));
+          loadedBytes += parcel.content().bytes();
+        }
+        batch.add(release(parcel, send.route()));
+      } catch (IOException e) {
+        batch.add(
+            CompletableFuture.failedFuture(
+                new WarrenException("A send could not be read back from its temporary file", e)));
+      }
+    }
+    return CompletableFuture.allOf(batch.toArray(CompletableFuture[]::new));
+  }
+
+  private CompletableFuture<Void> release(Parcel parcel, Route route) {
+    MessageId id = parcel.id();
+    return router.forward(parcel, route).thenRun(() -> parking.drop(id));
   }
 
   @Override
   public CompletableFuture<Void> rollback() {
-    end().forEach(send -> parking.drop(send.parcel().id()));
+    Deque<Send> open = end();
+    if (open != null) {
+      rolledBack = true;
+      parking.rollBack(open.stream().map(send -> send.parcel().id()).toList());
+      spool.clear();
+    }
     return CompletableFuture.completedFuture(null);
   }
 }

@@ -39,8 +39,15 @@ final class Relay extends Feed {
     opened.consume(Ladder.RELAY, PREFETCH, this::arrive);
   }
 
+  @Override
+  void work(Tap tap) throws IOException {
+    tap.admitBacklog(!stopped);
+  }
+
   private void arrive(Tap.Arrival arrival) {
-    if (!stopped) {
+    if (WireFormat.isUnreadable(arrival.properties())) {
+      router.rejectUnreadable(arrival, Ladder.RELAY, Destination.queue(Ladder.UNMOVABLE));
+    } else if (!stopped) {
       arrival.receipt().ackAfter(route(arrival));
     }
   }

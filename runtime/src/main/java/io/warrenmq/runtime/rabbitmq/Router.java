@@ -7,27 +7,27 @@ import io.warrenmq.UnknownExchangeException;
 import io.warrenmq.UnroutableException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.DeadLetterLog;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.ExchangeType;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.backend.QueuePolicy;
-import io.warrenmq.runtime.backend.Text;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Moves messages that RabbitMQ already has. Each future completes with the copy's confirm. */
 final class Router {
-  private static final Logger LOG = Logger.getLogger(Router.class);
+
   private static final long FULL_QUEUE_WAIT_MICROS = Micros.SECOND;
 
   private final Publisher publisher;
   private final Catalog catalog;
+  private final DeadLetterLog log;
 
-  Router(Publisher publisher, Catalog catalog) {
+  Router(Publisher publisher, Catalog catalog, DeadLetterLog log) {
+    this.log = log;
     this.publisher = publisher;
     this.catalog = catalog;
   }
@@ -122,15 +122,24 @@ final class Router {
         .thenRun(() -> report(dead, Destination.queue(queue)));
   }
 
-  private static void report(Parcel dead, Destination place) {
+  /** Warren has only a stand-in for such a message, so RabbitMQ must dead-letter it. */
+  void rejectUnreadable(Tap.Arrival arrival, String queue, Destination place) {
+    String failure =
+        "Its headers cannot be parsed, or its body is over both max-message-size and a quarter of the heap";
+    report(
+        arrival.parcel().dead(Destination.queue(queue), DeathReason.UNREADABLE, 0, failure), place);
+    arrival.receipt().reject();
+  }
+
+  private void report(Parcel dead, Destination place) {
     Death death = requireNonNull(dead.death());
-    LOG.warnf(
-        "The message %s of the %s is now a dead letter in the %s (%s): %s",
+    log.died(
         dead.id(),
         death.origin(),
-        place,
+        place.toString(),
         death.reason(),
-        Text.oneLine(Objects.toString(dead.lastFailure(), "").lines().findFirst().orElse("")));
+        death.attempts(),
+        dead.lastFailure());
   }
 
   private static boolean isGone(WarrenException reason) {

@@ -33,6 +33,7 @@ public record StoredMessage(
         envelope.routingKey(),
         Micros.of(dueAt),
         envelope.metadata().getTtl().orElse(null),
+        Parcel.FROM_DUE_TIME,
         attempts,
         lastFailure,
         death);

@@ -2,12 +2,14 @@ package io.warrenmq.runtime.rabbitmq;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.DeliverCallback;
 import com.rabbitmq.client.Envelope;
 import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.client.ShutdownSignalException;
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.MessageTooLargeException;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -36,22 +38,33 @@ final class Tap {
   private static final Executor AFTER_A_PAUSE =
       CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run);
 
+  private static final long WARNING_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
+
   private final Channel channel;
   private final Link link;
   private final WireFormat format;
+  private final FatalError fatal;
+  private final Backlog backlog;
   private final Set<String> consumers = new HashSet<>();
   private final Set<Receipt> unsettled = new LinkedHashSet<>();
   private List<Receipt> settled = new ArrayList<>();
   private final AtomicInteger moving = new AtomicInteger();
   private volatile boolean cancelled;
+  private volatile long nextWarningNanos = System.nanoTime();
 
   /**
    * A message that is not yet settled.
    *
+   * @param delivery how it came
    * @param properties as they came
    * @param returns how often RabbitMQ has had to take it back
    */
-  record Arrival(Parcel parcel, BasicProperties properties, long returns, Receipt receipt) {}
+  record Arrival(
+      Parcel parcel,
+      Envelope delivery,
+      BasicProperties properties,
+      long returns,
+      Receipt receipt) {}
 
   private enum Verdict {
     ACK,
@@ -64,6 +77,7 @@ final class Tap {
     private final long tag;
     private Verdict verdict = Verdict.ACK;
     private volatile boolean sent;
+    private volatile Runnable releaseRoom = () -> {};
 
     private Receipt(long tag) {
       this.tag = tag;
@@ -93,27 +107,41 @@ final class Tap {
       var unused =
           copy.whenComplete(
               (confirmed, failure) -> {
-                if (failure == null) {
-                  ack();
-                } else {
-                  keep(Faults.asWarren(failure));
+                try {
+                  moved(failure);
+                } catch (Throwable e) {
+                  fatal.record(e);
                 }
-                moving.decrementAndGet();
-                link.wake();
               });
     }
 
+    private void moved(@Nullable Throwable failure) {
+      if (failure == null) {
+        ack();
+      } else {
+        keep(Faults.asWarren(failure));
+      }
+      moving.decrementAndGet();
+      link.wake();
+    }
+
     private void keep(WarrenException reason) {
-      LOG.warnf("A message could not be moved, and stays on RabbitMQ: %s", reason.getMessage());
+      long now = System.nanoTime();
+      if (now - nextWarningNanos >= 0) {
+        nextWarningNanos = now + WARNING_INTERVAL_NANOS;
+        LOG.warnf("Messages could not be moved, and stay on RabbitMQ: %s", reason.getMessage());
+      }
       if (reason instanceof InvalidValueException || reason instanceof MessageTooLargeException) {
         reject(); // Such a copy would fail each time.
       } else {
-        AFTER_A_PAUSE.execute(() -> settle(this, Verdict.REQUEUE));
+        AFTER_A_PAUSE.execute(() -> fatal.guard(() -> settle(this, Verdict.REQUEUE)));
       }
     }
   }
 
-  Tap(Channel channel, Link link, WireFormat format) {
+  Tap(Channel channel, Link link, WireFormat format, PrefetchBudget budget, FatalError fatal) {
+    this.fatal = fatal;
+    this.backlog = new Backlog(budget);
     this.channel = channel;
     this.link = link;
     this.format = format;
@@ -132,22 +160,63 @@ final class Tap {
     return moving.get() > 0;
   }
 
-  /** The receiver runs on the thread that reads the socket. */
+  /**
+   * The receiver gets messages as the heap has room for them, on the thread that reads the socket
+   * or in {@link #admitBacklog}.
+   */
   String consume(String queue, int prefetch, Consumer<Arrival> receiver) throws IOException {
+    return subscribe(
+        queue,
+        prefetch,
+        (consumer, message) -> {
+          Envelope delivery = message.getEnvelope();
+          Receipt receipt = newReceipt(delivery);
+          Backlog.Receiver admitted =
+              (content, release) -> {
+                receipt.releaseRoom = release;
+                receiver.accept(arrival(delivery, content.properties(), content.body(), receipt));
+              };
+          if (!backlog.offer(new Content(message.getProperties(), message.getBody()), admitted)) {
+            link.wake();
+          }
+        });
+  }
+
+  /** For a receiver that keeps nothing of a message but its receipt, and so needs no room. */
+  void consumeReceipts(String queue, int prefetch, Consumer<Arrival> receiver) throws IOException {
+    subscribe(
+        queue,
+        prefetch,
+        (consumer, message) ->
+            receiver.accept(
+                arrive(message.getEnvelope(), message.getProperties(), message.getBody())));
+  }
+
+  private String subscribe(String queue, int prefetch, DeliverCallback callback)
+      throws IOException {
     channel.basicQos(Math.min(MAX_PREFETCH, prefetch));
     String tag =
         channel.basicConsume(
             queue,
             false,
-            (consumer, message) ->
-                receiver.accept(
-                    arrive(message.getEnvelope(), message.getProperties(), message.getBody())),
+            callback,
             consumer -> {
               cancelled = true;
               link.wake();
             });
     consumers.add(tag);
     return tag;
+  }
+
+  boolean hasBacklog() {
+    return !backlog.isEmpty();
+  }
+
+  /** See {@link Backlog#admit}. The caller must hold no lock that a receiver takes. */
+  void admitBacklog(boolean idle) throws IOException {
+    if (backlog.admit(idle)) {
+      link.wake(); // Another queue may now be first in line.
+    }
   }
 
   void cancel(String consumer) throws IOException {
@@ -164,12 +233,20 @@ final class Tap {
   }
 
   private Arrival arrive(Envelope delivery, BasicProperties properties, byte[] body) {
+    return arrival(delivery, properties, body, newReceipt(delivery));
+  }
+
+  private synchronized Receipt newReceipt(Envelope delivery) {
     Receipt receipt = new Receipt(delivery.getDeliveryTag());
-    synchronized (this) {
-      unsettled.add(receipt);
-    }
+    unsettled.add(receipt);
+    return receipt;
+  }
+
+  private Arrival arrival(
+      Envelope delivery, BasicProperties properties, byte[] body, Receipt receipt) {
     return new Arrival(
         format.read(delivery, properties, body),
+        delivery,
         properties,
         WireFormat.returns(delivery, properties),
         receipt);
@@ -183,6 +260,7 @@ final class Tap {
       receipt.verdict = verdict;
       settled.add(receipt);
     }
+    receipt.releaseRoom.run();
     link.wake();
   }
 
@@ -218,6 +296,11 @@ final class Tap {
     }
   }
 
+  /** For a tap whose connection is gone. */
+  void discard() {
+    backlog.close();
+  }
+
   /** Gives back what is unsettled. Only a cancel makes RabbitMQ pass on acks that it holds back. */
   void close() {
     try {
@@ -230,6 +313,8 @@ final class Tap {
       channel.abort();
     } catch (IOException | ShutdownSignalException e) {
       LOG.debug("A channel had closed already", e);
+    } finally {
+      backlog.close();
     }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.WriteListener;
@@ -13,12 +14,16 @@ import com.rabbitmq.client.impl.FrameHandler;
 import com.rabbitmq.client.impl.FrameHandlerFactory;
 import com.rabbitmq.client.impl.SocketFrameHandler;
 import com.rabbitmq.client.impl.SocketFrameHandlerFactory;
+import io.warrenmq.runtime.support.FatalError;
+import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -28,8 +33,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The socket under one connection. This is the only class that touches the client's {@code impl}
- * package, for three things that its API lacks: writing many commands with one system call, closing
- * a socket whose peer has stopped reading, and outliving properties that the client cannot parse.
+ * package, for what its API lacks: writing many commands with one system call, closing a socket
+ * whose peer has stopped reading, passing over a message that the client cannot parse or hold, and
+ * encoding properties.
  */
 final class Transport extends ConnectionFactory {
   private static final Logger LOG = Logger.getLogger(Transport.class);
@@ -42,6 +48,8 @@ final class Transport extends ConnectionFactory {
 
   private static final int CONNECT_MILLIS = 3_000;
 
+  private final FatalError fatal;
+  private volatile long maxBodyBytes;
   private volatile @Nullable Socket socket;
   private volatile @Nullable Frames frames;
   private @Nullable Thread batching;
@@ -50,9 +58,25 @@ final class Transport extends ConnectionFactory {
     void run() throws IOException;
   }
 
+  Transport(FatalError fatal) {
+    this.fatal = fatal;
+  }
+
+  static byte[] encode(BasicProperties properties) throws IOException {
+    return properties.toFrame(0, 0).getPayload();
+  }
+
+  /** Reads the payload of a content header, which starts with the id of its class. */
+  static BasicProperties decode(byte[] header) throws IOException {
+    return new BasicProperties(
+        new DataInputStream(new ByteArrayInputStream(header, Short.BYTES, header.length)));
+  }
+
   Connection connect(Endpoint endpoint, RabbitSettings settings, String name)
       throws IOException, TimeoutException, GeneralSecurityException {
     int timeoutMillis = Math.toIntExact(settings.timeout().toMillis());
+    // The client holds a body twice while it joins the frames.
+    maxBodyBytes = Math.max(settings.maxMessageBytes(), Runtime.getRuntime().maxMemory() / 4);
     setHost(endpoint.host());
     setPort(endpoint.port());
     setUsername(endpoint.user());
@@ -64,8 +88,8 @@ final class Transport extends ConnectionFactory {
     setRequestedHeartbeat((int) Math.max(1, settings.timeout().toSeconds()));
     setMaxInboundMessageBodySize(MAX_BODY_BYTES);
     setAutomaticRecoveryEnabled(false);
-    setThreadFactory(task -> Link.daemon(Thread.currentThread().getName() + "-io", task));
-    setExceptionHandler(new QuietOnLoss());
+    setThreadFactory(this::newClientThread);
+    setExceptionHandler(new ClientFailures());
     if (endpoint.tls()) {
       RabbitSettings.Tls tls = settings.tls();
       useSslProtocol(
@@ -73,6 +97,16 @@ final class Transport extends ConnectionFactory {
           tls == null || tls.verifyHostName());
     }
     return newConnection(new SameThread(), name);
+  }
+
+  private Thread newClientThread(Runnable task) {
+    Thread thread = Link.daemon(Thread.currentThread().getName() + "-io", task);
+    thread.setUncaughtExceptionHandler(
+        (dead, error) -> {
+          fatal.record(error);
+          abort();
+        });
+    return thread;
   }
 
   /**
@@ -129,6 +163,9 @@ final class Transport extends ConnectionFactory {
     private static final int FLAGS_OFFSET = 12;
     private static final int HAS_HEADERS = 0x20;
 
+    /** How much of a body that is passed over is still to come, by channel. */
+    private final Map<Integer, Long> bytesToSkip = new HashMap<>();
+
     Frames(Socket connected) throws IOException {
       super(connected, null, AMQP.FRAME_MIN_SIZE);
     }
@@ -148,33 +185,98 @@ final class Transport extends ConnectionFactory {
     @Override
     public @Nullable Frame readFrame() throws IOException {
       Frame frame = super.readFrame();
+      while (frame != null && isSkipped(frame)) {
+        frame = super.readFrame();
+      }
       return frame != null && frame.getType() == AMQP.FRAME_HEADER ? readable(frame) : frame;
     }
 
-    /** RabbitMQ passes on field types and depths on which the client would drop the connection. */
+    private boolean isSkipped(Frame frame) {
+      Long left = bytesToSkip.isEmpty() ? null : bytesToSkip.get(frame.getChannel());
+      if (left == null || frame.getType() != AMQP.FRAME_BODY) {
+        return false;
+      }
+      skip(frame.getChannel(), left - frame.getPayload().length);
+      return true;
+    }
+
+    private void skip(int channel, long bytes) {
+      if (bytes > 0) {
+        bytesToSkip.put(channel, bytes);
+      } else {
+        bytesToSkip.remove(channel);
+      }
+    }
+
+    /** Puts an empty message that is marked as unreadable in the place of one that is. */
     private Frame readable(Frame header) throws IOException {
       byte[] payload = header.getPayload();
-      if ((payload[FLAGS_OFFSET] & HAS_HEADERS) == 0) {
+      long bodySize = ByteBuffer.wrap(payload).getLong(FLAGS_OFFSET - Long.BYTES);
+      if (bodySize <= maxBodyBytes && isParsable(payload)) {
         return header;
       }
-      DataInputStream in = header.getInputStream();
-      in.skipNBytes(Short.BYTES);
+      skip(header.getChannel(), bodySize);
+      return new Frame(AMQP.FRAME_HEADER, header.getChannel(), encode(WireFormat.UNREADABLE));
+    }
+
+    /** RabbitMQ passes on field types and depths on which the client would drop the connection. */
+    private boolean isParsable(byte[] header) {
       try {
-        var unused = new BasicProperties(in);
-        return header;
+        if ((header[FLAGS_OFFSET] & HAS_HEADERS) != 0) {
+          decode(header);
+        }
+        return true;
       } catch (IOException | RuntimeException e) {
-        long bodySize = ByteBuffer.wrap(payload).getLong(FLAGS_OFFSET - Long.BYTES);
-        Frame standIn = WireFormat.UNREADABLE.toFrame(header.getChannel(), bodySize);
-        return new Frame(AMQP.FRAME_HEADER, header.getChannel(), standIn.getPayload());
+        return false;
       }
     }
   }
 
-  /** The link reports a lost connection itself, once. */
-  private static final class QuietOnLoss extends ForgivingExceptionHandler {
+  /** Hears what is thrown on the thread that reads the socket, which the client would only log. */
+  private final class ClientFailures extends ForgivingExceptionHandler {
+    /** The client closes the connection, and the link reports that. */
     @Override
     public void handleUnexpectedConnectionDriverException(Connection connection, Throwable cause) {
+      if (cause instanceof Error) {
+        fatal.record(cause);
+      }
       LOG.debug("A connection to RabbitMQ failed", cause);
+    }
+
+    @Override
+    public void handleConsumerException(
+        Channel channel,
+        Throwable cause,
+        com.rabbitmq.client.Consumer consumer,
+        String tag,
+        String method) {
+      callbackFailed(cause);
+    }
+
+    @Override
+    public void handleConfirmListenerException(Channel channel, Throwable cause) {
+      // The publishes that this confirm ended are no longer in line to be written again.
+      fatal.record(cause);
+    }
+
+    @Override
+    public void handleReturnListenerException(Channel channel, Throwable cause) {
+      callbackFailed(cause);
+    }
+
+    @Override
+    public void handleBlockedListenerException(Connection connection, Throwable cause) {
+      callbackFailed(cause);
+    }
+
+    /** On a new connection RabbitMQ delivers again whatever the callback has dropped. */
+    private void callbackFailed(Throwable cause) {
+      if (cause instanceof Error) {
+        fatal.record(cause);
+      } else {
+        abort();
+        LOG.error("A callback failed on a connection to RabbitMQ, and Warren reconnects", cause);
+      }
     }
   }
 

@@ -33,6 +33,7 @@ final class WireFormat {
   private static final String ROUTING_KEY = OURS + "routing-key";
   private static final String DUE = OURS + "due-micros";
   private static final String TTL = OURS + "ttl-micros";
+  private static final String TTL_START = OURS + "ttl-start-micros";
   private static final String ATTEMPTS = OURS + "attempts";
   private static final String FAILURE = OURS + "last-failure";
   private static final String REASON = OURS + "death-reason";
@@ -51,9 +52,10 @@ final class WireFormat {
   private static final long CLOCK_SLACK_MICROS = Micros.of(Duration.ofDays(1));
 
   private static final int MAX_PRIORITY = 255;
+  private static final int MISSING_PRIORITY = 4;
   private static final int MAX_ATTEMPTS = Integer.MAX_VALUE - 1;
 
-  /** Stands in for properties that the client cannot parse. */
+  /** Stands in for a message that the client cannot parse, or the heap cannot hold. */
   static final BasicProperties UNREADABLE =
       new BasicProperties.Builder().headers(Map.of(DAMAGED, true)).build();
 
@@ -90,6 +92,9 @@ final class WireFormat {
     }
     if (parcel.ttl() != null) {
       headers.put(TTL, Micros.of(parcel.ttl()));
+    }
+    if (parcel.ttlStartMicros() != Parcel.FROM_DUE_TIME) {
+      headers.put(TTL_START, parcel.ttlStartMicros());
     }
     if (parcel.attempts() > 0) {
       headers.put(ATTEMPTS, parcel.attempts());
@@ -137,6 +142,16 @@ final class WireFormat {
     }
   }
 
+  /**
+   * The priority to publish on a RabbitMQ with strict priorities, which takes a missing one for 4.
+   * Messages without one come from other programs too, so it is the others that move up. The header
+   * keeps the priority that the sender gave.
+   */
+  static int aboveDefault(int priority, Map<String, Object> headers) {
+    headers.put(PRIORITY, priority);
+    return Math.min(MAX_PRIORITY, priority + MISSING_PRIORITY);
+  }
+
   static Optional<Route> addressOf(BasicProperties properties) {
     Map<String, Object> headers = headersOf(properties);
     return Optional.ofNullable(destination(headers, BOUND_FOR))
@@ -167,6 +182,11 @@ final class WireFormat {
     long ttl = number(headers, TTL, MAX_DELAY_MICROS);
     int attempts = (int) number(headers, ATTEMPTS, MAX_ATTEMPTS);
     Death byServer = deathOnServer(headers, attempts);
+    Death death = byServer == null ? death(headers) : byServer;
+    long ttlStart = number(headers, TTL_START, now + MAX_DELAY_MICROS + CLOCK_SLACK_MICROS);
+    if (byServer != null || (death != null && ttlStart == Parcel.FROM_DUE_TIME)) {
+      ttlStart = now; // Its time in the queue where it died must not count against this one's TTL.
+    }
     return new Parcel(
         id,
         withoutState(properties, id, written == null),
@@ -174,9 +194,10 @@ final class WireFormat {
         routingKey,
         due == Parcel.AT_ONCE && written == null ? now : due,
         ttl > 0 ? Micros.toDuration(ttl) : Envelopes.ttl(properties).orElse(null),
+        ttlStart,
         byServer == null ? attempts : 0,
         headers.get(FAILURE) instanceof LongString failure ? failure.toString() : null,
-        byServer == null ? death(headers) : byServer);
+        death);
   }
 
   /** The id that Warren gave the message, if it has. */

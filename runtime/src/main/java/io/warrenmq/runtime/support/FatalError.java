@@ -5,8 +5,9 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first error in Warren's own code above the back end that nothing could repair. After such an
- * error a channel or a caller may wait for ever, so liveness fails and new sends are refused.
+ * The first error in Warren's own code that nothing could repair. After such an error a channel or
+ * a caller may wait for ever, so liveness fails and new sends are refused. The code above the back
+ * end shares one, and the RabbitMQ back end has its own.
  */
 public final class FatalError {
   private static final Logger LOG = Logger.getLogger("io.warrenmq");
@@ -37,10 +38,29 @@ public final class FatalError {
     return ADVICE + error;
   }
 
-  public void throwIfRecorded() {
+  public boolean isRecorded() {
+    return cause != null;
+  }
+
+  /** What a call fails with, or null while all is well. */
+  public @Nullable WarrenException refusal() {
     String reason = reason();
-    if (reason != null) {
-      throw new WarrenException(reason, cause);
+    return reason == null ? null : new WarrenException(reason, cause);
+  }
+
+  public void throwIfRecorded() {
+    WarrenException refusal = refusal();
+    if (refusal != null) {
+      throw refusal;
+    }
+  }
+
+  /** For a task that runs where a throw would go unseen, as in a stage of a future. */
+  public void guard(Runnable task) {
+    try {
+      task.run();
+    } catch (Throwable e) {
+      record(e);
     }
   }
 

@@ -3,6 +3,7 @@ package io.warrenmq.runtime.wiring;
 import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.ExchangeType;
 import io.warrenmq.runtime.backend.Topology;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -40,15 +41,19 @@ record Plan(
   Topology topology() {
     Set<String> queues = new TreeSet<>();
     Set<Binding> bindings = new LinkedHashSet<>();
+    Map<String, String> handlerQueues = new HashMap<>();
     for (Intake intake : intakes.values()) {
       if (!intake.temporary()) {
         queues.addAll(intake.queues());
         intake.queues().forEach(queue -> bindings.addAll(intake.bindings(queue)));
+        if (intake.perReader()) {
+          intake.queues().forEach(queue -> handlerQueues.put(queue, intake.queue()));
+        }
       }
     }
     routes.values().stream()
         .filter(route -> route.destination().isQueue())
         .forEach(route -> queues.add(route.destination().name()));
-    return new Topology(queues, exchanges, bindings);
+    return new Topology(queues, exchanges, bindings, handlerQueues);
   }
 }

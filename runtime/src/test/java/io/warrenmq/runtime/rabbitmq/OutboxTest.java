@@ -62,6 +62,23 @@ class OutboxTest {
     assertThat(outbox.expire(afterTheTimeout())).isEmpty();
     assertThat(List.of(outbox.take(), outbox.take())).containsExactly(first, third);
     assertThat(outbox.answered(2, true)).containsExactly(first, third);
+    List.of(first, confirmed, third).forEach(outbox::told);
     assertThat(outbox.isEmpty()).isTrue();
+  }
+
+  @Test
+  void movesTakeNoRoomFromSends() {
+    assertThat(outbox.offer(publish(Publish.Kind.MOVE, 5_000))).isNull();
+    assertThat(outbox.offer(publish(Publish.Kind.SEND, 500))).isNull();
+  }
+
+  @Test
+  void closingReturnsAPublishThatWasAnsweredButWhoseSenderWasNeverTold() {
+    Publish told = written(Publish.Kind.SEND);
+    Publish dropped = written(Publish.Kind.SEND);
+    outbox.answered(2, true);
+    outbox.told(told);
+
+    assertThat(outbox.close()).containsExactly(dropped);
   }
 }

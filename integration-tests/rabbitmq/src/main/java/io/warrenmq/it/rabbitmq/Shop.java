@@ -17,8 +17,11 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.eclipse.microprofile.reactive.messaging.Channel;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
 import org.eclipse.microprofile.reactive.messaging.Message;
@@ -54,6 +57,19 @@ public class Shop implements QuarkusApplication {
     if (order.name().equals("poison")) {
       Runtime.getRuntime().halt(9);
     }
+    if (order.name().equals("large0")) {
+      // Long enough for the rest of a backlog to be fetched.
+      Uni.createFrom()
+          .voidItem()
+          .onItem()
+          .delayIt()
+          .by(Duration.ofSeconds(3))
+          .await()
+          .indefinitely();
+    }
+    if (order.name().startsWith("greedy") && metadata.getAttempt() == 1) {
+      fillTheHeap();
+    }
     if (Instant.now().isBefore(order.due())) {
       print("early", order.name());
     }
@@ -61,6 +77,18 @@ public class Shop implements QuarkusApplication {
       throw new RetryAfterException(Duration.ofMillis(700));
     }
     print("handled", order.name() + " " + metadata.getAttempt() + " " + metadata.getId());
+  }
+
+  private static void fillTheHeap() {
+    List<long[]> hoard = new ArrayList<>();
+    try {
+      while (hoard.size() < Integer.MAX_VALUE) {
+        hoard.add(new long[16]);
+      }
+    } finally {
+      hoard.clear();
+      print("exhausted", "");
+    }
   }
 
   @Override
@@ -76,6 +104,7 @@ public class Shop implements QuarkusApplication {
       case "send" -> sendMany(words[1], Integer.parseInt(words[2]), Long.parseLong(words[3]));
       case "load" -> new Thread(() -> load(words[1])).start();
       case "rest" -> loading = false;
+      case "send-in-transaction" -> sendInTransaction(Integer.parseInt(words[1]));
       case "die-in-transaction" ->
           QuarkusTransaction.requiringNew()
               .run(
@@ -91,6 +120,20 @@ public class Shop implements QuarkusApplication {
     for (int i = 0; i < count; i++) {
       send(prefix + i, 0, delayMillis).subscribe().with(sent -> {});
     }
+  }
+
+  /** Orders of 1 KB, each named by its number. */
+  private void sendInTransaction(int count) {
+    QuarkusTransaction.requiringNew()
+        .timeout(600)
+        .run(
+            () ->
+                IntStream.range(0, count)
+                    .forEach(
+                        i ->
+                            orders.sendAndForget(
+                                new Order("%-1000d".formatted(i), 0, Instant.EPOCH))));
+    print("committed", "");
   }
 
   /** About 300 orders a second. A third are delayed, and a fifth fail at first. */

@@ -15,9 +15,11 @@ import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.ExchangeType;
+import io.warrenmq.runtime.backend.FailureText;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.backend.RetryPolicy;
 import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.rabbitmq.RabbitBackend;
@@ -29,6 +31,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -264,6 +267,66 @@ class AttemptsIT extends BackendFixture {
 
       assertThat(reader.ack()).isEqualTo("stuck");
       assertThat(Duration.between(start, Instant.now())).isGreaterThan(Duration.ofSeconds(1));
+    }
+  }
+
+  @Test
+  void aDeadLetterThatItsExchangeRoutesBackToItsQueueEndsInTheDeadLetterQueue() {
+    policies.put(
+        queue,
+        new QueuePolicy(
+            RetryPolicy.DEFAULT,
+            PATIENCE,
+            Destination.exchange(exchange),
+            "order.failed",
+            null,
+            QueuePolicy.UNLIMITED,
+            null));
+    var backend = open(bound(ExchangeType.TOPIC, Binding.of(exchange, queue, "order.*")));
+    var reader = new Reader(backend, queue);
+    get(publish(backend, "bad", OutgoingMetadata.builder().withRoutingKey("order.new")));
+
+    reader.next(REJECTED);
+
+    await().until(() -> stats(backend, queue).dead() == 1 || !reader.deliveries.isEmpty());
+    assertThat(reader.deliveries).isEmpty();
+    assertThat(get(backend.administration().redrive(Destination.queue(queue), 1))).isEqualTo(1);
+    assertThat(reader.ack()).isEqualTo("bad");
+  }
+
+  @Test
+  void aLongFailureIsCutAsOnTheEmbeddedBroker() {
+    var backend = open();
+    var reader = new Reader(backend, queue);
+    String failure = "long ".repeat(1000) + "; caused by the root";
+    get(send(backend, "bad"));
+
+    reader.next(new Outcome.Retry(failure, Duration.ZERO));
+
+    assertThat(reader.next().lastFailure()).contains(FailureText.cut(failure));
+  }
+
+  @Test
+  void aFloodOfDeadLettersIsLoggedInAFewLinesThatAddUp() throws Exception {
+    var backend = open();
+    Stream.generate(() -> send(backend, "no order"))
+        .limit(5000)
+        .toList()
+        .forEach(BackendFixture::get);
+
+    try (var instance = Instance.on(cluster.uris(), queue).ready()) {
+      await().until(() -> stats(backend, queue).dead() == 5000);
+      instance.stop();
+
+      long named = instance.log().lines().filter(it -> it.contains("is dead-lettered to")).count();
+      long counted =
+          Pattern.compile("(\\d+) more messages were dead-lettered")
+              .matcher(instance.log())
+              .results()
+              .mapToLong(it -> Long.parseLong(it.group(1)))
+              .sum();
+      assertThat(instance.log().lines().count()).isLessThan(500);
+      assertThat(named + counted).isEqualTo(5000);
     }
   }
 }

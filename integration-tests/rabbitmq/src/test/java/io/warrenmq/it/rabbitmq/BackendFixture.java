@@ -166,6 +166,14 @@ abstract class BackendFixture {
     return get(backend.administration().stats(Destination.queue(name)));
   }
 
+  List<String> transactionQueues() {
+    return cluster
+        .ctl("list_queues name")
+        .lines()
+        .filter(name -> name.startsWith("warren.transactions"))
+        .toList();
+  }
+
   static String body(Delivery delivery) {
     return new String(delivery.envelope().body(), UTF_8);
   }

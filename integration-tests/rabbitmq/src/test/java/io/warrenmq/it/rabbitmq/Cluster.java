@@ -22,15 +22,24 @@ final class Cluster implements AutoCloseable {
   private static Cluster shared;
 
   private final Path directory;
+  private final Map<String, String> environment;
   private final List<String> uris;
 
   private Cluster(Path directory, int nodes, Map<String, String> environment) {
     this.directory = directory;
-    this.uris = List.of(script(environment, "start", "" + nodes).strip().split(",", -1));
+    this.environment = environment;
+    this.uris = List.of(script("start", "" + nodes).strip().split(",", -1));
   }
 
   static Cluster start(int nodes) {
     return new Cluster(newDirectory().resolve("nodes"), nodes, Map.of());
+  }
+
+  static Cluster ofVersion(String version) {
+    return new Cluster(
+        newDirectory().resolve("nodes"),
+        1,
+        Map.of("WARREN_RABBITMQ_VERSION", version, "WARREN_RABBITMQ_HOME", ""));
   }
 
   /** One node for all tests, with TLS for the name localhost. A test leaves it running. */
@@ -88,24 +97,24 @@ final class Cluster implements AutoCloseable {
   }
 
   void kill(int node) {
-    script(Map.of(), "kill", "" + node);
+    script("kill", "" + node);
   }
 
   void revive(int node) {
-    script(Map.of(), "revive", "" + node);
+    script("revive", "" + node);
   }
 
   /** Runs rabbitmqctl on the first node. */
   String ctl(String arguments) {
-    return script(Map.of(), "ctl", ("1 --silent " + arguments).split(" ", -1));
+    return script("ctl", ("1 --silent " + arguments).split(" ", -1));
   }
 
   @Override
   public void close() {
-    script(Map.of(), "stop");
+    script("stop");
   }
 
-  private String script(Map<String, String> environment, String command, String... arguments) {
+  private String script(String command, String... arguments) {
     ProcessBuilder builder =
         new ProcessBuilder(System.getProperty("rabbitmq.script"), command, directory.toString());
     builder.command().addAll(List.of(arguments));

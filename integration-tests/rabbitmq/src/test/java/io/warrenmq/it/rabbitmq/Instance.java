@@ -21,7 +21,10 @@ final class Instance implements AutoCloseable {
   private final Thread reader;
   private final Queue<String> lines = new ConcurrentLinkedQueue<>();
 
-  /** Each setting is {@code key=value}, where a key that begins with a dot is Warren's. */
+  /**
+   * Each setting is a -X option or {@code key=value}, where a key that begins with a dot is
+   * Warren's.
+   */
   Instance(String queue, String... settings) {
     this(Path.of("."), Stream.concat(Stream.of("queue=" + queue), Stream.of(settings)).toList());
   }
@@ -31,7 +34,7 @@ final class Instance implements AutoCloseable {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
-    settings.forEach(it -> command.add((it.startsWith(".") ? "-Dquarkus.warren" : "-D") + it));
+    settings.forEach(it -> command.add(option(it)));
     command.addAll(List.of("-jar", module + "/target/quarkus-app/quarkus-run.jar"));
     try {
       process = new ProcessBuilder(command).redirectErrorStream(true).start();
@@ -40,6 +43,13 @@ final class Instance implements AutoCloseable {
     }
     reader = new Thread(() -> process.inputReader(UTF_8).lines().forEach(lines::add));
     reader.start();
+  }
+
+  private static String option(String setting) {
+    if (setting.startsWith("-X")) {
+      return setting;
+    }
+    return (setting.startsWith(".") ? "-Dquarkus.warren" : "-D") + setting;
   }
 
   static Instance on(List<String> uris, String queue, String... settings) {

@@ -2,13 +2,16 @@ package io.warrenmq.it.rabbitmq;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warrenmq.BrokerFullException;
+import io.warrenmq.MessageState;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Transaction;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -63,28 +66,51 @@ class TransactionsIT extends BackendFixture {
   }
 
   @Test
-  void openTransactionsHoldNoMoreThanTheLimitOfUnconfirmedBytes() {
+  void transactionsPastTheLimitOfUnconfirmedBytesCommitInOrderOrRollBack() {
     var backend = open();
-    String megabyte = "x".repeat(1 << 20);
+    List<String> bodies = IntStream.range(0, 40).mapToObj(i -> "%-1000000d".formatted(i)).toList();
     Transaction large = backend.begin();
-    IntStream.range(0, 31).forEach(i -> get(sendIn(large, megabyte)));
+    Transaction rolledBack = backend.begin();
+    bodies.forEach(body -> get(sendIn(large, body)));
+    get(sendIn(rolledBack, "x".repeat(1 << 20)));
+    var metadata =
+        OutgoingMetadata.builder().withHeader("at", Instant.EPOCH).withPriority(1).build();
+    MessageId last = get(send(large.sender(Destination.queue(queue)), bodies.get(0), metadata));
 
-    assertFails(sendIn(large, megabyte))
-        .isInstanceOf(BrokerFullException.class)
-        .hasMessageContaining("max-unconfirmed-bytes");
+    get(rolledBack.rollback());
+    get(large.commit());
 
-    get(large.rollback());
-    Transaction next = backend.begin();
-    get(sendIn(next, megabyte));
-    get(next.rollback());
+    var reader = new Reader(backend, queue);
+    assertThat(reader.ack(40).equals(bodies)).as("the bodies, in order").isTrue();
+    Delivery delivery = reader.next(Outcome.ACK);
+    assertThat(delivery.id()).isEqualTo(last);
+    assertThat(delivery.envelope().metadata().getHeaders()).isEqualTo(metadata.getHeaders());
+    assertThat(delivery.envelope().metadata().getPriority()).isEqualTo(1);
+    backend.close();
+    assertThat(stats(open(), queue).ready()).isZero();
   }
 
-  private List<String> transactionQueues() {
-    return cluster
-        .ctl("list_queues name")
-        .lines()
-        .filter(name -> name.startsWith("warren.transactions"))
-        .toList();
+  @Test
+  void aHundredThousandSendsOfAKilobyteCommitInASmallHeap() throws Exception {
+    var observer = open();
+    try (var instance =
+        Instance.on(
+                cluster.uris(),
+                queue,
+                "mp.messaging.incoming.orders.enabled=false",
+                ".rabbitmq.timeout=60s")
+            .ready()) {
+      instance.tell("send-in-transaction 100000");
+
+      await()
+          .atMost(Duration.ofMinutes(5))
+          .until(() -> instance.hasEnded() || !instance.events("committed").isEmpty());
+      assertThat(instance.events("committed")).as(instance::log).hasSize(1);
+      await().atMost(Duration.ofMinutes(5)).until(() -> stats(observer, queue).ready() >= 100_000);
+      instance.stop();
+    }
+    assertThat(get(observer.administration().purge(Destination.queue(queue), MessageState.READY)))
+        .isEqualTo(100_000);
   }
 
   private CompletableFuture<MessageId> sendIn(Transaction transaction, String body) {

@@ -1,0 +1,221 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.GetResponse;
+import com.rabbitmq.client.ShutdownSignalException;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.amqp091.Tables;
+import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.Topology;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jboss.logging.Logger;
+
+/**
+ * Unbinds the queue of a broadcast's handler that has been renamed or removed, so that it does not
+ * grow for ever. AMQP cannot list bindings, so the instances of an application keep those of their
+ * handlers as messages in a queue that bears the application's name.
+ *
+ * <p>A queue is unbound only by a running instance of the same application that has other handlers
+ * on that channel, and only once nothing has read the queue for a while. So neither an application
+ * that is down nor the old version in a rolling update loses a message. Only the administration
+ * link's thread calls it.
+ */
+final class HandlerBindings implements Link.Work {
+  static final String PREFIX = "warren.handlers.";
+
+  private static final Logger LOG = Logger.getLogger(HandlerBindings.class);
+
+  /** As long as an instance that is cut off takes to count as dead. */
+  private static final int TIMEOUTS_UNREAD = 3;
+
+  private static final int TIMEOUTS_BETWEEN_IDLE_SCANS = 6;
+
+  /** One binding of a handler's queue, whose name begins with the stem. */
+  private record Entry(
+      String stem, String exchange, String queue, String key, Map<String, Object> arguments) {
+    static Optional<Entry> of(BasicProperties properties) {
+      Map<String, Object> headers = Tables.read(properties.getHeaders());
+      Map<String, Object> arguments = new HashMap<>();
+      if (headers.get("arguments") instanceof Map<?, ?> table) {
+        table.forEach((name, value) -> arguments.put(String.valueOf(name), value));
+      }
+      return headers.get("stem") instanceof String stem
+              && headers.get("exchange") instanceof String exchange
+              && headers.get("queue") instanceof String queue
+              && headers.get("key") instanceof String key
+          ? Optional.of(new Entry(stem, exchange, queue, key, arguments))
+          : Optional.empty();
+    }
+
+    Envelope envelope() {
+      OutgoingMetadata.Builder metadata = OutgoingMetadata.builder();
+      Map.of("stem", stem, "exchange", exchange, "queue", queue, "key", key, "arguments", arguments)
+          .forEach(metadata::withHeader);
+      return Envelope.of(new byte[0], null, "", metadata.build());
+    }
+  }
+
+  private final String registry;
+  private final Duration timeout;
+  private final Publisher publisher;
+  private final Parcels parcels;
+  private final Router router;
+  private final Map<Entry, Long> unreadSinceNanos = new HashMap<>();
+  private Topology topology = new Topology(Set.of(), Map.of(), Set.of());
+  private long nextScanNanos;
+  private boolean warned;
+  private volatile boolean stopped;
+
+  HandlerBindings(RabbitSettings settings, Publisher publisher, Parcels parcels, Router router) {
+    this.registry = Catalog.prefixed(PREFIX, settings.clientName());
+    this.timeout = settings.timeout();
+    this.publisher = publisher;
+    this.parcels = parcels;
+    this.router = router;
+  }
+
+  void declared(Topology declared) {
+    topology = declared;
+    nextScanNanos = System.nanoTime();
+  }
+
+  /** Any thread may call this one. */
+  void stop() {
+    stopped = true;
+  }
+
+  /** During an outage nobody could read, so that time does not count. */
+  @Override
+  public void disconnected() {
+    unreadSinceNanos.clear();
+  }
+
+  @Override
+  public void turn(Connection connection) throws IOException {
+
+    if (stopped
+        || topology.handlerQueues().isEmpty()
+        || System.nanoTime() - nextScanNanos < 0
+        || publisher.problem() != null) {
+      return;
+    }
+    boolean anyObsolete = true;
+    try {
+      anyObsolete = Catalog.onChannel(connection, channel -> scan(connection, channel));
+      warned = false;
+    } catch (IOException | ShutdownSignalException | WarrenException e) {
+      if (!warned && !stopped && connection.isOpen()) {
+        warned = true;
+        LOG.warnf(
+            "Warren cannot check for the queues of renamed handlers, and keeps trying: %s",
+            Faults.describe(e));
+      }
+    }
+    nextScanNanos =
+        System.nanoTime() + timeout.toNanos() * (anyObsolete ? 1 : TIMEOUTS_BETWEEN_IDLE_SCANS);
+  }
+
+  /** Replaces the entries, so that their copies merge, and says whether an obsolete one is left. */
+  private boolean scan(Connection connection, Channel channel) throws IOException {
+    int count =
+        channel
+            .queueDeclare(registry, true, false, false, QueueArguments.quorum())
+            .getMessageCount();
+    Set<Entry> entries = ownEntries();
+    long lastTag = 0;
+    GetResponse next;
+    for (int i = 0; i < count && (next = channel.basicGet(registry, false)) != null; i++) {
+      Entry.of(next.getProps()).ifPresent(entries::add);
+      lastTag = next.getEnvelope().getDeliveryTag();
+    }
+    for (Entry entry : List.copyOf(entries)) {
+      if (isObsolete(entry) && unbindIfUnread(connection, entry)) {
+        entries.remove(entry);
+        unreadSinceNanos.remove(entry);
+      }
+    }
+    store(entries);
+    if (lastTag > 0) {
+      channel.basicAck(lastTag, true);
+    }
+    return entries.stream().anyMatch(this::isObsolete);
+  }
+
+  private Set<Entry> ownEntries() {
+    Set<Entry> own = new HashSet<>();
+    for (Binding binding : topology.bindings()) {
+      String stem = topology.handlerQueues().get(binding.queue());
+      if (stem != null) {
+        own.add(
+            new Entry(
+                stem,
+                binding.exchange(),
+                binding.queue(),
+                binding.key(),
+                Catalog.argumentsOf(binding)));
+      }
+    }
+    return own;
+  }
+
+  private boolean isObsolete(Entry entry) {
+    return topology.handlerQueues().containsValue(entry.stem())
+        && topology.exchanges().containsKey(entry.exchange())
+        && !topology.queues().contains(entry.queue());
+  }
+
+  /** Says whether the binding is gone. */
+  private boolean unbindIfUnread(Connection connection, Entry entry) throws IOException {
+    AMQP.Queue.DeclareOk counts = Catalog.look(connection, entry.queue()).orElse(null);
+    if (counts == null) {
+      return true;
+    }
+    if (counts.getConsumerCount() > 0) {
+      unreadSinceNanos.remove(entry);
+      return false;
+    }
+    long now = System.nanoTime();
+    if (now - unreadSinceNanos.computeIfAbsent(entry, first -> now)
+        < TIMEOUTS_UNREAD * timeout.toNanos()) {
+      return false;
+    }
+    Catalog.onChannel(
+        connection,
+        channel ->
+            channel.queueUnbind(entry.queue(), entry.exchange(), entry.key(), entry.arguments()));
+    LOG.warnf(
+        "Removed the binding of %s to %s, since the application no longer has its handler. The queue is kept with %d waiting",
+        Destination.queue(entry.queue()),
+        Destination.exchange(entry.exchange()),
+        counts.getMessageCount());
+    return true;
+  }
+
+  /** Through the publisher, since an alarm blocks every connection that publishes. */
+  private void store(Set<Entry> entries) {
+    Route route = Route.toQueue(registry);
+    Faults.join(
+        CompletableFuture.allOf(
+                entries.stream()
+                    .map(
+                        entry ->
+                            router.publish(parcels.of(entry.envelope()), route, Publish.Kind.MOVE))
+                    .toArray(CompletableFuture[]::new))
+            .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS));
+  }
+}
