@@ -6,6 +6,6 @@ public enum OnDuplicate {
   FAIL,
   /** The waiting message stays, and the send completes without storing a second. */
   KEEP,
-  /** The new message takes the place of the waiting one. */
+  /** The new message takes the place of the waiting one, and one in flight is not retried. */
   REPLACE
 }

@@ -1,35 +1,37 @@
 package io.warrenmq.runtime.broker;
 
+import static java.util.Objects.requireNonNull;
+
 import io.warrenmq.KeyOutcome;
 import io.warrenmq.OnDuplicate;
-import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.broker.index.Slots;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Its sends are stored like any other, and only memory knows that they are uncommitted. So a crash
  * delivers them. All else is done at the commit, in the order that it was asked for.
  */
 final class BrokerTransaction implements Transaction {
-  private record ScopedKey(Queue scope, String key) {}
 
-  /** What it remembers of a send, beyond the key, and of each of its entries. */
+  /** What it remembers of a send, of its key beyond the text, and of each of its entries. */
   private static final int SEND_BYTES = 160;
 
+  private static final int KEY_BYTES = 130;
   private static final int ENTRY_BYTES = Integer.BYTES + Long.BYTES;
 
   private final Engine engine;
@@ -39,6 +41,11 @@ final class BrokerTransaction implements Transaction {
   private final List<Runnable> atCommit = new ArrayList<>();
   private final List<Runnable> atRollback = new ArrayList<>();
   private final Map<ScopedKey, Long> cancelled = new HashMap<>();
+  private final List<HeldSend> keyed = new ArrayList<>();
+
+  /** The keys that it has sent and not cancelled since. */
+  private final Set<ScopedKey> sent = new HashSet<>();
+
   private long bytes;
   private boolean ended;
 
@@ -59,6 +66,7 @@ final class BrokerTransaction implements Transaction {
           checkOpen();
           Queue queue = engine.catalog.queueOf(destination);
           cancelled.put(new ScopedKey(queue, key), engine.ledger.lastNumber());
+          sent.remove(new ScopedKey(queue, key));
           atCommit.add(() -> engine.keys.cancel(queue, key));
           return engine.keys.foreseeCancel(queue, key);
         });
@@ -92,9 +100,23 @@ final class BrokerTransaction implements Transaction {
         () -> {
           checkOpen();
           ended = true;
+          Set<ScopedKey> contested = engine.heldSends.hasReserves() ? keysInQueues() : Set.of();
           steps.forEach(Runnable::run);
+          keyed.forEach(send -> engine.heldSends.review(requireNonNull(send.key)));
+          contested.forEach(engine.heldSends::review);
           entries.account(-bytes);
         });
+  }
+
+  /** A send through an exchange holds its key in each queue that it was routed to. */
+  private Set<ScopedKey> keysInQueues() {
+    Set<ScopedKey> keys = new LinkedHashSet<>();
+    for (HeldSend send : keyed) {
+      for (int slot : send.slots()) {
+        keys.add(new ScopedKey(entries.queue(slot), requireNonNull(send.key).key()));
+      }
+    }
+    return keys;
   }
 
   void checkOpen() {
@@ -104,55 +126,72 @@ final class BrokerTransaction implements Transaction {
   }
 
   /** The entries with that key and up to this number will be cancelled by the commit. */
-  long cancelledUpTo(Queue scope, String key) {
-    return cancelled.getOrDefault(new ScopedKey(scope, key), 0L);
+  long cancelledUpTo(ScopedKey key) {
+    return cancelled.getOrDefault(key, 0L);
   }
 
-  /** Keeps the entries of one send from delivery. */
-  void hold(Queue scope, OutgoingMetadata metadata, int[] slots) {
-    long[] numbers = Arrays.stream(slots).mapToLong(entries::number).toArray();
-    Supplier<int[]> stillStored =
-        () ->
-            IntStream.range(0, slots.length)
-                .filter(i -> entries.isStored(slots[i], numbers[i]))
-                .map(i -> slots[i])
-                .toArray();
-    for (int slot : slots) {
-      entries.setPlace(slot, Place.UNCOMMITTED);
-      engine.keys.file(slot, false);
+  boolean hasSent(ScopedKey key) {
+    return sent.contains(key);
+  }
+
+  /** Keeps a send from delivery until the commit. */
+  void hold(HeldSend send, OnDuplicate rule) {
+    // After a cancel the commit itself removes the other messages, so there is nothing to insist
+    // on.
+    ScopedKey key = send.key;
+    boolean sole = key != null && rule == OnDuplicate.FAIL && cancelledUpTo(key) == 0;
+    Queue soleIn = sole ? requireNonNull(key).scope() : null;
+    for (int slot : send.slots()) {
+      engine.keys.file(
+          slot, entries.queue(slot) == soleIn ? Keys.Filing.SOLE : Keys.Filing.UNCOMMITTED);
     }
-    // Not the metadata itself, whose headers may be large.
-    String key = metadata.getKey().orElse(null);
-    OnDuplicate rule = metadata.getOnDuplicate();
-    long more = SEND_BYTES + (key == null ? 0 : key.length()) + (long) slots.length * ENTRY_BYTES;
+    remember(
+        send,
+        sole ? () -> engine.heldSends.deliver(send) : () -> release(send, rule),
+        () -> engine.heldSends.remove(send));
+  }
+
+  /** For a send whose key another open transaction has. */
+  void holdInReserve(HeldSend send) {
+    engine.heldSends.reserveOpen(send);
+    remember(
+        send,
+        () -> engine.heldSends.endReserve(send, true),
+        () -> engine.heldSends.endReserve(send, false));
+  }
+
+  private void remember(HeldSend send, Runnable onCommit, Runnable onRollback) {
+    long more = SEND_BYTES + (long) send.slots().length * ENTRY_BYTES;
+    if (send.key != null) {
+      keyed.add(send);
+      sent.add(send.key);
+      more += KEY_BYTES + send.key.key().length();
+    }
     bytes += more;
     entries.account(more);
-    atCommit.add(() -> release(scope, key, rule, stillStored.get()));
-    atRollback.add(() -> remove(stillStored.get()));
+    atCommit.add(onCommit);
+    atRollback.add(onRollback);
   }
 
   /** KEEP is decided only now: a message that waited earlier may have run before the commit. */
-  private void release(Queue scope, @Nullable String key, OnDuplicate rule, int[] slots) {
-    if (key != null
-        && rule == OnDuplicate.KEEP
-        && engine.keys.newestWaiting(scope, key).length > 0) {
-      remove(slots);
-      return;
-    }
-    if (key != null && rule == OnDuplicate.REPLACE) {
-      remove(engine.keys.takeBackWaiting(scope, key));
-    }
-    for (int slot : slots) {
-      if (entries.queue(slot).isDeleted()) {
-        engine.ledger.remove(slot);
-      } else {
-        engine.keys.file(slot, true);
-        engine.intake.schedule(slot);
+  private void release(HeldSend send, OnDuplicate rule) {
+    HeldSends held = engine.heldSends;
+    ScopedKey key = send.key;
+    if (key == null) {
+      held.deliver(send);
+    } else if (rule != OnDuplicate.KEEP) {
+      if (rule == OnDuplicate.REPLACE) {
+        Arrays.stream(engine.keys.takeBackReplaced(key.scope(), key.key()))
+            .forEach(engine.ledger::remove);
       }
+      held.deliver(send);
+      held.supersede(key);
+    } else if (engine.keys.hasWaiting(key.scope(), key.key(), 0)) {
+      held.remove(send);
+    } else if (engine.keys.soleUncommitted(key.scope(), key.key()) != Slots.NONE) {
+      held.reserveCommitted(send);
+    } else {
+      held.deliver(send);
     }
-  }
-
-  private void remove(int[] slots) {
-    Arrays.stream(slots).forEach(engine.ledger::remove);
   }
 }

@@ -51,6 +51,7 @@ final class Engine {
 
   final Journal journal;
   final Ledger ledger;
+  final HeldSends heldSends;
   final Space space;
   final Commits commits;
 
@@ -96,6 +97,7 @@ final class Engine {
     Restore restore = new Restore(this);
     journal = new Journal(parts, settings.salvage(), restore);
     ledger = new Ledger(journal, entries);
+    heldSends = new HeldSends(entries, keys, ledger, intake::schedule);
     space = new Space(this, journal, parts.sizes());
     commits = new Commits(journal, time, realAlarms);
     now = time.wall();

@@ -168,54 +168,46 @@ final class Intake {
   private Result store(Send send, Queue scope, List<Queue> targets) {
     BrokerTransaction transaction = send.line.transaction;
     OutgoingMetadata metadata = send.cover.envelope().metadata();
-    int[] duplicates = duplicates(scope, metadata, transaction);
-    if (duplicates.length > 0
-        && transaction == null
-        && metadata.getOnDuplicate() == OnDuplicate.KEEP) {
-      send.confirmAs(entries.keys.messageId(duplicates[0]));
+    OnDuplicate rule = metadata.getOnDuplicate();
+    ScopedKey key = metadata.getKey().map(text -> new ScopedKey(scope, text)).orElse(null);
+    if (transaction != null) {
+      transaction.checkOpen();
+    }
+    Duplicates found =
+        key == null
+            ? Duplicates.NONE
+            : Duplicates.find(key, rule, transaction, engine.keys, engine.heldSends);
+    if (found.kept() != null) {
+      send.confirmAs(found.kept());
       return Result.ANSWERED;
     }
     for (Queue target : targets) {
-      int more = target == scope && duplicates.length > 0 ? 0 : 1;
+      int more = target == scope && found.takesAPlace() ? 0 : 1;
       if (capacity.refuses(target, more, send.cover.bodyBytes())) {
         return overflow(send, target);
       }
     }
     Body body = newBody(send);
-    int[] slots =
-        place(
-            body,
-            metadata,
-            send.arrival(),
-            targets,
-            transaction == null ? duplicates : SlotList.EMPTY);
-    if (transaction == null) {
-      schedule(slots);
+    int[] slots = place(body, metadata, send.arrival(), targets, found.replaced());
+    if (transaction != null && found.inReserve()) {
+      transaction.holdInReserve(new HeldSend(entries, body.id(), key, slots));
+    } else if (transaction != null) {
+      transaction.hold(new HeldSend(entries, body.id(), key, slots), rule);
+    } else if (found.inReserve()) {
+      engine.heldSends.reserveCommitted(new HeldSend(entries, body.id(), key, slots));
     } else {
-      transaction.hold(scope, metadata, slots);
+      schedule(slots);
+      if (key != null && rule == OnDuplicate.REPLACE) {
+        engine.heldSends.supersede(key);
+      } else if (key != null) {
+        engine.heldSends.review(key);
+      }
+    }
+    if (key != null && found.inReserve() && rule == OnDuplicate.FAIL) {
+      throw Keys.duplicate(key);
     }
     send.confirmAs(body.id());
     return Result.ANSWERED;
-  }
-
-  /** Those that the send may keep or replace. Any that it may not make it fail. */
-  private int[] duplicates(
-      Queue scope, OutgoingMetadata metadata, @Nullable BrokerTransaction transaction) {
-    String key = metadata.getKey().orElse(null);
-    if (transaction != null) {
-      transaction.checkOpen();
-    }
-    if (key == null) {
-      return SlotList.EMPTY;
-    }
-    if (metadata.getOnDuplicate() == OnDuplicate.FAIL) {
-      engine.keys.refuseDuplicate(
-          scope, key, transaction == null ? 0 : transaction.cancelledUpTo(scope, key));
-      return SlotList.EMPTY;
-    }
-    return metadata.getOnDuplicate() == OnDuplicate.REPLACE && transaction == null
-        ? engine.keys.takeBackWaiting(scope, key)
-        : engine.keys.newestWaiting(scope, key);
   }
 
   private Body newBody(Send send) {

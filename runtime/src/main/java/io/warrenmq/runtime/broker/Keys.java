@@ -2,6 +2,7 @@ package io.warrenmq.runtime.broker;
 
 import io.warrenmq.DuplicateKeyException;
 import io.warrenmq.KeyOutcome;
+import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.broker.index.Slots;
 import java.util.function.IntPredicate;
@@ -9,6 +10,22 @@ import java.util.function.IntPredicate;
 /** What can be done by a message's key. */
 final class Keys {
   private static final int ALL = Integer.MAX_VALUE;
+
+  /** Entries of each kind are filed apart, or each of a transaction's sends would pass them all. */
+  enum Filing {
+    COMMITTED(0),
+    UNCOMMITTED(1L << 60),
+    /** Uncommitted, and sent on the condition that no other message has its key. One at most. */
+    SOLE(2L << 60),
+    IN_RESERVE(3L << 60);
+
+    /** Above the bits of any queue's id. */
+    private final long tag;
+
+    Filing(long tag) {
+      this.tag = tag;
+    }
+  }
 
   private final Engine engine;
   private final Entries entries;
@@ -18,15 +35,22 @@ final class Keys {
     entries = engine.entries;
   }
 
-  /** Uncommitted entries are filed apart, or each of a transaction's sends would pass them all. */
-  void file(int slot, boolean committed) {
-    long id = entries.queue(slot).id;
-    entries.keys.move(slot, committed ? id : ~id);
+  void file(int slot, Filing filing) {
+    entries.keys.move(slot, entries.queue(slot).id | filing.tag);
   }
 
-  private boolean hasUncommitted(Queue queue, String key, long afterNumber) {
-    int newest = entries.keys.newest(~queue.id, key);
-    return newest != Slots.NONE && entries.number(newest) > afterNumber;
+  boolean hasUncommitted(Queue queue, String key, long afterNumber) {
+    return isAfter(entries.keys.newest(queue.id | Filing.UNCOMMITTED.tag, key), afterNumber)
+        || isAfter(soleUncommitted(queue, key), afterNumber);
+  }
+
+  private boolean isAfter(int slot, long number) {
+    return slot != Slots.NONE && entries.number(slot) > number;
+  }
+
+  /** The entry that is filed as {@link Filing#SOLE}, or {@link Slots#NONE}. */
+  int soleUncommitted(Queue queue, String key) {
+    return entries.keys.newest(queue.id | Filing.SOLE.tag, key);
   }
 
   private boolean has(Queue queue, String key, IntPredicate test) {
@@ -53,28 +77,46 @@ final class Keys {
     };
   }
 
+  MessageId messageId(int slot) {
+    return entries.keys.messageId(slot);
+  }
+
   /** One at most. */
   int[] newestWaiting(Queue queue, String key) {
     return find(queue, key, 1, this::isWaiting);
   }
 
   /** All that wait. No handler can claim them afterwards. */
-  int[] takeBackWaiting(Queue queue, String key) {
+  private int[] takeBackWaiting(Queue queue, String key) {
     return find(queue, key, ALL, slot -> isWaiting(slot) && queue.takeBack(slot));
   }
 
-  /** An uncommitted message counts too. Entries up to {@code cancelledUpTo} do not. */
-  void refuseDuplicate(Queue queue, String key, long cancelledUpTo) {
-    if (hasUncommitted(queue, key, cancelledUpTo)
-        || has(queue, key, slot -> entries.number(slot) > cancelledUpTo && isWaiting(slot))) {
-      throw new DuplicateKeyException(
-          "A message with the key %s already waits in the %s. Send with OnDuplicate.KEEP or REPLACE to allow that"
-              .formatted(Text.quote(key), queue.address()));
-    }
+  /** All that a replacement removes: those that wait, which it takes back, and those in flight. */
+  int[] takeBackReplaced(Queue queue, String key) {
+    return find(
+        queue,
+        key,
+        ALL,
+        slot ->
+            (isWaiting(slot) && queue.takeBack(slot))
+                || (entries.isInFlight(slot) && !entries.has(slot, Entries.CANCELLED)));
+  }
+
+  boolean hasWaiting(Queue queue, String key, long afterNumber) {
+    return has(queue, key, slot -> entries.number(slot) > afterNumber && isWaiting(slot));
+  }
+
+  static DuplicateKeyException duplicate(ScopedKey key) {
+    return new DuplicateKeyException(
+        "A message with the key %s already waits in the %s. Send with OnDuplicate.KEEP or REPLACE to allow that"
+            .formatted(Text.quote(key.key()), key.scope().address()));
   }
 
   KeyOutcome cancel(Queue queue, String key) {
-    KeyOutcome outcome = KeyOutcome.NOT_FOUND;
+    KeyOutcome outcome =
+        engine.heldSends.cancelReserve(new ScopedKey(queue, key))
+            ? KeyOutcome.DONE
+            : KeyOutcome.NOT_FOUND;
     for (int slot : find(queue, key, ALL, slot -> true)) {
       if (!queue.takeBack(slot)) {
         outcome = KeyOutcome.IN_FLIGHT;
@@ -92,7 +134,22 @@ final class Keys {
       // Moving one of them can bring another to the front of its group, but cannot offer it.
       reschedule(queue, slot, due);
     }
-    return waiting.length > 0 ? KeyOutcome.DONE : inFlightOr(queue, key, KeyOutcome.NOT_FOUND);
+    HeldSend reserve = engine.heldSends.committedReserve(new ScopedKey(queue, key));
+    for (int slot : reserve == null ? SlotList.EMPTY : reserve.slots()) {
+      // A send that an exchange has routed is out of the reach of the exchange's keys.
+      if (entries.queue(slot) == queue) {
+        rescheduleHeld(queue, slot, due);
+      }
+    }
+    return waiting.length > 0 || reserve != null
+        ? KeyOutcome.DONE
+        : inFlightOr(queue, key, KeyOutcome.NOT_FOUND);
+  }
+
+  private void rescheduleHeld(Queue queue, int slot, long due) {
+    entries.reschedule(slot, engine.freshNow(), due);
+    engine.ledger.update(slot);
+    queue.keepArrivalsBehind(slot);
   }
 
   /** For a waiting entry that has been taken back. */

@@ -87,7 +87,11 @@ final class Ledger {
       entries.setBody(slot, position, length, bytes / slots.length);
     }
     for (int slot : replaced) {
-      forget(slot);
+      if (entries.isInFlight(slot)) {
+        cancelInFlight(slot);
+      } else {
+        forget(slot);
+      }
     }
   }
 
@@ -124,9 +128,13 @@ final class Ledger {
       ack(slot);
     } else if (!entries.has(slot, Entries.CANCELLED)) {
       removed.add(entries.number(slot));
-      entries.set(slot, Entries.CANCELLED, true);
-      entries.dropBody(slot);
+      cancelInFlight(slot);
     }
+  }
+
+  private void cancelInFlight(int slot) {
+    entries.set(slot, Entries.CANCELLED, true);
+    entries.dropBody(slot);
   }
 
   private void forget(int slot) {

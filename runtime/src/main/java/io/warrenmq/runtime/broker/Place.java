@@ -4,7 +4,7 @@ package io.warrenmq.runtime.broker;
 enum Place {
   /** Between two places, within one step of the broker. */
   NOWHERE,
-  /** Sent in a transaction that has not ended. */
+  /** Sent in a transaction that has not ended, or kept in reserve until one has. */
   UNCOMMITTED,
   DELAYED,
   READY,

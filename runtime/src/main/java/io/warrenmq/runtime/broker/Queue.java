@@ -217,12 +217,17 @@ final class Queue {
       } else {
         put(slot, group == null || groups.isIdle(group) ? Place.READY : Place.BLOCKED);
       }
-      if (entries.has(slot, EntryState.IMMEDIATE)) {
-        latestImmediateDue = Math.max(latestImmediateDue, entries.due(slot));
-      }
+      keepArrivalsBehind(slot);
     }
     if (group != null) {
       groups.entered(group, slot);
+    }
+  }
+
+  /** If the entry was made due at once, no later arrival gets an earlier due time. */
+  void keepArrivalsBehind(int slot) {
+    if (entries.has(slot, EntryState.IMMEDIATE)) {
+      latestImmediateDue = Math.max(latestImmediateDue, entries.due(slot));
     }
   }
 

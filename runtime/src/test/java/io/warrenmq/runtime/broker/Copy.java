@@ -46,6 +46,11 @@ final class Copy implements Cloneable {
   int placingStep;
   Destination cameFrom;
   Model.Work uncommittedIn;
+  boolean inReserve;
+
+  /** Uncommitted, and sent with FAIL straight to where it is, with no cancel before. */
+  boolean sole;
+
   boolean inFlight;
   boolean cancelled;
   Aftermath.Version version;

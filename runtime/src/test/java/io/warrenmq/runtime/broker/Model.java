@@ -41,7 +41,10 @@ final class Model {
   /** An open transaction. */
   static final class Work {
     final List<Map.Entry<Destination, Runnable>> atCommit = new ArrayList<>();
-    private final Map<List<Object>, Integer> cancelledAt = new HashMap<>();
+    final Map<List<Object>, Integer> cancelledAt = new HashMap<>();
+
+    final Set<List<Object>> sentSinceCancel = new HashSet<>();
+    final List<Map.Entry<Destination, String>> keys = new ArrayList<>();
   }
 
   /** A handler at work, which goes on after its lease has lapsed. */
@@ -54,6 +57,7 @@ final class Model {
   }
 
   final ModelStore store = new ModelStore();
+  final ModelReserves reserves = new ModelReserves(store);
   final List<Attempt> attempts = new ArrayList<>();
   final List<Work> open = new ArrayList<>();
   final Set<Destination> consumed = new HashSet<>();
@@ -138,31 +142,85 @@ final class Model {
     OnDuplicate rule = metadata.getOnDuplicate();
     List<Copy> duplicates = rule == OnDuplicate.FAIL ? List.of() : waiting(to, key);
     int cancelledAt = work == null ? -1 : work.cancelledAt.getOrDefault(List.of(to, key), -1);
-    if (rule == OnDuplicate.FAIL
-        && !store
-            .in(to, c -> c.hasKey(key) && !c.inFlight && c.arrivalStep > cancelledAt)
-            .isEmpty()) {
-      throw new DuplicateKeyException(key);
+    List<Copy> holders = reserves.holders(to, key);
+    ModelReserves.Reserve earlier = reserves.committed(to, key);
+    boolean inReserve;
+    if (rule == OnDuplicate.FAIL) {
+      inReserve = holders.stream().anyMatch(copy -> copy.arrivalStep > cancelledAt);
+      boolean covered =
+          work == null ? earlier != null : work.sentSinceCancel.contains(List.of(to, key));
+      if (waiting(to, key).stream().anyMatch(copy -> copy.arrivalStep > cancelledAt)
+          || (inReserve && covered)) {
+        throw new DuplicateKeyException(key);
+      }
+    } else {
+      inReserve =
+          rule == OnDuplicate.KEEP && work == null && holders.stream().anyMatch(copy -> copy.sole);
     }
     if (rule == OnDuplicate.KEEP && work == null && !duplicates.isEmpty()) {
       return duplicates.stream().map(copy -> copy.message).toList();
     }
+    if (rule == OnDuplicate.KEEP && inReserve && earlier != null) {
+      return List.of(earlier.message);
+    }
     for (Destination target : targets) {
-      int replaced = target.equals(to) && !duplicates.isEmpty() ? 1 : 0;
+      int replaced = target.equals(to) && (inReserve || !duplicates.isEmpty()) ? 1 : 0;
       if (store.in(target, copy -> !copy.inFlight).size() - replaced
           >= policy(target).maxLength()) {
         throw new QueueFullException(target.name());
       }
     }
     List<Copy> copies = targets.stream().map(at -> arrival(message, routingKey, at, due)).toList();
+    List<Copy> replaced =
+        rule == OnDuplicate.REPLACE && work == null ? replaceable(to, key) : List.of();
+    store.replace(replaced.isEmpty() ? null : replaced.get(0), copies);
+    replaced.stream().skip(1).forEach(store::remove);
     if (work != null) {
-      copies.forEach(copy -> copy.uncommittedIn = work);
-      work.atCommit.add(Map.entry(to, () -> release(to, key, rule, copies)));
-      duplicates = List.of();
+      work.sentSinceCancel.add(List.of(to, key));
+      work.keys.add(Map.entry(to, key));
     }
-    store.replace(duplicates.isEmpty() ? null : duplicates.get(0), copies);
-    duplicates.stream().skip(1).forEach(store::remove);
+    if (inReserve) {
+      keepInReserve(to, key, message, copies, work);
+    } else if (work != null) {
+      boolean sole = rule == OnDuplicate.FAIL && cancelledAt < 0;
+      for (Copy copy : copies) {
+        copy.uncommittedIn = work;
+        copy.sole = sole && copy.at.equals(to);
+      }
+      work.atCommit.add(Map.entry(to, () -> release(to, message, sole, copies)));
+    } else if (rule == OnDuplicate.REPLACE) {
+      supersede(to, key);
+    } else {
+      reserves.review(to, key);
+    }
+    if (inReserve && rule == OnDuplicate.FAIL) {
+      throw new DuplicateKeyException(key);
+    }
     return copies.isEmpty() ? List.of() : List.of(message);
+  }
+
+  private void keepInReserve(
+      Destination to, String key, Message message, List<Copy> copies, Work work) {
+    ModelReserves.Reserve reserve = reserves.add(to, key, message, copies, work);
+    if (work != null) {
+      work.atCommit.add(
+          Map.entry(
+              to,
+              () -> {
+                if (reserves.all.contains(reserve)) {
+                  reserves.commit(reserve);
+                }
+              }));
+    }
+  }
+
+  private List<Copy> replaceable(Destination at, String key) {
+    return store.in(at, copy -> copy.hasKey(key) && copy.uncommittedIn == null && !copy.cancelled);
+  }
+
+  private void supersede(Destination scope, String key) {
+    reserves.holders(scope, key).stream().filter(copy -> copy.sole).forEach(store::remove);
+    reserves.dropAll(scope, key);
   }
 
   Copy arrival(Message message, String routingKey, Destination at, long due) {
@@ -185,17 +243,25 @@ final class Model {
   }
 
   private boolean has(Destination at, String key, boolean inFlight) {
-    return !store.in(at, copy -> copy.hasKey(key) && copy.inFlight == inFlight).isEmpty();
+    return !store
+        .in(at, copy -> copy.hasKey(key) && copy.inFlight == inFlight && !copy.inReserve)
+        .isEmpty();
   }
 
   KeyOutcome cancel(Destination at, String key, Work work) {
     require(at);
-    boolean waits = work == null ? !waiting(at, key).isEmpty() : has(at, key, false);
+    ModelReserves.Reserve reserve = reserves.committed(at, key);
+    boolean waits =
+        work == null ? reserve != null || !waiting(at, key).isEmpty() : has(at, key, false);
     KeyOutcome outcome =
         has(at, key, true) ? KeyOutcome.IN_FLIGHT : waits ? KeyOutcome.DONE : KeyOutcome.NOT_FOUND;
     if (work == null) {
       store.in(at, copy -> copy.hasKey(key) && copy.uncommittedIn == null).forEach(store::remove);
+      if (reserve != null) {
+        reserves.drop(reserve);
+      }
     } else {
+      work.sentSinceCancel.remove(List.of(at, key));
       work.cancelledAt.put(List.of(at, key), store.step);
       work.atCommit.add(Map.entry(at, () -> cancel(at, key, null)));
     }
@@ -205,9 +271,15 @@ final class Model {
   KeyOutcome reschedule(Destination at, String key, long time, Work work) {
     require(at);
     long due = Math.max(time, this.time.wall);
-    boolean waits = work == null ? !waiting(at, key).isEmpty() : has(at, key, false);
+    ModelReserves.Reserve reserve = reserves.committed(at, key);
+    boolean waits =
+        work == null ? reserve != null || !waiting(at, key).isEmpty() : has(at, key, false);
     if (work == null) {
-      for (Copy copy : waiting(at, key)) {
+      List<Copy> moved = new ArrayList<>(waiting(at, key));
+      if (reserve != null) {
+        moved.addAll(store.in(at, reserve.copies::contains));
+      }
+      for (Copy copy : moved) {
         postpone(copy, due - this.time.wall);
         copy.ttlStart = due;
         store.update(copy);
@@ -220,22 +292,35 @@ final class Model {
         : has(at, key, true) ? KeyOutcome.IN_FLIGHT : KeyOutcome.NOT_FOUND;
   }
 
-  private void release(Destination scope, String key, OnDuplicate rule, List<Copy> copies) {
+  private void release(Destination scope, Message message, boolean sole, List<Copy> copies) {
+    String key = message.metadata().getKey().orElse("");
+    OnDuplicate rule = message.metadata().getOnDuplicate();
     if (rule == OnDuplicate.KEEP && !waiting(scope, key).isEmpty()) {
       copies.forEach(store::remove);
+    } else if (rule == OnDuplicate.KEEP
+        && reserves.holders(scope, key).stream().anyMatch(copy -> copy.sole)) {
+      reserves.add(scope, key, message, copies, null);
+      return;
     } else if (rule == OnDuplicate.REPLACE) {
-      waiting(scope, key).forEach(store::remove);
+      replaceable(scope, key).forEach(store::remove);
     }
     copies.forEach(copy -> copy.uncommittedIn = null);
+    if (rule != OnDuplicate.KEEP && !sole) {
+      supersede(scope, key);
+    }
   }
 
   void end(Work work, boolean commit) {
     open.remove(work);
+    List<Copy> own = store.select(copy -> copy.uncommittedIn == work);
     if (commit) {
       work.atCommit.forEach(change -> change.getValue().run());
     } else {
-      store.select(copy -> copy.uncommittedIn == work).forEach(store::remove);
+      own.forEach(store::remove);
+      reserves.all.removeIf(reserve -> reserve.work == work);
     }
+    work.keys.forEach(sent -> reserves.review(sent.getKey(), sent.getValue()));
+    own.forEach(copy -> reserves.review(copy.at, copy.message.metadata().getKey().orElse("")));
   }
 
   /** What consumers of the queue may have now, first things first. */
@@ -336,6 +421,7 @@ final class Model {
     store.adopt(found);
     attempts.clear();
     open.clear();
+    reserves.all.clear();
     consumed.clear();
     declared.clear();
   }

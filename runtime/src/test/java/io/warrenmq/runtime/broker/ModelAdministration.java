@@ -97,7 +97,13 @@ final class ModelAdministration {
       store.undefine(
           subject ->
               subject.equals(at) || (subject instanceof Binding b && b.queue().equals(at.name())));
-      model.open.forEach(work -> work.atCommit.removeIf(change -> change.getKey().equals(at)));
+      for (Model.Work work : model.open) {
+        work.atCommit.removeIf(change -> change.getKey().equals(at));
+        work.keys.removeIf(key -> key.getKey().equals(at));
+        work.sentSinceCancel.removeIf(key -> key.contains(at));
+        work.cancelledAt.keySet().removeIf(key -> key.contains(at));
+      }
+      model.reserves.all.removeIf(reserve -> reserve.scope.equals(at));
     }
   }
 }

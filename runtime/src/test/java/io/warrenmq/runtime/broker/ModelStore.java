@@ -34,7 +34,11 @@ final class ModelStore {
 
   /** One indivisible change. {@code old} may be null. */
   void replace(Copy old, List<Copy> arrivals) {
-    copies.remove(old);
+    if (old != null && old.inFlight) {
+      old.cancelled = true;
+    } else {
+      copies.remove(old);
+    }
     copies.addAll(arrivals);
     aftermath.changed(step, old, arrivals);
   }

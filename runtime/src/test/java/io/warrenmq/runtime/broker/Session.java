@@ -158,9 +158,18 @@ final class Session {
           if (owners.contains(message)) {
             workload.noteId(message, id.toString());
           }
-          return owners.isEmpty()
+          if (owners.isEmpty()
               || owners.stream()
-                  .anyMatch(owner -> id.toString().equals(workload.idOf((Message) owner)));
+                  .anyMatch(owner -> id.toString().equals(workload.idOf((Message) owner)))) {
+            return true;
+          }
+          // A send in reserve was refused, so nobody has seen its id yet.
+          List<?> unseen =
+              owners.stream().filter(owner -> workload.idOf((Message) owner) == null).toList();
+          if (unseen.size() == 1) {
+            workload.noteId((Message) unseen.get(0), id.toString());
+          }
+          return !unseen.isEmpty();
         });
   }
 
