@@ -66,7 +66,7 @@ final class AmqpConsumer implements Gateway.Receiver {
       offered.add(delivery);
       schedule();
     } catch (RuntimeException | Error e) {
-      // The broker would end the subscription, and the client would wait for ever.
+      // It may be marked as scheduled without being due, and would then never be served.
       channel.connection.abort(e);
     }
   }
