@@ -3,7 +3,6 @@ package io.warrenmq.runtime.rabbitmq;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.ShutdownSignalException;
-import io.warrenmq.BrokerFullException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.support.FatalError;
@@ -28,12 +27,6 @@ final class Faults {
   /** Names the error, if one is why the back end has stopped. */
   static WarrenException stopped(FatalError fatal) {
     return Objects.requireNonNullElseGet(fatal.refusal(), Faults::stopped);
-  }
-
-  static BrokerFullException unconfirmed(long bytes, long maxBytes) {
-    return new BrokerFullException(
-        "%d bytes wait for RabbitMQ's confirm, and quarkus.warren.max-unconfirmed-bytes is %d"
-            .formatted(bytes, maxBytes));
   }
 
   /** The AMQP reply code with which RabbitMQ closed a channel or a connection, or 0. */

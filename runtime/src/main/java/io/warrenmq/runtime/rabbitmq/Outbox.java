@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * The publishes that are not yet confirmed: waiting to be written, written, or stalled at a full
  * queue. A publish is in one of the three until it ends. The methods that end publishes return
- * them, so that their senders are told outside the lock.
+ * them, so that their senders are told outside the lock. Senders bound how much they have
+ * unconfirmed.
  */
 final class Outbox {
   /** The most that are written and unconfirmed. It bounds the copies that a reconnect can cause. */
   private static final int WINDOW = 4_096;
 
-  private final long maxBytes;
   private final long timeoutNanos;
   private final Deque<Publish> waiting = new ArrayDeque<>();
   private final NavigableMap<Long, Publish> written = new TreeMap<>();
@@ -36,9 +36,6 @@ final class Outbox {
 
   /** Every accepted publish whose sender has yet to hear the end, wherever it is. */
   private final Set<Publish> untold = new LinkedHashSet<>();
-
-  /** Of sends alone. Moves are bounded by what is fetched, and must not crowd sends out. */
-  private long bytes;
 
   private long accepted;
   private long nextNumber = 1;
@@ -49,8 +46,7 @@ final class Outbox {
   private boolean draining;
   private boolean closed;
 
-  Outbox(long maxBytes, Duration timeout) {
-    this.maxBytes = maxBytes;
+  Outbox(Duration timeout) {
     this.timeoutNanos = timeout.toNanos();
   }
 
@@ -59,11 +55,8 @@ final class Outbox {
     if (closed || (draining && publish.isSend())) {
       return Faults.stopped();
     }
-    if (publish.kind == Publish.Kind.SEND && bytes > 0 && bytes + publish.bytes > maxBytes) {
-      return Faults.unconfirmed(bytes, maxBytes);
-    }
+
     untold.add(publish);
-    bytes += sendBytes(publish);
     publish.order = accepted++;
     publish.waitingSinceNanos = System.nanoTime();
     waiting.add(publish);
@@ -127,7 +120,6 @@ final class Outbox {
     if (closed || (draining && publish.kind == Publish.Kind.PATIENT_SEND)) {
       return false;
     }
-    bytes += sendBytes(publish);
     stalled.add(publish);
     full.add(publish.destination());
     return true;
@@ -232,14 +224,10 @@ final class Outbox {
     return List.copyOf(untold);
   }
 
-  private static long sendBytes(Publish publish) {
-    return publish.isSend() ? publish.bytes : 0;
-  }
-
   private List<Publish> endIf(Collection<Publish> publishes, Predicate<Publish> ends) {
     List<Publish> ended = new ArrayList<>();
     publishes.removeIf(publish -> ends.test(publish) && ended.add(publish));
-    ended.forEach(publish -> bytes -= sendBytes(publish));
+
     return ended;
   }
 

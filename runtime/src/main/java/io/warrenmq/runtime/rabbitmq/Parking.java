@@ -57,7 +57,7 @@ final class Parking extends Feed {
   private final Map<MessageId, Parked> parked = new HashMap<>();
   private final List<Publish> beforeOpen = new ArrayList<>();
   private long heapBytes;
-  private long beforeOpenBytes;
+
   private boolean anyRolledBack;
   private boolean open;
 
@@ -98,11 +98,8 @@ final class Parking extends Feed {
                   .formatted(parked.size())));
       return;
     }
-    if (beforeOpenBytes > 0 && beforeOpenBytes + publish.bytes > maxBytes) {
-      confirm.refused(Faults.unconfirmed(beforeOpenBytes, maxBytes));
-      return;
-    }
-    Parked entry = new Parked(inHeap ? publish.bytes : 0, new ArrayList<>(1));
+
+    Parked entry = new Parked(inHeap ? parcel.content().bytes() : 0, new ArrayList<>(1));
     parked.put(parcel.id(), entry);
     heapBytes += entry.heapBytes();
     if (open) {
@@ -110,7 +107,7 @@ final class Parking extends Feed {
       return;
     }
     beforeOpen.add(publish);
-    beforeOpenBytes += publish.bytes;
+
     if (beforeOpen.size() == 1) {
       var unused =
           consumers.open(this).whenComplete((done, failure) -> fatal.guard(() -> opened(failure)));
@@ -121,7 +118,7 @@ final class Parking extends Feed {
     open = failure == null;
     List<Publish> publishes = List.copyOf(beforeOpen);
     beforeOpen.clear();
-    beforeOpenBytes = 0;
+
     for (Publish publish : publishes) {
       if (failure == null) {
         publisher.submit(publish);

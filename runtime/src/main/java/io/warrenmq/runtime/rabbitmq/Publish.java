@@ -24,7 +24,6 @@ final class Publish {
   final Route route;
   final Kind kind;
   final Confirm confirm;
-  final long bytes;
 
   /** The queue in which it waits for the end of a transaction, if it does. */
   final @Nullable String parkIn;
@@ -48,7 +47,6 @@ final class Publish {
     this.kind = kind;
     this.parkIn = parkIn;
     this.confirm = confirm;
-    this.bytes = parcel.content().bytes();
   }
 
   Destination destination() {

@@ -52,7 +52,7 @@ final class Publisher implements Link.Work {
     this.fatal = fatal;
     this.catalog = catalog;
     this.timeout = settings.timeout();
-    this.outbox = new Outbox(settings.maxUnconfirmedBytes(), timeout);
+    this.outbox = new Outbox(timeout);
     this.link = new Link("publishing", settings, fatal, this);
   }
 

@@ -2,7 +2,6 @@ package io.warrenmq.runtime.rabbitmq;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warrenmq.BrokerFullException;
 import io.warrenmq.runtime.backend.Envelope;
 import java.time.Duration;
 import java.util.List;
@@ -11,30 +10,21 @@ import org.junit.jupiter.api.Test;
 class OutboxTest {
   private static final Duration TIMEOUT = Duration.ofHours(1);
 
-  private final Outbox outbox = new Outbox(2_000, TIMEOUT);
+  private final Outbox outbox = new Outbox(TIMEOUT);
   private final Parcels parcels = new Parcels(new WireFormat(), 10_000);
 
-  private Publish publish(Publish.Kind kind, int bytes) {
-    Parcel parcel = parcels.of(Envelope.of(new byte[bytes], null, "", Envelope.NO_METADATA));
+  private Publish publish(Publish.Kind kind) {
+    Parcel parcel = parcels.of(Envelope.of(new byte[1], null, "", Envelope.NO_METADATA));
     return new Publish(parcel, Route.toQueue("q"), kind, null, null);
   }
 
   private Publish written(Publish.Kind kind) {
-    assertThat(outbox.offer(publish(kind, 1))).isNull();
+    assertThat(outbox.offer(publish(kind))).isNull();
     return outbox.take();
   }
 
   private static long afterTheTimeout() {
     return System.nanoTime() + TIMEOUT.toNanos() + 1;
-  }
-
-  @Test
-  void pastTheLimitASendIsRefusedButAMoveIsNot() {
-    assertThat(outbox.offer(publish(Publish.Kind.SEND, 1_500))).isNull();
-
-    assertThat(outbox.offer(publish(Publish.Kind.SEND, 500)))
-        .isInstanceOf(BrokerFullException.class);
-    assertThat(outbox.offer(publish(Publish.Kind.MOVE, 500))).isNull();
   }
 
   @Test
@@ -64,12 +54,6 @@ class OutboxTest {
     assertThat(outbox.answered(2, true)).containsExactly(first, third);
     List.of(first, confirmed, third).forEach(outbox::told);
     assertThat(outbox.isEmpty()).isTrue();
-  }
-
-  @Test
-  void movesTakeNoRoomFromSends() {
-    assertThat(outbox.offer(publish(Publish.Kind.MOVE, 5_000))).isNull();
-    assertThat(outbox.offer(publish(Publish.Kind.SEND, 500))).isNull();
   }
 
   @Test

@@ -98,6 +98,7 @@ class RenamedHandlersIT extends BackendFixture {
                 cluster.uris(),
                 queue,
                 ".rabbitmq.timeout=2s",
+                "mp.messaging.outgoing.orders.queue.name=",
                 "mp.messaging.incoming.orders.broadcast=true",
                 "mp.messaging.incoming.orders.exchange.name=" + exchange,
                 "mp.messaging.incoming.orders.exchange.type=fanout")
