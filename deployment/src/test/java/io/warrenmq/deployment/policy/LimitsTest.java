@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.reactive.messaging.MutinyEmitter;
+import io.vertx.core.Vertx;
 import io.warrenmq.BrokerFullException;
 import io.warrenmq.MessageTooLargeException;
 import io.warrenmq.QueueFullException;
@@ -43,6 +44,8 @@ class LimitsTest extends FrozenApp {
   @Channel("bulk")
   MutinyEmitter<byte[]> toBulk;
 
+  @Inject Vertx vertx;
+
   @Test
   void theEleventhSendToAQueueOfTenFailsAndLaterSendsWork() {
     fillShortQueue();
@@ -77,12 +80,15 @@ class LimitsTest extends FrozenApp {
   }
 
   @Test
-  void sendsThatOutrunTheDiskAreRefusedAndEveryOtherIsKept() {
+  void anEventLoopsSendsThatOutrunTheDiskAreRefusedAndEveryOtherIsKept() {
     byte[] body = new byte[60 << 10];
     List<CompletableFuture<Void>> sends = new ArrayList<>();
-    do {
-      sends.add(toBulk.send(body).subscribeAsCompletionStage());
-    } while (sends.size() < 5_000 && !sends.get(sends.size() - 1).isCompletedExceptionally());
+    CompletableFuture.runAsync(
+            () ->
+                IntStream.range(0, 1_000)
+                    .forEach(i -> sends.add(toBulk.send(body).subscribeAsCompletionStage())),
+            burst -> vertx.runOnContext(ignored -> burst.run()))
+        .join();
 
     List<Throwable> refusals = refusals(sends);
 

@@ -27,7 +27,5 @@ public interface Transaction {
   CompletableFuture<Void> rollback();
 
   /** For an unknown outcome. As after a crash, the sends are delivered and key changes dropped. */
-  default CompletableFuture<Void> endInDoubt() {
-    return commit();
-  }
+  CompletableFuture<Void> endInDoubt();
 }

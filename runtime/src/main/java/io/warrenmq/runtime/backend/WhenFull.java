@@ -1,8 +1,11 @@
 package io.warrenmq.runtime.backend;
 
-/** What a send does at a limit that will pass: {@code max-length}, memory or disk. */
+/**
+ * What a send does at a limit that will pass: {@code max-length}, the index or the disk. Either way
+ * the caller bounds how much it has unconfirmed.
+ */
 public enum WhenFull {
   FAIL,
-  /** It waits, with later sends of its sender behind it. The caller bounds what it has open. */
+  /** It waits, with later sends of its sender behind it. */
   WAIT
 }

@@ -149,6 +149,12 @@ public final class Broker implements Backend {
     return (envelope, confirm) -> line.send(destination, envelope, null, confirm);
   }
 
+  /** Like an application's sender, but refuses sends past {@code max-unconfirmed-bytes} itself. */
+  public Sender limitedSender(Destination destination) {
+    Line line = Line.limited(engine);
+    return (envelope, confirm) -> line.send(destination, envelope, null, confirm);
+  }
+
   @Override
   public Subscription subscribe(String queue, int prefetch, Consumer<Delivery> receiver) {
     PendingSubscription subscription = new PendingSubscription(queue, prefetch, receiver);

@@ -48,6 +48,7 @@ final class BrokerTransaction implements Transaction {
 
   private long bytes;
   private boolean ended;
+  private volatile boolean inDoubt;
 
   BrokerTransaction(Engine engine) {
     this.engine = engine;
@@ -67,7 +68,7 @@ final class BrokerTransaction implements Transaction {
           Queue queue = engine.catalog.queueOf(destination);
           cancelled.put(new ScopedKey(queue, key), engine.ledger.lastNumber());
           sent.remove(new ScopedKey(queue, key));
-          atCommit.add(() -> engine.keys.cancel(queue, key));
+          atCertainCommit(() -> engine.keys.cancel(queue, key));
           return engine.keys.foreseeCancel(queue, key);
         });
   }
@@ -80,7 +81,7 @@ final class BrokerTransaction implements Transaction {
           checkOpen();
           Queue queue = engine.catalog.queueOf(destination);
           long due = Send.dueTime(dueAt, engine.freshNow());
-          atCommit.add(() -> engine.keys.reschedule(queue, key, due));
+          atCertainCommit(() -> engine.keys.reschedule(queue, key, due));
           return engine.keys.foreseeReschedule(queue, key);
         });
   }
@@ -93,6 +94,21 @@ final class BrokerTransaction implements Transaction {
   @Override
   public CompletableFuture<Void> rollback() {
     return end(atRollback);
+  }
+
+  @Override
+  public CompletableFuture<Void> endInDoubt() {
+    inDoubt = true;
+    return end(atCommit);
+  }
+
+  private void atCertainCommit(Runnable keyChange) {
+    atCommit.add(
+        () -> {
+          if (!inDoubt) {
+            keyChange.run();
+          }
+        });
   }
 
   private CompletableFuture<Void> end(List<Runnable> steps) {
@@ -177,7 +193,7 @@ final class BrokerTransaction implements Transaction {
   private void release(HeldSend send, OnDuplicate rule) {
     HeldSends held = engine.heldSends;
     ScopedKey key = send.key;
-    if (key == null) {
+    if (key == null || inDoubt) {
       held.deliver(send);
     } else if (rule != OnDuplicate.KEEP) {
       if (rule == OnDuplicate.REPLACE) {

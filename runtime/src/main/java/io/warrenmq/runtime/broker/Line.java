@@ -22,6 +22,9 @@ final class Line {
 
   final @Nullable QueueOptions forNewQueues;
 
+  /** Whether the broker limits its unconfirmed bytes. All other senders limit their own. */
+  final boolean limited;
+
   /** For the broker's thread. */
   final ArrayDeque<Send> waiting = new ArrayDeque<>(0);
 
@@ -30,7 +33,9 @@ final class Line {
       WhenFull whenFull,
       @Nullable BrokerTransaction transaction,
       boolean ofClient,
-      @Nullable QueueOptions forNewQueues) {
+      @Nullable QueueOptions forNewQueues,
+      boolean limited) {
+    this.limited = limited;
     this.engine = engine;
     this.whenFull = whenFull;
     this.transaction = transaction;
@@ -40,11 +45,15 @@ final class Line {
 
   static Line ofApplication(
       Engine engine, WhenFull whenFull, @Nullable BrokerTransaction transaction) {
-    return new Line(engine, whenFull, transaction, false, null);
+    return new Line(engine, whenFull, transaction, false, null, false);
+  }
+
+  static Line limited(Engine engine) {
+    return new Line(engine, WhenFull.FAIL, null, false, null, true);
   }
 
   static Line ofClient(Engine engine, WhenFull whenFull, @Nullable QueueOptions forNewQueues) {
-    return new Line(engine, whenFull, null, true, forNewQueues);
+    return new Line(engine, whenFull, null, true, forNewQueues, whenFull == WhenFull.FAIL);
   }
 
   void send(Destination to, Envelope envelope, @Nullable Publication publication, Confirm confirm) {

@@ -11,7 +11,6 @@ import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Micros;
-import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.broker.records.Contents;
 import io.warrenmq.runtime.broker.records.EnvelopeCodec;
 import java.nio.ByteBuffer;
@@ -62,7 +61,7 @@ final class Send implements Command, Commits.Reply {
         encoded.remaining() - envelope.body().length,
         MAX_METADATA_BYTES,
         "the limit for headers");
-    admittedBytes = line.whenFull == WhenFull.FAIL ? encoded.capacity() + OVERHEAD_BYTES : 0;
+    admittedBytes = line.limited ? encoded.capacity() + OVERHEAD_BYTES : 0;
     engine.admission.admit(admittedBytes);
   }
 

@@ -34,7 +34,7 @@ public interface WarrenConfig {
   @ConfigDocDefault("16M, or an eighth of a smaller heap")
   Optional<MemorySize> maxMessageSize();
 
-  /** How much may be sent and not yet be on disk. Past it, sends fail. */
+  /** How much may be sent and not yet be stored. Past it, sends wait or fail. */
   @ConfigDocDefault("64M, or an eighth of a smaller heap")
   Optional<MemorySize> maxUnconfirmedBytes();
 

@@ -62,9 +62,10 @@ final class Overflow {
 
   /** The strategies that never refuse by choice let a thread wait that may block. */
   private boolean hasRoom() {
-    return strategy == Strategy.NONE || strategy == Strategy.UNBOUNDED_BUFFER
-        ? budget.awaitRoom()
-        : !failed && !budget.isFull();
+    if (strategy == Strategy.NONE || strategy == Strategy.UNBOUNDED_BUFFER) {
+      return budget.awaitRoom();
+    }
+    return !failed && !budget.isFull();
   }
 
   private void buffer(Candidate send) {

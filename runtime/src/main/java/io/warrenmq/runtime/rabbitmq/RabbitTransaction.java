@@ -198,6 +198,12 @@ final class RabbitTransaction implements Transaction {
     return router.forward(parcel, route).thenRun(() -> parking.drop(id));
   }
 
+  /** There are no key changes to drop. */
+  @Override
+  public CompletableFuture<Void> endInDoubt() {
+    return commit();
+  }
+
   @Override
   public CompletableFuture<Void> rollback() {
     Deque<Send> open = end();

@@ -91,8 +91,7 @@ public class Ends {
                 transactions.get(),
                 acks,
                 budget.get().newAccount(),
-                Objects.requireNonNullElse(
-                    emitter.overflowBufferStrategy(), OnOverflow.Strategy.NONE),
+                strategy(emitter),
                 bufferSize(emitter));
     if (Emitter.class.equals(type)) {
       registry.register(emitter.name(), type, new StageEmitter<>(outlet));
@@ -109,6 +108,13 @@ public class Ends {
     }
     outlet.decorate(
         sent -> decoration.ofSubscriber(decoration.ofPublisher(sent, names, false), names, true));
+  }
+
+  /** Quarkus shows an emitter with no {@code @OnOverflow} as a buffer of size -1. */
+  private static OnOverflow.Strategy strategy(EmitterConfiguration emitter) {
+    return emitter.overflowBufferSize() < 0
+        ? OnOverflow.Strategy.NONE
+        : emitter.overflowBufferStrategy();
   }
 
   private static long bufferSize(EmitterConfiguration emitter) {

@@ -16,6 +16,7 @@ import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.backend.Sender;
 import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.journal.SimulatedDisk;
 import io.warrenmq.runtime.journal.Sizes;
@@ -102,11 +103,13 @@ class BrokerLimitsTest {
   }
 
   @Test
-  void aBurstPastTheUnconfirmedBytesIsRefusedAtOnceAndNothingBelowItIs() {
+  void aListenersBurstPastTheUnconfirmedBytesIsRefusedAtOnceAndNothingBelowItIs() {
     start(Setup.limits(1000, 50_000, NO_LIMIT, 0));
+    Sender sender = stepped.broker.limitedSender(Destination.queue("q"));
+    Envelope envelope = Client.envelope("x".repeat(1000), Envelope.NO_METADATA);
     List<CompletableFuture<MessageId>> burst =
         IntStream.range(0, 100)
-            .mapToObj(i -> Client.send(stepped.broker, "q", "x".repeat(1000)))
+            .mapToObj(i -> Client.confirmed(confirm -> sender.send(envelope, confirm)))
             .toList();
     int admitted = (int) burst.stream().filter(send -> !send.isDone()).count();
     assertThat(admitted).isBetween(35, 50);

@@ -29,7 +29,7 @@ final class Sends {
     Destination exchange = Destination.exchange(request.name("exchange name"));
     Envelope envelope =
         envelope(Limits.checkText("routing key", request.text("routing key")), request);
-    broker.sender(exchange, WhenFull.FAIL).send(envelope, replies.addConfirm());
+    broker.limitedSender(exchange).send(envelope, replies.addConfirm());
   }
 
   private static Envelope envelope(String routingKey, Request request) {
