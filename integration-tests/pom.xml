@@ -42,5 +42,16 @@
         <module>messaging-tck</module>
       </modules>
     </profile>
+    <profile>
+      <id>with-postgresql</id>
+      <activation>
+        <property>
+          <name>postgresql</name>
+        </property>
+      </activation>
+      <modules>
+        <module>hibernate-reactive</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

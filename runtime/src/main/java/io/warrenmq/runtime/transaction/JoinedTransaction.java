@@ -67,7 +67,9 @@ public final class JoinedTransaction {
     }
   }
 
-  /** For a send that comes after {@link #prepare}, as one from an entity listener's flush can. */
+  /**
+   * For a send that comes after {@link #markPrepared}, as one from an entity listener's flush can.
+   */
   public void awaitSendsIfCommitting() {
     if (isPrepared()) {
       prepareAndWait();
@@ -88,14 +90,10 @@ public final class JoinedTransaction {
     return committed;
   }
 
-  /** Completes when the application's transaction may commit, and fails if it must roll back. */
-  CompletableFuture<Void> prepare() {
-    return whenNoSendIsOpen().thenRun(this::markPrepared);
-  }
-
+  /** Returns when the application's transaction may commit, and throws if it must roll back. */
   void prepareAndWait() {
     try {
-      prepare().get();
+      whenNoSendIsOpen().thenRun(this::markPrepared).get();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new WarrenException("Interrupted before the transaction's messages were stored", e);
@@ -106,7 +104,7 @@ public final class JoinedTransaction {
     }
   }
 
-  private synchronized CompletableFuture<Void> whenNoSendIsOpen() {
+  synchronized CompletableFuture<Void> whenNoSendIsOpen() {
     if (openSends == 0) {
       return CompletableFuture.completedFuture(null);
     }
@@ -116,7 +114,8 @@ public final class JoinedTransaction {
     return noOpenSends;
   }
 
-  private synchronized void markPrepared() {
+  /** Agrees to the commit, or throws if a send has failed. No send may be open. */
+  synchronized void markPrepared() {
     if (failure != null) {
       throw new WarrenException(
           "The transaction is rolled back, since a send in it failed: " + FailureText.of(failure),
@@ -147,6 +146,9 @@ public final class JoinedTransaction {
         return;
       }
       ended = true;
+    }
+    if (end == End.IN_DOUBT) {
+      LOG.warn("The outcome of a commit is unknown, so the messages sent in it are delivered");
     }
     CompletableFuture<Void> stored =
         switch (end) {

@@ -1,8 +1,10 @@
 package io.warrenmq.runtime.transaction;
 
 import com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionImple;
+import io.smallrye.common.annotation.Identifier;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.transaction.JoinedTransaction.End;
+import jakarta.enterprise.inject.Default;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import jakarta.transaction.InvalidTransactionException;
@@ -13,13 +15,15 @@ import jakarta.transaction.TransactionManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.concurrent.Executor;
 import javax.transaction.xa.XAException;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Joins the back end to the JTA transaction of the calling thread. */
 @Singleton
+@Default
+@Identifier(JtaTransactions.ID)
 public class JtaTransactions implements Transactions {
-  private static final Logger LOG = Logger.getLogger(JtaTransactions.class);
+  /** Finds this bean where {@link ReactiveTransactions} is the default one. */
+  static final String ID = "warren-jta";
 
   private final TransactionSynchronizationRegistry registry;
   private final TransactionManager manager;
@@ -117,7 +121,6 @@ public class JtaTransactions implements Transactions {
         joined.end(End.ROLLED_BACK);
       } else {
         joined.end(End.IN_DOUBT);
-        LOG.warn("The outcome of a commit is unknown, so the messages sent in it are delivered");
       }
     }
 
