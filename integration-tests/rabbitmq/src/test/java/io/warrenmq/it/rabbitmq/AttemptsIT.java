@@ -1,8 +1,5 @@
 package io.warrenmq.it.rabbitmq;
 
-import io.warrenmq.runtime.connector.Reader;
-import static io.restassured.RestAssured.get;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

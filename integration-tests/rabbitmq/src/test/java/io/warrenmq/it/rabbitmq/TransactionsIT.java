@@ -1,8 +1,5 @@
 package io.warrenmq.it.rabbitmq;
 
-import io.warrenmq.runtime.connector.Reader;
-import static io.restassured.RestAssured.get;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warrenmq.MessageState;
@@ -97,12 +94,7 @@ class TransactionsIT extends BackendFixture {
   void aHundredThousandSendsOfAKilobyteCommitInASmallHeap() throws Exception {
     var observer = open();
     try (var instance =
-        Instance.on(
-                cluster.uris(),
-                queue,
-                "mp.messaging.incoming.orders.enabled=false",
-                ".rabbitmq.timeout=60s")
-            .ready()) {
+        Instance.on(cluster.uris(), queue, "mp.messaging.incoming.orders.enabled=false").ready()) {
       instance.tell("send-in-transaction 100000");
 
       await()
