@@ -21,7 +21,7 @@ final class VersionProxy implements AutoCloseable {
 
   /** The version has five characters, as the node's own has, so that the frame keeps its size. */
   VersionProxy(int nodePort, String version) throws IOException {
-    this.server = new ServerSocket(0, 10, InetAddress.getByName("127.0.0.1"));
+    this.server = new ServerSocket(0, 10, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}));
     this.nodePort = nodePort;
     this.version = version;
     untilClosed(server, this::accept);
