@@ -4,9 +4,9 @@ import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.backend.Timing;
 import io.warrenmq.runtime.journal.Journal;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * Group commit. A reply waits until the journal is synced past all that its turn wrote, and what
@@ -37,7 +37,12 @@ final class Commits {
   private final Time time;
   private final Alarms.Alarm lazySync;
   private final Alarms.Alarm lingerEnd;
-  private final ArrayDeque<Batch> waiting = new ArrayDeque<>();
+
+  /**
+   * Linked, since an {@code ArrayDeque} that runs out of heap as it grows loses all that it holds.
+   */
+  private final ConcurrentLinkedQueue<Batch> waiting = new ConcurrentLinkedQueue<>();
+
   private List<Reply> ofThisTurn = new ArrayList<>();
   private final List<Reply> unsynced = new ArrayList<>();
   private boolean hurried;
@@ -117,10 +122,10 @@ final class Commits {
     unsynced.forEach(Reply::release);
     unsynced.clear();
     int before = waitingReplies;
-    while (!waiting.isEmpty() && waiting.getFirst().end() <= journal.synced()) {
+    while (!waiting.isEmpty() && waiting.element().end() <= journal.synced()) {
       // Removed only afterwards, so that a failure in between still abandons the rest.
-      waiting.getFirst().replies().forEach(Reply::release);
-      waitingReplies -= waiting.removeFirst().replies().size();
+      waiting.element().replies().forEach(Reply::release);
+      waitingReplies -= waiting.remove().replies().size();
     }
     if (waitingReplies < before && usualSyncMicros >= QUICK_SYNC) {
       linger(before);

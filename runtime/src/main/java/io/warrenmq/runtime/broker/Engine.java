@@ -1,7 +1,5 @@
 package io.warrenmq.runtime.broker;
 
-import static io.warrenmq.runtime.broker.FaultLog.LOG;
-
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Micros;
 import io.warrenmq.runtime.journal.Journal;
@@ -73,6 +71,7 @@ final class Engine {
   /** Recovers the store. The parts keep this engine, and must not use it while they are made. */
   Engine(BrokerSettings settings, Time time, Journal.Parts parts, Mailbox mailbox)
       throws IOException {
+    FaultLog.load();
     this.settings = settings;
     this.time = time;
     this.mailbox = mailbox;
@@ -309,7 +308,7 @@ final class Engine {
     stopped = true;
     heapForFailure = null;
     status.failed(STOPPED);
-    while (!reportFailure(cause) && !closeRequested) {
+    for (boolean last = false; !reportFailure(cause) && !last; last = closeRequested) {
       LockSupport.parkNanos(FULL_HEAP_RETRY_NANOS);
     }
   }
@@ -328,9 +327,10 @@ final class Engine {
       String reason = String.join(": ", STOPPED, detail);
       status.failed(reason);
       stop(new WarrenException(reason, cause));
-      LOG.fatal(reason, cause);
+      FaultLog.logStop(reason, cause);
       return true;
-    } catch (OutOfMemoryError stillFull) {
+    } catch (Error heapStillFull) {
+      // A full heap also shows as an InternalError or a LinkageError.
       return false;
     }
   }

@@ -79,7 +79,11 @@ final class Intake {
   }
 
   void abandonWaiting(WarrenException reason) {
-    waitingLines.forEach(line -> line.waiting.forEach(send -> send.abandon(reason)));
+    for (Line line : waitingLines) {
+      for (Send send : line.waiting) {
+        send.abandon(reason);
+      }
+    }
   }
 
   private Result attempt(Send send) {

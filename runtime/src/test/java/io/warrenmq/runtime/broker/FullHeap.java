@@ -12,6 +12,8 @@ import java.util.concurrent.TimeUnit;
 
 /** A program that keeps its heap full while a broker is at work. It throws if a caller hangs. */
 final class FullHeap {
+  static final String STOPPED = "This round stopped the store";
+
   private static final int ROUNDS = 3;
   private static final int SENDS = 2000;
   private static final long FULL_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
@@ -22,9 +24,13 @@ final class FullHeap {
   private FullHeap() {}
 
   public static void main(String[] arguments) throws Exception {
+
     for (int round = 0; round < ROUNDS; round++) {
       try (Broker broker = Broker.open(Path.of(arguments[0]), BrokerSettings.defaults())) {
         run(broker);
+        if (broker.status().failure().isPresent()) {
+          System.out.println(STOPPED);
+        }
       }
     }
   }

@@ -251,6 +251,10 @@ class StoreFailureTest {
     try {
       assertThat(process.waitFor(100, TimeUnit.SECONDS)).as(Files.readString(output)).isTrue();
       assertThat(process.exitValue()).as(Files.readString(output)).isZero();
+      String said = Files.readString(output);
+      assertThat(said.contains("needs a restart"))
+          .as(said)
+          .isEqualTo(said.contains(FullHeap.STOPPED));
     } finally {
       process.destroyForcibly();
     }
