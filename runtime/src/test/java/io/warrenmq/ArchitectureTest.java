@@ -33,7 +33,7 @@ class ArchitectureTest {
           Map.entry("connector", Set.of("backend", "send", "support", "transaction")),
           Map.entry("amqp091", Set.of("backend")),
           Map.entry("rabbitmq", Set.of("backend", "amqp091", "support")),
-          Map.entry("devui", Set.of("wiring", "broker", "backend", "config")),
+          Map.entry("devui", Set.of("wiring", "backend", "config")),
           Map.entry("admin", Set.of("backend", "config", "send", "support", "transaction")),
           Map.entry("observe", Set.of("backend", "support")),
           Map.entry("listener", Set.of("broker", "backend", "config", "amqp091")),

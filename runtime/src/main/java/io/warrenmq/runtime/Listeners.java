@@ -40,6 +40,7 @@ public class Listeners {
   @Inject Provider<WarrenConfig> warrenConfig;
   @Inject Provider<BackendConfig> backendConfig;
   @Inject Provider<Backend> backend;
+  @Inject WarrenBeans beans;
   @Inject Provider<Launch> launch;
   @Inject Provider<Vertx> vertx;
   @Inject Provider<TlsConfigurationRegistry> tlsRegistry;
@@ -78,7 +79,7 @@ public class Listeners {
       return;
     }
     Endpoint endpoint = new Endpoint(name, config, users(), tlsRegistry::get);
-    Broker broker = (Broker) backend.get().unwrap();
+    Broker broker = beans.embeddedBroker(backend.get());
     Listener listener =
         new Listener(endpoint, protocol.apply(broker), vertx.get(), broker.gateway()::halt);
     running.put(name, listener);

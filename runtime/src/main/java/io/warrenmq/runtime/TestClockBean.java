@@ -4,7 +4,6 @@ import io.quarkus.arc.Unremovable;
 import io.warrenmq.TestClock;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.broker.Broker;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 
@@ -15,10 +14,12 @@ public class TestClockBean {
   @Singleton
   @Unremovable
   TestClock clock(Backend backend) {
-    if (backend.unwrap() instanceof Broker broker) {
-      return broker.testClock();
-    }
-    throw new WarrenException(
-        "TestClock needs the embedded back end, since no other can move time");
+    return backend
+        .abilities()
+        .find(TestClock.class)
+        .orElseThrow(
+            () ->
+                new WarrenException(
+                    "TestClock needs the embedded back end, since no other can move time"));
   }
 }

@@ -1,5 +1,7 @@
 package io.warrenmq.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quarkus.arc.Unremovable;
 import io.quarkus.tls.TlsConfigurationRegistry;
 import io.warrenmq.Warren;
@@ -16,6 +18,7 @@ import io.warrenmq.runtime.broker.Broker;
 import io.warrenmq.runtime.broker.BrokerSettings;
 import io.warrenmq.runtime.config.BackendConfig;
 import io.warrenmq.runtime.config.WarrenConfig;
+import io.warrenmq.runtime.rabbitmq.RabbitBackend;
 import io.warrenmq.runtime.rabbitmq.RabbitSettings;
 import io.warrenmq.runtime.send.SendBudget;
 import io.warrenmq.runtime.support.FatalError;
@@ -27,9 +30,11 @@ import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Set;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Assembles the back end and the API over it. Nothing is opened until one of them is asked for. */
 @Singleton
@@ -42,6 +47,8 @@ public class WarrenBeans {
   private final WarrenConfig config;
   private final Launch launch;
   private volatile Set<String> channelQueues = Set.of();
+  private volatile @Nullable Broker embedded;
+  private volatile Runnable forwarding = () -> {};
 
   WarrenBeans(WarrenConfig config, Launch launch) {
     this.config = config;
@@ -65,12 +72,35 @@ public class WarrenBeans {
   private Backend openRabbitMq(BackendConfig.RabbitMq rabbit, TlsConfigurationRegistry tls) {
     BrokerSettings shared = Settings.forBroker(config);
     RabbitSettings settings = RabbitMqSettings.of(rabbit, shared, tls);
-    return DataDirectory.store(config, launch)
-        .map(
-            directory ->
-                RabbitMqStart.openAfter(
-                    directory, it -> Broker.open(it, shared), rabbit.forwardStored(), settings))
-        .orElseGet(() -> RabbitMqStart.openFresh(rabbit.forwardStored(), settings));
+    Optional<Migration> migration =
+        DataDirectory.store(config, launch)
+            .map(
+                directory ->
+                    new Migration(
+                        directory,
+                        it -> Broker.open(it, shared),
+                        "RabbitMQ",
+                        "quarkus.warren.rabbitmq"));
+    if (!rabbit.forwardStored()) {
+      migration.ifPresent(Migration::refuseIfMessagesAreLeft);
+    } else if (migration.isEmpty()) {
+      LOG.warn(
+          "quarkus.warren.rabbitmq.forward-stored is set, but the data directory has no store."
+              + " Check the volume and quarkus.warren.directory, or remove the setting");
+    }
+    Backend backend = RabbitBackend.open(settings);
+    LOG.infof(
+        "Warren keeps its messages on RabbitMQ at %s, in the virtual host %s",
+        settings.endpoints(), Text.quote(settings.endpoints().get(0).virtualHost()));
+    if (rabbit.forwardStored()) {
+      forwarding = () -> migration.ifPresent(it -> it.forwardTo(backend));
+    }
+    return backend;
+  }
+
+  /** The broker behind the opened back end, for the listeners. */
+  Broker embeddedBroker(Backend opened) {
+    return opened instanceof Broker broker ? broker : requireNonNull(embedded);
   }
 
   private Backend restrictAsInProduction(Broker broker) {
@@ -80,7 +110,8 @@ public class WarrenBeans {
     }
     LOG.info(
         "The prod profile has quarkus.warren.backend=rabbitmq, so keys and groups are refused here too");
-    return new RestrictedBroker(broker);
+    embedded = broker;
+    return new RestrictedBackend(broker);
   }
 
   private Broker openBroker() {
@@ -98,9 +129,18 @@ public class WarrenBeans {
   @Singleton
   @Unremovable
   StoredData storedData(BackendConfig choice) {
-    return () ->
-        choice.backend() == BackendConfig.Kind.RABBITMQ
+    return new StoredData() {
+      @Override
+      public boolean exists() {
+        return choice.backend() != BackendConfig.Kind.EMBEDDED
             || DataDirectory.store(config, launch).isPresent();
+      }
+
+      @Override
+      public void forward() {
+        forwarding.run();
+      }
+    };
   }
 
   @Produces

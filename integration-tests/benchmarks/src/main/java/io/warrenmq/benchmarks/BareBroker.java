@@ -2,7 +2,6 @@ package io.warrenmq.benchmarks;
 
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.Confirm;
@@ -17,6 +16,7 @@ import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.broker.Broker;
+import io.warrenmq.runtime.broker.BrokerAdministration;
 import io.warrenmq.runtime.broker.BrokerSettings;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,8 +40,8 @@ final class BareBroker implements AutoCloseable {
 
   private record Handed(Delivery delivery, Consumer<Delivery> handler) {}
 
-  final Backend broker;
-  final Administration administration;
+  final Broker broker;
+  final BrokerAdministration administration;
 
   private final ConcurrentLinkedQueue<Handed> inbox = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean idle = new AtomicBoolean();

@@ -4,8 +4,8 @@ import io.warrenmq.KeyOutcome;
 import io.warrenmq.MessageState;
 import io.warrenmq.MessageView;
 import io.warrenmq.OutgoingMetadata;
-import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.Browsing;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
@@ -13,6 +13,7 @@ import io.warrenmq.runtime.backend.ExchangeType;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.broker.BrokerAdministration;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -84,7 +85,7 @@ final class ScaleSuite {
 
   private static void withBacklog(Path directory, int waiting, Trial.Figures figures) {
     BareBroker warren = new BareBroker(directory);
-    Administration admin = warren.administration;
+    BrokerAdministration admin = warren.administration;
     Destination queue = BareBroker.WORK;
     SplittableRandom random = new SplittableRandom(3);
     Supplier<Instant> someTime =
@@ -227,7 +228,7 @@ final class ScaleSuite {
 
   private static void sweeps(Path directory, Trial.Figures figures) {
     BareBroker warren = new BareBroker(directory);
-    Administration admin = warren.administration;
+    BrokerAdministration admin = warren.administration;
     Destination failing = BareBroker.WORK;
     warren.fill(failing, MILLION, i -> Envelope.NO_METADATA);
     Outcome reject = new Outcome.DeadLetter(DeathReason.REJECTED, "on purpose");
@@ -251,7 +252,7 @@ final class ScaleSuite {
         });
   }
 
-  private static long countPages(Administration.Pages pages) {
+  private static long countPages(Browsing.Pages pages) {
     long count = 0;
     for (List<MessageView> page = pages.next().join();
         !page.isEmpty();

@@ -51,7 +51,7 @@ public final class BackendWarren implements Warren, AutoCloseable {
   @Override
   public Uni<Void> backup(Path directory) {
     requireNonNull(directory, "directory");
-    return replies.of(() -> backend.administration().backup(directory));
+    return replies.of(() -> backend.abilities().backups().backup(directory));
   }
 
   @Override

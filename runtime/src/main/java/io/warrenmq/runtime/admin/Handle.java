@@ -12,10 +12,13 @@ import io.warrenmq.MessageView;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.QueueStats;
 import io.warrenmq.UnknownQueueException;
+import io.warrenmq.runtime.backend.Abilities;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.Browsing;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.KeyOperations;
 import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.config.Spelling;
 import io.warrenmq.runtime.transaction.JoinedTransaction;
@@ -67,26 +70,23 @@ abstract class Handle {
   }
 
   public Uni<KeyOutcome> cancel(String key) {
-    return following(
-        () -> {
-          Limits.checkName("key", key);
-          JoinedTransaction transaction = services.transactions().current();
-          return transaction == null
-              ? services.backend().administration().cancel(destination, key)
-              : transaction.cancel(destination, key);
-        });
+    return following(() -> keys("cancel", key).cancel(destination, key));
   }
 
   public Uni<KeyOutcome> reschedule(String key, Instant dueAt) {
     requireNonNull(dueAt, "dueAt");
-    return following(
-        () -> {
-          Limits.checkName("key", key);
-          JoinedTransaction transaction = services.transactions().current();
-          return transaction == null
-              ? services.backend().administration().reschedule(destination, key, dueAt)
-              : transaction.reschedule(destination, key, dueAt);
-        });
+    return following(() -> keys("reschedule", key).reschedule(destination, key, dueAt));
+  }
+
+  private KeyOperations keys(String call, String key) {
+    Limits.checkName("key", key);
+    KeyOperations direct = abilities().keys(call);
+    JoinedTransaction transaction = services.transactions().current();
+    return transaction == null ? direct : transaction.keys();
+  }
+
+  final Abilities abilities() {
+    return services.backend().abilities();
   }
 
   private <T> Uni<T> following(Supplier<CompletableFuture<T>> call) {
@@ -98,8 +98,7 @@ abstract class Handle {
     return Multi.createFrom()
         .deferred(
             () -> {
-              Administration.Pages pages =
-                  services.backend().administration().browse(destination, state);
+              Browsing.Pages pages = abilities().browsing().browse(destination, state);
               return suggesting(services.replies().of(pages::next)).repeat().until(List::isEmpty);
             })
         .onItem()
@@ -128,11 +127,11 @@ abstract class Handle {
   }
 
   public Uni<Void> pause() {
-    return ask(administration -> administration.setPaused(destination, true));
+    return ask(() -> abilities().pausing(true).setPaused(destination, true));
   }
 
   public Uni<Void> resume() {
-    return ask(administration -> administration.setPaused(destination, false));
+    return ask(() -> abilities().pausing(false).setPaused(destination, false));
   }
 
   final String name() {
@@ -140,7 +139,11 @@ abstract class Handle {
   }
 
   final <T> Uni<T> ask(Function<Administration, CompletableFuture<T>> call) {
-    return suggesting(services.replies().of(() -> call.apply(services.backend().administration())));
+    return ask(() -> call.apply(services.backend().administration()));
+  }
+
+  final <T> Uni<T> ask(Supplier<CompletableFuture<T>> call) {
+    return suggesting(services.replies().of(call));
   }
 
   private <T> Uni<T> suggesting(Uni<T> reply) {

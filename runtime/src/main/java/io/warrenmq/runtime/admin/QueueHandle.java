@@ -12,8 +12,7 @@ final class QueueHandle extends Handle implements WarrenQueue {
 
   @Override
   public Uni<Long> moveTo(String queue) {
-    return ask(
-        administration -> administration.move(name(), Limits.checkName("queue name", queue)));
+    return ask(() -> abilities().moves().move(name(), Limits.checkName("queue name", queue)));
   }
 
   @Override

@@ -6,20 +6,23 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
- * Moves and keeps messages. Any thread may call it, and no call blocks but {@link #close}. Calls
- * from one thread take effect in order.
+ * Moves and keeps messages. Any thread may call it, and no call blocks but {@link #join} and {@link
+ * #close}. Calls from one thread take effect in order.
  *
  * <p>Callbacks and futures complete on the back end's own threads. They must not block or run an
  * application's code.
  */
 public interface Backend extends AutoCloseable {
+  /** Makes all that the application's channels need, before they send or subscribe. Only adds. */
+  CompletableFuture<Void> declare(Topology topology);
+
   /**
-   * Makes all that the application's channels need. Called once, before they send or subscribe. A
-   * binding from an earlier declaration that this one lacks is removed.
+   * Removes the bindings that this application declared earlier and no longer does. A back end that
+   * several instances share waits until none of them needs such a binding.
    *
-   * @return the bindings that were removed
+   * @return the bindings that were removed at once
    */
-  CompletableFuture<List<Binding>> declare(Topology topology);
+  CompletableFuture<List<Binding>> prune(Topology declared);
 
   /** Makes a temporary queue with these bindings. It lasts until it is deleted or the stop. */
   CompletableFuture<Void> declareTemporary(String queue, List<Binding> bindings);
@@ -37,17 +40,20 @@ public interface Backend extends AutoCloseable {
    */
   Subscription subscribe(String queue, int prefetch, Consumer<Delivery> receiver);
 
-  Transaction begin();
+  /**
+   * Joins the application's transaction, on that transaction's thread. It and the calls of its
+   * result may block, since a database takes part through the caller's connection.
+   */
+  Transaction join();
 
   Administration administration();
 
   Monitor monitor();
 
-  boolean supports(Feature feature);
+  Abilities abilities();
 
-  /** The back end that keeps the messages, if this one only passes calls on to it. */
-  default Backend unwrap() {
-    return this;
+  default boolean supports(Feature feature) {
+    return abilities().supports(feature);
   }
 
   /** Begins a graceful stop: once this completes, no claim succeeds. All else goes on. */

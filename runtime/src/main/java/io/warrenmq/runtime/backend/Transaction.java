@@ -1,26 +1,28 @@
 package io.warrenmq.runtime.backend;
 
-import io.warrenmq.KeyOutcome;
-import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Sends and key changes that follow the outcome of an application's transaction. If the process
- * dies first, the sends are delivered and the key changes are dropped.
+ * A back end's part of one of the application's transactions. A back end with a store of its own
+ * holds the sends back until it is told the outcome, and delivers them if the process dies first.
+ * One that writes to the application's database lets that database decide.
  */
 public interface Transaction {
-  /** Stores and confirms at once, but delivers only after the commit. Fails when full. */
+  /** Confirms once the commit is sure to deliver the message. Fails when full. */
   void send(Destination destination, Envelope envelope, Confirm confirm);
 
   default Sender sender(Destination destination) {
     return (envelope, confirm) -> send(destination, envelope, confirm);
   }
 
-  /** Answers as things stand now, and takes effect with the commit. */
-  CompletableFuture<KeyOutcome> cancel(Destination destination, String key);
+  /** Where the back end has keys. They answer as things stand, and take effect with the commit. */
+  default Optional<KeyOperations> keys() {
+    return Optional.empty();
+  }
 
-  /** Answers as things stand now, and takes effect with the commit. */
-  CompletableFuture<KeyOutcome> reschedule(Destination destination, String key, Instant dueAt);
+  /** Called on the thread of a JTA transaction before it commits, to write what was buffered. */
+  default void flush() {}
 
   CompletableFuture<Void> commit();
 

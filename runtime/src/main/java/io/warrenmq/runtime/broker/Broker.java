@@ -5,12 +5,19 @@ import static io.warrenmq.runtime.broker.FaultLog.LOG;
 import io.warrenmq.Feature;
 import io.warrenmq.TestClock;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Abilities;
 import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.Backups;
 import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.Browsing;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Inspection;
+import io.warrenmq.runtime.backend.KeyOperations;
+import io.warrenmq.runtime.backend.MessageExport;
 import io.warrenmq.runtime.backend.Monitor;
+import io.warrenmq.runtime.backend.Pausing;
+import io.warrenmq.runtime.backend.QueueMoves;
 import io.warrenmq.runtime.backend.Sender;
 import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.Topology;
@@ -38,7 +45,8 @@ public final class Broker implements Backend {
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(20);
 
   private final Engine engine;
-  private final Administration administration;
+  private final BrokerAdministration administration;
+  private final Abilities abilities;
   private final Runnable awaitStop;
 
   /** {@code awaitStop} returns once the engine has stopped and its files are closed. */
@@ -46,6 +54,19 @@ public final class Broker implements Backend {
     this.engine = engine;
     this.awaitStop = awaitStop;
     administration = new BrokerAdministration(engine, backups);
+    Abilities always =
+        Abilities.of("embedded", Feature.GROUPS, Feature.RATE_LIMIT, Feature.EXTEND_LEASE)
+            .with(KeyOperations.class, administration)
+            .with(Browsing.class, administration)
+            .with(Pausing.class, administration)
+            .with(QueueMoves.class, administration)
+            .with(Backups.class, administration)
+            .with(Inspection.class, new Inspector(engine))
+            .with(MessageExport.class, new Exporter(engine));
+    abilities =
+        engine.time instanceof AdjustableTime time
+            ? always.with(TestClock.class, new BrokerClock(engine, time))
+            : always;
   }
 
   /** Locks the directory, making it if need be, and recovers what is stored there. */
@@ -107,35 +128,25 @@ public final class Broker implements Backend {
   }
 
   public TestClock testClock() {
-    if (engine.time instanceof AdjustableTime time) {
-      return new BrokerClock(engine, time);
-    }
-    throw new WarrenException("The test clock exists only in tests and in dev mode");
+    return abilities.require(TestClock.class, "Outside tests and dev mode, the test clock");
   }
 
   public Gateway gateway() {
     return new Gateway(engine);
   }
 
-  public Inspector inspector() {
-    return new Inspector(engine);
-  }
-
   public BrokerStatus status() {
     return engine.status;
   }
 
-  /**
-   * Some of the stored messages, for moving them all to another back end. The same ones come again
-   * until they are dropped, and none only once the store is empty. Nothing else may use the broker.
-   */
-  public CompletableFuture<List<Parcel>> handOver() {
-    return engine.calls.start(answer -> Parcel.collect(engine, answer));
+  @Override
+  public CompletableFuture<Void> declare(Topology topology) {
+    return engine.calls.run(() -> engine.catalog.declare(topology));
   }
 
   @Override
-  public CompletableFuture<List<Binding>> declare(Topology topology) {
-    return engine.calls.ask(() -> engine.catalog.declare(topology));
+  public CompletableFuture<List<Binding>> prune(Topology declared) {
+    return engine.calls.ask(() -> engine.catalog.prune(declared));
   }
 
   @Override
@@ -163,23 +174,23 @@ public final class Broker implements Backend {
   }
 
   @Override
-  public Transaction begin() {
+  public Transaction join() {
     return new BrokerTransaction(engine);
   }
 
   @Override
-  public Administration administration() {
+  public BrokerAdministration administration() {
     return administration;
+  }
+
+  @Override
+  public Abilities abilities() {
+    return abilities;
   }
 
   @Override
   public Monitor monitor() {
     return new BrokerMonitor(engine);
-  }
-
-  @Override
-  public boolean supports(Feature feature) {
-    return feature != Feature.TEST_CLOCK || engine.time instanceof AdjustableTime;
   }
 
   @Override

@@ -6,7 +6,12 @@ import io.warrenmq.MessageState;
 import io.warrenmq.QueueStats;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Backups;
+import io.warrenmq.runtime.backend.Browsing;
 import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.KeyOperations;
+import io.warrenmq.runtime.backend.Pausing;
+import io.warrenmq.runtime.backend.QueueMoves;
 import io.warrenmq.runtime.journal.FileDisk;
 import io.warrenmq.runtime.journal.Snapshot;
 import java.io.IOException;
@@ -18,7 +23,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** Looking and steering, for the embedded broker. */
-final class BrokerAdministration implements Administration {
+public final class BrokerAdministration
+    implements Administration, KeyOperations, Browsing, Pausing, QueueMoves, Backups {
   private final Engine engine;
   private final Calls calls;
   private final Catalog catalog;

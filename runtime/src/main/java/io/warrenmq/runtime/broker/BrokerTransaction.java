@@ -8,6 +8,7 @@ import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.KeyOperations;
 import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.broker.index.Slots;
@@ -19,6 +20,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
@@ -26,7 +28,7 @@ import java.util.concurrent.CompletableFuture;
  * Its sends are stored like any other, and only memory knows that they are uncommitted. So a crash
  * delivers them. All else is done at the commit, in the order that it was asked for.
  */
-final class BrokerTransaction implements Transaction {
+final class BrokerTransaction implements Transaction, KeyOperations {
 
   /** What it remembers of a send, of its key beyond the text, and of each of its entries. */
   private static final int SEND_BYTES = 160;
@@ -58,6 +60,11 @@ final class BrokerTransaction implements Transaction {
   @Override
   public void send(Destination destination, Envelope envelope, Confirm confirm) {
     Line.ofApplication(engine, WhenFull.FAIL, this).send(destination, envelope, null, confirm);
+  }
+
+  @Override
+  public Optional<KeyOperations> keys() {
+    return Optional.of(this);
   }
 
   @Override

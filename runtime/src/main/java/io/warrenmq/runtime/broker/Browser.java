@@ -2,7 +2,7 @@ package io.warrenmq.runtime.broker;
 
 import io.warrenmq.MessageState;
 import io.warrenmq.MessageView;
-import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Browsing;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.Micros;
@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One browse, a page at a time. */
-final class Browser implements Administration.Pages {
+final class Browser implements Browsing.Pages {
   /** A first page comes quickly, and a long browse still reads in large batches. */
   private static final int FIRST_PAGE = 64;
 

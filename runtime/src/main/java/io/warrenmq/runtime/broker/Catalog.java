@@ -128,14 +128,16 @@ final class Catalog {
   }
 
   /** Returns the bindings that it removed. */
-  List<Binding> declare(Topology topology) {
+  void declare(Topology topology) {
     new TreeSet<>(topology.queues()).forEach(this::declareQueue);
     new TreeMap<>(topology.exchanges()).forEach(this::declareExchange);
-    // New ones first: a crash in between must not leave a queue with neither.
     for (Binding binding : topology.bindings()) {
       declareQueue(binding.queue());
       engine.bindings.bind(Link.toQueue(binding), true);
     }
+  }
+
+  List<Binding> prune(Topology topology) {
     List<Link> stale =
         engine.bindings.stored().stream()
             .filter(

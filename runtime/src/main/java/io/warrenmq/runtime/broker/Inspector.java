@@ -1,11 +1,9 @@
 package io.warrenmq.runtime.broker;
 
 import io.warrenmq.MessageState;
-import io.warrenmq.QueueStats;
 import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.ExchangeType;
-import io.warrenmq.runtime.broker.records.Link;
-import java.util.List;
+import io.warrenmq.runtime.backend.Inspection;
+import io.warrenmq.runtime.backend.Monitor;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntConsumer;
 import java.util.function.ObjIntConsumer;
@@ -14,14 +12,8 @@ import java.util.function.ObjIntConsumer;
  * What the Dev UI needs beyond the API. Ids have no index, so a message is looked for only near the
  * head of its state, which is all that the Dev UI shows.
  */
-public final class Inspector {
+final class Inspector implements Inspection {
   private static final int MOST_SEARCHED = 4096;
-
-  /** The counts are of the messages that the exchange holds. */
-  public record ExchangeView(ExchangeType type, QueueStats stats) {}
-
-  /** Every exchange and binding, whoever made it. */
-  public record Routing(List<ExchangeView> exchanges, List<Link> links) {}
 
   private final Engine engine;
 
@@ -29,10 +21,14 @@ public final class Inspector {
     this.engine = engine;
   }
 
-  public CompletableFuture<Routing> routing() {
+  @Override
+  public CompletableFuture<Layout> layout() {
     return engine.calls.read(
         () ->
-            new Routing(
+            new Layout(
+                engine.catalog.queues().stream()
+                    .map(it -> new Monitor.QueueReading(Statistics.of(engine, it), it.totals))
+                    .toList(),
                 engine.catalog.allQueues().stream()
                     .filter(Queue::isExchange)
                     .map(
@@ -41,10 +37,12 @@ public final class Inspector {
                                 engine.catalog.exchange(holder.name()).type,
                                 Statistics.of(engine, holder)))
                     .toList(),
-                engine.bindings.links()));
+                engine.bindings.links().stream()
+                    .map(link -> new Edge(link.binding(), link.target()))
+                    .toList()));
   }
 
-  /** Makes a delayed message due. False if it no longer waits. */
+  @Override
   public CompletableFuture<Boolean> runNow(Destination destination, String id) {
     return change(
         destination,
@@ -53,7 +51,7 @@ public final class Inspector {
         (queue, slot) -> engine.keys.reschedule(queue, slot, engine.freshNow()));
   }
 
-  /** False if the message is gone, or a handler has it. */
+  @Override
   public CompletableFuture<Boolean> remove(Destination destination, MessageState state, String id) {
     return change(destination, state, id, (queue, slot) -> engine.ledger.remove(slot));
   }

@@ -1,21 +1,21 @@
 package io.warrenmq.runtime.devui;
 
 import io.warrenmq.QueueStats;
-import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.TestClock;
 import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.ExchangeType;
+import io.warrenmq.runtime.backend.Inspection;
 import io.warrenmq.runtime.backend.Totals;
-import io.warrenmq.runtime.broker.Broker;
-import io.warrenmq.runtime.broker.Inspector;
-import io.warrenmq.runtime.broker.records.Link;
 import io.warrenmq.runtime.wiring.Diagram;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -85,14 +85,17 @@ public record Overview(
 
   /** A binding, labelled with what it matches. */
   public record Arrow(Destination from, Destination to, String label) {
-    static Arrow of(Link link) {
-      Binding binding = link.binding();
+    static Arrow of(Inspection.Edge edge) {
+      Binding binding = edge.binding();
       String headers =
           new TreeMap<>(binding.headers())
               .entrySet().stream()
                   .map(Object::toString)
                   .collect(Collectors.joining(binding.matchAny() ? " or " : " and "));
-      return new Arrow(link.source(), link.target(), headers.isEmpty() ? binding.key() : headers);
+      return new Arrow(
+          Destination.exchange(binding.exchange()),
+          edge.target(),
+          headers.isEmpty() ? binding.key() : headers);
     }
   }
 
@@ -105,45 +108,39 @@ public record Overview(
         false, System.currentTimeMillis(), List.of(), List.of(), List.of(), List.of());
   }
 
-  static Overview ofBroker(Broker broker, Diagram diagram) {
-    Inspector.Routing routing = broker.inspector().routing().join();
+  static Overview of(Backend backend, Diagram diagram) {
+    Optional<Inspection> inspection = backend.abilities().find(Inspection.class);
+    Inspection.Layout layout =
+        inspection.map(it -> it.layout().join()).orElseGet(() -> declared(backend, diagram));
     List<Place> places = new ArrayList<>();
-    broker
-        .gateway()
-        .queues()
-        .join()
-        .forEach(it -> places.add(Place.queue(it.stats(), it.totals())));
-    routing.exchanges().forEach(it -> places.add(Place.exchange(it.type(), it.stats())));
+    layout.queues().forEach(it -> places.add(Place.queue(it.stats(), it.totals())));
+    layout.exchanges().forEach(it -> places.add(Place.exchange(it.type(), it.stats())));
+    Instant now =
+        backend.abilities().find(TestClock.class).map(TestClock::now).orElse(Instant.now());
     return new Overview(
-        true,
-        broker.testClock().now().toEpochMilli(),
+        inspection.isPresent(),
+        now.toEpochMilli(),
         places,
-        routing.links().stream().map(Arrow::of).toList(),
+        layout.bindings().stream().map(Arrow::of).toList(),
         diagram.producers(),
         diagram.consumers());
   }
 
-  /** AMQP cannot list exchanges or bindings, so these are the application's own. */
-  static Overview ofRabbitMq(Backend backend, Diagram diagram) {
-    List<Place> places = new ArrayList<>();
-    backend
-        .monitor()
-        .read()
-        .join()
-        .queues()
-        .forEach(it -> places.add(Place.queue(it.stats(), it.totals())));
-    Administration rabbit = backend.administration();
+  /** For a back end that cannot list exchanges or bindings: those of the application. */
+  private static Inspection.Layout declared(Backend backend, Diagram diagram) {
+    List<Inspection.ExchangeView> exchanges = new ArrayList<>();
     diagram
         .exchanges()
         .forEach(
             (name, type) ->
-                places.add(Place.exchange(type, rabbit.stats(Destination.exchange(name)).join())));
-    return new Overview(
-        false,
-        System.currentTimeMillis(),
-        places,
-        diagram.bindings().stream().map(Link::toQueue).map(Arrow::of).toList(),
-        diagram.producers(),
-        diagram.consumers());
+                exchanges.add(
+                    new Inspection.ExchangeView(
+                        type, backend.administration().stats(Destination.exchange(name)).join())));
+    return new Inspection.Layout(
+        backend.monitor().read().join().queues(),
+        exchanges,
+        diagram.bindings().stream()
+            .map(binding -> new Inspection.Edge(binding, Destination.queue(binding.queue())))
+            .toList());
   }
 }

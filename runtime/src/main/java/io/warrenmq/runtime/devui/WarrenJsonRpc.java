@@ -10,13 +10,16 @@ import io.warrenmq.InvalidValueException;
 import io.warrenmq.MessageState;
 import io.warrenmq.MessageView;
 import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.TestClock;
 import io.warrenmq.Warren;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Abilities;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.Browsing;
 import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.Inspection;
 import io.warrenmq.runtime.backend.Text;
-import io.warrenmq.runtime.broker.Broker;
 import io.warrenmq.runtime.config.DurationSetting;
 import io.warrenmq.runtime.wiring.Channels;
 import io.warrenmq.runtime.wiring.Diagram;
@@ -77,9 +80,7 @@ public class WarrenJsonRpc {
               && !storedData.exists()) {
             return Overview.unused();
           }
-          return backend.get().unwrap() instanceof Broker broker
-              ? Overview.ofBroker(broker, diagram)
-              : Overview.ofRabbitMq(backend.get(), diagram);
+          return Overview.of(backend.get(), diagram);
         });
   }
 
@@ -87,8 +88,8 @@ public class WarrenJsonRpc {
   public Answer messages(String kind, String name, String state) {
     return answer(
         () -> {
-          Administration.Pages pages =
-              administration().browse(destination(kind, name), MessageState.valueOf(state));
+          Browsing.Pages pages =
+              abilities().browsing().browse(destination(kind, name), MessageState.valueOf(state));
           List<MessageRow> rows = new ArrayList<>();
           long bytes = 0;
           while (rows.size() < MOST_ROWS && bytes < MOST_BYTES_READ) {
@@ -134,16 +135,12 @@ public class WarrenJsonRpc {
   }
 
   public Answer runNow(String kind, String name, String id) {
-    return answer(() -> broker().inspector().runNow(destination(kind, name), id).join());
+    return answer(() -> inspection().runNow(destination(kind, name), id).join());
   }
 
   public Answer remove(String kind, String name, String state, String id) {
     return answer(
-        () ->
-            broker()
-                .inspector()
-                .remove(destination(kind, name), MessageState.valueOf(state), id)
-                .join());
+        () -> inspection().remove(destination(kind, name), MessageState.valueOf(state), id).join());
   }
 
   public Answer redrive(String kind, String name, String id) {
@@ -160,13 +157,14 @@ public class WarrenJsonRpc {
   }
 
   public Answer setPaused(String kind, String name, boolean paused) {
-    return answer(() -> administration().setPaused(destination(kind, name), paused).join());
+    return answer(
+        () -> abilities().pausing(paused).setPaused(destination(kind, name), paused).join());
   }
 
   public Answer advanceClock(String by) {
     return answer(
         () -> {
-          broker().testClock().advance(duration(by));
+          abilities().require(TestClock.class, "Moving the clock").advance(duration(by));
           return null;
         });
   }
@@ -175,11 +173,12 @@ public class WarrenJsonRpc {
     return backend.get().administration();
   }
 
-  private Broker broker() {
-    if (backend.get().unwrap() instanceof Broker broker) {
-      return broker;
-    }
-    throw new WarrenException("Only the embedded back end can do that");
+  private Abilities abilities() {
+    return backend.get().abilities();
+  }
+
+  private Inspection inspection() {
+    return abilities().require(Inspection.class, "Changing a single message");
   }
 
   private static Destination destination(String kind, String name) {

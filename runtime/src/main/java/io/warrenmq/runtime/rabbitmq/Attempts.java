@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.rabbitmq;
 
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Death;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Micros;

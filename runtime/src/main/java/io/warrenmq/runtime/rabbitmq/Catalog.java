@@ -122,7 +122,7 @@ final class Catalog {
   private QueuePolicy supportedPolicy(String queue) {
     QueuePolicy policy = configured.apply(queue);
     if (policy.rateLimit() != null) {
-      throw Faults.unsupported(
+      throw Restrictions.ABILITIES.refusal(
           "The setting rate-limit, which the queue " + Text.quote(queue) + " has,", "Remove it");
     }
     return policy;

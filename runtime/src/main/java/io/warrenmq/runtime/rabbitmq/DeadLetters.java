@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.rabbitmq;
 
 import com.rabbitmq.client.Connection;
+import io.warrenmq.runtime.backend.Death;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import java.io.IOException;

@@ -15,11 +15,6 @@ import java.util.concurrent.CompletionException;
 final class Faults {
   private Faults() {}
 
-  static WarrenException unsupported(String what, String advice) {
-    return new WarrenException(
-        what + " is not available with quarkus.warren.backend=rabbitmq. " + advice);
-  }
-
   static WarrenException stopped() {
     return new WarrenException("Warren has stopped");
   }

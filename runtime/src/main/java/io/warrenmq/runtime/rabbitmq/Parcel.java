@@ -3,6 +3,7 @@ package io.warrenmq.runtime.rabbitmq;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.amqp091.Envelopes;
+import io.warrenmq.runtime.backend.Death;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.DelayHeader;
 import io.warrenmq.runtime.backend.Destination;

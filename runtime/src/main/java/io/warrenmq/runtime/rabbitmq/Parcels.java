@@ -11,6 +11,7 @@ import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Micros;
+import io.warrenmq.runtime.backend.StoredMessage;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -90,5 +91,21 @@ final class Parcels {
       return typeAndLength + value.toString().getBytes(UTF_8).length;
     }
     return 1 + Long.BYTES;
+  }
+
+  static Parcel adopted(StoredMessage message) {
+    Envelope envelope = message.envelope();
+    MessageId id = message.id();
+    return new Parcel(
+        id,
+        WireFormat.withoutState(properties(envelope, id), id, false),
+        envelope.body(),
+        envelope.routingKey(),
+        Micros.of(message.dueAt()),
+        envelope.metadata().getTtl().orElse(null),
+        Parcel.FROM_DUE_TIME,
+        message.attempts(),
+        message.lastFailure(),
+        message.death());
   }
 }

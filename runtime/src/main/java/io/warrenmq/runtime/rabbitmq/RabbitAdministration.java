@@ -2,16 +2,13 @@ package io.warrenmq.runtime.rabbitmq;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Connection;
-import io.warrenmq.KeyOutcome;
 import io.warrenmq.MessageState;
 import io.warrenmq.QueueStats;
 import io.warrenmq.UnknownQueueException;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Destination;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -19,11 +16,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** What AMQP can tell of a queue and do to it. The rest is refused by name. */
+/** What AMQP can tell of a queue and do to it. */
 final class RabbitAdministration implements Administration {
   private static final long UNKNOWN = -1;
   private static final Duration UNKNOWN_AGE = Duration.ofSeconds(UNKNOWN);
-  private static final String USE_RABBITMQ = "Use RabbitMQ's own tools";
 
   private final Link link;
   private final Catalog catalog;
@@ -42,10 +38,6 @@ final class RabbitAdministration implements Administration {
     this.router = router;
     this.deadLetters = new DeadLetters(link, taps, catalog);
     this.deleteTemporary = deleteTemporary;
-  }
-
-  private static <T> CompletableFuture<T> refuse(String what, String advice) {
-    return CompletableFuture.failedFuture(Faults.unsupported(what, advice));
   }
 
   /** AMQP cannot list queues, so these are the ones that this instance has used. */
@@ -131,7 +123,9 @@ final class RabbitAdministration implements Administration {
   @Override
   public CompletableFuture<Long> purge(Destination destination, MessageState state) {
     if (state != MessageState.READY && state != MessageState.DEAD) {
-      return refuse("A purge of " + state + " messages", "Only READY and DEAD can be purged");
+      return CompletableFuture.failedFuture(
+          Restrictions.ABILITIES.refusal(
+              "A purge of " + state + " messages", "Only READY and DEAD can be purged"));
     }
     return link.call(
         connection -> {
@@ -177,37 +171,5 @@ final class RabbitAdministration implements Administration {
               return queue;
             })
         .thenRun(() -> {});
-  }
-
-  @Override
-  public CompletableFuture<KeyOutcome> cancel(Destination destination, String key) {
-    return Restrictions.noKeys("cancel");
-  }
-
-  @Override
-  public CompletableFuture<KeyOutcome> reschedule(
-      Destination destination, String key, Instant dueAt) {
-    return Restrictions.noKeys("reschedule");
-  }
-
-  @Override
-  public Pages browse(Destination destination, MessageState state) {
-    return () -> refuse("Browsing", USE_RABBITMQ);
-  }
-
-  @Override
-  public CompletableFuture<Long> move(String fromQueue, String toQueue) {
-    return refuse("moveTo", "Delayed messages could not follow. Use a RabbitMQ shovel");
-  }
-
-  @Override
-  public CompletableFuture<Void> setPaused(Destination destination, boolean paused) {
-    return refuse(
-        paused ? "A pause" : "A pause, and with it resume,", "Stop the consuming instances");
-  }
-
-  @Override
-  public CompletableFuture<Void> backup(Path directory) {
-    return refuse("A backup", USE_RABBITMQ);
   }
 }

@@ -1,15 +1,17 @@
 package io.warrenmq.runtime.rabbitmq;
 
-import io.warrenmq.Feature;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Abilities;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.DeadLetterLog;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.MessageImport;
 import io.warrenmq.runtime.backend.Monitor;
 import io.warrenmq.runtime.backend.Sender;
+import io.warrenmq.runtime.backend.StoredMessage;
 import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.backend.Transaction;
@@ -48,7 +50,7 @@ public final class RabbitBackend implements Backend {
   private final Ticker timer = new Ticker(this::tick, fatal);
   private long logPeriodStartNanos = System.nanoTime();
 
-  private volatile Runnable afterDeclaring = () -> {};
+  private final Abilities abilities = Restrictions.ABILITIES.with(MessageImport.class, this::adopt);
   private volatile boolean stopping;
 
   private RabbitBackend(RabbitSettings settings) {
@@ -119,27 +121,25 @@ public final class RabbitBackend implements Backend {
         .or(() -> Optional.ofNullable(consumers.problem()));
   }
 
-  /** Removes no binding, since AMQP cannot list them and another instance may still want one. */
   @Override
-  public CompletableFuture<List<Binding>> declare(Topology topology) {
+  public CompletableFuture<Void> declare(Topology topology) {
     return administrationLink
         .call(
             connection -> {
               catalog.declare(connection, topology);
-              handlerBindings.declared(topology);
-              return List.<Binding>of();
+              return topology;
             })
-        .thenApplyAsync(
-            removed -> {
-              afterDeclaring.run();
-              return removed;
-            },
-            task -> Link.daemon("warren-rabbitmq-start", task).start());
+        .thenRun(() -> {});
   }
 
-  /** Sets work that needs the topology and must end before any channel starts. It may block. */
-  public void afterDeclaring(Runnable work) {
-    afterDeclaring = work;
+  /** Removes none at once, since another instance may still want a binding. */
+  @Override
+  public CompletableFuture<List<Binding>> prune(Topology declared) {
+    return administrationLink.call(
+        connection -> {
+          handlerBindings.declared(declared);
+          return List.of();
+        });
   }
 
   @Override
@@ -204,8 +204,7 @@ public final class RabbitBackend implements Backend {
     return inbox.subscribe(prefetch, receiver);
   }
 
-  /** Takes a message over, and completes with its confirm. Calls keep their order. */
-  public CompletableFuture<Void> adopt(StoredMessage message) {
+  private CompletableFuture<Void> adopt(StoredMessage message) {
     Destination to = message.destination();
     return administrationLink
         .call(
@@ -220,12 +219,12 @@ public final class RabbitBackend implements Backend {
         .thenCompose(
             route ->
                 router
-                    .forward(message.parcel(), route)
+                    .forward(Parcels.adopted(message), route)
                     .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS));
   }
 
   @Override
-  public Transaction begin() {
+  public Transaction join() {
     return new RabbitTransaction(parcels, parking, router, timeout, fatal);
   }
 
@@ -240,8 +239,8 @@ public final class RabbitBackend implements Backend {
   }
 
   @Override
-  public boolean supports(Feature feature) {
-    return feature == Feature.EXTEND_LEASE;
+  public Abilities abilities() {
+    return abilities;
   }
 
   @Override

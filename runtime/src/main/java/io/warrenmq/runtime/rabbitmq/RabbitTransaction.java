@@ -2,7 +2,6 @@ package io.warrenmq.runtime.rabbitmq;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import io.warrenmq.BrokerFullException;
-import io.warrenmq.KeyOutcome;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.Destination;
@@ -12,7 +11,6 @@ import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -124,17 +122,6 @@ final class RabbitTransaction implements Transaction {
     Deque<Send> open = new ArrayDeque<>(sends.values());
     sends.clear();
     return open;
-  }
-
-  @Override
-  public CompletableFuture<KeyOutcome> cancel(Destination destination, String key) {
-    return Restrictions.noKeys("cancel");
-  }
-
-  @Override
-  public CompletableFuture<KeyOutcome> reschedule(
-      Destination destination, String key, Instant dueAt) {
-    return Restrictions.noKeys("reschedule");
   }
 
   /** The sends are stored already, so a RabbitMQ that is away delays them and fails nothing. */

@@ -1,19 +1,35 @@
 package io.warrenmq.runtime.rabbitmq;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
+import io.warrenmq.Feature;
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.MessageTooLargeException;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.amqp091.Envelopes;
+import io.warrenmq.runtime.backend.Abilities;
+import io.warrenmq.runtime.backend.Backups;
+import io.warrenmq.runtime.backend.Browsing;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.KeyOperations;
+import io.warrenmq.runtime.backend.Pausing;
+import io.warrenmq.runtime.backend.QueueMoves;
 import io.warrenmq.runtime.backend.Text;
-import java.util.concurrent.CompletableFuture;
 
 /** The sends and calls that the embedded broker accepts and this back end does not. */
 public final class Restrictions {
   /** With Warren's and RabbitMQ's own headers added, they must fit a frame of 128 KiB. */
   private static final int MAX_HEADER_BYTES = 64 << 10;
+
+  private static final String USE_RABBITMQ = "Use RabbitMQ's own tools";
+
+  public static final Abilities ABILITIES =
+      Abilities.of("rabbitmq", Feature.EXTEND_LEASE)
+          .without(KeyOperations.class, "Let the handler check whether its work is still wanted")
+          .without(Browsing.class, USE_RABBITMQ)
+          .without(Backups.class, USE_RABBITMQ)
+          .without(Pausing.class, "Stop the consuming instances")
+          .without(QueueMoves.class, "Delayed messages could not follow. Use a RabbitMQ shovel");
 
   private Restrictions() {}
 
@@ -25,10 +41,10 @@ public final class Restrictions {
 
   static void check(OutgoingMetadata metadata, BasicProperties properties) {
     if (metadata.getKey().isPresent()) {
-      throw Faults.unsupported("A message key (withKey)", "Send without one");
+      throw ABILITIES.refusal("A message key (withKey)", "Send without one");
     }
     if (metadata.getGroup().isPresent()) {
-      throw Faults.unsupported("A message group (withGroup)", "Send without one");
+      throw ABILITIES.refusal("A message group (withGroup)", "Send without one");
     }
     for (String header : metadata.getHeaders().keySet()) {
       if (WireFormat.isReserved(header)) {
@@ -43,13 +59,5 @@ public final class Restrictions {
           "The headers have %d bytes; on RabbitMQ at most %d are allowed"
               .formatted(headerBytes, MAX_HEADER_BYTES));
     }
-  }
-
-  /** The refusal of a call that names a message by its key. */
-  public static <T> CompletableFuture<T> noKeys(String call) {
-    return CompletableFuture.failedFuture(
-        Faults.unsupported(
-            "A message key, and with it " + call + ",",
-            "Let the handler check whether its work is still wanted"));
   }
 }

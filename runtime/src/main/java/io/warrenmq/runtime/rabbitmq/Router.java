@@ -8,6 +8,7 @@ import io.warrenmq.UnroutableException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.DeadLetterLog;
+import io.warrenmq.runtime.backend.Death;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.ExchangeType;

@@ -8,6 +8,7 @@ import com.rabbitmq.client.LongString;
 import io.warrenmq.Limits;
 import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.amqp091.Tables;
+import io.warrenmq.runtime.backend.Death;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Micros;

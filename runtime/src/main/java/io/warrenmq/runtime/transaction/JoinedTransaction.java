@@ -1,13 +1,12 @@
 package io.warrenmq.runtime.transaction;
 
 import io.warrenmq.DuplicateKeyException;
-import io.warrenmq.KeyOutcome;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.FailureText;
+import io.warrenmq.runtime.backend.KeyOperations;
 import io.warrenmq.runtime.backend.Sender;
 import io.warrenmq.runtime.backend.Transaction;
-import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jboss.logging.Logger;
@@ -76,13 +75,9 @@ public final class JoinedTransaction {
     }
   }
 
-  public CompletableFuture<KeyOutcome> cancel(Destination destination, String key) {
-    return backend.cancel(destination, key);
-  }
-
-  public CompletableFuture<KeyOutcome> reschedule(
-      Destination destination, String key, Instant dueAt) {
-    return backend.reschedule(destination, key, dueAt);
+  /** Only for a back end that has keys. */
+  public KeyOperations keys() {
+    return backend.keys().orElseThrow();
   }
 
   /** Completes once the back end has the outcome: with true only after a commit that is certain. */
@@ -92,6 +87,7 @@ public final class JoinedTransaction {
 
   /** Returns when the application's transaction may commit, and throws if it must roll back. */
   void prepareAndWait() {
+    backend.flush();
     try {
       whenNoSendIsOpen().thenRun(this::markPrepared).get();
     } catch (InterruptedException e) {

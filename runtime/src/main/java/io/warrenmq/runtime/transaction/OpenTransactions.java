@@ -23,7 +23,7 @@ public final class OpenTransactions {
   }
 
   JoinedTransaction begin() {
-    JoinedTransaction joined = new JoinedTransaction(backend.begin());
+    JoinedTransaction joined = new JoinedTransaction(backend.join());
     open.add(joined);
     var unused = joined.committed().thenRun(() -> open.remove(joined));
     if (closed) {

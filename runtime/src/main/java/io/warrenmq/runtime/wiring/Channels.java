@@ -64,7 +64,7 @@ public class Channels {
       }
       Topology topology = opening.topology();
       declaring.fire(topology);
-      new Declaration(backend.get(), opening).make(topology, claims, components);
+      new Declaration(backend.get(), opening).make(topology, claims, components, storedData.get());
       if (own.isEmpty()) {
         new StoredPayloads(backend.get(), codec.get()).reportUnreadable(opening, components);
       }

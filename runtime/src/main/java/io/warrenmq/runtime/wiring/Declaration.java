@@ -38,9 +38,12 @@ final class Declaration {
     this.plan = plan;
   }
 
-  void make(Topology topology, Claims claims, Components components) {
+  void make(Topology topology, Claims claims, Components components, StoredData storedData) {
     refuseDowngrades(topology, claims, components);
-    List<Binding> removed = await(backend.declare(topology));
+    // New bindings first, so that a crash in between leaves no queue without one.
+    await(backend.declare(topology));
+    List<Binding> removed = await(backend.prune(topology));
+    storedData.forward();
     for (Intake intake : plan.intakes().values()) {
       if (intake.temporary() && intake.enabled()) {
         intake.queues().forEach(it -> await(backend.declareTemporary(it, intake.bindings(it))));

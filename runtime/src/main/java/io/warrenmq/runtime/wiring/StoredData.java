@@ -1,7 +1,10 @@
 package io.warrenmq.runtime.wiring;
 
-/** Lets an application with no Warren channel start without making or opening a store. */
+/** What earlier runs of the application have stored. */
 public interface StoredData {
-  /** Whether an earlier run left a store. A server counts as one. */
+  /** Whether there is a store; a server counts as one. Asking makes and opens nothing. */
   boolean exists();
+
+  /** Moves what an earlier back end holds to the present one, if the settings ask for that. */
+  void forward();
 }

@@ -58,7 +58,7 @@ final class StoredPayloads {
     int read = 0;
     for (MessageState state : List.of(MessageState.READY, MessageState.DELAYED)) {
       for (MessageView message :
-          Declaration.await(backend.administration().browse(destination, state).next())) {
+          Declaration.await(backend.abilities().browsing().browse(destination, state).next())) {
         read++;
         String contentType = message.contentType().orElse(null);
         try {

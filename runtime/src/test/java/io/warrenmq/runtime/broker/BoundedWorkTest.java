@@ -103,7 +103,7 @@ class BoundedWorkTest {
   @Timeout(60)
   void aTransactionMaySendOneKeyAnyNumberOfTimes(OnDuplicate rule) {
     start(LARGE, Setup.NO_LIMIT);
-    Transaction transaction = stepped.broker.begin();
+    Transaction transaction = stepped.broker.join();
     OutgoingMetadata keyed = OutgoingMetadata.builder().withKey("reindex", rule).build();
     awaitAll(150_000, i -> send(transaction, "m" + i, keyed));
     stepped.await(transaction.commit());
@@ -116,7 +116,7 @@ class BoundedWorkTest {
     start(LARGE, 100_000);
     stepped.send("q", "first");
     long before = stepped.engine.entries.bytes();
-    Transaction transaction = stepped.broker.begin();
+    Transaction transaction = stepped.broker.join();
     callUntilFull(1000, i -> send(transaction, "m", Envelope.NO_METADATA));
     stepped.await(transaction.rollback());
     assertThat(stepped.engine.entries.bytes()).isEqualTo(before);
@@ -200,8 +200,11 @@ class BoundedWorkTest {
         .forEach(delivery -> delivery.settle(new Outcome.DeadLetter(DeathReason.REJECTED, "no")));
     stepped.broker.close();
     start(LARGE, Setup.NO_LIMIT);
-    List<Parcel> dead = stepped.await(stepped.broker.handOver());
-    assertThat(dead.get(0).origin()).isEqualTo(QUEUE).isSameAs(dead.get(1).origin());
+    List<Destination> origins =
+        stepped.await(Client.exportPage(stepped.broker)).stream()
+            .map(dead -> dead.message().death().origin())
+            .toList();
+    assertThat(origins.get(0)).isEqualTo(QUEUE).isSameAs(origins.get(1));
   }
 
   @Test

@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.warrenmq.MessageState;
 import io.warrenmq.MessageView;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Browsing;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
@@ -183,7 +183,7 @@ class BrokerOnDiskTest {
     }
     try (Broker restored = Broker.open(backup, BrokerSettings.defaults())) {
       List<MessageView> views = new ArrayList<>();
-      Administration.Pages pages =
+      Browsing.Pages pages =
           restored.administration().browse(Destination.queue("q"), MessageState.READY);
       while (views.addAll(pages.next().join())) {}
       List<Integer> numbers =

@@ -92,7 +92,7 @@ class BrokerThreadsTest {
       runAll(tasks);
     }
     try (Broker broker = open()) {
-      assertThat(broker.handOver().get()).isEmpty();
+      assertThat(Client.exportPage(broker).get()).isEmpty();
     }
   }
 

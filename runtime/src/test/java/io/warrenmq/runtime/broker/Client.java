@@ -10,8 +10,10 @@ import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.MessageExport;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.WhenFull;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -39,6 +41,10 @@ final class Client {
       Backend backend, Destination to, String body, OutgoingMetadata metadata) {
     return confirmed(
         confirm -> backend.sender(to, WhenFull.FAIL).send(envelope(body, metadata), confirm));
+  }
+
+  static CompletableFuture<List<MessageExport.Exported>> exportPage(Backend backend) {
+    return backend.abilities().find(MessageExport.class).orElseThrow().nextPage();
   }
 
   static CompletableFuture<MessageId> confirmed(Consumer<Confirm> send) {

@@ -44,7 +44,7 @@ class KeysTest {
   }
 
   private Transaction sendInNewTransaction(String body, OnDuplicate rule) {
-    Transaction transaction = stepped.broker.begin();
+    Transaction transaction = stepped.broker.join();
     send(transaction, body, rule);
     return transaction;
   }
@@ -75,7 +75,7 @@ class KeysTest {
   void aRefusedDuplicateIsDeliveredOnlyIfTheHolderOfItsKeyRollsBack(
       OnDuplicate holdersRule, boolean holderCommits, String expected) {
     Transaction a = sendInNewTransaction("a", holdersRule);
-    Transaction b = stepped.broker.begin();
+    Transaction b = stepped.broker.join();
     sendDuplicate(b, "b");
     end(b, true);
     assertThat(ready()).isEmpty();
@@ -121,7 +121,7 @@ class KeysTest {
   @ValueSource(booleans = {true, false})
   void aSendInReserveFollowsItsOwnTransaction(boolean commit) {
     Transaction a = sendInNewTransaction("a", FAIL);
-    Transaction b = stepped.broker.begin();
+    Transaction b = stepped.broker.join();
     sendDuplicate(b, "b");
     end(a, false);
     assertThat(ready()).isEmpty();
@@ -134,7 +134,7 @@ class KeysTest {
   @Test
   void aSendInReserveDoesNotFollowAHolderThatHasBeenHandled() {
     Transaction a = sendInNewTransaction("a", FAIL);
-    Transaction b = stepped.broker.begin();
+    Transaction b = stepped.broker.join();
     sendDuplicate(b, "b");
     end(a, true);
     Deque<Delivery> deliveries = stepped.consume("q", 1);

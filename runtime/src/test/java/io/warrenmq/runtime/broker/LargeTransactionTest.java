@@ -25,7 +25,7 @@ class LargeTransactionTest {
   void aTransactionMaySendManyTimesTheLimitOfUnconfirmedBytes(@TempDir Path directory) {
     Envelope kilobyte = Client.envelope("x".repeat(1024), Envelope.NO_METADATA);
     try (Broker broker = Broker.open(directory, SMALL_HEAP)) {
-      Transaction transaction = broker.begin();
+      Transaction transaction = broker.join();
       for (int sent = 0; sent < SENDS; sent += WINDOW) {
         IntStream.range(0, WINDOW)
             .mapToObj(i -> Client.confirmed(confirm -> transaction.send(QUEUE, kilobyte, confirm)))

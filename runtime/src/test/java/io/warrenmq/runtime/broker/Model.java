@@ -90,13 +90,16 @@ final class Model {
     }
   }
 
-  Set<Binding> declare(Topology topology) {
+  void declare(Topology topology) {
     declared.addAll(topology.queues());
     topology.queues().forEach(name -> store.ensure(Destination.queue(name)));
     topology.exchanges().keySet().forEach(name -> store.ensure(Destination.exchange(name)));
+    topology.bindings().forEach(store::ensure);
+  }
+
+  Set<Binding> prune(Topology topology) {
     Set<Binding> stale =
         bindings().filter(b -> !topology.bindings().contains(b)).collect(Collectors.toSet());
-    topology.bindings().forEach(store::ensure);
     store.undefine(stale::contains);
     return stale;
   }

@@ -1,7 +1,6 @@
 package io.warrenmq.runtime.broker;
 
 import io.warrenmq.MessageState;
-import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.ExchangeType;
@@ -29,7 +28,7 @@ final class Operations {
   private final ModelAdministration modelAdmin;
   private final Workload workload;
   private final Broker broker;
-  private final Administration admin;
+  private final BrokerAdministration admin;
   private final Map<Model.Work, Transaction> transactions = new HashMap<>();
   private final List<Runnable> quick = new ArrayList<>();
 
@@ -108,7 +107,9 @@ final class Operations {
     Model.Work work = anyWork();
     session.begin("cancel", at, key, work);
     session.expect(
-        work == null ? admin.cancel(at, key) : transactions.get(work).cancel(at, key),
+        work == null
+            ? admin.cancel(at, key)
+            : transactions.get(work).keys().orElseThrow().cancel(at, key),
         () -> model.cancel(at, key, work));
   }
 
@@ -122,7 +123,7 @@ final class Operations {
     session.expect(
         work == null
             ? admin.reschedule(at, key, due)
-            : transactions.get(work).reschedule(at, key, due),
+            : transactions.get(work).keys().orElseThrow().reschedule(at, key, due),
         () -> model.reschedule(at, key, time, work));
   }
 
@@ -145,7 +146,7 @@ final class Operations {
     Model.Work work = anyWork();
     if (work == null) {
       model.open.add(new Model.Work());
-      transactions.put(model.open.get(model.open.size() - 1), broker.begin());
+      transactions.put(model.open.get(model.open.size() - 1), broker.join());
     } else {
       boolean commit = !workload.oneIn(3);
       session.begin(commit ? "commit" : "rollback", work);

@@ -155,9 +155,11 @@ final class Simulation {
     if (!diskIsFull) {
       Topology topology = workload.topology();
       session.begin("declare", topology);
+      session.expectDone(session.stepped.broker.declare(topology), () -> model.declare(topology));
+      session.begin("prune", topology);
       session.expect(
-          session.stepped.broker.declare(topology),
-          () -> model.declare(topology),
+          session.stepped.broker.prune(topology),
+          () -> model.prune(topology),
           (expected, stale) -> expected.equals(Set.copyOf((List<?>) stale)));
       session.compare(latestTime);
     }

@@ -4,7 +4,7 @@ import io.warrenmq.MessageState;
 import io.warrenmq.MessageView;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.QueueStats;
-import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Browsing;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
@@ -43,7 +43,7 @@ final class SteppedBroker {
 
   final Engine engine;
   final Broker broker;
-  final Administration admin;
+  final BrokerAdministration admin;
   final ManualTime time;
 
   /** Runs after each step. */
@@ -199,7 +199,7 @@ final class SteppedBroker {
 
   List<MessageView> browse(Destination destination, MessageState state) {
     List<MessageView> all = new ArrayList<>();
-    Administration.Pages pages = admin.browse(destination, state);
+    Browsing.Pages pages = admin.browse(destination, state);
     while (all.addAll(await(pages.next()))) {}
     return all;
   }

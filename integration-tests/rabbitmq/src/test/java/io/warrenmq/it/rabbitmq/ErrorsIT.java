@@ -135,7 +135,7 @@ class ErrorsIT extends BackendFixture {
   @Test
   void aRollbackAfterTheErrorStillRemovesItsSends() {
     var backend = openWithFatalPolicy();
-    Transaction transaction = backend.begin();
+    Transaction transaction = backend.join();
     get(send(transaction.sender(Destination.queue(queue)), "undone", Envelope.NO_METADATA));
     List<String> before = transactionQueues();
     assertFails(backend.declare(queues("fatal"))).hasMessageContaining(CAUSE);

@@ -12,7 +12,7 @@ import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.UnknownExchangeException;
 import io.warrenmq.UnknownQueueException;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Abilities;
 import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Outcome;
@@ -20,11 +20,10 @@ import io.warrenmq.runtime.backend.WhenFull;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -34,24 +33,28 @@ class RefusalsIT extends BackendFixture {
   @Test
   void whatRabbitMqCannotDoIsRefusedByName() {
     var backend = open();
-    Administration administration = backend.administration();
+    Abilities abilities = backend.abilities();
     Destination destination = Destination.queue(queue);
 
     Map.of(
             "withKey", send(backend, "", OutgoingMetadata.builder().withKey("k").build()),
             "withGroup", send(backend, "", OutgoingMetadata.builder().withGroup("g").build()),
-            "cancel", administration.cancel(destination, "k"),
-            "reschedule", backend.begin().reschedule(destination, "k", Instant.now()),
-            "Browsing", administration.browse(destination, MessageState.READY).next(),
-            "DELAYED", administration.purge(destination, MessageState.DELAYED),
-            "moveTo", administration.move(queue, "other"),
-            "pause", administration.setPaused(destination, true),
-            "backup", administration.backup(Path.of("target/backup")))
+            "cancel", refusalOf(() -> abilities.keys("cancel")),
+            "reschedule", refusalOf(() -> abilities.keys("reschedule")),
+            "Browsing", refusalOf(abilities::browsing),
+            "DELAYED", backend.administration().purge(destination, MessageState.DELAYED),
+            "moveTo", refusalOf(abilities::moves),
+            "pause", refusalOf(() -> abilities.pausing(true)),
+            "backup", refusalOf(abilities::backups))
         .forEach((name, call) -> assertFails(call).hasMessageContainingAll(name, LACKING));
 
     assertThat(Stream.of(Feature.values()).filter(backend::supports))
         .containsExactly(Feature.EXTEND_LEASE);
     assertThat(stats(backend, queue).ready()).isZero();
+  }
+
+  private static CompletableFuture<Void> refusalOf(Runnable asking) {
+    return CompletableFuture.runAsync(asking, Runnable::run);
   }
 
   @Test

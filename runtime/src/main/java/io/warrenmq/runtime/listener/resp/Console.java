@@ -6,9 +6,10 @@ import io.warrenmq.KeyOutcome;
 import io.warrenmq.MessageState;
 import io.warrenmq.MessageView;
 import io.warrenmq.QueueStats;
-import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.Browsing;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.broker.Broker;
+import io.warrenmq.runtime.broker.BrokerAdministration;
 import io.warrenmq.runtime.broker.Gateway;
 import io.warrenmq.runtime.broker.Gateway.QueueInfo;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ final class Console {
 
   private final RespProtocol protocol;
   private final Gateway gateway;
-  private final Administration administration;
+  private final BrokerAdministration administration;
 
   Console(RespProtocol protocol, Broker broker) {
     this.protocol = protocol;
@@ -154,12 +155,12 @@ final class Console {
 
   /** Reads pages until it has enough messages or bytes. */
   private static final class Peek {
-    private final Administration.Pages pages;
+    private final Browsing.Pages pages;
     private final long most;
     private final List<Reply> found = new ArrayList<>();
     private long bytes;
 
-    Peek(Administration.Pages pages, long most) {
+    Peek(Browsing.Pages pages, long most) {
       this.pages = pages;
       this.most = most;
     }

@@ -1,10 +1,7 @@
 package io.warrenmq.runtime;
 
-import io.warrenmq.Feature;
-import io.warrenmq.KeyOutcome;
-import io.warrenmq.MessageState;
-import io.warrenmq.QueueStats;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Abilities;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.Binding;
@@ -19,8 +16,6 @@ import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.rabbitmq.Restrictions;
-import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -30,21 +25,18 @@ import java.util.function.Consumer;
  * RabbitMQ. It refuses the sends that production would, and calls by key. What tests and the Dev UI
  * use to look at queues and to steer them stays.
  */
-final class RestrictedBroker implements Backend {
+final class RestrictedBackend implements Backend {
   private final Backend delegate;
+  private final Abilities abilities;
 
-  RestrictedBroker(Backend delegate) {
+  RestrictedBackend(Backend delegate) {
     this.delegate = delegate;
+    this.abilities = delegate.abilities().withKeysAndGroupsOf(Restrictions.ABILITIES);
   }
 
   @Override
-  public Backend unwrap() {
-    return delegate;
-  }
-
-  @Override
-  public boolean supports(Feature feature) {
-    return feature != Feature.KEYS && feature != Feature.GROUPS && delegate.supports(feature);
+  public Abilities abilities() {
+    return abilities;
   }
 
   @Override
@@ -65,18 +57,23 @@ final class RestrictedBroker implements Backend {
   }
 
   @Override
-  public Transaction begin() {
-    return new RestrictedTransaction(delegate.begin());
+  public Transaction join() {
+    return new RestrictedTransaction(delegate.join());
   }
 
   @Override
   public Administration administration() {
-    return new RestrictedAdministration(delegate.administration());
+    return delegate.administration();
   }
 
   @Override
-  public CompletableFuture<List<Binding>> declare(Topology topology) {
+  public CompletableFuture<Void> declare(Topology topology) {
     return delegate.declare(topology);
+  }
+
+  @Override
+  public CompletableFuture<List<Binding>> prune(Topology declared) {
+    return delegate.prune(declared);
   }
 
   @Override
@@ -111,17 +108,6 @@ final class RestrictedBroker implements Backend {
     }
 
     @Override
-    public CompletableFuture<KeyOutcome> cancel(Destination destination, String key) {
-      return Restrictions.noKeys("cancel");
-    }
-
-    @Override
-    public CompletableFuture<KeyOutcome> reschedule(
-        Destination destination, String key, Instant dueAt) {
-      return Restrictions.noKeys("reschedule");
-    }
-
-    @Override
     public CompletableFuture<Void> commit() {
       return delegate.commit();
     }
@@ -134,69 +120,6 @@ final class RestrictedBroker implements Backend {
     @Override
     public CompletableFuture<Void> rollback() {
       return delegate.rollback();
-    }
-  }
-
-  private record RestrictedAdministration(Administration delegate) implements Administration {
-    @Override
-    public CompletableFuture<KeyOutcome> cancel(Destination destination, String key) {
-      return Restrictions.noKeys("cancel");
-    }
-
-    @Override
-    public CompletableFuture<KeyOutcome> reschedule(
-        Destination destination, String key, Instant dueAt) {
-      return Restrictions.noKeys("reschedule");
-    }
-
-    @Override
-    public CompletableFuture<List<QueueStats>> queues() {
-      return delegate.queues();
-    }
-
-    @Override
-    public CompletableFuture<QueueStats> stats(Destination destination) {
-      return delegate.stats(destination);
-    }
-
-    @Override
-    public Pages browse(Destination destination, MessageState state) {
-      return delegate.browse(destination, state);
-    }
-
-    @Override
-    public CompletableFuture<Long> redrive(Destination destination, long max) {
-      return delegate.redrive(destination, max);
-    }
-
-    @Override
-    public CompletableFuture<Long> redrive(Destination destination, String id) {
-      return delegate.redrive(destination, id);
-    }
-
-    @Override
-    public CompletableFuture<Long> purge(Destination destination, MessageState state) {
-      return delegate.purge(destination, state);
-    }
-
-    @Override
-    public CompletableFuture<Long> move(String fromQueue, String toQueue) {
-      return delegate.move(fromQueue, toQueue);
-    }
-
-    @Override
-    public CompletableFuture<Void> setPaused(Destination destination, boolean paused) {
-      return delegate.setPaused(destination, paused);
-    }
-
-    @Override
-    public CompletableFuture<Void> delete(String queue) {
-      return delegate.delete(queue);
-    }
-
-    @Override
-    public CompletableFuture<Void> backup(Path directory) {
-      return delegate.backup(directory);
     }
   }
 }

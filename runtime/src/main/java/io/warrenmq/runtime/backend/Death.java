@@ -1,6 +1,4 @@
-package io.warrenmq.runtime.rabbitmq;
-
-import io.warrenmq.runtime.backend.Destination;
+package io.warrenmq.runtime.backend;
 
 /** Where, why and after how many attempts a dead letter died. */
 public record Death(Destination origin, String reason, int attempts) {}
