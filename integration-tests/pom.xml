@@ -18,6 +18,7 @@
     <module>example</module>
     <module>recipes</module>
     <module>tooling</module>
+    <module>contract</module>
     <module>rabbitmq</module>
     <module>crash</module>
     <module>observability</module>

@@ -50,6 +50,13 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>io.warrenmq</groupId>
+      <artifactId>quarkus-warren-integration-tests-contract</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>

@@ -6,168 +6,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import io.warrenmq.MessageState;
-import io.warrenmq.OutgoingMetadata;
-import io.warrenmq.runtime.backend.Administration;
-import io.warrenmq.runtime.backend.Binding;
-import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.ExchangeType;
-import io.warrenmq.runtime.backend.FailureText;
-import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.QueuePolicy;
-import io.warrenmq.runtime.backend.RetryPolicy;
-import io.warrenmq.runtime.backend.Topology;
-import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.rabbitmq.RabbitBackend;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class AttemptsIT extends BackendFixture {
-  private static final Outcome REJECTED = new Outcome.DeadLetter(DeathReason.REJECTED, "no");
 
   @Test
-  void aFailingMessageBacksOffDiesAndIsRedrivenWithFreshAttempts() {
-    policies.put(queue, attempts(3, Duration.ofMillis(100)));
-    var backend = open();
-    var reader = new Reader(backend, queue);
-    MessageId id = get(send(backend, "bad"));
-
-    reader.next(new Outcome.Requeue(Duration.ZERO));
-    Instant start = Instant.now();
-    var deliveries = Stream.generate(() -> reader.next(FAILED)).limit(3).toList();
-
-    assertThat(Duration.between(start, Instant.now())).isGreaterThan(Duration.ofMillis(300));
-    assertThat(deliveries).extracting(Delivery::attempt).containsExactly(1, 2, 3);
-    assertThat(deliveries).extracting(Delivery::id).containsOnly(id);
-    assertThat(deliveries.get(2).lastFailure()).contains("boom");
-    assertThat(deliveries.get(2).envelope().metadata().getHeaders()).isEmpty();
-    await().until(() -> stats(backend, queue).dead() == 1);
-
-    assertThat(get(backend.administration().redrive(Destination.queue(queue), 5))).isEqualTo(1);
-    Delivery again = reader.next();
-    assertThat(again.id()).isEqualTo(id);
-    assertThat(again.attempt()).isEqualTo(1);
-    assertThat(stats(backend, queue).dead()).isZero();
-  }
-
-  @Test
-  void inASharedDeadLetterQueueEachQueueTouchesOnlyItsOwn() {
-    String other = queue + "-other";
-    String shared = queue + "-graveyard";
-    var policy = policy(PATIENCE, Destination.queue(shared), null, QueuePolicy.UNLIMITED);
-    policies.putAll(Map.of(queue, policy, other, policy));
-    var backend = open(queues(queue, other));
-    var reader = new Reader(backend, queue);
-    get(
-        send(
-            backend.sender(Destination.queue(other), WhenFull.FAIL),
-            "other's",
-            Envelope.NO_METADATA));
-    new Reader(backend, other).next(REJECTED);
-    get(send(backend, "purged"));
-    MessageId id = get(send(backend, "redriven"));
-    reader.next(REJECTED);
-    reader.next(REJECTED);
-    await().until(() -> stats(backend, shared).ready() == 3);
-    Administration administration = backend.administration();
-
-    assertThat(get(administration.redrive(Destination.queue(queue), id.toString()))).isEqualTo(1);
-    await().until(() -> stats(backend, shared).ready() == 2);
-    assertThat(get(administration.purge(Destination.queue(queue), MessageState.DEAD))).isEqualTo(1);
-
-    assertThat(reader.ack()).isEqualTo("redriven");
-    assertThat(stats(backend, queue).dead()).isEqualTo(-1);
-    assertThat(new Reader(backend, shared).ack()).isEqualTo("other's");
-  }
-
-  @Test
-  void aDeadLetterExchangeRoutesAndFallsBackToTheQueuesOwn() {
-    String audit = queue + "-audit";
+  void theDeadLettersInASharedQueueAreNotCounted() {
     policies.put(
-        queue, policy(PATIENCE, Destination.exchange(exchange), null, QueuePolicy.UNLIMITED));
-    var backend =
-        open(
-            new Topology(
-                Set.of(queue, audit),
-                Map.of(exchange, ExchangeType.DIRECT),
-                Set.of(Binding.of(exchange, audit, "a"))));
-    var reader = new Reader(backend, queue);
-    get(send(backend, "routed", OutgoingMetadata.builder().withRoutingKey("a").build()));
-    get(send(backend, "unroutable"));
-
-    reader.next(REJECTED);
-    reader.next(REJECTED);
-
-    assertThat(new Reader(backend, audit).ack()).isEqualTo("routed");
-    assertThat(new Reader(backend, queue + ".dead").ack()).isEqualTo("unroutable");
-  }
-
-  @Test
-  void aLapsedLeaseSpendsAnAttemptAndAnExtendedOneDoesNot() {
-    policies.put(queue, policy(Duration.ofMillis(300), null, null, QueuePolicy.UNLIMITED));
+        queue, policy(PATIENCE, Destination.queue(queue + "-shared"), null, QueuePolicy.UNLIMITED));
     var backend = open();
-    var reader = new Reader(backend, queue);
-    get(send(backend, "slow"));
-    AtomicInteger lapses = new AtomicInteger();
 
-    Delivery first = reader.next();
-    first.claim(lapses::incrementAndGet);
-    Delivery second = reader.next();
-    second.claim(lapses::incrementAndGet);
-
-    assertThat(second.extendLease(PATIENCE)).isTrue();
-    assertThat(first.settle(Outcome.ACK)).isFalse();
-    assertThat(second.attempt()).isEqualTo(2);
-    await().during(Duration.ofMillis(600)).until(() -> lapses.get() == 1);
-    assertThat(second.settle(Outcome.ACK)).isTrue();
-  }
-
-  @Test
-  void gracefulStopsSpendNoAttemptHoweverManyThereAre() {
-    policies.put(queue, attempts(1, Duration.ZERO));
-    var first = open();
-    get(send(first, "a"));
-    get(send(first, "b"));
-
-    for (int stop = 0; stop < 5; stop++) {
-      var backend = open();
-      assertThat(new Reader(backend, queue).next().claim(() -> {})).isTrue();
-      get(backend.stopDeliveries());
-      backend.close();
-    }
-
-    var reader = new Reader(first, queue);
-    var deliveries = List.of(reader.next(Outcome.ACK), reader.next(Outcome.ACK));
-    assertThat(deliveries).extracting(BackendFixture::body).containsExactlyInAnyOrder("a", "b");
-    assertThat(deliveries).extracting(Delivery::attempt).containsOnly(1);
-  }
-
-  @Test
-  void aClosedSubscriptionsMessagesGoToItsCompetitor() {
-    var backend = open();
-    var leaving = new Reader(backend, queue, 1);
-    get(send(backend, "a"));
-    Delivery held = leaving.next();
-    var staying = new Reader(backend, queue, 1);
-
-    leaving.subscription.close();
-
-    assertThat(staying.ack()).isEqualTo("a");
-    assertThat(held.claim(() -> {})).isFalse();
-    await().until(() -> stats(backend, queue).consumers() == 1);
+    assertThat(stats(backend, queue).dead()).isEqualTo(-1);
   }
 
   @Test
@@ -268,42 +130,6 @@ class AttemptsIT extends BackendFixture {
       assertThat(reader.ack()).isEqualTo("stuck");
       assertThat(Duration.between(start, Instant.now())).isGreaterThan(Duration.ofSeconds(1));
     }
-  }
-
-  @Test
-  void aDeadLetterThatItsExchangeRoutesBackToItsQueueEndsInTheDeadLetterQueue() {
-    policies.put(
-        queue,
-        new QueuePolicy(
-            RetryPolicy.DEFAULT,
-            PATIENCE,
-            Destination.exchange(exchange),
-            "order.failed",
-            null,
-            QueuePolicy.UNLIMITED,
-            null));
-    var backend = open(bound(ExchangeType.TOPIC, Binding.of(exchange, queue, "order.*")));
-    var reader = new Reader(backend, queue);
-    get(publish(backend, "bad", OutgoingMetadata.builder().withRoutingKey("order.new")));
-
-    reader.next(REJECTED);
-
-    await().until(() -> stats(backend, queue).dead() == 1 || !reader.deliveries.isEmpty());
-    assertThat(reader.deliveries).isEmpty();
-    assertThat(get(backend.administration().redrive(Destination.queue(queue), 1))).isEqualTo(1);
-    assertThat(reader.ack()).isEqualTo("bad");
-  }
-
-  @Test
-  void aLongFailureIsCutAsOnTheEmbeddedBroker() {
-    var backend = open();
-    var reader = new Reader(backend, queue);
-    String failure = "long ".repeat(1000) + "; caused by the root";
-    get(send(backend, "bad"));
-
-    reader.next(new Outcome.Retry(failure, Duration.ZERO));
-
-    assertThat(reader.next().lastFailure()).contains(FailureText.cut(failure));
   }
 
   @Test

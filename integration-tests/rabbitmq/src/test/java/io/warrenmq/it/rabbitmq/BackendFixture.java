@@ -1,92 +1,38 @@
 package io.warrenmq.it.rabbitmq;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import io.warrenmq.OutgoingMetadata;
-import io.warrenmq.QueueStats;
-import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.Binding;
-import io.warrenmq.runtime.backend.Confirm;
-import io.warrenmq.runtime.backend.Delivery;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.ExchangeType;
-import io.warrenmq.runtime.backend.MessageId;
-import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.it.contract.BackendContract;
+import io.warrenmq.it.contract.BackendDriver;
 import io.warrenmq.runtime.backend.QueuePolicy;
-import io.warrenmq.runtime.backend.RetryPolicy;
-import io.warrenmq.runtime.backend.Sender;
-import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.Topology;
-import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.rabbitmq.Endpoint;
 import io.warrenmq.runtime.rabbitmq.RabbitBackend;
 import io.warrenmq.runtime.rabbitmq.RabbitSettings;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.UUID;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.assertj.core.api.AbstractThrowableAssert;
-import org.awaitility.Awaitility;
-import org.awaitility.core.ConditionFactory;
-import org.junit.jupiter.api.AfterEach;
+import java.util.function.Function;
 
-/** Drives back ends on the shared node. Each test has names of its own. */
-abstract class BackendFixture {
-  static final Duration PATIENCE = Duration.ofSeconds(60);
-  static final Outcome FAILED = new Outcome.Retry("boom", null);
-
+/** Drives back ends on the shared node. */
+abstract class BackendFixture extends BackendDriver {
   final Cluster cluster = Cluster.shared();
-  final String queue = "q-" + UUID.randomUUID();
-  final String exchange = "x-" + UUID.randomUUID();
-  final Map<String, QueuePolicy> policies = new ConcurrentHashMap<>();
-  private final List<Backend> opened = new ArrayList<>();
-
-  @AfterEach
-  void closeBackends() {
-    opened.forEach(Backend::close);
-  }
-
-  static ConditionFactory await() {
-    return Awaitility.await().atMost(PATIENCE).pollInterval(Duration.ofMillis(25));
-  }
-
-  static <T> T get(CompletableFuture<T> future) {
-    return future.orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
-  }
-
-  static AbstractThrowableAssert<?, ?> assertFails(CompletableFuture<?> future) {
-    return assertThatThrownBy(() -> get(future)).cause();
-  }
 
   RabbitSettings settings(List<String> uris, Duration timeout) {
+    return settings(uris, timeout, name -> policies.getOrDefault(name, QueuePolicy.DEFAULT));
+  }
+
+  static RabbitSettings settings(
+      List<String> uris, Duration timeout, Function<String, QueuePolicy> policies) {
     return new RabbitSettings(
         Endpoint.parse(uris),
         null,
         timeout,
         "test",
-        name -> policies.getOrDefault(name, QueuePolicy.DEFAULT),
-        1 << 20,
+        policies,
+        BackendContract.MAX_MESSAGE_BYTES,
         32 << 20);
   }
 
   RabbitBackend open(RabbitSettings settings, Topology topology) {
-    RabbitBackend backend = RabbitBackend.open(settings);
-    opened.add(backend);
-    get(backend.declare(topology));
-    return backend;
+    return declared(RabbitBackend.open(settings), topology);
   }
 
   RabbitBackend open(Topology topology) {
@@ -97,124 +43,11 @@ abstract class BackendFixture {
     return open(queues(queue));
   }
 
-  static Topology queues(String... names) {
-    return new Topology(Set.of(names), Map.of(), Set.of());
-  }
-
-  Topology bound(ExchangeType type, Binding... bindings) {
-    Set<String> queues = Stream.of(bindings).map(Binding::queue).collect(Collectors.toSet());
-    return new Topology(queues, Map.of(exchange, type), Set.of(bindings));
-  }
-
-  static QueuePolicy attempts(int max, Duration backoff) {
-    return new QueuePolicy(
-        new RetryPolicy(max, backoff, 2, Duration.ofHours(1), 0),
-        Duration.ofMinutes(30),
-        null,
-        null,
-        null,
-        QueuePolicy.UNLIMITED,
-        null);
-  }
-
-  static QueuePolicy policy(Duration lease, Destination deadLetters, Duration ttl, long maxLength) {
-    RetryPolicy retry = new RetryPolicy(3, Duration.ofMillis(50), 1, Duration.ofHours(1), 0);
-    return new QueuePolicy(retry, lease, deadLetters, null, ttl, maxLength, null);
-  }
-
-  static Envelope envelope(String body, OutgoingMetadata metadata) {
-    return Envelope.of(body.getBytes(UTF_8), "text/plain", "", metadata);
-  }
-
-  static OutgoingMetadata delay(long millis) {
-    return OutgoingMetadata.ofDelay(Duration.ofMillis(millis));
-  }
-
-  CompletableFuture<MessageId> send(Backend backend, String body) {
-    return send(backend, body, Envelope.NO_METADATA);
-  }
-
-  CompletableFuture<MessageId> send(Backend backend, String body, OutgoingMetadata metadata) {
-    return send(backend.sender(Destination.queue(queue), WhenFull.FAIL), body, metadata);
-  }
-
-  CompletableFuture<MessageId> publish(
-      Backend backend, String body, OutgoingMetadata.Builder metadata) {
-    return send(
-        backend.sender(Destination.exchange(exchange), WhenFull.FAIL), body, metadata.build());
-  }
-
-  static CompletableFuture<MessageId> send(Sender sender, String body, OutgoingMetadata metadata) {
-    CompletableFuture<MessageId> result = new CompletableFuture<>();
-    sender.send(
-        envelope(body, metadata),
-        new Confirm() {
-          @Override
-          public void stored(MessageId id) {
-            result.complete(id);
-          }
-
-          @Override
-          public void refused(WarrenException reason) {
-            result.completeExceptionally(reason);
-          }
-        });
-    return result;
-  }
-
-  static QueueStats stats(Backend backend, String name) {
-    return get(backend.administration().stats(Destination.queue(name)));
-  }
-
   List<String> transactionQueues() {
     return cluster
         .ctl("list_queues name")
         .lines()
         .filter(name -> name.startsWith("warren.transactions"))
         .toList();
-  }
-
-  static String body(Delivery delivery) {
-    return new String(delivery.envelope().body(), UTF_8);
-  }
-
-  /** A consumer whose deliveries the test takes by hand. */
-  static final class Reader {
-    final BlockingQueue<Delivery> deliveries = new LinkedBlockingQueue<>();
-    final Subscription subscription;
-
-    Reader(Backend backend, String queue) {
-      this(backend, queue, 256);
-    }
-
-    Reader(Backend backend, String queue, int prefetch) {
-      subscription = backend.subscribe(queue, prefetch, deliveries::add);
-      subscription.request(Long.MAX_VALUE);
-    }
-
-    Delivery next() {
-      try {
-        Delivery delivery = deliveries.poll(PATIENCE.toSeconds(), TimeUnit.SECONDS);
-        assertThat(delivery).as("the next delivery").isNotNull();
-        return delivery;
-      } catch (InterruptedException e) {
-        throw new IllegalStateException(e);
-      }
-    }
-
-    Delivery next(Outcome outcome) {
-      Delivery delivery = next();
-      assertThat(delivery.claim(() -> {})).isTrue();
-      assertThat(delivery.settle(outcome)).isTrue();
-      return delivery;
-    }
-
-    String ack() {
-      return body(next(Outcome.ACK));
-    }
-
-    List<String> ack(int count) {
-      return Stream.generate(this::ack).limit(count).toList();
-    }
   }
 }

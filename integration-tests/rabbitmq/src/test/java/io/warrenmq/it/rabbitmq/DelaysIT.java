@@ -7,7 +7,6 @@ import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.GetResponse;
-import io.warrenmq.DelayTooLongException;
 import io.warrenmq.Limits;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.backend.Binding;
@@ -15,45 +14,19 @@ import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.ExchangeType;
-import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Sender;
 import io.warrenmq.runtime.backend.WhenFull;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class DelaysIT extends BackendFixture {
-  @Test
-  void delaysAreNeverEarlyAndAShortOneOvertakesLongOnes() {
-    var backend = open();
-    Map<String, Instant> arrivals = new ConcurrentHashMap<>();
-    backend
-        .subscribe(queue, 256, d -> arrivals.put(body(d), Instant.now()))
-        .request(Long.MAX_VALUE);
-    get(send(backend, "ten years", OutgoingMetadata.ofDelay(Limits.MAX_DELAY)));
-    get(send(backend, "an hour", delay(3_600_000)));
-
-    Map<String, Instant> due = new HashMap<>();
-    for (long millis : new long[] {1550, 1, 49, 50, 51, 350, 777, 1600, -5}) {
-      Instant at = Instant.now().plusMillis(millis);
-      due.put("" + millis, at);
-      get(send(backend, "" + millis, OutgoingMetadata.builder().withDeliveryTime(at).build()));
-    }
-
-    await().until(() -> arrivals.size() >= due.size());
-    assertThat(arrivals.keySet()).isEqualTo(due.keySet());
-    due.forEach((name, at) -> assertThat(arrivals.get(name)).isAfterOrEqualTo(at));
-    assertFails(send(backend, "", OutgoingMetadata.ofDelay(Limits.MAX_DELAY.plusDays(1))))
-        .isInstanceOf(DelayTooLongException.class);
-  }
 
   @Test
   void aDelayEndsInItsQueueWhileNoInstanceRunsAndNotBefore() throws Exception {
@@ -135,44 +108,6 @@ class DelaysIT extends BackendFixture {
     assertThat(new Reader(backend, full).ack((int) fillers + 40))
         .filteredOn("due"::equals)
         .hasSize(40);
-  }
-
-  @Test
-  void aPriorityHoldsUpNoEarlierDelayAndIsKept() {
-    var backend = open();
-    var reader = new Reader(backend, queue);
-    Instant due = Instant.now().plusMillis(1_600);
-    get(send(backend, "earlier", OutgoingMetadata.builder().withDeliveryTime(due).build()));
-    await().until(() -> Instant.now().isAfter(due.minusMillis(800)));
-
-    get(
-        send(
-            backend,
-            "urgent",
-            OutgoingMetadata.builder()
-                .withDelay(Duration.ofMillis(1_600))
-                .withPriority(9)
-                .build()));
-
-    assertThat(reader.ack()).isEqualTo("earlier");
-    assertThat(reader.next(Outcome.ACK).envelope().metadata().getPriority()).isEqualTo(9);
-  }
-
-  @Test
-  void aTtlCountsFromTheDueTimeAndTheDeadLetterKeepsNone() {
-    var backend = open();
-    Instant start = Instant.now();
-    var metadata =
-        OutgoingMetadata.builder()
-            .withDelay(Duration.ofMillis(400))
-            .withTtl(Duration.ofMillis(200));
-    MessageId id = get(send(backend, "stale", metadata.build()));
-
-    await().until(() -> stats(backend, queue).dead() == 1);
-
-    assertThat(Duration.between(start, Instant.now())).isGreaterThan(Duration.ofMillis(598));
-    await().during(Duration.ofMillis(300)).until(() -> stats(backend, queue).dead() == 1);
-    assertThat(new Reader(backend, queue + ".dead").next().id()).isEqualTo(id);
   }
 
   @Test

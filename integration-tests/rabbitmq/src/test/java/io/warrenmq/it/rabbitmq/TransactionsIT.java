@@ -6,45 +6,40 @@ import io.warrenmq.MessageState;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Transaction;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class TransactionsIT extends BackendFixture {
+
   @Test
-  void aTransactionsSendsArriveWithItsCommitAndNeverAfterItsRollback() {
+  void aStopAfterACommitAndARollbackLeavesNoTransactionQueue() {
     List<String> ofOthers = transactionQueues();
     var backend = open();
-    var reader = new Reader(backend, queue);
-    Transaction committed = backend.begin();
-    Transaction rolledBack = backend.begin();
-    MessageId id = get(sendIn(committed, "committed"));
+    Transaction committed = begin(backend);
+    Transaction rolledBack = begin(backend);
+    get(sendIn(committed, "committed"));
     get(sendIn(rolledBack, "rolled back"));
-
     get(rolledBack.rollback());
-    get(send(backend, "outside"));
-    assertThat(reader.ack()).isEqualTo("outside");
     get(committed.commit());
+    assertThat(new Reader(backend, queue).ack()).isEqualTo("committed");
 
-    assertThat(reader.next(Outcome.ACK).id()).isEqualTo(id);
     backend.close();
+
     assertThat(transactionQueues()).isSubsetOf(ofOthers);
-    assertThat(stats(open(), queue).ready()).isZero();
   }
 
   @Test
   void anOutageDeliversNeitherWhatIsRolledBackMeanwhileNorWhatIsStillOpen() {
     var backend = open();
     var reader = new Reader(backend, queue);
-    Transaction rolledBack = backend.begin();
-    Transaction stillOpen = backend.begin();
+    Transaction rolledBack = begin(backend);
+    Transaction stillOpen = begin(backend);
     get(sendIn(rolledBack, "rolled back"));
     get(sendIn(stillOpen, "open"));
     await().during(Cluster.UNTIL_A_QUEUE_IS_SAVED).until(reader.deliveries::isEmpty);
@@ -69,8 +64,8 @@ class TransactionsIT extends BackendFixture {
   void transactionsPastTheLimitOfUnconfirmedBytesCommitInOrderOrRollBack() {
     var backend = open();
     List<String> bodies = IntStream.range(0, 40).mapToObj(i -> "%-1000000d".formatted(i)).toList();
-    Transaction large = backend.begin();
-    Transaction rolledBack = backend.begin();
+    Transaction large = begin(backend);
+    Transaction rolledBack = begin(backend);
     bodies.forEach(body -> get(sendIn(large, body)));
     get(sendIn(rolledBack, "x".repeat(1 << 20)));
     var metadata =
@@ -106,12 +101,5 @@ class TransactionsIT extends BackendFixture {
     }
     assertThat(get(observer.administration().purge(Destination.queue(queue), MessageState.READY)))
         .isEqualTo(100_000);
-  }
-
-  private CompletableFuture<MessageId> sendIn(Transaction transaction, String body) {
-    return send(
-        (envelope, confirm) -> transaction.send(Destination.queue(queue), envelope, confirm),
-        body,
-        Envelope.NO_METADATA);
   }
 }

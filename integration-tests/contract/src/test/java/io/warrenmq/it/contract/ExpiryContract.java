@@ -1,22 +1,27 @@
-package io.warrenmq.it.rabbitmq;
+package io.warrenmq.it.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.rabbitmq.client.Connection;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Destination;
 import io.warrenmq.runtime.backend.Envelope;
 import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.backend.RetryPolicy;
 import java.time.Duration;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
-class ExpiryIT extends BackendFixture {
+/** What a TTL does to a message that waits. */
+abstract class ExpiryContract extends ContractTopic {
   private static final Duration TTL = Duration.ofSeconds(3);
   private static final OutgoingMetadata WITH_TTL = OutgoingMetadata.builder().withTtl(TTL).build();
+
+  ExpiryContract(BackendContract contract) {
+    super(contract);
+  }
 
   private void setTtlAndBackoff(Duration ttl, Duration backoff) {
     var retry = new RetryPolicy(1000, backoff, 1, backoff, 0);
@@ -24,7 +29,7 @@ class ExpiryIT extends BackendFixture {
         queue, new QueuePolicy(retry, PATIENCE, null, null, ttl, QueuePolicy.UNLIMITED, null));
   }
 
-  private void assertExpiresWhileItFails(OutgoingMetadata metadata) throws Exception {
+  private void assertExpiresWhileItFails(OutgoingMetadata metadata) {
     var backend = open();
     var reader = new Reader(backend, queue);
     MessageId id = get(send(backend, "stale", metadata));
@@ -40,27 +45,23 @@ class ExpiryIT extends BackendFixture {
             });
 
     assertThat(Instant.now()).isAfter(id.sentAt().plus(TTL));
-    try (Connection other = cluster.connect()) {
-      var headers = other.createChannel().basicGet(queue + ".dead", true).getProps().getHeaders();
-      assertThat(headers.getOrDefault("x-warren-death-reason", headers.get("x-last-death-reason")))
-          .hasToString("expired");
-    }
+    assertThat(deathReason(backend)).hasToString("expired");
   }
 
   @Test
-  void aMessagesOwnTtlRunsOnThroughItsRetries() throws Exception {
+  void aMessagesOwnTtlRunsOnThroughItsRetries() {
     setTtlAndBackoff(null, Duration.ofMillis(1200));
     assertExpiresWhileItFails(WITH_TTL);
   }
 
   @Test
-  void aQueuesTtlRunsOnThroughRetries() throws Exception {
+  void aQueuesTtlRunsOnThroughRetries() {
     setTtlAndBackoff(TTL, Duration.ofMillis(1200));
     assertExpiresWhileItFails(Envelope.NO_METADATA);
   }
 
   @Test
-  void aMessageExpiresDuringABackoffThatIsLongerThanItsTtl() throws Exception {
+  void aMessageExpiresDuringABackoffThatIsLongerThanItsTtl() {
     setTtlAndBackoff(null, Duration.ofHours(1));
     assertExpiresWhileItFails(WITH_TTL);
   }
@@ -93,5 +94,36 @@ class ExpiryIT extends BackendFixture {
     get(send(backend, "delayed"));
 
     assertThat(reader.ack()).isEqualTo("delayed");
+  }
+
+  @Test
+  void aTtlCountsFromTheDueTimeAndTheDeadLetterKeepsNone() {
+    var backend = open();
+    Instant start = Instant.now();
+    var metadata =
+        OutgoingMetadata.builder()
+            .withDelay(Duration.ofMillis(400))
+            .withTtl(Duration.ofMillis(200));
+    MessageId id = get(send(backend, "stale", metadata.build()));
+
+    await().until(() -> stats(backend, queue).dead() == 1);
+
+    assertThat(Duration.between(start, Instant.now())).isGreaterThan(Duration.ofMillis(598));
+    await().during(Duration.ofMillis(300)).until(() -> stats(backend, queue).dead() == 1);
+    assertThat(new Reader(backend, queue + ".dead").next().id()).isEqualTo(id);
+  }
+
+  @Test
+  void aClaimedMessageDoesNotExpireWhileItsHandlerRuns() {
+    var backend = open();
+    var reader = new Reader(backend, queue);
+    await().until(() -> stats(backend, queue).consumers() == 1);
+    MessageId id = get(send(backend, "in time", WITH_TTL));
+    Delivery running = claimed(reader.next());
+
+    await().until(() -> Instant.now().isAfter(id.sentAt().plus(TTL).plus(QUIET)));
+
+    assertThat(running.settle(Outcome.ACK)).isTrue();
+    assertThat(stats(backend, queue).dead()).isZero();
   }
 }
