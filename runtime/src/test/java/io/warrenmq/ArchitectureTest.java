@@ -20,26 +20,32 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("io.warrenmq");
 
-  /** Each part, and the parts that it may use. Only the runtime package itself may use them all. */
+  /**
+   * Each part, and the parts besides {@code support} that it may use. Only the runtime package
+   * itself may use them all.
+   */
   private static final Map<String, Set<String>> ARROWS =
       Map.ofEntries(
-          Map.entry("config", Set.of()),
-          Map.entry("backend", Set.of()),
-          Map.entry("journal", Set.of()),
-          Map.entry("broker", Set.of("backend", "journal")),
           Map.entry("support", Set.of()),
+          Map.entry("backend", Set.of()),
+          Map.entry("config", Set.of("backend")),
+          Map.entry("codec", Set.of("backend")),
+          Map.entry("telemetry", Set.of("backend")),
           Map.entry("transaction", Set.of("backend")),
-          Map.entry("send", Set.of("backend", "support", "transaction")),
-          Map.entry("connector", Set.of("backend", "send", "support", "transaction")),
           Map.entry("amqp091", Set.of("backend")),
-          Map.entry("rabbitmq", Set.of("backend", "amqp091", "support")),
-          Map.entry("devui", Set.of("wiring", "backend", "config")),
-          Map.entry("admin", Set.of("backend", "config", "send", "support", "transaction")),
-          Map.entry("observe", Set.of("backend", "support")),
-          Map.entry("listener", Set.of("broker", "backend", "config", "amqp091")),
+          Map.entry("embedded", Set.of("backend")),
+          Map.entry("rabbitmq", Set.of("backend", "codec", "amqp091")),
+          Map.entry("listener", Set.of("embedded", "backend", "codec", "config", "amqp091")),
+          Map.entry("send", Set.of("backend", "transaction")),
+          Map.entry("observe", Set.of("backend", "telemetry")),
+          Map.entry(
+              "admin", Set.of("backend", "codec", "config", "send", "telemetry", "transaction")),
+          Map.entry("connector", Set.of("backend", "codec", "send", "telemetry", "transaction")),
           Map.entry(
               "wiring",
-              Set.of("connector", "backend", "config", "send", "support", "transaction")));
+              Set.of(
+                  "connector", "backend", "codec", "config", "send", "telemetry", "transaction")),
+          Map.entry("devui", Set.of("wiring", "backend", "config")));
 
   @Test
   void thePublicApiImportsNothingBelowIt() {
@@ -63,6 +69,7 @@ class ArchitectureTest {
         if (!from.isEmpty()
             && target.startsWith(RUNTIME)
             && !to.equals(from)
+            && !to.equals("support")
             && !ARROWS.getOrDefault(from, Set.of()).contains(to)) {
           crossings.add(dependency.getDescription());
         }
@@ -80,7 +87,7 @@ class ArchitectureTest {
   void theBrokerAndTheJournalKnowNoFramework() {
     noClasses()
         .that()
-        .resideInAnyPackage(RUNTIME + ".broker..", RUNTIME + ".journal..")
+        .resideInAnyPackage(RUNTIME + ".embedded..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(

@@ -17,8 +17,7 @@ class NativeImageProcessor {
    */
   static final List<String> RUN_TIME_PACKAGES =
       List.of(
-          "io.warrenmq.runtime.journal",
-          "io.warrenmq.runtime.broker",
+          "io.warrenmq.runtime.embedded",
           "io.warrenmq.runtime.listener",
           "io.warrenmq.runtime.rabbitmq");
 

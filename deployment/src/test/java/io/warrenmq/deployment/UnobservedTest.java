@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quarkus.test.QuarkusUnitTest;
 import io.warrenmq.IncomingMetadata;
-import io.warrenmq.runtime.backend.Telemetry;
-import io.warrenmq.runtime.backend.Tracing;
+import io.warrenmq.runtime.telemetry.Telemetry;
+import io.warrenmq.runtime.telemetry.Tracing;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.inject.Inject;

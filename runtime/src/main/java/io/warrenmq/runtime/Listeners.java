@@ -7,12 +7,13 @@ import io.quarkus.runtime.StartupEvent;
 import io.quarkus.tls.TlsConfigurationRegistry;
 import io.vertx.core.Vertx;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.broker.Broker;
 import io.warrenmq.runtime.config.BackendConfig;
 import io.warrenmq.runtime.config.ListenersConfig;
 import io.warrenmq.runtime.config.WarrenConfig;
-import io.warrenmq.runtime.listener.Endpoint;
+import io.warrenmq.runtime.config.check.ConfigErrors;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import io.warrenmq.runtime.listener.Listener;
+import io.warrenmq.runtime.listener.ListenerSettings;
 import io.warrenmq.runtime.listener.Protocol;
 import io.warrenmq.runtime.listener.Users;
 import io.warrenmq.runtime.listener.amqp.AmqpProtocol;
@@ -48,7 +49,7 @@ public class Listeners {
   private final Map<String, Listener> running = new ConcurrentHashMap<>();
 
   void checkBackend(@Observes @Priority(CHECK_PRIORITY) StartupEvent event) {
-    Problems problems = new Problems();
+    ConfigErrors problems = new ConfigErrors();
     if (backendConfig.get().backend() != BackendConfig.Kind.EMBEDDED) {
       String reason =
           "is true; listeners need the embedded back end, so connect to RabbitMQ itself";
@@ -74,12 +75,13 @@ public class Listeners {
     return requireNonNull(running.get(name), "That listener is not enabled").port();
   }
 
-  void listen(String name, ListenersConfig.Common config, Function<Broker, Protocol> protocol) {
+  void listen(
+      String name, ListenersConfig.Common config, Function<EmbeddedBackend, Protocol> protocol) {
     if (!config.enabled()) {
       return;
     }
-    Endpoint endpoint = new Endpoint(name, config, users(), tlsRegistry::get);
-    Broker broker = beans.embeddedBroker(backend.get());
+    ListenerSettings endpoint = new ListenerSettings(name, config, users(), tlsRegistry::get);
+    EmbeddedBackend broker = beans.embeddedBroker(backend.get());
     Listener listener =
         new Listener(endpoint, protocol.apply(broker), vertx.get(), broker.gateway()::halt);
     running.put(name, listener);

@@ -5,13 +5,14 @@ import io.quarkus.tls.TlsConfigurationRegistry;
 import io.smallrye.config.SmallRyeConfig;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Text;
-import io.warrenmq.runtime.broker.BrokerSettings;
 import io.warrenmq.runtime.config.BackendConfig;
 import io.warrenmq.runtime.config.QueueKeys;
 import io.warrenmq.runtime.config.WarrenConfig;
-import io.warrenmq.runtime.rabbitmq.Endpoint;
+import io.warrenmq.runtime.config.check.ConfigErrors;
+import io.warrenmq.runtime.embedded.BrokerSettings;
+import io.warrenmq.runtime.rabbitmq.NodeUri;
 import io.warrenmq.runtime.rabbitmq.RabbitSettings;
+import io.warrenmq.runtime.support.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +33,7 @@ final class RabbitMqSettings {
   private RabbitMqSettings() {}
 
   static void check(Config all, WarrenConfig config, BackendConfig choice) {
-    Problems problems = new Problems();
+    ConfigErrors problems = new ConfigErrors();
     if (choice.backend() == BackendConfig.Kind.RABBITMQ) {
       check(config, choice.rabbitmq(), problems);
     } else if (choice.rabbitmq().uris().isPresent() && isDefault(all, BACKEND)) {
@@ -43,7 +44,8 @@ final class RabbitMqSettings {
     problems.throwIfAny();
   }
 
-  private static void check(WarrenConfig config, BackendConfig.RabbitMq rabbit, Problems problems) {
+  private static void check(
+      WarrenConfig config, BackendConfig.RabbitMq rabbit, ConfigErrors problems) {
     checkEndpoints(rabbit, problems);
     Duration timeout = rabbit.timeout();
     if (timeout.compareTo(Duration.ofSeconds(1)) < 0
@@ -88,17 +90,17 @@ final class RabbitMqSettings {
     return all.getConfigValue(key).getSourceOrdinal() < 0;
   }
 
-  private static void checkEndpoints(BackendConfig.RabbitMq rabbit, Problems problems) {
+  private static void checkEndpoints(BackendConfig.RabbitMq rabbit, ConfigErrors problems) {
     if (rabbit.uris().isEmpty()) {
       problems.add(
           URIS, "is missing; quarkus.warren.backend=rabbitmq needs the nodes' amqp:// URIs");
       return;
     }
-    List<Endpoint> endpoints = Endpoint.parse(rabbit.uris().get());
-    if (rabbit.tlsConfigurationName().isPresent() && !endpoints.stream().allMatch(Endpoint::tls)) {
+    List<NodeUri> endpoints = NodeUri.parse(rabbit.uris().get());
+    if (rabbit.tlsConfigurationName().isPresent() && !endpoints.stream().allMatch(NodeUri::tls)) {
       problems.add(TLS, "is set, but " + URIS + " has an amqp:// URI; write amqps://");
     }
-    if (endpoints.stream().map(Endpoint::virtualHost).distinct().count() > 1) {
+    if (endpoints.stream().map(NodeUri::virtualHost).distinct().count() > 1) {
       problems.add(URIS, "names more than one virtual host; give every URI the same");
     }
   }
@@ -107,7 +109,7 @@ final class RabbitMqSettings {
   static RabbitSettings of(
       BackendConfig.RabbitMq rabbit, BrokerSettings shared, TlsConfigurationRegistry registry) {
     return new RabbitSettings(
-        Endpoint.parse(rabbit.uris().orElseThrow()),
+        NodeUri.parse(rabbit.uris().orElseThrow()),
         tls(rabbit.tlsConfigurationName(), registry),
         rabbit.timeout(),
         ConfigProvider.getConfig()

@@ -1,20 +1,20 @@
 package io.warrenmq.runtime;
 
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Abilities;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.Delivery;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.Monitor;
 import io.warrenmq.runtime.backend.Sender;
 import io.warrenmq.runtime.backend.Subscription;
-import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.backend.ability.Abilities;
+import io.warrenmq.runtime.backend.metrics.Monitor;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.Topology;
 import io.warrenmq.runtime.rabbitmq.Restrictions;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

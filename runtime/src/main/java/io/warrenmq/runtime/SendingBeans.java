@@ -3,11 +3,11 @@ package io.warrenmq.runtime;
 import io.quarkus.runtime.ExecutorRecorder;
 import io.quarkus.runtime.ThreadPoolConfig;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import io.warrenmq.runtime.config.WarrenConfig;
 import io.warrenmq.runtime.connector.Connector;
-import io.warrenmq.runtime.connector.ThrottledLog;
 import io.warrenmq.runtime.send.SendBudget;
+import io.warrenmq.runtime.support.RateLimitedLog;
 import io.warrenmq.runtime.transaction.OpenTransactions;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -27,7 +27,7 @@ public class SendingBeans {
   @Produces
   @Singleton
   SendBudget budget() {
-    launch.atStop(ThrottledLog::logTotals);
+    launch.atStop(RateLimitedLog::logTotals);
     return new SendBudget(Settings.forBroker(config).maxUnconfirmedBytes());
   }
 

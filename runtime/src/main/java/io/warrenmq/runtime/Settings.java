@@ -3,8 +3,11 @@ package io.warrenmq.runtime;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.smallrye.config.SmallRyeConfig;
 import io.warrenmq.Limits;
-import io.warrenmq.runtime.broker.BrokerSettings;
 import io.warrenmq.runtime.config.WarrenConfig;
+import io.warrenmq.runtime.config.check.ConfigErrors;
+import io.warrenmq.runtime.config.check.QueuePolicies;
+import io.warrenmq.runtime.config.check.UnknownKeys;
+import io.warrenmq.runtime.embedded.BrokerSettings;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +24,7 @@ final class Settings {
 
   /** Stops start-up on any setting that is unknown, out of range or at odds with another. */
   static void check(SmallRyeConfig all, WarrenConfig config, List<String> knownKeys) {
-    Problems problems = new Problems();
+    ConfigErrors problems = new ConfigErrors();
     new UnknownKeys(knownKeys).check(all, problems);
     new QueuePolicies(config).check(problems);
     checkLimits(config, problems);
@@ -50,7 +53,7 @@ final class Settings {
     return size.map(MemorySize::asLongValue).orElse(standard);
   }
 
-  private static void checkLimits(WarrenConfig config, Problems problems) {
+  private static void checkLimits(WarrenConfig config, ConfigErrors problems) {
     long heap = Runtime.getRuntime().maxMemory();
     String upToTheHeap = "from 1K to the size of the heap, %dM".formatted(heap >> 20);
     List.of(
@@ -84,7 +87,7 @@ final class Settings {
 
   private record Range(
       String key, Optional<MemorySize> size, long least, long most, String allowed) {
-    void check(Problems problems) {
+    void check(ConfigErrors problems) {
       size.map(MemorySize::asBigInteger)
           .filter(
               bytes ->

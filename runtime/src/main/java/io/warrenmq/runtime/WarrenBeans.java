@@ -8,21 +8,22 @@ import io.warrenmq.Warren;
 import io.warrenmq.runtime.admin.ApiSends;
 import io.warrenmq.runtime.admin.BackendWarren;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.Monitor;
-import io.warrenmq.runtime.backend.PayloadCodec;
-import io.warrenmq.runtime.backend.Telemetry;
-import io.warrenmq.runtime.backend.Text;
-import io.warrenmq.runtime.backend.Topology;
-import io.warrenmq.runtime.broker.AdjustableTime;
-import io.warrenmq.runtime.broker.Broker;
-import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.backend.metrics.Monitor;
+import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.codec.PayloadCodec;
 import io.warrenmq.runtime.config.BackendConfig;
 import io.warrenmq.runtime.config.WarrenConfig;
+import io.warrenmq.runtime.config.check.DeclaredNames;
+import io.warrenmq.runtime.embedded.AdjustableTime;
+import io.warrenmq.runtime.embedded.BrokerSettings;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import io.warrenmq.runtime.rabbitmq.RabbitBackend;
 import io.warrenmq.runtime.rabbitmq.RabbitSettings;
 import io.warrenmq.runtime.send.SendBudget;
 import io.warrenmq.runtime.support.FatalError;
-import io.warrenmq.runtime.transaction.Transactions;
+import io.warrenmq.runtime.support.Text;
+import io.warrenmq.runtime.telemetry.Telemetry;
+import io.warrenmq.runtime.transaction.TransactionLocator;
 import io.warrenmq.runtime.wiring.StoredData;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Event;
@@ -47,7 +48,7 @@ public class WarrenBeans {
   private final WarrenConfig config;
   private final Launch launch;
   private volatile Set<String> channelQueues = Set.of();
-  private volatile @Nullable Broker embedded;
+  private volatile @Nullable EmbeddedBackend embedded;
   private volatile Runnable forwarding = () -> {};
 
   WarrenBeans(WarrenConfig config, Launch launch) {
@@ -78,7 +79,7 @@ public class WarrenBeans {
                 directory ->
                     new Migration(
                         directory,
-                        it -> Broker.open(it, shared),
+                        it -> EmbeddedBackend.open(it, shared),
                         "RabbitMQ",
                         "quarkus.warren.rabbitmq"));
     if (!rabbit.forwardStored()) {
@@ -99,11 +100,11 @@ public class WarrenBeans {
   }
 
   /** The broker behind the opened back end, for the listeners. */
-  Broker embeddedBroker(Backend opened) {
-    return opened instanceof Broker broker ? broker : requireNonNull(embedded);
+  EmbeddedBackend embeddedBroker(Backend opened) {
+    return opened instanceof EmbeddedBackend broker ? broker : requireNonNull(embedded);
   }
 
-  private Backend restrictAsInProduction(Broker broker) {
+  private Backend restrictAsInProduction(EmbeddedBackend broker) {
     if (!launch.mode().isDevOrTest()
         || !RabbitMqSettings.isChosenInProduction(ConfigProvider.getConfig())) {
       return broker;
@@ -114,14 +115,14 @@ public class WarrenBeans {
     return new RestrictedBackend(broker);
   }
 
-  private Broker openBroker() {
+  private EmbeddedBackend openBroker() {
     Path directory = DataDirectory.choose(config, launch);
     BrokerSettings settings = Settings.forBroker(config);
     LOG.infof("Warren keeps its messages in %s", Text.oneLine(directory.toString()));
     return switch (launch.mode()) {
-      case TEST -> Broker.open(directory, settings, new AdjustableTime());
-      case DEVELOPMENT -> Broker.open(directory, settings, DEV_TIME);
-      default -> Broker.open(directory, settings);
+      case TEST -> EmbeddedBackend.open(directory, settings, new AdjustableTime());
+      case DEVELOPMENT -> EmbeddedBackend.open(directory, settings, DEV_TIME);
+      default -> EmbeddedBackend.open(directory, settings);
     };
   }
 
@@ -149,7 +150,7 @@ public class WarrenBeans {
   Warren warren(
       Backend backend,
       PayloadCodec codec,
-      Transactions transactions,
+      TransactionLocator transactions,
       Telemetry telemetry,
       SendBudget budget,
       FatalError fatal) {

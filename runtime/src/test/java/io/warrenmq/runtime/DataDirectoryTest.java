@@ -7,8 +7,8 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import io.quarkus.runtime.LaunchMode;
 import io.quarkus.runtime.ShutdownContext;
 import io.quarkus.runtime.StartupContext;
-import io.warrenmq.runtime.broker.Broker;
-import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.embedded.BrokerSettings;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ class DataDirectoryTest {
   @Test
   void aStoreWhoseNameKeptTheSettingsSpaceIsNotLeftBehind() throws IOException {
     Path spaced = volume.resolve("store ");
-    Broker.open(spaced, BrokerSettings.defaults()).close();
+    EmbeddedBackend.open(spaced, BrokerSettings.defaults()).close();
 
     assertThatThrownBy(() -> choose(spaced.toString()))
         .hasMessageContainingAll("'" + spaced + "'", "Rename");

@@ -3,9 +3,10 @@ package io.warrenmq.runtime;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.warrenmq.runtime.backend.Binding;
-import io.warrenmq.runtime.backend.ExchangeType;
-import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.ExchangeType;
+import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.config.check.DeclaredNames;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.QueuePolicy;
-import io.warrenmq.runtime.backend.RetryPolicy;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.backend.policy.RetryPolicy;
 import io.warrenmq.runtime.config.WarrenConfig;
 import java.nio.file.Path;
 import java.util.List;

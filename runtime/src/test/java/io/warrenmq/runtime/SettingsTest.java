@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quarkus.runtime.configuration.ConfigurationException;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.QueuePolicy;
-import io.warrenmq.runtime.backend.QueuePolicy.RateLimit;
-import io.warrenmq.runtime.backend.RetryPolicy;
-import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.backend.policy.QueuePolicy.RateLimit;
+import io.warrenmq.runtime.backend.policy.RetryPolicy;
+import io.warrenmq.runtime.embedded.BrokerSettings;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;

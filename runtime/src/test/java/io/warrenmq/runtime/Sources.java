@@ -8,7 +8,7 @@ import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfig;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import io.smallrye.config.source.yaml.YamlConfigSource;
-import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import io.warrenmq.runtime.config.WarrenConfig;
 import java.io.IOException;
 import java.io.StringReader;

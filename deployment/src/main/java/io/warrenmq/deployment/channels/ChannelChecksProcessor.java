@@ -11,7 +11,7 @@ import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.quarkus.smallrye.reactivemessaging.deployment.items.MediatorBuildItem;
-import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.codec.PayloadCodec;
 import io.warrenmq.runtime.wiring.ChannelSettings;
 import io.warrenmq.runtime.wiring.Claims;
 import io.warrenmq.runtime.wiring.Faults;

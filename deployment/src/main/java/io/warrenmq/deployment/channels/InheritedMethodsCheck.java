@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.quarkus.arc.processor.BeanInfo;
 import io.quarkus.arc.processor.BuiltinScope;
 import io.quarkus.smallrye.reactivemessaging.deployment.items.MediatorBuildItem;
-import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.support.Text;
 import io.warrenmq.runtime.wiring.ChannelSettings;
 import io.warrenmq.runtime.wiring.Claims;
 import io.warrenmq.runtime.wiring.Faults;

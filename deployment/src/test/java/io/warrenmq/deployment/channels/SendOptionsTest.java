@@ -27,7 +27,7 @@ import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.TestClock;
 import io.warrenmq.Warren;
 import io.warrenmq.deployment.channels.portable.Seen;
-import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.model.Envelope;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.time.Instant;

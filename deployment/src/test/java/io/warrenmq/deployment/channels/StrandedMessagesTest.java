@@ -10,13 +10,13 @@ import io.quarkus.test.QuarkusUnitTest;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Sender;
 import io.warrenmq.runtime.backend.WhenFull;
-import io.warrenmq.runtime.broker.Broker;
-import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.embedded.BrokerSettings;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.nio.file.Path;
@@ -60,7 +60,7 @@ class StrandedMessagesTest {
                                   .containsPattern("cannot read (\\d{2,3}) of the first \\1\\b")));
 
   private static void storeTimers() {
-    try (Broker broker = Broker.open(DIRECTORY, BrokerSettings.defaults())) {
+    try (EmbeddedBackend broker = EmbeddedBackend.open(DIRECTORY, BrokerSettings.defaults())) {
       store(broker, "dropped", "order-1", 7);
       store(broker, "changed", "42", 2);
       store(broker, "changed", "order-1", 3);
@@ -69,7 +69,7 @@ class StrandedMessagesTest {
     }
   }
 
-  private static void store(Broker broker, String queue, String text, int count) {
+  private static void store(EmbeddedBackend broker, String queue, String text, int count) {
     OutgoingMetadata tomorrow = OutgoingMetadata.ofDelay(Duration.ofDays(1));
     Sender sender = broker.sender(Destination.queue(queue), WhenFull.FAIL);
     Confirm unheard =

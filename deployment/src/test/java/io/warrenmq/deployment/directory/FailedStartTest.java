@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.test.QuarkusUnitTest;
 import io.warrenmq.Warren;
-import io.warrenmq.runtime.broker.Broker;
-import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.embedded.BrokerSettings;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import java.nio.file.Path;
@@ -25,7 +25,7 @@ class FailedStartTest {
               failure -> {
                 assertThat(failure).hasStackTraceContaining("cannot start");
                 assertThat(Path.of(DIRECTORY)).isNotEmptyDirectory();
-                Broker.open(Path.of(DIRECTORY), BrokerSettings.defaults()).close();
+                EmbeddedBackend.open(Path.of(DIRECTORY), BrokerSettings.defaults()).close();
               });
 
   @ApplicationScoped

@@ -2,22 +2,22 @@ package io.warrenmq.benchmarks;
 
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.Binding;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.Delivery;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.ExchangeType;
-import io.warrenmq.runtime.backend.MessageId;
-import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Sender;
 import io.warrenmq.runtime.backend.Subscription;
-import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.backend.WhenFull;
-import io.warrenmq.runtime.broker.Broker;
-import io.warrenmq.runtime.broker.BrokerAdministration;
-import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.ExchangeType;
+import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.embedded.BrokerSettings;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -40,15 +40,15 @@ final class BareBroker implements AutoCloseable {
 
   private record Handed(Delivery delivery, Consumer<Delivery> handler) {}
 
-  final Broker broker;
-  final BrokerAdministration administration;
+  final Backend broker;
+  final Administration administration;
 
   private final ConcurrentLinkedQueue<Handed> inbox = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean idle = new AtomicBoolean();
   private final Thread consumer = new Thread(this::handleForever, "consumer");
 
   BareBroker(Path directory) {
-    this(Broker.open(directory, BrokerSettings.defaults()));
+    this(EmbeddedBackend.open(directory, BrokerSettings.defaults()));
   }
 
   BareBroker(Backend broker) {

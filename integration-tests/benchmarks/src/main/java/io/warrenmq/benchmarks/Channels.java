@@ -9,7 +9,7 @@ import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.smallrye.reactive.messaging.annotations.Blocking;
 import io.smallrye.reactive.messaging.annotations.Broadcast;
 import io.warrenmq.OutgoingMetadata;
-import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.model.Envelope;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Map;

@@ -11,7 +11,7 @@ import io.warrenmq.RetryAfterException;
 import io.warrenmq.Warren;
 import io.warrenmq.WarrenQueue;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.model.Destination;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Locale;

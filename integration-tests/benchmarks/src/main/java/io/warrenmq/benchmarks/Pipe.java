@@ -1,7 +1,7 @@
 package io.warrenmq.benchmarks;
 
 import io.warrenmq.OutgoingMetadata;
-import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.model.Envelope;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;

@@ -4,16 +4,17 @@ import io.warrenmq.KeyOutcome;
 import io.warrenmq.MessageState;
 import io.warrenmq.MessageView;
 import io.warrenmq.OutgoingMetadata;
-import io.warrenmq.runtime.backend.Binding;
-import io.warrenmq.runtime.backend.Browsing;
-import io.warrenmq.runtime.backend.DeathReason;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.ExchangeType;
-import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Subscription;
-import io.warrenmq.runtime.backend.Topology;
-import io.warrenmq.runtime.broker.BrokerAdministration;
+import io.warrenmq.runtime.backend.ability.Browsing;
+import io.warrenmq.runtime.backend.ability.KeyOperations;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.DeathReason;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.ExchangeType;
+import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.backend.model.Topology;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -85,7 +86,8 @@ final class ScaleSuite {
 
   private static void withBacklog(Path directory, int waiting, Trial.Figures figures) {
     BareBroker warren = new BareBroker(directory);
-    BrokerAdministration admin = warren.administration;
+    Administration admin = warren.administration;
+    KeyOperations keys = warren.broker.abilities().keys("cancel");
     Destination queue = BareBroker.WORK;
     SplittableRandom random = new SplittableRandom(3);
     Supplier<Instant> someTime =
@@ -105,8 +107,8 @@ final class ScaleSuite {
       int first = random.nextInt(waiting);
       IntFunction<Integer> scattered = i -> (int) ((first + i * 7919L) % waiting);
       double reschedules =
-          keyed(batch, i -> admin.reschedule(queue, "order-" + scattered.apply(i), someTime.get()));
-      double cancels = keyed(batch, i -> admin.cancel(queue, "order-" + scattered.apply(i)));
+          keyed(batch, i -> keys.reschedule(queue, "order-" + scattered.apply(i), someTime.get()));
+      double cancels = keyed(batch, i -> keys.cancel(queue, "order-" + scattered.apply(i)));
       double sends = warren.fill(queue, batch, i -> timer.apply(scattered.apply(i)));
       if (round >= 0) {
         seconds[0] += 1 / reschedules;
@@ -122,7 +124,15 @@ final class ScaleSuite {
         warmRate(() -> BareBroker.check("waiting", admin.stats(queue).join().delayed(), waiting)));
     figures.put(
         "first page of a browse",
-        warmRate(() -> admin.browse(queue, MessageState.DELAYED).next().join()));
+        warmRate(
+            () ->
+                warren
+                    .broker
+                    .abilities()
+                    .browsing()
+                    .browse(queue, MessageState.DELAYED)
+                    .next()
+                    .join()));
   }
 
   private static double keyed(int count, IntFunction<CompletableFuture<KeyOutcome>> call) {
@@ -228,7 +238,7 @@ final class ScaleSuite {
 
   private static void sweeps(Path directory, Trial.Figures figures) {
     BareBroker warren = new BareBroker(directory);
-    BrokerAdministration admin = warren.administration;
+    Administration admin = warren.administration;
     Destination failing = BareBroker.WORK;
     warren.fill(failing, MILLION, i -> Envelope.NO_METADATA);
     Outcome reject = new Outcome.DeadLetter(DeathReason.REJECTED, "on purpose");
@@ -239,7 +249,9 @@ final class ScaleSuite {
     }
     rejecting.close();
     Map<String, LongSupplier> sweeps = new LinkedHashMap<>();
-    sweeps.put("browse", () -> countPages(admin.browse(failing, MessageState.DEAD)));
+    sweeps.put(
+        "browse",
+        () -> countPages(warren.broker.abilities().browsing().browse(failing, MessageState.DEAD)));
     sweeps.put("redrive", () -> admin.redrive(failing, Long.MAX_VALUE).join());
     sweeps.put("purge", () -> admin.purge(failing, MessageState.READY).join());
     sweeps.forEach(

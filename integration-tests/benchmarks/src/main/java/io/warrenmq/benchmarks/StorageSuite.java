@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.QueueStats;
-import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.model.Destination;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -3,18 +3,18 @@ package io.warrenmq.tck;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.smallrye.mutiny.Multi;
 import io.vertx.core.Vertx;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.PayloadCodec;
-import io.warrenmq.runtime.backend.QueuePolicy;
-import io.warrenmq.runtime.backend.Telemetry;
-import io.warrenmq.runtime.backend.Tracing;
-import io.warrenmq.runtime.broker.Broker;
-import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.codec.PayloadCodec;
 import io.warrenmq.runtime.connector.Connector;
 import io.warrenmq.runtime.connector.Pause;
 import io.warrenmq.runtime.connector.Reader;
 import io.warrenmq.runtime.connector.Window;
+import io.warrenmq.runtime.embedded.BrokerSettings;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import io.warrenmq.runtime.support.FatalError;
+import io.warrenmq.runtime.telemetry.Telemetry;
+import io.warrenmq.runtime.telemetry.Tracing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,12 +34,12 @@ final class Rig implements AutoCloseable {
 
   private final Vertx vertx = Vertx.vertx();
   private final PayloadCodec codec = new PayloadCodec(new ObjectMapper());
-  private final Broker broker;
+  private final EmbeddedBackend broker;
   private final Connector connector;
 
   Rig() throws IOException {
     broker =
-        Broker.open(
+        EmbeddedBackend.open(
             Files.createTempDirectory(Path.of("target"), "warren"), BrokerSettings.defaults());
     connector =
         new Connector(

@@ -2,17 +2,17 @@ package io.warrenmq.runtime.admin;
 
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.MessageId;
-import io.warrenmq.runtime.backend.PayloadCodec;
 import io.warrenmq.runtime.backend.Sender;
-import io.warrenmq.runtime.backend.Telemetry;
 import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.codec.PayloadCodec;
 import io.warrenmq.runtime.send.PendingSend;
 import io.warrenmq.runtime.send.SendBudget;
 import io.warrenmq.runtime.support.FatalError;
-import io.warrenmq.runtime.transaction.Transactions;
+import io.warrenmq.runtime.telemetry.Telemetry;
+import io.warrenmq.runtime.transaction.TransactionLocator;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.eclipse.microprofile.reactive.messaging.Metadata;
@@ -44,7 +44,7 @@ public final class ApiSends {
       Destination destination,
       Object payload,
       OutgoingMetadata metadata,
-      Transactions transactions,
+      TransactionLocator transactions,
       Executor afterReply) {
     CompletableFuture<String> stored = new CompletableFuture<>();
     new PendingSend(budget, fatal) {

@@ -10,7 +10,7 @@ import io.warrenmq.WarrenExchange;
 import io.warrenmq.WarrenQueue;
 import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.support.FatalError;
-import io.warrenmq.runtime.transaction.Transactions;
+import io.warrenmq.runtime.transaction.TransactionLocator;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -19,18 +19,19 @@ import java.util.function.Supplier;
 /** The entry to the API. Its handles are cheap, and hold nothing but a name. */
 public final class BackendWarren implements Warren, AutoCloseable {
   private final Backend backend;
-  private final Replies replies;
-  private final Handle.Services services;
+  private final ResultDispatcher replies;
+  private final DestinationHandle.Services services;
 
   public BackendWarren(
       Backend backend,
       ApiSends sends,
-      Transactions transactions,
+      TransactionLocator transactions,
       FatalError fatal,
       Supplier<Set<String>> channelQueues) {
     this.backend = backend;
-    this.replies = new Replies(fatal);
-    this.services = new Handle.Services(backend, sends, transactions, replies, channelQueues);
+    this.replies = new ResultDispatcher(fatal);
+    this.services =
+        new DestinationHandle.Services(backend, sends, transactions, replies, channelQueues);
   }
 
   @Override

@@ -3,9 +3,9 @@ package io.warrenmq.runtime.admin;
 import io.smallrye.mutiny.Uni;
 import io.warrenmq.Limits;
 import io.warrenmq.WarrenQueue;
-import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.model.Destination;
 
-final class QueueHandle extends Handle implements WarrenQueue {
+final class QueueHandle extends DestinationHandle implements WarrenQueue {
   QueueHandle(String name, Services services) {
     super(Destination.queue(Limits.checkName("queue name", name)), services);
   }

@@ -2,6 +2,8 @@ package io.warrenmq.runtime.backend;
 
 import io.warrenmq.MessageState;
 import io.warrenmq.QueueStats;
+import io.warrenmq.runtime.backend.ability.Abilities;
+import io.warrenmq.runtime.backend.model.Destination;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 

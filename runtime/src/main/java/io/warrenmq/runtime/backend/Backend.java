@@ -1,6 +1,11 @@
 package io.warrenmq.runtime.backend;
 
 import io.warrenmq.Feature;
+import io.warrenmq.runtime.backend.ability.Abilities;
+import io.warrenmq.runtime.backend.metrics.Monitor;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Topology;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;

@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.backend;
 
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.model.MessageId;
 
 /**
  * Hears the end of one send, exactly once. A refusal may come on the caller's own thread. A call

@@ -1,5 +1,8 @@
 package io.warrenmq.runtime.backend;
 
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.backend.model.Outcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;

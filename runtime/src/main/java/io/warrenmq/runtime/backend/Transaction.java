@@ -1,5 +1,8 @@
 package io.warrenmq.runtime.backend;
 
+import io.warrenmq.runtime.backend.ability.KeyOperations;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 

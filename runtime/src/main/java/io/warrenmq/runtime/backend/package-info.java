@@ -1,4 +1,4 @@
-/** What the connector and the {@code Warren} API need of a back end, and what back ends share. */
+/** The contract between a back end and the channels and API that use it. */
 @NullMarked
 package io.warrenmq.runtime.backend;
 

@@ -10,14 +10,15 @@ import io.vertx.core.Vertx;
 import io.vertx.core.impl.ContextInternal;
 import io.vertx.core.impl.VertxInternal;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.Binding;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.PayloadCodec;
-import io.warrenmq.runtime.backend.Telemetry;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.codec.PayloadCodec;
 import io.warrenmq.runtime.send.SendBudget;
 import io.warrenmq.runtime.support.FatalError;
+import io.warrenmq.runtime.support.RateLimitedLog;
 import io.warrenmq.runtime.support.Timers;
-import io.warrenmq.runtime.transaction.Transactions;
+import io.warrenmq.runtime.telemetry.Telemetry;
+import io.warrenmq.runtime.transaction.TransactionLocator;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -114,7 +115,7 @@ public final class Connector {
   /** Makes what the emitters of one channel send through. */
   public Outlet outlet(
       Sink sink,
-      Transactions transactions,
+      TransactionLocator transactions,
       TransactionalAcks acks,
       SendBudget.Account budget,
       OnOverflow.Strategy strategy,
@@ -157,7 +158,7 @@ public final class Connector {
   /** Subscribes to a method's stream again after each such failure, until the stop. */
   public Multi<Message<?>> restarting(
       String method, Multi<Message<?>> stream, Predicate<Throwable> passing) {
-    ThrottledLog failures = new ThrottledLog(Logger.Level.ERROR);
+    RateLimitedLog failures = new RateLimitedLog(Logger.Level.ERROR);
     return stream
         .onFailure(passing)
         .call(

@@ -2,11 +2,11 @@ package io.warrenmq.runtime.connector;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.quarkus.arc.DefaultBean;
-import io.warrenmq.runtime.backend.PayloadCodec;
-import io.warrenmq.runtime.backend.Telemetry;
-import io.warrenmq.runtime.backend.Tracing;
+import io.warrenmq.runtime.codec.PayloadCodec;
 import io.warrenmq.runtime.support.FatalError;
-import io.warrenmq.runtime.transaction.Transactions;
+import io.warrenmq.runtime.telemetry.Telemetry;
+import io.warrenmq.runtime.telemetry.Tracing;
+import io.warrenmq.runtime.transaction.TransactionLocator;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -30,7 +30,7 @@ public class ConnectorBeans {
   @Produces
   @Singleton
   @DefaultBean
-  Transactions noTransactions() {
+  TransactionLocator noTransactions() {
     return () -> null;
   }
 

@@ -6,9 +6,10 @@ import io.smallrye.mutiny.subscription.MultiSubscriber;
 import io.vertx.core.impl.ContextInternal;
 import io.warrenmq.Feature;
 import io.warrenmq.runtime.backend.Delivery;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Subscription;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.support.RateLimitedLog;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -373,7 +374,7 @@ final class Consumer implements Flow.Subscription {
     return reader.owner();
   }
 
-  ThrottledLog failures() {
+  RateLimitedLog failures() {
     return source.failures();
   }
 

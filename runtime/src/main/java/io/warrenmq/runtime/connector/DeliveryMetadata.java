@@ -5,7 +5,7 @@ import io.warrenmq.IncomingMetadata;
 import io.warrenmq.Limits;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Delivery;
-import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.model.Envelope;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;

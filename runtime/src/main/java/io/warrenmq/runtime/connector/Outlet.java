@@ -7,13 +7,13 @@ import io.smallrye.mutiny.subscription.MultiSubscriber;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.send.PendingSend;
 import io.warrenmq.runtime.send.SendBudget;
 import io.warrenmq.runtime.support.FatalError;
 import io.warrenmq.runtime.transaction.JoinedTransaction;
-import io.warrenmq.runtime.transaction.Transactions;
+import io.warrenmq.runtime.transaction.TransactionLocator;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
 import java.util.concurrent.RejectedExecutionException;
@@ -43,7 +43,7 @@ public final class Outlet {
   }
 
   private final Sink sink;
-  private final Transactions transactions;
+  private final TransactionLocator transactions;
   private final TransactionalAcks acks;
   private final SendBudget.Account budget;
   private final Overflow overflow;
@@ -54,7 +54,7 @@ public final class Outlet {
 
   Outlet(
       Sink sink,
-      Transactions transactions,
+      TransactionLocator transactions,
       TransactionalAcks acks,
       SendBudget.Account budget,
       Overflow overflow,
@@ -146,7 +146,7 @@ public final class Outlet {
     LOG.errorf(failure, "An emitter of %s signalled an error; the channel goes on", sink);
   }
 
-  Transactions transactions() {
+  TransactionLocator transactions() {
     return transactions;
   }
 

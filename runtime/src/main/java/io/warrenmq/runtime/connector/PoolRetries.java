@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.connector;
 
 import io.warrenmq.runtime.support.FatalError;
+import io.warrenmq.runtime.support.RateLimitedLog;
 import io.warrenmq.runtime.support.Timers;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -16,7 +17,7 @@ public final class PoolRetries {
     void submit(java.util.function.Consumer<Throwable> onRejection);
   }
 
-  private final ThrottledLog rejections = new ThrottledLog(Logger.Level.WARN);
+  private final RateLimitedLog rejections = new RateLimitedLog(Logger.Level.WARN);
   private final Timers.Timer retry;
   private final FatalError fatal;
 

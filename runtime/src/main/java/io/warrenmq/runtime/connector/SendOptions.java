@@ -2,7 +2,7 @@ package io.warrenmq.runtime.connector;
 
 import io.smallrye.reactive.messaging.GenericPayload;
 import io.warrenmq.OutgoingMetadata;
-import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.model.Envelope;
 import java.util.regex.Pattern;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.eclipse.microprofile.reactive.messaging.Metadata;

@@ -4,14 +4,15 @@ import io.smallrye.reactive.messaging.GenericPayload;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.FailureText;
-import io.warrenmq.runtime.backend.PayloadCodec;
 import io.warrenmq.runtime.backend.Sender;
-import io.warrenmq.runtime.backend.Telemetry;
-import io.warrenmq.runtime.backend.Text;
 import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.codec.PayloadCodec;
+import io.warrenmq.runtime.support.FailureText;
+import io.warrenmq.runtime.support.RateLimitedLog;
+import io.warrenmq.runtime.support.Text;
+import io.warrenmq.runtime.telemetry.Telemetry;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jboss.logging.Logger;
 
@@ -25,7 +26,7 @@ public final class Sink {
   private final String defaultRoutingKey;
   private final boolean enabled;
   private final Sender prompt;
-  private final ThrottledLog refusals = new ThrottledLog(Logger.Level.ERROR);
+  private final RateLimitedLog refusals = new RateLimitedLog(Logger.Level.ERROR);
 
   Sink(
       Backend backend,

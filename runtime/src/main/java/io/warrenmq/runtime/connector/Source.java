@@ -8,8 +8,9 @@ import io.smallrye.mutiny.operators.multi.MultiSelectWhereOp;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
 import io.smallrye.reactive.messaging.MessageConverter;
 import io.smallrye.reactive.messaging.Messages;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.PayloadCodec;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.codec.PayloadCodec;
+import io.warrenmq.runtime.support.RateLimitedLog;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -27,7 +28,7 @@ public final class Source {
   private final List<MessageConverter> converters;
   private final Runnable onClose;
   private final Set<Consumer> consumers = ConcurrentHashMap.newKeySet();
-  private final ThrottledLog failures = new ThrottledLog(Logger.Level.WARN);
+  private final RateLimitedLog failures = new RateLimitedLog(Logger.Level.WARN);
 
   Source(Connector connector, Reader reader, List<MessageConverter> converters, Runnable onClose) {
     this.connector = connector;
@@ -128,7 +129,7 @@ public final class Source {
     return reader;
   }
 
-  ThrottledLog failures() {
+  RateLimitedLog failures() {
     return failures;
   }
 }

@@ -5,7 +5,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.SslHandler;
-import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.support.Text;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.util.concurrent.Future;
@@ -25,7 +25,7 @@ public final class Connection {
   private static final AtomicLong ROOM = new AtomicLong(Runtime.getRuntime().maxMemory() / 4);
 
   /** Direct memory is by default as large as the heap. */
-  private static final Laggards LAGGARDS = new Laggards(Runtime.getRuntime().maxMemory() / 2);
+  private static final SlowClients LAGGARDS = new SlowClients(Runtime.getRuntime().maxMemory() / 2);
 
   /** How long a client has to close its side, once all is written. */
   private static final long LINGER_MILLIS = 5000;
@@ -34,7 +34,7 @@ public final class Connection {
   private static final int MAX_REPEATED_TURNS = 30;
 
   private final Channel channel;
-  private final Endpoint endpoint;
+  private final ListenerSettings endpoint;
   private final Future<?> deadline;
   private final Wakeups.Wakeup wakeup;
   private Runnable turn = () -> {};
@@ -44,7 +44,7 @@ public final class Connection {
   private long reserved;
   private long unsent;
 
-  Connection(Channel channel, Endpoint endpoint, Wakeups wakeups) {
+  Connection(Channel channel, ListenerSettings endpoint, Wakeups wakeups) {
     this.channel = channel;
     this.endpoint = endpoint;
     wakeup = wakeups.new Wakeup(channel.eventLoop(), this::takeTurn);

@@ -33,7 +33,7 @@ public final class Listener implements AutoCloseable {
   /** A channel stops being writable above the high mark, until it is back at the low one. */
   private static final WriteBufferWaterMark UNSENT = new WriteBufferWaterMark(64 << 10, 256 << 10);
 
-  private final Endpoint endpoint;
+  private final ListenerSettings endpoint;
   private final Protocol protocol;
   private final Semaphore places;
   private final Map<Channel, Protocol.Session> sessions = new ConcurrentHashMap<>();
@@ -48,7 +48,7 @@ public final class Listener implements AutoCloseable {
 
   /** Returns once the port is bound. {@code halt} hears of a fault that only a restart cures. */
   public Listener(
-      Endpoint endpoint, Protocol protocol, Vertx vertx, Consumer<WarrenException> halt) {
+      ListenerSettings endpoint, Protocol protocol, Vertx vertx, Consumer<WarrenException> halt) {
     this.vertx = (VertxInternal) vertx;
     this.halt = halt;
     this.endpoint = endpoint;

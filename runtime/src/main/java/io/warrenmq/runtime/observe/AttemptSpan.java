@@ -2,8 +2,8 @@ package io.warrenmq.runtime.observe;
 
 import io.opentelemetry.api.trace.Span;
 import io.smallrye.reactive.messaging.TracingMetadata;
-import io.warrenmq.runtime.backend.Outcome;
-import io.warrenmq.runtime.backend.Tracing;
+import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.telemetry.Tracing;
 import org.jspecify.annotations.Nullable;
 
 /** Notes on the span of an attempt how that went. */

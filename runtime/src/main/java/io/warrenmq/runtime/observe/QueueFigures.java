@@ -1,8 +1,8 @@
 package io.warrenmq.runtime.observe;
 
 import io.warrenmq.QueueStats;
-import io.warrenmq.runtime.backend.Monitor.QueueReading;
-import io.warrenmq.runtime.backend.Totals;
+import io.warrenmq.runtime.backend.metrics.Monitor.QueueReading;
+import io.warrenmq.runtime.backend.metrics.Totals;
 
 /** What the meters show of one queue, or of many together. A negative level is unknown. */
 record QueueFigures(Levels levels, Counts counts) {

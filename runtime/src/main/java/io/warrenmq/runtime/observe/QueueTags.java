@@ -1,8 +1,8 @@
 package io.warrenmq.runtime.observe;
 
-import io.warrenmq.runtime.backend.Monitor.QueueReading;
-import io.warrenmq.runtime.backend.QueuePolicy;
-import io.warrenmq.runtime.backend.Totals;
+import io.warrenmq.runtime.backend.metrics.Monitor.QueueReading;
+import io.warrenmq.runtime.backend.metrics.Totals;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.warrenmq.runtime.observe;
 
-import io.warrenmq.runtime.backend.Monitor;
-import io.warrenmq.runtime.backend.Monitor.Reading;
+import io.warrenmq.runtime.backend.metrics.Monitor;
+import io.warrenmq.runtime.backend.metrics.Monitor.Reading;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;

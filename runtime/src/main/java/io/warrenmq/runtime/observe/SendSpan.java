@@ -3,7 +3,7 @@ package io.warrenmq.runtime.observe;
 import io.opentelemetry.api.trace.Span;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
-import io.warrenmq.runtime.backend.MessageId;
+import io.warrenmq.runtime.backend.model.MessageId;
 
 /** Ends the span of a send when the message is stored or refused. */
 record SendSpan(Span span, Confirm confirm) implements Confirm {

@@ -1,7 +1,7 @@
 package io.warrenmq.runtime.observe;
 
-import io.warrenmq.runtime.backend.Monitor;
-import io.warrenmq.runtime.backend.Monitor.Condition;
+import io.warrenmq.runtime.backend.metrics.Monitor;
+import io.warrenmq.runtime.backend.metrics.Monitor.Condition;
 import io.warrenmq.runtime.support.FatalError;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;

@@ -2,8 +2,8 @@ package io.warrenmq.runtime.observe;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.StartupEvent;
-import io.warrenmq.runtime.backend.Monitor;
-import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.backend.metrics.Monitor;
+import io.warrenmq.runtime.backend.model.Topology;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;

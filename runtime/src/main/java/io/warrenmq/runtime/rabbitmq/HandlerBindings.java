@@ -9,10 +9,10 @@ import com.rabbitmq.client.ShutdownSignalException;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.amqp091.Tables;
-import io.warrenmq.runtime.backend.Binding;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.Topology;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -35,7 +35,7 @@ import org.jboss.logging.Logger;
  * that is down nor the old version in a rolling update loses a message. Only the administration
  * link's thread calls it.
  */
-final class HandlerBindings implements Link.Work {
+final class HandlerBindings implements ReconnectingConnection.Work {
   static final String PREFIX = "warren.handlers.";
 
   private static final Logger LOG = Logger.getLogger(HandlerBindings.class);
@@ -72,17 +72,21 @@ final class HandlerBindings implements Link.Work {
 
   private final String registry;
   private final Duration timeout;
-  private final Publisher publisher;
-  private final Parcels parcels;
-  private final Router router;
+  private final ConfirmingPublisher publisher;
+  private final RabbitMessageFactory parcels;
+  private final Republisher router;
   private final Map<Entry, Long> unreadSinceNanos = new HashMap<>();
   private Topology topology = new Topology(Set.of(), Map.of(), Set.of());
   private long nextScanNanos;
   private boolean warned;
   private volatile boolean stopped;
 
-  HandlerBindings(RabbitSettings settings, Publisher publisher, Parcels parcels, Router router) {
-    this.registry = Catalog.prefixed(PREFIX, settings.clientName());
+  HandlerBindings(
+      RabbitSettings settings,
+      ConfirmingPublisher publisher,
+      RabbitMessageFactory parcels,
+      Republisher router) {
+    this.registry = TopologyDeclarer.prefixed(PREFIX, settings.clientName());
     this.timeout = settings.timeout();
     this.publisher = publisher;
     this.parcels = parcels;
@@ -116,14 +120,14 @@ final class HandlerBindings implements Link.Work {
     }
     boolean anyObsolete = true;
     try {
-      anyObsolete = Catalog.onChannel(connection, channel -> scan(connection, channel));
+      anyObsolete = TopologyDeclarer.onChannel(connection, channel -> scan(connection, channel));
       warned = false;
     } catch (IOException | ShutdownSignalException | WarrenException e) {
       if (!warned && !stopped && connection.isOpen()) {
         warned = true;
         LOG.warnf(
             "Warren cannot check for the queues of renamed handlers, and keeps trying: %s",
-            Faults.describe(e));
+            RabbitErrors.describe(e));
       }
     }
     nextScanNanos =
@@ -134,7 +138,7 @@ final class HandlerBindings implements Link.Work {
   private boolean scan(Connection connection, Channel channel) throws IOException {
     int count =
         channel
-            .queueDeclare(registry, true, false, false, QueueArguments.quorum())
+            .queueDeclare(registry, true, false, false, QuorumArguments.quorum())
             .getMessageCount();
     Set<Entry> entries = ownEntries();
     long lastTag = 0;
@@ -167,7 +171,7 @@ final class HandlerBindings implements Link.Work {
                 binding.exchange(),
                 binding.queue(),
                 binding.key(),
-                Catalog.argumentsOf(binding)));
+                TopologyDeclarer.argumentsOf(binding)));
       }
     }
     return own;
@@ -181,7 +185,7 @@ final class HandlerBindings implements Link.Work {
 
   /** Says whether the binding is gone. */
   private boolean unbindIfUnread(Connection connection, Entry entry) throws IOException {
-    AMQP.Queue.DeclareOk counts = Catalog.look(connection, entry.queue()).orElse(null);
+    AMQP.Queue.DeclareOk counts = TopologyDeclarer.look(connection, entry.queue()).orElse(null);
     if (counts == null) {
       return true;
     }
@@ -194,7 +198,7 @@ final class HandlerBindings implements Link.Work {
         < TIMEOUTS_UNREAD * timeout.toNanos()) {
       return false;
     }
-    Catalog.onChannel(
+    TopologyDeclarer.onChannel(
         connection,
         channel ->
             channel.queueUnbind(entry.queue(), entry.exchange(), entry.key(), entry.arguments()));
@@ -208,13 +212,14 @@ final class HandlerBindings implements Link.Work {
 
   /** Through the publisher, since an alarm blocks every connection that publishes. */
   private void store(Set<Entry> entries) {
-    Route route = Route.toQueue(registry);
-    Faults.join(
+    PublishTarget route = PublishTarget.toQueue(registry);
+    RabbitErrors.join(
         CompletableFuture.allOf(
                 entries.stream()
                     .map(
                         entry ->
-                            router.publish(parcels.of(entry.envelope()), route, Publish.Kind.MOVE))
+                            router.publish(
+                                parcels.of(entry.envelope()), route, PendingPublish.Kind.MOVE))
                     .toArray(CompletableFuture[]::new))
             .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS));
   }

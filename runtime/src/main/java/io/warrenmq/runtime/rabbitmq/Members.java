@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The subscriptions of one {@link Inbox}, which take turns. The inbox's lock guards them. */
+/**
+ * The subscriptions of one {@link QueueConsumer}, which take turns. The inbox's lock guards them.
+ */
 final class Members {
   private final List<Member> all = new ArrayList<>();
   private int next;

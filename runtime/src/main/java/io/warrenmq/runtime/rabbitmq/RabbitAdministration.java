@@ -6,7 +6,7 @@ import io.warrenmq.MessageState;
 import io.warrenmq.QueueStats;
 import io.warrenmq.UnknownQueueException;
 import io.warrenmq.runtime.backend.Administration;
-import io.warrenmq.runtime.backend.Destination;
+import io.warrenmq.runtime.backend.model.Destination;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,22 +21,22 @@ final class RabbitAdministration implements Administration {
   private static final long UNKNOWN = -1;
   private static final Duration UNKNOWN_AGE = Duration.ofSeconds(UNKNOWN);
 
-  private final Link link;
-  private final Catalog catalog;
-  private final Router router;
-  private final DeadLetters deadLetters;
+  private final ReconnectingConnection link;
+  private final TopologyDeclarer catalog;
+  private final Republisher router;
+  private final DeadLetterScanner deadLetters;
   private final Function<String, CompletableFuture<Void>> deleteTemporary;
 
   RabbitAdministration(
-      Link link,
-      Taps taps,
-      Catalog catalog,
-      Router router,
+      ReconnectingConnection link,
+      ConsumerChannels taps,
+      TopologyDeclarer catalog,
+      Republisher router,
       Function<String, CompletableFuture<Void>> deleteTemporary) {
     this.link = link;
     this.catalog = catalog;
     this.router = router;
-    this.deadLetters = new DeadLetters(link, taps, catalog);
+    this.deadLetters = new DeadLetterScanner(link, taps, catalog);
     this.deleteTemporary = deleteTemporary;
   }
 
@@ -66,7 +66,7 @@ final class RabbitAdministration implements Administration {
     Optional<AMQP.Queue.DeclareOk> counts = find(connection, destination);
     long dead =
         deadLetters.hasOwnQueue(destination)
-            ? Catalog.look(connection, catalog.deadLetterQueue(destination))
+            ? TopologyDeclarer.look(connection, catalog.deadLetterQueue(destination))
                 .map(AMQP.Queue.DeclareOk::getMessageCount)
                 .orElse(0)
             : UNKNOWN;
@@ -84,12 +84,12 @@ final class RabbitAdministration implements Administration {
   /** Fails on what does not exist. An exchange has no counts. */
   private Optional<AMQP.Queue.DeclareOk> find(Connection connection, Destination destination)
       throws IOException {
-    Catalog.checkName(destination);
+    TopologyDeclarer.checkName(destination);
     if (!destination.isQueue()) {
       catalog.require(connection, destination);
       return Optional.empty();
     }
-    Optional<AMQP.Queue.DeclareOk> counts = Catalog.look(connection, destination.name());
+    Optional<AMQP.Queue.DeclareOk> counts = TopologyDeclarer.look(connection, destination.name());
     if (counts.isEmpty()) {
       throw new UnknownQueueException("There is no " + destination + " on RabbitMQ");
     }
@@ -106,17 +106,18 @@ final class RabbitAdministration implements Administration {
     return redrive(destination, 1, parcel -> parcel.id().toString().equals(id));
   }
 
-  private CompletableFuture<Long> redrive(Destination origin, long max, Predicate<Parcel> chosen) {
+  private CompletableFuture<Long> redrive(
+      Destination origin, long max, Predicate<RabbitMessage> chosen) {
     return link.call(
         connection -> {
           find(connection, origin);
-          Route back = router.routeTo(origin);
+          PublishTarget back = router.routeTo(origin);
           return deadLetters.take(
               connection,
               origin,
               max,
               chosen,
-              dead -> router.publish(dead.redriven(), back, Publish.Kind.SEND));
+              dead -> router.publish(dead.redriven(), back, PendingPublish.Kind.SEND));
         });
   }
 
@@ -146,9 +147,10 @@ final class RabbitAdministration implements Administration {
   }
 
   private static long purge(Connection connection, String queue) throws IOException {
-    return Catalog.look(connection, queue).isEmpty()
+    return TopologyDeclarer.look(connection, queue).isEmpty()
         ? 0
-        : Catalog.onChannel(connection, channel -> channel.queuePurge(queue)).getMessageCount();
+        : TopologyDeclarer.onChannel(connection, channel -> channel.queuePurge(queue))
+            .getMessageCount();
   }
 
   @Override
@@ -160,11 +162,11 @@ final class RabbitAdministration implements Administration {
             connection -> {
               int consumers =
                   find(connection, Destination.queue(queue)).orElseThrow().getConsumerCount();
-              for (String name : List.of(queue, Catalog.suspectsOf(queue))) {
+              for (String name : List.of(queue, TopologyDeclarer.suspectsOf(queue))) {
                 if (consumers > 0 || catalog.isDeclared(queue)) {
                   purge(connection, name);
                 } else {
-                  Catalog.onChannel(connection, channel -> channel.queueDelete(name));
+                  TopologyDeclarer.onChannel(connection, channel -> channel.queueDelete(name));
                   catalog.forget(name);
                 }
               }

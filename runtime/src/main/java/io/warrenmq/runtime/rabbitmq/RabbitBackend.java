@@ -1,21 +1,21 @@
 package io.warrenmq.runtime.rabbitmq;
 
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Abilities;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.Binding;
-import io.warrenmq.runtime.backend.DeadLetterLog;
 import io.warrenmq.runtime.backend.Delivery;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.MessageImport;
-import io.warrenmq.runtime.backend.Monitor;
 import io.warrenmq.runtime.backend.Sender;
-import io.warrenmq.runtime.backend.StoredMessage;
 import io.warrenmq.runtime.backend.Subscription;
-import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.backend.ability.Abilities;
+import io.warrenmq.runtime.backend.ability.MessageImport;
+import io.warrenmq.runtime.backend.metrics.Monitor;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.StoredMessage;
+import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.backend.policy.DeadLetterLog;
 import io.warrenmq.runtime.support.FatalError;
 import java.time.Duration;
 import java.util.List;
@@ -33,17 +33,17 @@ public final class RabbitBackend implements Backend {
   private static final Logger LOG = Logger.getLogger(RabbitBackend.class);
 
   private final Duration timeout;
-  private final Catalog catalog;
-  private final Parcels parcels;
-  private final Publisher publisher;
-  private final Router router;
-  private final Consumers consumers;
-  private final Relay relay;
-  private final Parking parking;
-  private final Link administrationLink;
+  private final TopologyDeclarer catalog;
+  private final RabbitMessageFactory parcels;
+  private final ConfirmingPublisher publisher;
+  private final Republisher router;
+  private final ConsumingConnection consumers;
+  private final DueMessageRouter relay;
+  private final TransactionStaging parking;
+  private final ReconnectingConnection administrationLink;
   private final Administration administration;
-  private final Suspects.Dock dock = new Suspects.Dock();
-  private final Map<String, Inbox> inboxes = new ConcurrentHashMap<>();
+  private final CrashIsolation.Dock dock = new CrashIsolation.Dock();
+  private final Map<String, QueueConsumer> inboxes = new ConcurrentHashMap<>();
   private final HandlerBindings handlerBindings;
   private final FatalError fatal = new FatalError();
   private final DeadLetterLog deadLetterLog = new DeadLetterLog(LOG);
@@ -54,18 +54,19 @@ public final class RabbitBackend implements Backend {
   private volatile boolean stopping;
 
   private RabbitBackend(RabbitSettings settings) {
-    WireFormat format = new WireFormat();
-    Taps taps = new Taps(format, fatal);
+    StateHeaders format = new StateHeaders();
+    ConsumerChannels taps = new ConsumerChannels(format, fatal);
     timeout = settings.timeout();
-    catalog = new Catalog(settings.policies());
-    parcels = new Parcels(format, settings.maxMessageBytes());
-    publisher = new Publisher(settings, catalog, fatal);
-    router = new Router(publisher, catalog, deadLetterLog);
-    consumers = new Consumers(settings, taps, fatal);
-    relay = new Relay(router);
-    parking = new Parking(settings, consumers, publisher, router, fatal);
+    catalog = new TopologyDeclarer(settings.policies());
+    parcels = new RabbitMessageFactory(format, settings.maxMessageBytes());
+    publisher = new ConfirmingPublisher(settings, catalog, fatal);
+    router = new Republisher(publisher, catalog, deadLetterLog);
+    consumers = new ConsumingConnection(settings, taps, fatal);
+    relay = new DueMessageRouter(router);
+    parking = new TransactionStaging(settings, consumers, publisher, router, fatal);
     handlerBindings = new HandlerBindings(settings, publisher, parcels, router);
-    administrationLink = new Link("administration", settings, fatal, handlerBindings);
+    administrationLink =
+        new ReconnectingConnection("administration", settings, fatal, handlerBindings);
     administration =
         new RabbitAdministration(administrationLink, taps, catalog, router, this::deleteTemporary);
   }
@@ -80,7 +81,7 @@ public final class RabbitBackend implements Backend {
     RabbitBackend backend = new RabbitBackend(settings);
     try {
       backend.timer.start();
-      backend.links().forEach(link -> Faults.join(link.start()));
+      backend.links().forEach(link -> RabbitErrors.join(link.start()));
       backend.consumers.add(backend.relay);
       return backend;
     } catch (RuntimeException | Error e) {
@@ -89,7 +90,7 @@ public final class RabbitBackend implements Backend {
     }
   }
 
-  private List<Link> links() {
+  private List<ReconnectingConnection> links() {
     return List.of(publisher.link(), consumers.link(), administrationLink);
   }
 
@@ -110,7 +111,7 @@ public final class RabbitBackend implements Backend {
   /** Repeated at each tick, since it may itself run out of heap. */
   private void failCallers() {
     publisher.abort();
-    links().forEach(Link::failCalls);
+    links().forEach(ReconnectingConnection::failCalls);
     administrationLink.abort();
     consumers.link().wake();
   }
@@ -144,7 +145,7 @@ public final class RabbitBackend implements Backend {
 
   @Override
   public CompletableFuture<Void> declareTemporary(String queue, List<Binding> bindings) {
-    Inbox inbox = newInbox(queue, new TemporaryQueue(queue, bindings, catalog));
+    QueueConsumer inbox = newInbox(queue, new TemporaryQueue(queue, bindings, catalog));
     inboxes.put(queue, inbox);
     catalog.temporaryNames().put(queue, TemporaryQueue.newServerName());
     CompletableFuture<Void> declared = consumers.open(inbox);
@@ -154,7 +155,7 @@ public final class RabbitBackend implements Backend {
 
   private CompletableFuture<Void> deleteTemporary(String queue) {
     String serverName = catalog.temporaryNames().remove(queue);
-    Inbox inbox = inboxes.remove(queue);
+    QueueConsumer inbox = inboxes.remove(queue);
     if (serverName == null || inbox == null) {
       return CompletableFuture.completedFuture(null);
     }
@@ -163,8 +164,9 @@ public final class RabbitBackend implements Backend {
     return consumers.remove(inbox, serverName);
   }
 
-  private Inbox newInbox(String queue, @Nullable TemporaryQueue temporary) {
-    Inbox inbox = new Inbox(queue, temporary, catalog, router, consumers.link(), dock, fatal);
+  private QueueConsumer newInbox(String queue, @Nullable TemporaryQueue temporary) {
+    QueueConsumer inbox =
+        new QueueConsumer(queue, temporary, catalog, router, consumers.link(), dock, fatal);
     if (stopping) {
       inbox.stop();
     }
@@ -173,31 +175,33 @@ public final class RabbitBackend implements Backend {
 
   @Override
   public Sender sender(Destination destination, WhenFull whenFull) {
-    Publish.Kind kind = whenFull == WhenFull.WAIT ? Publish.Kind.PATIENT_SEND : Publish.Kind.SEND;
+    PendingPublish.Kind kind =
+        whenFull == WhenFull.WAIT ? PendingPublish.Kind.PATIENT_SEND : PendingPublish.Kind.SEND;
     try {
-      Catalog.checkName(destination);
+      TopologyDeclarer.checkName(destination);
     } catch (WarrenException e) {
       return (envelope, confirm) -> confirm.refused(e);
     }
     return (envelope, confirm) -> {
-      Parcel parcel;
+      RabbitMessage parcel;
       try {
         parcel = parcels.of(envelope);
       } catch (RuntimeException | OutOfMemoryError e) {
-        confirm.refused(Faults.asWarren(e));
+        confirm.refused(RabbitErrors.asWarren(e));
         return;
       }
-      publisher.submit(new Publish(parcel, router.routeTo(destination), kind, null, confirm));
+      publisher.submit(
+          new PendingPublish(parcel, router.routeTo(destination), kind, null, confirm));
     };
   }
 
   @Override
   public Subscription subscribe(String queue, int prefetch, Consumer<Delivery> receiver) {
-    Inbox inbox =
+    QueueConsumer inbox =
         inboxes.computeIfAbsent(
             queue,
             name -> {
-              Inbox made = newInbox(name, null);
+              QueueConsumer made = newInbox(name, null);
               consumers.add(made);
               return made;
             });
@@ -219,7 +223,7 @@ public final class RabbitBackend implements Backend {
         .thenCompose(
             route ->
                 router
-                    .forward(Parcels.adopted(message), route)
+                    .forward(RabbitMessageFactory.adopted(message), route)
                     .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS));
   }
 
@@ -248,7 +252,7 @@ public final class RabbitBackend implements Backend {
     stopping = true;
     relay.stop();
     handlerBindings.stop();
-    inboxes.values().forEach(Inbox::stop);
+    inboxes.values().forEach(QueueConsumer::stop);
     return CompletableFuture.completedFuture(null);
   }
 
@@ -261,13 +265,13 @@ public final class RabbitBackend implements Backend {
     fatal.guard(this::closeConsumers);
     fatal.guard(() -> administrationLink.close(timeout));
     timer.stop();
-    links().forEach(Link::abort);
+    links().forEach(ReconnectingConnection::abort);
     deadLetterLog.endPeriod();
   }
 
   private void releaseDeliveries() {
     var unused = stopDeliveries();
-    inboxes.values().forEach(Inbox::close);
+    inboxes.values().forEach(QueueConsumer::close);
   }
 
   private void closeConsumers() {

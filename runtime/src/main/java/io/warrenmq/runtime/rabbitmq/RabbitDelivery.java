@@ -4,24 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import io.warrenmq.Limits;
 import io.warrenmq.runtime.backend.Delivery;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.MessageId;
-import io.warrenmq.runtime.backend.Micros;
-import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.support.Micros;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt at a message from RabbitMQ. Its {@link Inbox}'s lock guards the lease. */
+/** One attempt at a message from RabbitMQ. Its {@link QueueConsumer}'s lock guards the lease. */
 final class RabbitDelivery implements Delivery {
-  private final Inbox inbox;
+  private final QueueConsumer inbox;
   private final Members.Member member;
-  private final Tap.Arrival arrival;
+  private final ConsumerChannel.Arrival arrival;
   private @Nullable Runnable onLapse;
   private long leaseEndNanos;
 
-  RabbitDelivery(Inbox inbox, Members.Member member, Tap.Arrival arrival) {
+  RabbitDelivery(QueueConsumer inbox, Members.Member member, ConsumerChannel.Arrival arrival) {
     this.inbox = inbox;
     this.member = member;
     this.arrival = arrival;
@@ -31,7 +31,7 @@ final class RabbitDelivery implements Delivery {
     return member;
   }
 
-  Tap.Arrival arrival() {
+  ConsumerChannel.Arrival arrival() {
     return arrival;
   }
 
@@ -58,7 +58,7 @@ final class RabbitDelivery implements Delivery {
         return false;
       }
       onLapse = lapse;
-      inbox.totals().lateness().add(Parcel.nowMicros() - Micros.of(dueAt()));
+      inbox.totals().lateness().add(RabbitMessage.nowMicros() - Micros.of(dueAt()));
       leaseEndNanos = endAfter(inbox.lease());
       return true;
     }
@@ -110,7 +110,7 @@ final class RabbitDelivery implements Delivery {
   @Override
   public Instant dueAt() {
     long due = arrival.parcel().dueMicros();
-    return due == Parcel.AT_ONCE ? id().sentAt() : Micros.toInstant(due);
+    return due == RabbitMessage.AT_ONCE ? id().sentAt() : Micros.toInstant(due);
   }
 
   @Override

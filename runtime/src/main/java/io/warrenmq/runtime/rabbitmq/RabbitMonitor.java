@@ -1,7 +1,7 @@
 package io.warrenmq.runtime.rabbitmq;
 
 import io.warrenmq.QueueStats;
-import io.warrenmq.runtime.backend.Monitor;
+import io.warrenmq.runtime.backend.metrics.Monitor;
 import io.warrenmq.runtime.support.FatalError;
 import java.util.Collection;
 import java.util.Set;
@@ -12,11 +12,14 @@ import java.util.stream.Collectors;
 final class RabbitMonitor implements Monitor {
   private final RabbitBackend backend;
   private final FatalError fatal;
-  private final Catalog catalog;
-  private final Collection<Inbox> inboxes;
+  private final TopologyDeclarer catalog;
+  private final Collection<QueueConsumer> inboxes;
 
   RabbitMonitor(
-      RabbitBackend backend, FatalError fatal, Catalog catalog, Collection<Inbox> inboxes) {
+      RabbitBackend backend,
+      FatalError fatal,
+      TopologyDeclarer catalog,
+      Collection<QueueConsumer> inboxes) {
     this.backend = backend;
     this.fatal = fatal;
     this.catalog = catalog;
@@ -26,7 +29,10 @@ final class RabbitMonitor implements Monitor {
   @Override
   public Condition condition() {
     Set<String> stuck =
-        inboxes.stream().filter(Inbox::isStuck).map(Inbox::queue).collect(Collectors.toSet());
+        inboxes.stream()
+            .filter(QueueConsumer::isStuck)
+            .map(QueueConsumer::queue)
+            .collect(Collectors.toSet());
     return new Condition(fatal.reason(), backend.unreadyReason().orElse(null), false, 0, stuck);
   }
 

@@ -1,6 +1,6 @@
 package io.warrenmq.runtime.rabbitmq;
 
-import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param policies the policy of each queue, by name. Any thread may call it.
  */
 public record RabbitSettings(
-    List<Endpoint> endpoints,
+    List<NodeUri> endpoints,
     @Nullable Tls tls,
     Duration timeout,
     String clientName,

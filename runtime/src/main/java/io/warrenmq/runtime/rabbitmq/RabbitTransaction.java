@@ -4,10 +4,10 @@ import com.rabbitmq.client.AMQP.BasicProperties;
 import io.warrenmq.BrokerFullException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Transaction;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
 import java.time.Duration;
@@ -22,21 +22,23 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sends of one transaction. They wait in the {@link Parking} for its outcome. The commit sends
- * them on from copies, which are in the heap as far as it has room and else in a {@link Spool}.
+ * The sends of one transaction. They wait in the {@link TransactionStaging} for its outcome. The
+ * commit sends them on from copies, which are in the heap as far as it has room and else in a
+ * {@link Spool}.
  */
 final class RabbitTransaction implements Transaction {
   /** How much of the spool a commit has in the heap at a time. */
   private static final long BATCH_BYTES = 4 << 20;
 
-  private static final Content SPOOLED = new Content(new BasicProperties(), new byte[0]);
+  private static final MessageContent SPOOLED =
+      new MessageContent(new BasicProperties(), new byte[0]);
 
   /** With an entry, the parcel lacks its content. */
-  private record Send(Parcel parcel, Route route, Spool.@Nullable Entry entry) {}
+  private record Send(RabbitMessage parcel, PublishTarget route, Spool.@Nullable Entry entry) {}
 
-  private final Parcels parcels;
-  private final Parking parking;
-  private final Router router;
+  private final RabbitMessageFactory parcels;
+  private final TransactionStaging parking;
+  private final Republisher router;
   private final Duration timeout;
   private final FatalError fatal;
   private final Map<MessageId, Send> sends = new LinkedHashMap<>();
@@ -45,7 +47,11 @@ final class RabbitTransaction implements Transaction {
   private volatile boolean rolledBack;
 
   RabbitTransaction(
-      Parcels parcels, Parking parking, Router router, Duration timeout, FatalError fatal) {
+      RabbitMessageFactory parcels,
+      TransactionStaging parking,
+      Republisher router,
+      Duration timeout,
+      FatalError fatal) {
     this.parcels = parcels;
     this.parking = parking;
     this.router = router;
@@ -55,17 +61,17 @@ final class RabbitTransaction implements Transaction {
 
   @Override
   public void send(Destination destination, Envelope envelope, Confirm confirm) {
-    Parcel parcel;
-    Route route;
+    RabbitMessage parcel;
+    PublishTarget route;
     boolean inHeap;
     try {
-      Catalog.checkName(destination);
+      TopologyDeclarer.checkName(destination);
       parcel = parcels.of(envelope);
       route = router.routeTo(destination);
       inHeap = parking.hasHeapFor(parcel.content().bytes());
       add(parcel, route, inHeap);
     } catch (RuntimeException | OutOfMemoryError e) {
-      confirm.refused(Faults.asWarren(e));
+      confirm.refused(RabbitErrors.asWarren(e));
       return;
     }
     MessageId id = parcel.id();
@@ -92,7 +98,7 @@ final class RabbitTransaction implements Transaction {
     }
   }
 
-  private synchronized void add(Parcel parcel, Route route, boolean inHeap) {
+  private synchronized void add(RabbitMessage parcel, PublishTarget route, boolean inHeap) {
     if (ended) {
       throw new WarrenException("The transaction has ended");
     }
@@ -165,7 +171,7 @@ final class RabbitTransaction implements Transaction {
     while (loadedBytes < BATCH_BYTES && !open.isEmpty()) {
       Send send = open.remove();
       try {
-        Parcel parcel = send.parcel();
+        RabbitMessage parcel = send.parcel();
         if (send.entry() != null) {
           parcel = parcel.with(spool.take(send.entry()));
           loadedBytes += parcel.content().bytes();
@@ -180,7 +186,7 @@ final class RabbitTransaction implements Transaction {
     return CompletableFuture.allOf(batch.toArray(CompletableFuture[]::new));
   }
 
-  private CompletableFuture<Void> release(Parcel parcel, Route route) {
+  private CompletableFuture<Void> release(RabbitMessage parcel, PublishTarget route) {
     MessageId id = parcel.id();
     return router.forward(parcel, route).thenRun(() -> parking.drop(id));
   }

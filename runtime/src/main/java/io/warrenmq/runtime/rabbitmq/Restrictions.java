@@ -6,15 +6,15 @@ import io.warrenmq.InvalidValueException;
 import io.warrenmq.MessageTooLargeException;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.amqp091.Envelopes;
-import io.warrenmq.runtime.backend.Abilities;
-import io.warrenmq.runtime.backend.Backups;
-import io.warrenmq.runtime.backend.Browsing;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.KeyOperations;
-import io.warrenmq.runtime.backend.Pausing;
-import io.warrenmq.runtime.backend.QueueMoves;
-import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.backend.ability.Abilities;
+import io.warrenmq.runtime.backend.ability.Backups;
+import io.warrenmq.runtime.backend.ability.Browsing;
+import io.warrenmq.runtime.backend.ability.KeyOperations;
+import io.warrenmq.runtime.backend.ability.Pausing;
+import io.warrenmq.runtime.backend.ability.QueueMoves;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.support.Text;
 
 /** The sends and calls that the embedded broker accepts and this back end does not. */
 public final class Restrictions {
@@ -35,7 +35,7 @@ public final class Restrictions {
 
   /** Throws a {@link WarrenException} that names what cannot be sent. */
   public static void check(Destination destination, Envelope envelope) {
-    Catalog.checkName(destination);
+    TopologyDeclarer.checkName(destination);
     check(envelope.metadata(), Envelopes.properties(envelope).build());
   }
 
@@ -47,13 +47,13 @@ public final class Restrictions {
       throw ABILITIES.refusal("A message group (withGroup)", "Send without one");
     }
     for (String header : metadata.getHeaders().keySet()) {
-      if (WireFormat.isReserved(header)) {
+      if (StateHeaders.isReserved(header)) {
         throw new InvalidValueException(
             "The header %s has a meaning of its own on RabbitMQ; choose another name"
                 .formatted(Text.quote(header)));
       }
     }
-    long headerBytes = Parcels.size(properties.getHeaders());
+    long headerBytes = RabbitMessageFactory.size(properties.getHeaders());
     if (headerBytes > MAX_HEADER_BYTES) {
       throw new MessageTooLargeException(
           "The headers have %d bytes; on RabbitMQ at most %d are allowed"

@@ -2,7 +2,7 @@ package io.warrenmq.runtime.rabbitmq;
 
 import com.rabbitmq.client.Connection;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.support.Text;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -25,7 +25,7 @@ record ServerVersion(String text, int major, int minor) {
   }
 
   /** Before 4.0 a delivery limit of -1 is not "none": every returned message is dead-lettered. */
-  void checkSupported(Endpoint endpoint) {
+  void checkSupported(NodeUri endpoint) {
     if (major < 4) {
       throw new WarrenException(
           "RabbitMQ at %s has the version %s, and Warren needs 4.0 or later. Upgrade RabbitMQ"

@@ -1,6 +1,6 @@
 package io.warrenmq.runtime.rabbitmq;
 
-import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.support.Text;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -51,8 +51,8 @@ final class Spool {
     }
   }
 
-  synchronized Entry write(Content content) throws IOException {
-    byte[] header = Transport.encode(content.properties());
+  synchronized Entry write(MessageContent content) throws IOException {
+    byte[] header = BatchingConnectionFactory.encode(content.properties());
     if (segments.isEmpty() || segments.getLast().size >= FILE_BYTES) {
       segments.add(new Segment());
     }
@@ -67,7 +67,7 @@ final class Spool {
   }
 
   /** Reads a message, once. */
-  synchronized Content take(Entry entry) throws IOException {
+  synchronized MessageContent take(Entry entry) throws IOException {
     Segment segment = entry.segment();
     byte[] header = new byte[entry.headerBytes()];
     byte[] body = new byte[entry.bodyBytes()];
@@ -78,7 +78,7 @@ final class Spool {
       segments.remove(segment);
       segment.close();
     }
-    return new Content(Transport.decode(header), body);
+    return new MessageContent(BatchingConnectionFactory.decode(header), body);
   }
 
   /** Drops all that has not been taken. */
@@ -89,6 +89,7 @@ final class Spool {
 
   static String describe(Exception failure) {
     return "the temporary directory %s cannot be written (%s)"
-        .formatted(Text.quote(System.getProperty("java.io.tmpdir")), Faults.describe(failure));
+        .formatted(
+            Text.quote(System.getProperty("java.io.tmpdir")), RabbitErrors.describe(failure));
   }
 }

@@ -3,8 +3,8 @@ package io.warrenmq.runtime.rabbitmq;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import io.warrenmq.runtime.amqp091.Envelopes;
-import io.warrenmq.runtime.backend.Binding;
-import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -21,10 +21,10 @@ final class TemporaryQueue {
 
   private final String name;
   private final List<Binding> bindings;
-  private final Catalog catalog;
+  private final TopologyDeclarer catalog;
   private @Nullable Connection owner;
 
-  TemporaryQueue(String name, List<Binding> bindings, Catalog catalog) {
+  TemporaryQueue(String name, List<Binding> bindings, TopologyDeclarer catalog) {
     this.name = name;
     this.bindings = bindings;
     this.catalog = catalog;
@@ -44,15 +44,15 @@ final class TemporaryQueue {
     Map<String, Object> arguments = new HashMap<>();
     arguments.put("x-queue-type", "classic");
     arguments.put(
-        QueueArguments.MAX_LENGTH,
+        QuorumArguments.MAX_LENGTH,
         policy.maxLength() == QueuePolicy.UNLIMITED ? DEFAULT_MAX_LENGTH : policy.maxLength());
     if (policy.ttl() != null) {
-      arguments.put(QueueArguments.TTL, Envelopes.ttlMillis(policy.ttl()));
+      arguments.put(QuorumArguments.TTL, Envelopes.ttlMillis(policy.ttl()));
     }
     channel.queueDeclare(serverName, false, true, false, arguments);
     owner = connection;
     for (Binding binding : bindings) {
-      Catalog.bind(channel, serverName, binding);
+      TopologyDeclarer.bind(channel, serverName, binding);
     }
   }
 }

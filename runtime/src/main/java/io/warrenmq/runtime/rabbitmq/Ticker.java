@@ -20,7 +20,7 @@ final class Ticker {
   }
 
   void start() {
-    Link.daemon("warren-rabbitmq-timer", this::run).start();
+    ReconnectingConnection.daemon("warren-rabbitmq-timer", this::run).start();
   }
 
   void stop() {

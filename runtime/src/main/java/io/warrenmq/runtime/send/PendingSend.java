@@ -2,13 +2,13 @@ package io.warrenmq.runtime.send;
 
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.Sender;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.support.FatalError;
 import io.warrenmq.runtime.transaction.JoinedTransaction;
-import io.warrenmq.runtime.transaction.Transactions;
+import io.warrenmq.runtime.transaction.TransactionLocator;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +40,7 @@ public abstract class PendingSend implements Confirm {
   protected abstract void ended(@Nullable MessageId id, @Nullable Throwable failure);
 
   /** Call it on the sender's thread, where its transaction is. */
-  public final void start(Transactions transactions) {
+  public final void start(TransactionLocator transactions) {
     try {
       transaction = transactions.current();
       if (transaction != null) {

@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.warrenmq.BrokerFullException;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.support.CallbackThread;
 import java.util.Collection;
 import java.util.Map;

@@ -1,4 +1,4 @@
-/** Threads, timers and the record of a fatal error, which know nothing of messages. */
+/** Small tools that know nothing of queues: text, time, threads, logs and fatal errors. */
 @NullMarked
 package io.warrenmq.runtime.support;
 

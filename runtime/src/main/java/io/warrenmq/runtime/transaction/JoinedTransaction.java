@@ -2,11 +2,11 @@ package io.warrenmq.runtime.transaction;
 
 import io.warrenmq.DuplicateKeyException;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.FailureText;
-import io.warrenmq.runtime.backend.KeyOperations;
 import io.warrenmq.runtime.backend.Sender;
 import io.warrenmq.runtime.backend.Transaction;
+import io.warrenmq.runtime.backend.ability.KeyOperations;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.support.FailureText;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jboss.logging.Logger;

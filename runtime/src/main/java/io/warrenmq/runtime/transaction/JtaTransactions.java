@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 @Default
 @Identifier(JtaTransactions.ID)
-public class JtaTransactions implements Transactions {
+public class JtaTransactions implements TransactionLocator {
   /** Finds this bean where {@link ReactiveTransactions} is the default one. */
   static final String ID = "warren-jta";
 

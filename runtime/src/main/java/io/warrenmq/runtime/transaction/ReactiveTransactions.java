@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 @Startup
 @Alternative
 @Priority(1)
-public class ReactiveTransactions implements Transactions {
-  private final Transactions jta;
+public class ReactiveTransactions implements TransactionLocator {
+  private final TransactionLocator jta;
   private final Provider<OpenTransactions> open;
 
   /** The transaction that the running task was captured in. */
@@ -30,7 +30,8 @@ public class ReactiveTransactions implements Transactions {
   private final ThreadLocal<@Nullable ReactiveTransaction> captured = new ThreadLocal<>();
 
   ReactiveTransactions(
-      @Identifier(JtaTransactions.ID) Instance<Transactions> jta, Provider<OpenTransactions> open)
+      @Identifier(JtaTransactions.ID) Instance<TransactionLocator> jta,
+      Provider<OpenTransactions> open)
       throws ClassNotFoundException {
     this.jta = jta.isResolvable() ? jta.get() : () -> null;
     this.open = open;

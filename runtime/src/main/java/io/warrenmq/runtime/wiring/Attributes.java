@@ -2,7 +2,7 @@ package io.warrenmq.runtime.wiring;
 
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.Limits;
-import io.warrenmq.runtime.backend.ExchangeType;
+import io.warrenmq.runtime.backend.model.ExchangeType;
 import io.warrenmq.runtime.config.StrippedValues;
 import java.util.List;
 import java.util.Locale;

@@ -5,9 +5,9 @@ import static io.warrenmq.runtime.wiring.Side.OUTGOING;
 
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.Limits;
-import io.warrenmq.runtime.backend.Binding;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.ExchangeType;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.ExchangeType;
 import io.warrenmq.runtime.connector.Pause;
 import java.util.ArrayList;
 import java.util.List;

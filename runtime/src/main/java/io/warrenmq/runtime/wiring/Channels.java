@@ -6,13 +6,13 @@ import io.smallrye.reactive.messaging.MessageConverter;
 import io.smallrye.reactive.messaging.providers.helpers.CDIUtils;
 import io.vertx.core.Vertx;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.PayloadCodec;
-import io.warrenmq.runtime.backend.Telemetry;
-import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.codec.PayloadCodec;
 import io.warrenmq.runtime.config.WarrenConfig;
 import io.warrenmq.runtime.connector.Connector;
-import io.warrenmq.runtime.connector.ThrottledLog;
 import io.warrenmq.runtime.support.FatalError;
+import io.warrenmq.runtime.support.RateLimitedLog;
+import io.warrenmq.runtime.telemetry.Telemetry;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
@@ -118,6 +118,6 @@ public class Channels {
     if (running != null) {
       running.stop(config.get().shutdownTimeout());
     }
-    ThrottledLog.logTotals();
+    RateLimitedLog.logTotals();
   }
 }

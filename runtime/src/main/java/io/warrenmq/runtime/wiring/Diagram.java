@@ -1,8 +1,8 @@
 package io.warrenmq.runtime.wiring;
 
-import io.warrenmq.runtime.backend.Binding;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.ExchangeType;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.ExchangeType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

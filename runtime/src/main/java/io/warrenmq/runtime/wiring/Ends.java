@@ -15,7 +15,7 @@ import io.warrenmq.runtime.connector.StageEmitter;
 import io.warrenmq.runtime.connector.TransactionalAcks;
 import io.warrenmq.runtime.connector.UniEmitter;
 import io.warrenmq.runtime.send.SendBudget;
-import io.warrenmq.runtime.transaction.Transactions;
+import io.warrenmq.runtime.transaction.TransactionLocator;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Inject;
@@ -43,7 +43,7 @@ public class Ends {
   @Inject Channels channels;
   @Inject ChannelRegistry registry;
   @Inject Decoration decoration;
-  @Inject Provider<Transactions> transactions;
+  @Inject Provider<TransactionLocator> transactions;
   @Inject Provider<SendBudget> budget;
   @Inject Instance<ReloadOnMessage> reload;
   @Inject @Any Instance<EmitterFactory<?>> emitterFactories;

@@ -1,7 +1,7 @@
 package io.warrenmq.runtime.wiring;
 
 import io.quarkus.runtime.configuration.ConfigurationException;
-import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.support.Text;
 import java.util.Set;
 import java.util.TreeSet;
 

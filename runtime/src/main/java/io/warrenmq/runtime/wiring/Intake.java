@@ -1,6 +1,6 @@
 package io.warrenmq.runtime.wiring;
 
-import io.warrenmq.runtime.backend.Binding;
+import io.warrenmq.runtime.backend.model.Binding;
 import io.warrenmq.runtime.connector.Pause;
 import java.util.List;
 import java.util.UUID;

@@ -9,7 +9,7 @@ import io.smallrye.reactive.messaging.providers.helpers.MultiUtils;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.connector.SendOptions;
-import io.warrenmq.runtime.connector.ThrottledLog;
+import io.warrenmq.runtime.support.RateLimitedLog;
 import jakarta.inject.Singleton;
 import java.util.List;
 import org.eclipse.microprofile.reactive.messaging.Message;
@@ -22,7 +22,7 @@ import org.jboss.logging.Logger;
 @Singleton
 public class MetadataGuard implements PublisherDecorator, SubscriberDecorator {
   private final Channels channels;
-  private final ThrottledLog refusals = new ThrottledLog(Logger.Level.ERROR);
+  private final RateLimitedLog refusals = new RateLimitedLog(Logger.Level.ERROR);
 
   MetadataGuard(Channels channels) {
     this.channels = channels;

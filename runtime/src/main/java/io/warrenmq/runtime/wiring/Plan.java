@@ -1,8 +1,8 @@
 package io.warrenmq.runtime.wiring;
 
-import io.warrenmq.runtime.backend.Binding;
-import io.warrenmq.runtime.backend.ExchangeType;
-import io.warrenmq.runtime.backend.Topology;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.ExchangeType;
+import io.warrenmq.runtime.backend.model.Topology;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.warrenmq.runtime.wiring;
 import static io.warrenmq.runtime.wiring.Side.INCOMING;
 import static io.warrenmq.runtime.wiring.Side.OUTGOING;
 
-import io.warrenmq.runtime.backend.ExchangeType;
+import io.warrenmq.runtime.backend.model.ExchangeType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

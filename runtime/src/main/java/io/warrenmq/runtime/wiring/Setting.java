@@ -1,6 +1,6 @@
 package io.warrenmq.runtime.wiring;
 
-import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.support.Text;
 
 /**
  * One channel attribute as it was given.

@@ -1,10 +1,10 @@
 package io.warrenmq.runtime.wiring;
 
 import io.smallrye.reactive.messaging.ChannelRegistry;
-import io.warrenmq.runtime.backend.PayloadCodec;
-import io.warrenmq.runtime.backend.Text;
+import io.warrenmq.runtime.codec.PayloadCodec;
 import io.warrenmq.runtime.config.QueueKeys;
 import io.warrenmq.runtime.config.WarrenConfig;
+import io.warrenmq.runtime.support.Text;
 import java.lang.reflect.Type;
 import java.util.HashSet;
 import java.util.Set;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.impl.LongStringHelper;
 import io.warrenmq.OutgoingMetadata;
-import io.warrenmq.runtime.backend.Envelope;
+import io.warrenmq.runtime.backend.model.Envelope;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;

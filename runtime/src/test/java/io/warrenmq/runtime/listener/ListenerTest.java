@@ -10,8 +10,8 @@ import io.netty.channel.SimpleChannelInboundHandler;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.broker.Broker;
-import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.embedded.BrokerSettings;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -64,7 +64,7 @@ class ListenerTest {
             return new byte[0];
           }
         };
-    Endpoint endpoint = EndpointTest.endpoint("port", "0", new Users(Map.of()));
+    ListenerSettings endpoint = ListenerSettingsTest.endpoint("port", "0", new Users(Map.of()));
     Listener listener = new Listener(endpoint, protocol, vertx, halt);
     listeners.add(listener);
     return listener;
@@ -151,7 +151,7 @@ class ListenerTest {
 
   @Test
   void anEventLoopThatHasEndedFailsLivenessAndCallers(@TempDir Path directory) throws Exception {
-    try (Broker broker = Broker.open(directory, BrokerSettings.defaults())) {
+    try (EmbeddedBackend broker = EmbeddedBackend.open(directory, BrokerSettings.defaults())) {
       listen(
           ListenerTest::answer,
           reason -> {

@@ -3,7 +3,7 @@ package io.warrenmq.it.contract;
 import io.warrenmq.Feature;
 import io.warrenmq.MessageState;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import java.util.function.Function;
 import org.junit.jupiter.api.Nested;
 

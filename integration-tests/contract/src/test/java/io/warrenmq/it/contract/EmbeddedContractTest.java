@@ -1,9 +1,9 @@
 package io.warrenmq.it.contract;
 
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.QueuePolicy;
-import io.warrenmq.runtime.broker.Broker;
-import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.embedded.BrokerSettings;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import java.nio.file.Path;
 import java.util.function.Function;
 import org.junit.jupiter.api.io.TempDir;
@@ -13,7 +13,7 @@ class EmbeddedContractTest extends BackendContract {
 
   @Override
   protected Backend open(Function<String, QueuePolicy> policies) {
-    return Broker.open(
+    return EmbeddedBackend.open(
         directory,
         new BrokerSettings(
             policies, MAX_MESSAGE_BYTES, 32 << 20, 256 << 20, 0, false, name -> false));

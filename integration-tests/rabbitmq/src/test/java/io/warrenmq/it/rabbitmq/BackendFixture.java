@@ -2,9 +2,9 @@ package io.warrenmq.it.rabbitmq;
 
 import io.warrenmq.it.contract.BackendContract;
 import io.warrenmq.it.contract.BackendDriver;
-import io.warrenmq.runtime.backend.QueuePolicy;
-import io.warrenmq.runtime.backend.Topology;
-import io.warrenmq.runtime.rabbitmq.Endpoint;
+import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.rabbitmq.NodeUri;
 import io.warrenmq.runtime.rabbitmq.RabbitBackend;
 import io.warrenmq.runtime.rabbitmq.RabbitSettings;
 import java.time.Duration;
@@ -22,7 +22,7 @@ abstract class BackendFixture extends BackendDriver {
   static RabbitSettings settings(
       List<String> uris, Duration timeout, Function<String, QueuePolicy> policies) {
     return new RabbitSettings(
-        Endpoint.parse(uris),
+        NodeUri.parse(uris),
         null,
         timeout,
         "test",

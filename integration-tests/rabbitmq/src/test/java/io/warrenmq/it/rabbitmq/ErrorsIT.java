@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.MessageId;
-import io.warrenmq.runtime.backend.QueuePolicy;
 import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.WhenFull;
-import io.warrenmq.runtime.rabbitmq.Endpoint;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.rabbitmq.NodeUri;
 import io.warrenmq.runtime.rabbitmq.RabbitBackend;
 import io.warrenmq.runtime.rabbitmq.RabbitSettings;
 import java.time.Duration;
@@ -33,7 +33,7 @@ class ErrorsIT extends BackendFixture {
   private RabbitBackend openWithFatalPolicy() {
     return open(
         new RabbitSettings(
-            Endpoint.parse(cluster.uris()),
+            NodeUri.parse(cluster.uris()),
             null,
             Duration.ofMinutes(10),
             "test",

@@ -3,19 +3,19 @@ package io.warrenmq.it.rabbitmq;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warrenmq.OutgoingMetadata;
-import io.warrenmq.runtime.backend.Binding;
-import io.warrenmq.runtime.backend.DeathReason;
 import io.warrenmq.runtime.backend.Delivery;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.backend.Envelope;
-import io.warrenmq.runtime.backend.ExchangeType;
-import io.warrenmq.runtime.backend.MessageId;
-import io.warrenmq.runtime.backend.Outcome;
 import io.warrenmq.runtime.backend.Sender;
-import io.warrenmq.runtime.backend.Topology;
 import io.warrenmq.runtime.backend.WhenFull;
-import io.warrenmq.runtime.broker.Broker;
-import io.warrenmq.runtime.broker.BrokerSettings;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.DeathReason;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.ExchangeType;
+import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.embedded.BrokerSettings;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -66,7 +66,7 @@ class MovingIT extends BackendFixture {
     Topology fanout = bound(ExchangeType.FANOUT, Binding.of(exchange, heard, ""));
     Set<MessageId> ids;
     MessageId dead;
-    try (Broker store = Broker.open(directory, BrokerSettings.defaults())) {
+    try (EmbeddedBackend store = EmbeddedBackend.open(directory, BrokerSettings.defaults())) {
       get(store.declare(fanout));
       Sender sender = store.sender(Destination.queue(backlog), WhenFull.FAIL);
       var sends =

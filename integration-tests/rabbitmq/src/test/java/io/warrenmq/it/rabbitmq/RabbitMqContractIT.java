@@ -2,7 +2,7 @@ package io.warrenmq.it.rabbitmq;
 
 import io.warrenmq.it.contract.BackendContract;
 import io.warrenmq.runtime.backend.Backend;
-import io.warrenmq.runtime.backend.QueuePolicy;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import io.warrenmq.runtime.rabbitmq.RabbitBackend;
 import java.time.Duration;
 import java.util.function.Function;

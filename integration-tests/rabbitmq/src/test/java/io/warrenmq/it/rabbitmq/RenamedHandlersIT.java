@@ -3,11 +3,11 @@ package io.warrenmq.it.rabbitmq;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warrenmq.OutgoingMetadata;
-import io.warrenmq.runtime.backend.Binding;
-import io.warrenmq.runtime.backend.ExchangeType;
-import io.warrenmq.runtime.backend.QueuePolicy;
-import io.warrenmq.runtime.backend.Topology;
-import io.warrenmq.runtime.rabbitmq.Endpoint;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.ExchangeType;
+import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.rabbitmq.NodeUri;
 import io.warrenmq.runtime.rabbitmq.RabbitBackend;
 import io.warrenmq.runtime.rabbitmq.RabbitSettings;
 import java.time.Duration;
@@ -31,7 +31,7 @@ class RenamedHandlersIT extends BackendFixture {
     String name = queueOf(stem, handler);
     return open(
         new RabbitSettings(
-            Endpoint.parse(cluster.uris()),
+            NodeUri.parse(cluster.uris()),
             null,
             TIMEOUT,
             application,

@@ -9,7 +9,7 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.GetResponse;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.backend.Delivery;
-import io.warrenmq.runtime.backend.Outcome;
+import io.warrenmq.runtime.backend.model.Outcome;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

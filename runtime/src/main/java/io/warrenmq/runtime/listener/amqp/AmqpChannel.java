@@ -1,12 +1,12 @@
 package io.warrenmq.runtime.listener.amqp;
 
-import io.warrenmq.runtime.broker.Gateway;
-import io.warrenmq.runtime.listener.amqp.wire.Fault;
+import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpException;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
 import io.warrenmq.runtime.listener.amqp.wire.Frame;
 import io.warrenmq.runtime.listener.amqp.wire.FrameWriter;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
-import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,15 +14,15 @@ import org.jspecify.annotations.Nullable;
 /** One channel. It passes each method to the part that deals with it. */
 final class AmqpChannel {
   final AmqpConnection connection;
-  final Gateway gateway;
+  final ListenerApi gateway;
   final int number;
-  final Queues queues;
-  final Consuming consuming;
+  final QueueMethods queues;
+  final ConsumeMethods consuming;
   final Unacked unacked;
-  final Publishing publishing;
+  final PublishMethods publishing;
 
-  private final Exchanges exchanges;
-  private @Nullable Tx tx;
+  private final ExchangeMethods exchanges;
+  private @Nullable TxMethods tx;
 
   /** Once a close has been sent, nothing else is, and all but the answer to it is ignored. */
   private boolean closed;
@@ -31,11 +31,11 @@ final class AmqpChannel {
     this.connection = connection;
     this.number = number;
     gateway = connection.protocol.gateway;
-    queues = new Queues(this);
-    exchanges = new Exchanges(this);
+    queues = new QueueMethods(this);
+    exchanges = new ExchangeMethods(this);
     unacked = new Unacked(this);
-    consuming = new Consuming(this);
-    publishing = new Publishing(this);
+    consuming = new ConsumeMethods(this);
+    publishing = new PublishMethods(this);
   }
 
   boolean isClosed() {
@@ -43,7 +43,7 @@ final class AmqpChannel {
   }
 
   /** Null unless the channel is transactional. */
-  @Nullable Tx tx() {
+  @Nullable TxMethods tx() {
     return tx;
   }
 
@@ -90,10 +90,11 @@ final class AmqpChannel {
       }
       case CHANNEL_FLOW -> flow(in);
       case CHANNEL_CLOSE -> closeForClient();
-      case CHANNEL_OPEN -> throw Reply.CHANNEL_ERROR.fault("second 'channel.open' seen");
+      case CHANNEL_OPEN -> throw ReplyCode.CHANNEL_ERROR.fault("second 'channel.open' seen");
       // Clients written for AMQP 0-8 ask for a ticket, which nothing checks.
       case ACCESS_REQUEST -> reply(Method.ACCESS_REQUEST_OK).shortInt(1).end();
-      default -> throw Reply.COMMAND_INVALID.fault("%s is not for a client to send here", method);
+      default ->
+          throw ReplyCode.COMMAND_INVALID.fault("%s is not for a client to send here", method);
     }
   }
 
@@ -113,7 +114,7 @@ final class AmqpChannel {
 
   private void selectConfirms(Fields in) {
     if (tx != null) {
-      throw Reply.PRECONDITION_FAILED.fault("cannot switch from tx to confirm mode");
+      throw ReplyCode.PRECONDITION_FAILED.fault("cannot switch from tx to confirm mode");
     }
     publishing.startConfirming();
     replyUnless(in.bits().get(0), Method.CONFIRM_SELECT_OK);
@@ -121,22 +122,22 @@ final class AmqpChannel {
 
   private void selectTx() {
     if (publishing.isConfirming()) {
-      throw Reply.PRECONDITION_FAILED.fault("cannot switch from confirm to tx mode");
+      throw ReplyCode.PRECONDITION_FAILED.fault("cannot switch from confirm to tx mode");
     }
-    tx = tx == null ? new Tx(this) : tx;
+    tx = tx == null ? new TxMethods(this) : tx;
     reply(Method.TX_SELECT_OK).end();
   }
 
-  private Tx selectedTx() {
+  private TxMethods selectedTx() {
     if (tx == null) {
-      throw Reply.PRECONDITION_FAILED.fault("channel is not transactional");
+      throw ReplyCode.PRECONDITION_FAILED.fault("channel is not transactional");
     }
     return tx;
   }
 
   private void flow(Fields in) {
     if (!in.bits().get(0)) {
-      throw Reply.NOT_IMPLEMENTED.fault("active=false");
+      throw ReplyCode.NOT_IMPLEMENTED.fault("active=false");
     }
     reply(Method.CHANNEL_FLOW_OK).bit(true).end();
   }
@@ -161,7 +162,7 @@ final class AmqpChannel {
   }
 
   /** For a fault that comes up outside the handling of a frame. Any thread may call it. */
-  void failSoon(Fault fault, Method cause) {
+  void failSoon(AmqpException fault, Method cause) {
     connection.betweenFrames(
         () -> {
           if (!closed) {
@@ -170,7 +171,7 @@ final class AmqpChannel {
         });
   }
 
-  void close(Fault fault, Method cause) {
+  void close(AmqpException fault, Method cause) {
     release(true);
     closed = true;
     connection.transport.out.close(number, fault, cause);

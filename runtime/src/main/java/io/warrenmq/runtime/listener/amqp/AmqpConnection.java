@@ -4,14 +4,14 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
-import io.warrenmq.runtime.listener.Allowance;
 import io.warrenmq.runtime.listener.Connection;
+import io.warrenmq.runtime.listener.ConnectionMemory;
 import io.warrenmq.runtime.listener.Protocol;
-import io.warrenmq.runtime.listener.amqp.wire.Fault;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpException;
 import io.warrenmq.runtime.listener.amqp.wire.Frame;
 import io.warrenmq.runtime.listener.amqp.wire.FrameReader;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
-import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
@@ -37,13 +37,13 @@ final class AmqpConnection implements Protocol.Session {
   }
 
   final AmqpProtocol protocol;
-  final Transport transport;
-  final Handshake handshake;
+  final AmqpSocketHandler transport;
+  final AmqpHandshake handshake;
   final Confirms confirms;
-  final Deliveries deliveries;
+  final ConsumerScheduler deliveries;
   final Destinations destinations;
   final ExclusiveQueues exclusiveQueues;
-  final Allowance allowance;
+  final ConnectionMemory allowance;
 
   private final Connection connection;
   private final IntObjectMap<AmqpChannel> channels = new IntObjectHashMap<>();
@@ -57,17 +57,17 @@ final class AmqpConnection implements Protocol.Session {
   AmqpConnection(AmqpProtocol protocol, Connection connection) {
     this.protocol = protocol;
     this.connection = connection;
-    transport = new Transport(connection, this::turn);
-    handshake = new Handshake(connection, transport);
+    transport = new AmqpSocketHandler(connection, this::turn);
+    handshake = new AmqpHandshake(connection, transport);
     confirms = new Confirms(protocol, transport, handshake);
-    deliveries = new Deliveries(transport);
+    deliveries = new ConsumerScheduler(transport);
     destinations = new Destinations(protocol.gateway);
     exclusiveQueues = new ExclusiveQueues(protocol.gateway);
     allowance =
-        new Allowance(
+        new ConnectionMemory(
             connection,
             protocol.maxMessageBytes,
-            reason -> Reply.RESOURCE_ERROR.fault("%s", reason));
+            reason -> ReplyCode.RESOURCE_ERROR.fault("%s", reason));
   }
 
   boolean isOpen() {
@@ -138,7 +138,7 @@ final class AmqpConnection implements Protocol.Session {
       if (frame.type() != Frame.HEARTBEAT) {
         handle(frame, channel);
       }
-    } catch (Fault fault) {
+    } catch (AmqpException fault) {
       fail(channel, fault, method);
     }
     return true;
@@ -183,10 +183,11 @@ final class AmqpConnection implements Protocol.Session {
 
   private void openChannel(int number) {
     if (stage != Stage.OPEN || number == 0 || method != Method.CHANNEL_OPEN) {
-      throw Reply.CHANNEL_ERROR.fault("got %s on channel %d, which is not open", method, number);
+      throw ReplyCode.CHANNEL_ERROR.fault(
+          "got %s on channel %d, which is not open", method, number);
     }
     if (number > handshake.maxChannel()) {
-      throw Reply.NOT_ALLOWED.fault(
+      throw ReplyCode.NOT_ALLOWED.fault(
           "channel %d is over the channel_max of %d", number, handshake.maxChannel());
     }
     channels.put(number, new AmqpChannel(this, number));
@@ -204,7 +205,7 @@ final class AmqpConnection implements Protocol.Session {
         () -> {
           try {
             then.accept(Refusals.resultOf(answer));
-          } catch (Fault fault) {
+          } catch (AmqpException fault) {
             if (isClosing()) {
               connection.close();
             }
@@ -229,7 +230,7 @@ final class AmqpConnection implements Protocol.Session {
     connection.failSoon(cause);
   }
 
-  void fail(@Nullable AmqpChannel channel, Fault fault, Method cause) {
+  void fail(@Nullable AmqpChannel channel, AmqpException fault, Method cause) {
     if (isClosing()) {
       return;
     }
@@ -248,7 +249,7 @@ final class AmqpConnection implements Protocol.Session {
     }
   }
 
-  private void sendClose(Fault fault, Method cause) {
+  private void sendClose(AmqpException fault, Method cause) {
     confirms.silence();
     transport.out.close(0, fault, cause);
     transport.after(CLOSE_TIMEOUT_MILLIS, connection::close);
@@ -288,7 +289,8 @@ final class AmqpConnection implements Protocol.Session {
         () -> {
           if (stage == Stage.OPEN) {
             stage = Stage.STOPPING;
-            Fault stopping = Reply.CONNECTION_FORCED.fault("the application is stopping");
+            AmqpException stopping =
+                ReplyCode.CONNECTION_FORCED.fault("the application is stopping");
             await(null, protocol.gateway.synced(), synced -> sendClose(stopping, Method.NONE));
           } else if (stage != Stage.CLOSING) {
             hangUp();

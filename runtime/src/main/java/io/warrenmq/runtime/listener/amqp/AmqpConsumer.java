@@ -1,6 +1,6 @@
 package io.warrenmq.runtime.listener.amqp;
 
-import io.warrenmq.runtime.broker.Gateway;
+import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -11,20 +11,20 @@ import org.jspecify.annotations.Nullable;
  * One consumer. It grants the broker credit only while its socket takes more, and claims a delivery
  * only as it writes it, so a client that does not read holds at most one window of messages.
  */
-final class AmqpConsumer implements Gateway.Receiver {
+final class AmqpConsumer implements ListenerApi.Receiver {
   private static final int WINDOW = 256;
 
   final String queue;
   final String tag;
 
   private final AmqpChannel channel;
-  private final Deliveries deliveries;
+  private final ConsumerScheduler deliveries;
   private final boolean noAck;
   private final boolean counted;
-  private final ConcurrentLinkedQueue<Gateway.RemoteDelivery> offered =
+  private final ConcurrentLinkedQueue<ListenerApi.RemoteDelivery> offered =
       new ConcurrentLinkedQueue<>();
   private final AtomicBoolean scheduled = new AtomicBoolean();
-  private Gateway.@Nullable RemoteSubscription subscription;
+  private ListenerApi.@Nullable RemoteSubscription subscription;
 
   /** Granted, and not yet taken out of {@link #offered}. */
   private int credit;
@@ -38,14 +38,14 @@ final class AmqpConsumer implements Gateway.Receiver {
     deliveries = channel.connection.deliveries;
   }
 
-  void start(Gateway.RemoteSubscription started) {
+  void start(ListenerApi.RemoteSubscription started) {
     subscription = started;
     deliveries.started();
     schedule();
   }
 
   /** Cancels or closes the subscription. Either takes back what was only offered. */
-  void stop(Consumer<Gateway.RemoteSubscription> ending) {
+  void stop(Consumer<ListenerApi.RemoteSubscription> ending) {
     if (subscription == null) {
       return;
     }
@@ -61,7 +61,7 @@ final class AmqpConsumer implements Gateway.Receiver {
 
   /** On any thread. */
   @Override
-  public void accept(Gateway.RemoteDelivery delivery) {
+  public void accept(ListenerApi.RemoteDelivery delivery) {
     try {
       offered.add(delivery);
       schedule();
@@ -110,8 +110,8 @@ final class AmqpConsumer implements Gateway.Receiver {
     return noAck ? Integer.MAX_VALUE : channel.consuming.room();
   }
 
-  private void write(Gateway.RemoteDelivery delivery) {
-    Outgoing message = new Outgoing(delivery, counted);
+  private void write(ListenerApi.RemoteDelivery delivery) {
+    DeliveredMessage message = new DeliveredMessage(delivery, counted);
     long deliveryTag = channel.unacked.claim(delivery, counted, noAck);
     if (deliveryTag != 0) {
       message.describe(channel.reply(Method.BASIC_DELIVER).shortString(tag), deliveryTag).end();

@@ -1,8 +1,8 @@
 package io.warrenmq.runtime.listener.amqp;
 
-import io.warrenmq.runtime.backend.DelayHeader;
-import io.warrenmq.runtime.broker.Broker;
-import io.warrenmq.runtime.broker.Gateway;
+import io.warrenmq.runtime.codec.DelayHeader;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
+import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.listener.Connection;
 import io.warrenmq.runtime.listener.Protocol;
 import java.util.Optional;
@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The AMQP listener, and what its connections share. */
 public final class AmqpProtocol implements Protocol {
-  final Broker broker;
-  final Gateway gateway;
+  final EmbeddedBackend broker;
+  final ListenerApi gateway;
   final int maxMessageBytes;
 
   /** The header that delays on every exchange. */
@@ -21,14 +21,14 @@ public final class AmqpProtocol implements Protocol {
   /** Of publishes that the broker has yet to answer, also from connections that have gone. */
   final AtomicLong unconfirmedBytes = new AtomicLong();
 
-  public AmqpProtocol(Broker broker, Optional<String> delayHeader, int maxMessageBytes) {
+  public AmqpProtocol(EmbeddedBackend broker, Optional<String> delayHeader, int maxMessageBytes) {
     this.broker = broker;
     this.maxMessageBytes = maxMessageBytes;
     gateway = broker.gateway();
     this.delayHeader = delayHeader.map(String::strip).map(DelayHeader::new).orElse(null);
-    Exchanges.declareStandard(gateway);
+    ExchangeMethods.declareStandard(gateway);
     // A store may hold quorum queues that were declared before there was a default limit.
-    var unused = gateway.amendQueues(QueueArguments::withDefaultLimit);
+    var unused = gateway.amendQueues(QueueDeclareParser::withDefaultLimit);
   }
 
   @Override

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.rabbitmq.client.LongString;
 import io.warrenmq.Limits;
 import io.warrenmq.runtime.amqp091.Envelopes;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.listener.amqp.wire.Fault;
-import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpException;
+import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import io.warrenmq.runtime.listener.amqp.wire.Table;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -34,16 +34,16 @@ final class Arguments {
 
   Arguments(Destination declared, Table table, boolean durable, boolean autoDelete) {
     this(declared, table);
-    put(Declaration.DURABLE, durable);
-    put(Declaration.AUTO_DELETE, autoDelete);
+    put(DeclaredTerms.DURABLE, durable);
+    put(DeclaredTerms.AUTO_DELETE, autoDelete);
   }
 
   void put(String term, Object value) {
     terms.put(term, value.toString());
   }
 
-  Declaration declaration() {
-    return new Declaration(Map.copyOf(terms));
+  DeclaredTerms declaration() {
+    return new DeclaredTerms(Map.copyOf(terms));
   }
 
   /** As {@link #integer}, for an argument that a later declaration need not repeat. */
@@ -109,8 +109,8 @@ final class Arguments {
     return Optional.of(converted);
   }
 
-  Fault invalid(String name, String reason) {
-    return Reply.PRECONDITION_FAILED.fault(
+  AmqpException invalid(String name, String reason) {
+    return ReplyCode.PRECONDITION_FAILED.fault(
         "invalid arg '%s' for %s in vhost '/': %s", name, declared, reason);
   }
 }

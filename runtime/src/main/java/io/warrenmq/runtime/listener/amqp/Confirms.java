@@ -2,11 +2,11 @@ package io.warrenmq.runtime.listener.amqp;
 
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
-import io.warrenmq.runtime.backend.MessageId;
 import io.warrenmq.runtime.backend.WhenFull;
-import io.warrenmq.runtime.broker.Gateway;
+import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
-import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,18 +24,18 @@ final class Confirms {
   private static final long WATCH_MILLIS = 100;
 
   private final AmqpProtocol protocol;
-  private final Transport transport;
-  private final Handshake handshake;
-  private final Gateway.Publisher publisher;
+  private final AmqpSocketHandler transport;
+  private final AmqpHandshake handshake;
+  private final ListenerApi.Publisher publisher;
   private final ArrayDeque<Pending> pending = new ArrayDeque<>();
-  private final List<Publishing> toTell = new ArrayList<>();
+  private final List<PublishMethods> toTell = new ArrayList<>();
   private @Nullable CompletableFuture<Void> drained;
   private long pendingBytes;
   private boolean watching;
   private boolean toldBlocked;
   private boolean silent;
 
-  Confirms(AmqpProtocol protocol, Transport transport, Handshake handshake) {
+  Confirms(AmqpProtocol protocol, AmqpSocketHandler transport, AmqpHandshake handshake) {
     this.protocol = protocol;
     this.transport = transport;
     this.handshake = handshake;
@@ -44,14 +44,14 @@ final class Confirms {
 
   /** One publish. The broker's thread answers it. */
   private final class Pending implements Confirm {
-    final Publishing from;
+    final PublishMethods from;
     final long sequence;
     final long bytes;
-    final @Nullable Content returnable;
+    final @Nullable ContentAssembler returnable;
     @Nullable WarrenException refusal;
     volatile boolean answered;
 
-    Pending(Publishing from, Publish publish, long sequence) {
+    Pending(PublishMethods from, PublishedMessage publish, long sequence) {
       this.from = from;
       this.sequence = sequence;
       returnable = publish.content().mandatory ? publish.content() : null;
@@ -89,7 +89,7 @@ final class Confirms {
     return protocol.broker.status().isFull();
   }
 
-  void send(Publishing from, Publish publish, long sequence) {
+  void send(PublishMethods from, PublishedMessage publish, long sequence) {
     Pending sent = new Pending(from, publish, sequence);
     pending.add(sent);
     pendingBytes += sent.bytes;
@@ -124,13 +124,13 @@ final class Confirms {
         toTell.add(first.from);
       }
     }
-    toTell.forEach(Publishing::tellStored);
+    toTell.forEach(PublishMethods::tellStored);
     toTell.clear();
     if (drained != null && pending.isEmpty()) {
       drained.complete(null);
       drained = null;
     } else if (drained != null && transport.hasEnded() && isBlocked()) {
-      drained.completeExceptionally(Reply.RESOURCE_ERROR.fault("the broker is full"));
+      drained.completeExceptionally(ReplyCode.RESOURCE_ERROR.fault("the broker is full"));
       drained = null;
     }
   }

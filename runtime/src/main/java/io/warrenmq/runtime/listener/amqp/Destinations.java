@@ -1,7 +1,7 @@
 package io.warrenmq.runtime.listener.amqp;
 
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.broker.Gateway;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.embedded.ListenerApi;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -15,18 +15,18 @@ final class Destinations {
   record Traits(boolean internal, boolean heedsDelay) {
     static final Traits PLAIN = new Traits(false, false);
 
-    static Traits of(Declaration declaration) {
+    static Traits of(DeclaredTerms declaration) {
       return new Traits(
-          declaration.isSet(Exchanges.INTERNAL),
-          declaration.isForeign() || declaration.isSet(Exchanges.DELAYED));
+          declaration.isSet(ExchangeMethods.INTERNAL),
+          declaration.isForeign() || declaration.isSet(ExchangeMethods.DELAYED));
     }
   }
 
-  private final Gateway gateway;
+  private final ListenerApi gateway;
   private final Map<Destination, Traits> known = new HashMap<>();
   private long exchangesDeleted;
 
-  Destinations(Gateway gateway) {
+  Destinations(ListenerApi gateway) {
     this.gateway = gateway;
   }
 
@@ -43,9 +43,9 @@ final class Destinations {
   CompletableFuture<Traits> lookUp(Destination destination) {
     return destination.isQueue()
         ? Refusals.unlessMissing(gateway.queue(destination.name()))
-            .thenApply(found -> found.map(Declaration::of).map(Traits::of).orElse(Traits.PLAIN))
+            .thenApply(found -> found.map(DeclaredTerms::of).map(Traits::of).orElse(Traits.PLAIN))
         : Refusals.existing(destination, gateway.exchange(destination.name()))
-            .thenApply(info -> Traits.of(Declaration.of(info)));
+            .thenApply(info -> Traits.of(DeclaredTerms.of(info)));
   }
 
   void remember(Destination destination, Traits traits) {

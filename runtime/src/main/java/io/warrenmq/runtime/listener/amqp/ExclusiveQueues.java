@@ -1,11 +1,11 @@
 package io.warrenmq.runtime.listener.amqp;
 
-import static io.warrenmq.runtime.backend.Text.quote;
+import static io.warrenmq.runtime.support.Text.quote;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.warrenmq.runtime.broker.Gateway;
-import io.warrenmq.runtime.listener.amqp.wire.Fault;
-import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpException;
+import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -20,14 +20,14 @@ final class ExclusiveQueues {
 
   final String owner = Names.unique("");
 
-  private final Gateway gateway;
+  private final ListenerApi gateway;
 
   /** Each with a token of its latest declaration, so that a sweep cannot forget a newer one. */
   private final Map<String, Object> names = new ConcurrentHashMap<>();
 
   private int addsUntilSweep = FIRST_SWEEP_SIZE;
 
-  ExclusiveQueues(Gateway gateway) {
+  ExclusiveQueues(ListenerApi gateway) {
     this.gateway = gateway;
   }
 
@@ -43,15 +43,15 @@ final class ExclusiveQueues {
     var unused = isOwn(queue).thenApply(own -> own || names.remove(queue, token));
   }
 
-  void checkAccess(String queue, Declaration current) {
-    String itsOwner = current.get(QueueArguments.OWNER);
+  void checkAccess(String queue, DeclaredTerms current) {
+    String itsOwner = current.get(QueueDeclareParser.OWNER);
     if (itsOwner != null && !itsOwner.equals(owner)) {
       throw locked(queue);
     }
   }
 
-  static Fault locked(String queue) {
-    return Reply.RESOURCE_LOCKED.fault(
+  static AmqpException locked(String queue) {
+    return ReplyCode.RESOURCE_LOCKED.fault(
         "cannot obtain exclusive access to locked queue %s in vhost '/'", quote(queue));
   }
 
@@ -74,6 +74,6 @@ final class ExclusiveQueues {
         .thenApply(
             found ->
                 found.isPresent()
-                    && owner.equals(Declaration.of(found.get()).get(QueueArguments.OWNER)));
+                    && owner.equals(DeclaredTerms.of(found.get()).get(QueueDeclareParser.OWNER)));
   }
 }

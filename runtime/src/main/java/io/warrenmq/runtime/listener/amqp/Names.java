@@ -1,8 +1,8 @@
 package io.warrenmq.runtime.listener.amqp;
 
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.listener.amqp.wire.Fault;
-import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpException;
+import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.UUID;
 
 /** The names that are the server's to give. */
@@ -23,7 +23,7 @@ final class Names {
     return name.startsWith(RESERVED);
   }
 
-  static Fault reserved(Destination named) {
-    return Reply.ACCESS_REFUSED.fault("the name of %s has the reserved prefix 'amq.*'", named);
+  static AmqpException reserved(Destination named) {
+    return ReplyCode.ACCESS_REFUSED.fault("the name of %s has the reserved prefix 'amq.*'", named);
   }
 }

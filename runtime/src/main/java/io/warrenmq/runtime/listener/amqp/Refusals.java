@@ -10,9 +10,9 @@ import io.warrenmq.QueueFullException;
 import io.warrenmq.UnknownExchangeException;
 import io.warrenmq.UnknownQueueException;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Destination;
-import io.warrenmq.runtime.listener.amqp.wire.Fault;
-import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpException;
+import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -30,21 +30,21 @@ final class Refusals {
       if (e.getCause() instanceof WarrenException refusal) {
         throw faultOf(refusal);
       }
-      throw e.getCause() instanceof Fault fault ? fault : e;
+      throw e.getCause() instanceof AmqpException fault ? fault : e;
     }
   }
 
-  static Fault faultOf(WarrenException refusal) {
-    Reply reply = Reply.INTERNAL_ERROR;
+  static AmqpException faultOf(WarrenException refusal) {
+    ReplyCode reply = ReplyCode.INTERNAL_ERROR;
     if (isMissing(refusal)) {
-      reply = Reply.NOT_FOUND;
+      reply = ReplyCode.NOT_FOUND;
     } else if (refusal instanceof BrokerFullException) {
-      reply = Reply.RESOURCE_ERROR;
+      reply = ReplyCode.RESOURCE_ERROR;
     } else if (refusal instanceof InvalidValueException
         || refusal instanceof MessageTooLargeException
         || refusal instanceof DelayTooLongException
         || refusal instanceof QueueFullException) {
-      reply = Reply.PRECONDITION_FAILED;
+      reply = ReplyCode.PRECONDITION_FAILED;
     }
     return reply.fault("%s", refusal.getMessage());
   }
@@ -64,7 +64,8 @@ final class Refusals {
   static <T> CompletableFuture<T> existing(Destination named, CompletableFuture<T> answer) {
     return unlessMissing(answer)
         .thenApply(
-            found -> found.orElseThrow(() -> Reply.NOT_FOUND.fault("no %s in vhost '/'", named)));
+            found ->
+                found.orElseThrow(() -> ReplyCode.NOT_FOUND.fault("no %s in vhost '/'", named)));
   }
 
   private static boolean isMissing(@Nullable Throwable failure) {

@@ -2,12 +2,12 @@ package io.warrenmq.runtime.listener.amqp;
 
 import static java.util.Objects.requireNonNull;
 
-import io.warrenmq.runtime.backend.DeathReason;
-import io.warrenmq.runtime.backend.Outcome;
-import io.warrenmq.runtime.broker.Gateway;
+import io.warrenmq.runtime.backend.model.DeathReason;
+import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
-import io.warrenmq.runtime.listener.amqp.wire.Reply;
+import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -17,8 +17,8 @@ final class Unacked {
   private static final Outcome REJECT =
       new Outcome.DeadLetter(DeathReason.REJECTED, "An AMQP consumer rejected it");
 
-  /** {@code counted} is as in {@link QueueArguments#countsDeliveries}. */
-  record Held(Gateway.RemoteDelivery delivery, boolean counted) {}
+  /** {@code counted} is as in {@link QueueDeclareParser#countsDeliveries}. */
+  record Held(ListenerApi.RemoteDelivery delivery, boolean counted) {}
 
   private final AmqpChannel channel;
   private final TreeMap<Long, Held> byTag = new TreeMap<>();
@@ -34,7 +34,7 @@ final class Unacked {
   }
 
   /** Starts the lease and gives the tag, or 0 if the broker has taken it back. Read it first. */
-  long claim(Gateway.RemoteDelivery delivery, boolean counted, boolean noAck) {
+  long claim(ListenerApi.RemoteDelivery delivery, boolean counted, boolean noAck) {
     if (!delivery.claim(onLapse)) {
       return 0;
     }
@@ -51,7 +51,7 @@ final class Unacked {
   /** On the broker's thread. The protocol has no way to take back just the one delivery. */
   private void lapsed() {
     channel.failSoon(
-        Reply.PRECONDITION_FAILED.fault(
+        ReplyCode.PRECONDITION_FAILED.fault(
             "delivery acknowledgement on channel %d timed out at the queue's x-consumer-timeout or visibility timeout",
             channel.number),
         Method.NONE);
@@ -74,7 +74,8 @@ final class Unacked {
   private void settle(long tag, boolean multiple, Outcome outcome) {
     boolean all = multiple && tag == 0;
     if (!all && !byTag.containsKey(tag)) {
-      throw Reply.PRECONDITION_FAILED.fault("unknown delivery tag %s", Long.toUnsignedString(tag));
+      throw ReplyCode.PRECONDITION_FAILED.fault(
+          "unknown delivery tag %s", Long.toUnsignedString(tag));
     }
     if (multiple) {
       Map<Long, Held> covered = all ? byTag : byTag.headMap(tag, true);
@@ -87,7 +88,7 @@ final class Unacked {
   }
 
   private void settle(long tag, Held held, Outcome outcome) {
-    Tx tx = channel.tx();
+    TxMethods tx = channel.tx();
     if (tx == null) {
       held.delivery().settle(outcome);
     } else {
@@ -101,7 +102,7 @@ final class Unacked {
 
   void recover(Fields in) {
     if (!in.bits().get(0)) {
-      throw Reply.NOT_IMPLEMENTED.fault("requeue=false");
+      throw ReplyCode.NOT_IMPLEMENTED.fault("requeue=false");
     }
     failCounted();
     releaseAll();

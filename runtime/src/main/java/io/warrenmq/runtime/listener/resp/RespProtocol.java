@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.warrenmq.Limits;
-import io.warrenmq.runtime.broker.Broker;
-import io.warrenmq.runtime.broker.Gateway;
-import io.warrenmq.runtime.broker.records.QueueOptions;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
+import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.embedded.records.QueueOptions;
 import io.warrenmq.runtime.listener.Connection;
 import io.warrenmq.runtime.listener.Protocol;
 import java.time.Duration;
@@ -31,19 +31,19 @@ public final class RespProtocol implements Protocol {
 
   private static final String WAIT_SETTING = "quarkus.warren.resp.dequeue-wait";
 
-  final Gateway gateway;
+  final ListenerApi gateway;
   final Duration dequeueWait;
   final int maxMessageBytes;
   final RequestParser.Bounds bounds;
-  final Deliveries deliveries = new Deliveries();
+  final UnsettledDeliveries deliveries = new UnsettledDeliveries();
   final LongAdder operations = new LongAdder();
   final LongAdder connections = new LongAdder();
   final Waiters waiters;
-  final Sends sends;
-  final Settles settles;
-  final Console console;
+  final SendCommands sends;
+  final SettleCommands settles;
+  final AdminCommands console;
 
-  public RespProtocol(Broker broker, Duration dequeueWait, int maxMessageBytes) {
+  public RespProtocol(EmbeddedBackend broker, Duration dequeueWait, int maxMessageBytes) {
     if (dequeueWait.isNegative() || dequeueWait.compareTo(Limits.MAX_DELAY) > 0) {
       throw new ConfigurationException(
           "%s is '%s'; it must be from 0ms to 10 years".formatted(WAIT_SETTING, dequeueWait),
@@ -54,9 +54,9 @@ public final class RespProtocol implements Protocol {
     gateway = broker.gateway();
     bounds = RequestParser.Bounds.forMessagesOf(maxMessageBytes);
     waiters = new Waiters(gateway);
-    sends = new Sends(broker);
-    settles = new Settles(gateway, deliveries);
-    console = new Console(this, broker);
+    sends = new SendCommands(broker);
+    settles = new SettleCommands(gateway, deliveries);
+    console = new AdminCommands(this, broker);
   }
 
   @Override

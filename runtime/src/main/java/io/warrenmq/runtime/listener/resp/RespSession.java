@@ -9,8 +9,8 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.listener.Allowance;
 import io.warrenmq.runtime.listener.Connection;
+import io.warrenmq.runtime.listener.ConnectionMemory;
 import io.warrenmq.runtime.listener.Protocol;
 import java.util.EnumSet;
 import java.util.Set;
@@ -22,20 +22,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements Protocol.Session {
   private static final int MAX_COMMANDS_BEFORE_LOGIN = 32;
-  private static final Set<Command> BEFORE_LOGIN =
-      EnumSet.of(Command.AUTH, Command.HELLO, Command.QUIT);
-  private static final Set<Command> NEVER_QUEUED =
-      EnumSet.of(Command.MULTI, Command.EXEC, Command.DISCARD, Command.QUIT);
+  private static final Set<RespCommand> BEFORE_LOGIN =
+      EnumSet.of(RespCommand.AUTH, RespCommand.HELLO, RespCommand.QUIT);
+  private static final Set<RespCommand> NEVER_QUEUED =
+      EnumSet.of(RespCommand.MULTI, RespCommand.EXEC, RespCommand.DISCARD, RespCommand.QUIT);
 
   private final RespProtocol protocol;
   private final Connection connection;
   private final Channel channel;
-  private final Backlog backlog;
-  private final Replies replies;
-  private final Handshake handshake;
-  private final Dequeues dequeues;
+  private final RequestBacklog backlog;
+  private final ReplyQueue replies;
+  private final RespHandshake handshake;
+  private final DequeueCommands dequeues;
   private final RequestParser parser;
-  private final Transaction transaction;
+  private final MultiExec transaction;
 
   /** No more input is taken, and the connection closes once what it has is answered. */
   private boolean ending;
@@ -51,13 +51,14 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
     channel = connection.channel();
     // A script may close its side after its last command, and still read the replies.
     channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
-    backlog = new Backlog(connection);
-    replies = new Replies(channel, protocol.gateway, connection::wake);
+    backlog = new RequestBacklog(connection);
+    replies = new ReplyQueue(channel, protocol.gateway, connection::wake);
     transaction =
-        new Transaction(new Allowance(connection, protocol.maxMessageBytes, Refusal::new));
+        new MultiExec(new ConnectionMemory(connection, protocol.maxMessageBytes, Refusal::new));
     parser = new RequestParser(RequestParser.Bounds.BEFORE_LOGIN, connection::reserve);
-    handshake = new Handshake(connection, () -> parser.setBounds(protocol.bounds), this::hangUp);
-    dequeues = new Dequeues(protocol, connection, backlog, handshake::nil);
+    handshake =
+        new RespHandshake(connection, () -> parser.setBounds(protocol.bounds), this::hangUp);
+    dequeues = new DequeueCommands(protocol, connection, backlog, handshake::nil);
     connection.setTurn(this::advance);
   }
 
@@ -162,7 +163,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
       } else {
         Request request = backlog.take();
         protocol.operations.increment();
-        answer(Command.of(request), request, false);
+        answer(RespCommand.of(request), request, false);
       }
     }
   }
@@ -177,22 +178,22 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
   }
 
   private void runQueued() {
-    Transaction.Queued next = transaction.take();
+    MultiExec.Queued next = transaction.take();
     answer(next.command(), next.request(), true);
   }
 
-  private void answer(Command command, Request request, boolean wasQueued) {
+  private void answer(RespCommand command, Request request, boolean wasQueued) {
     try {
       run(command, request, wasQueued);
     } catch (WarrenException refusal) {
-      replies.add(Replies.errorFor(refusal));
+      replies.add(ReplyQueue.errorFor(refusal));
     }
     replies.weighLast(request.weight());
   }
 
-  private void run(Command command, Request request, boolean wasQueued) {
+  private void run(RespCommand command, Request request, boolean wasQueued) {
     if (!handshake.isLoggedIn() && !BEFORE_LOGIN.contains(command)) {
-      replies.add(Handshake.NOT_LOGGED_IN);
+      replies.add(RespHandshake.NOT_LOGGED_IN);
       return;
     }
     if (transaction.isOpen() && !NEVER_QUEUED.contains(command)) {
@@ -213,11 +214,11 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
       case ACK -> protocol.settles.ack(request, replies);
       case NACK -> protocol.settles.nack(request, replies);
       case TOUCH -> replies.add(protocol.settles.touch(request));
-      case PING -> replies.add(request.hasMore() ? Handshake.echo(request) : Reply.PONG);
-      case ECHO -> replies.add(Handshake.echo(request));
-      case CLIENT -> replies.add(Handshake.client(request));
-      case SELECT -> replies.add(Handshake.select(request));
-      case COMMAND -> replies.add(Handshake.NO_COMMANDS);
+      case PING -> replies.add(request.hasMore() ? RespHandshake.echo(request) : Reply.PONG);
+      case ECHO -> replies.add(RespHandshake.echo(request));
+      case CLIENT -> replies.add(RespHandshake.client(request));
+      case SELECT -> replies.add(RespHandshake.select(request));
+      case COMMAND -> replies.add(RespHandshake.NO_COMMANDS);
       default -> replies.addAndWait(protocol.console.run(command, request));
     }
   }

@@ -1,8 +1,8 @@
 package io.warrenmq.runtime.listener.resp;
 
-import io.warrenmq.runtime.broker.Gateway;
-import io.warrenmq.runtime.broker.Gateway.RemoteDelivery;
-import io.warrenmq.runtime.broker.Gateway.RemoteSubscription;
+import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.embedded.ListenerApi.RemoteDelivery;
+import io.warrenmq.runtime.embedded.ListenerApi.RemoteSubscription;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * serves them in turn. Waiting makes no queue: they join one when it comes. Any thread may call it.
  */
 final class Waiters {
-  private final Gateway gateway;
+  private final ListenerApi gateway;
   private final Map<String, Set<Waiter>> byQueue = new HashMap<>();
 
-  Waiters(Gateway gateway) {
+  Waiters(ListenerApi gateway) {
     this.gateway = gateway;
     gateway.watchNewQueues(queue -> waitingFor(queue).forEach(Waiter::join));
   }
@@ -48,7 +48,7 @@ final class Waiters {
   }
 
   /** One wait for one delivery. */
-  final class Waiter implements Gateway.Receiver {
+  final class Waiter implements ListenerApi.Receiver {
     /** The delivery, still to be claimed, or none if the wait was given up. */
     final CompletableFuture<List<RemoteDelivery>> result = new CompletableFuture<>();
 
@@ -68,7 +68,7 @@ final class Waiters {
                   (subscription, failure) -> {
                     if (failure == null) {
                       joined(subscription);
-                    } else if (!Replies.isUnknownQueue(failure)) {
+                    } else if (!ReplyQueue.isUnknownQueue(failure)) {
                       result.completeExceptionally(failure);
                     }
                   });

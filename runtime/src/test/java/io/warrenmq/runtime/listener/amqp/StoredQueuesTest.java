@@ -2,10 +2,10 @@ package io.warrenmq.runtime.listener.amqp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warrenmq.runtime.broker.Broker;
-import io.warrenmq.runtime.broker.BrokerSettings;
-import io.warrenmq.runtime.broker.records.QueueOptions;
-import io.warrenmq.runtime.broker.records.QueueOptions.Kept;
+import io.warrenmq.runtime.embedded.BrokerSettings;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
+import io.warrenmq.runtime.embedded.records.QueueOptions;
+import io.warrenmq.runtime.embedded.records.QueueOptions.Kept;
 import io.warrenmq.runtime.listener.amqp.wire.Table;
 import java.nio.file.Path;
 import java.util.Map;
@@ -21,12 +21,12 @@ class StoredQueuesTest {
           "classic", Map.of());
 
   private static QueueOptions declared(String queue) {
-    return QueueArguments.read(queue, true, false, null, Table.of(ARGUMENTS.get(queue)));
+    return QueueDeclareParser.read(queue, true, false, null, Table.of(ARGUMENTS.get(queue)));
   }
 
   @Test
   void aQuorumQueueThatWasStoredWithNoLimitGetsTheDefault(@TempDir Path directory) {
-    try (Broker broker = Broker.open(directory, BrokerSettings.defaults())) {
+    try (EmbeddedBackend broker = EmbeddedBackend.open(directory, BrokerSettings.defaults())) {
       for (String queue : ARGUMENTS.keySet()) {
         QueueOptions now = declared(queue);
         QueueOptions old = now.with(now.handling().withMaxAttempts(Integer.MAX_VALUE), Kept.NONE);
@@ -34,11 +34,11 @@ class StoredQueuesTest {
       }
     }
 
-    try (Broker broker = Broker.open(directory, BrokerSettings.defaults())) {
+    try (EmbeddedBackend broker = EmbeddedBackend.open(directory, BrokerSettings.defaults())) {
       new AmqpProtocol(broker, Optional.empty(), 1024).gateway.synced().join();
     }
 
-    try (Broker broker = Broker.open(directory, BrokerSettings.defaults())) {
+    try (EmbeddedBackend broker = EmbeddedBackend.open(directory, BrokerSettings.defaults())) {
       assertThat(broker.gateway().queues().join())
           .map(
               it ->

@@ -131,13 +131,15 @@ public final class Table {
           skipValue(items, depth + 1, oddLongs);
         }
       }
-      default -> throw Reply.SYNTAX_ERROR.fault("a table has a value of unknown type %#x", type);
+      default ->
+          throw ReplyCode.SYNTAX_ERROR.fault("a table has a value of unknown type %#x", type);
     }
   }
 
   private static Fields nested(Fields in, int depth) {
     if (depth >= MAX_DEPTH) {
-      throw Reply.SYNTAX_ERROR.fault("tables and arrays are nested more than %d deep", MAX_DEPTH);
+      throw ReplyCode.SYNTAX_ERROR.fault(
+          "tables and arrays are nested more than %d deep", MAX_DEPTH);
     }
     return in.slice(in.longInt());
   }

@@ -126,7 +126,7 @@ class DecoderFuzzTest {
       Properties parsed;
       try {
         parsed = Properties.parse(bytes);
-      } catch (Fault fault) {
+      } catch (AmqpException fault) {
         refused++;
         continue;
       }
@@ -187,7 +187,7 @@ class DecoderFuzzTest {
           byte[] payload = frame.payload().bytes(frame.payload().remaining());
           frames.add(frame.type() + " " + frame.channel() + " " + Arrays.toString(payload));
         }
-      } catch (Fault fault) {
+      } catch (AmqpException fault) {
         frames.add("fault");
       }
       reader.trim();

@@ -1,4 +1,0 @@
-package io.warrenmq.runtime.backend;
-
-/** Where, why and after how many attempts a dead letter died. */
-public record Death(Destination origin, String reason, int attempts) {}

@@ -1,9 +1,0 @@
-package io.warrenmq.runtime.backend;
-
-/** How an exchange picks queues. */
-public enum ExchangeType {
-  FANOUT,
-  DIRECT,
-  TOPIC,
-  HEADERS
-}

@@ -1,9 +1,0 @@
-package io.warrenmq.runtime.backend;
-
-import java.util.concurrent.CompletableFuture;
-
-/** Takes over the messages of another back end. */
-public interface MessageImport {
-  /** Completes once the message is durable here. Calls keep their order. */
-  CompletableFuture<Void> adopt(StoredMessage message);
-}

@@ -1,8 +1,0 @@
-package io.warrenmq.runtime.backend;
-
-import java.util.concurrent.CompletableFuture;
-
-/** Holds back the deliveries of a queue, or the routing of an exchange. */
-public interface Pausing {
-  CompletableFuture<Void> setPaused(Destination destination, boolean paused);
-}

@@ -1,5 +1,0 @@
-/** Compact collections over slots: the small numbers that stand for entries in memory. */
-@NullMarked
-package io.warrenmq.runtime.broker.index;
-
-import org.jspecify.annotations.NullMarked;

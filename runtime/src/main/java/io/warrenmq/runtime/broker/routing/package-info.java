@@ -1,5 +1,0 @@
-/** Finds the bindings that match a message, at a cost that grows with the matches alone. */
-@NullMarked
-package io.warrenmq.runtime.broker.routing;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,108 @@
+package io.warrenmq.runtime.config.check;
+
+import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.config.QueueKeys;
+import io.warrenmq.runtime.config.Spelling;
+import io.warrenmq.runtime.config.WarrenConfig;
+import io.warrenmq.runtime.support.Text;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+
+/**
+ * Compares the queues and exchanges that settings name with those that channels declare. A name
+ * that no channel has may be one that is used only at run time, so it is refused only if it is a
+ * slip of the hand away from one that a channel has.
+ */
+public final class DeclaredNames {
+  private static final Logger LOG = Logger.getLogger(DeclaredNames.class);
+
+  private final QueuePolicies policies;
+  private final List<String> runTimeQueues;
+  private final Topology topology;
+
+  public DeclaredNames(WarrenConfig config, Topology topology) {
+    this.policies = new QueuePolicies(config);
+    this.runTimeQueues =
+        config.runTimeQueues().orElse(List.of()).stream().map(String::strip).toList();
+    this.topology = topology;
+  }
+
+  public void check() {
+    ConfigErrors problems = new ConfigErrors();
+    checkEntries(problems);
+    checkDeadLetterQueues(problems);
+    checkDeadLetterExchanges(problems);
+    new DeadLetterCycles(policies, topology).check(problems);
+    problems.throwIfAny();
+  }
+
+  private void checkEntries(ConfigErrors problems) {
+    Set<String> known = new HashSet<>(topology.queues());
+    known.addAll(runTimeQueues);
+    known.addAll(policies.deadLetterQueues().keySet());
+    Stream.concat(List.copyOf(known).stream(), topology.exchanges().keySet().stream())
+        .forEach(name -> known.add(name + QueuePolicy.DEAD_SUFFIX));
+    for (String entry : policies.entriesBeyond(known)) {
+      String key = QueueKeys.keyOf(entry, "*");
+      String name = QueueKeys.nameOf(entry);
+      Optional<String> meant = Spelling.meant(name, known);
+      if (meant.isPresent()) {
+        problems.add(key, misspelt(meant.get()));
+      } else if (Spelling.nearest(name, topology.exchanges().keySet(), 0).isPresent()) {
+        problems.add(
+            key,
+            "names an exchange, which has no policy; name the queues bound to it, or list the name"
+                + " in quarkus.warren.run-time-queues if it is also a queue's");
+      } else {
+        LOG.infof(
+            "No channel uses the queue of %s; it applies once that queue is used",
+            Text.oneLine(key));
+      }
+    }
+  }
+
+  private void checkDeadLetterQueues(ConfigErrors problems) {
+    policies
+        .deadLetterQueues()
+        .forEach(
+            (queue, key) -> {
+              if (!topology.queues().contains(queue) && !runTimeQueues.contains(queue)) {
+                Spelling.meant(queue, topology.queues())
+                    .ifPresent(meant -> problems.add(key, misspelt(meant)));
+              }
+            });
+  }
+
+  private void checkDeadLetterExchanges(ConfigErrors problems) {
+    Set<String> declared = topology.exchanges().keySet();
+    policies
+        .deadLetterExchanges()
+        .forEach(
+            (exchange, key) -> {
+              if (declared.contains(exchange)) {
+                return;
+              }
+              String fault =
+                  "names the exchange %s, which no channel declares"
+                      .formatted(Text.quote(exchange));
+              Spelling.meant(exchange, declared)
+                  .ifPresentOrElse(
+                      meant ->
+                          problems.add(key, fault + "; did you mean " + Text.quote(meant) + "?"),
+                      () ->
+                          LOG.warnf(
+                              "%s %s; what it cannot route goes to the queue's own .dead queue",
+                              Text.oneLine(key), fault));
+            });
+  }
+
+  private static String misspelt(String meant) {
+    return "names a queue that no channel uses; did you mean %s? If not, list the name in quarkus.warren.run-time-queues"
+        .formatted(Text.quote(meant));
+  }
+}

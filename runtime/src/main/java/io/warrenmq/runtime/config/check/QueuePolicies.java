@@ -1,0 +1,131 @@
+package io.warrenmq.runtime.config.check;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.Limits;
+import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.config.QueueConfig;
+import io.warrenmq.runtime.config.QueueKeys;
+import io.warrenmq.runtime.config.WarrenConfig;
+import io.warrenmq.runtime.config.check.PolicyReader.Layer;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The policy of every queue, whether a channel declares it or it is first named at run time. */
+public final class QueuePolicies {
+  private final Map<String, QueueConfig> entries;
+  private final Layer defaults;
+
+  /** Each queue that a {@code dead-letter.queue} names, with the key of such a setting. */
+  private final Map<String, String> deadLetterQueues;
+
+  public QueuePolicies(WarrenConfig config) {
+    entries = new TreeMap<>(config.queues());
+    defaults = new Layer(config.defaults(), setting -> QueueKeys.DEFAULTS + setting);
+    deadLetterQueues = named("dead-letter.queue", QueueConfig::deadLetterQueue);
+  }
+
+  public QueuePolicy of(String queue) {
+    return read(queue, new ConfigErrors());
+  }
+
+  /** Whether the queue has settings of its own. */
+  public boolean names(String queue) {
+    return QueueKeys.entriesFor(queue).stream().anyMatch(entries::containsKey);
+  }
+
+  public void check(ConfigErrors problems) {
+    new PolicyReader(List.of(), defaults, false, problems).read();
+    for (String entry : entriesBeyond(namedEntries())) {
+      read(entry, problems);
+    }
+    for (String queue : namedEntries()) {
+      read(queue, problems);
+      try {
+        Limits.checkName("queue name", queue);
+      } catch (InvalidValueException e) {
+        problems.add(QueueKeys.keyOf(queue, "*"), "is not allowed: " + e.getMessage());
+      }
+    }
+    new DeadLetterCycles(this, new Topology(Set.of(), Map.of(), Set.of())).check(problems);
+  }
+
+  Map<String, String> deadLetterQueues() {
+    return deadLetterQueues;
+  }
+
+  /** Each exchange that a {@code dead-letter.exchange} names, with the key of such a setting. */
+  Map<String, String> deadLetterExchanges() {
+    return named("dead-letter.exchange", QueueConfig::deadLetterExchange);
+  }
+
+  /** The entries of {@code quarkus.warren.queues} that apply to none of these queues. */
+  Set<String> entriesBeyond(Collection<String> queues) {
+    Set<String> rest = new TreeSet<>(entries.keySet());
+    queues.forEach(queue -> QueueKeys.entriesFor(queue).forEach(rest::remove));
+    return rest;
+  }
+
+  /** The key that decides where this queue's dead letters go, if one does. */
+  Optional<String> deadLetterKey(String queue) {
+    if (of(queue).deadLetters() == null) {
+      return Optional.empty();
+    }
+    return Stream.concat(layers(queue).stream(), Stream.of(defaults))
+        .flatMap(
+            layer ->
+                layer
+                    .config()
+                    .deadLetterQueue()
+                    .map(name -> "dead-letter.queue")
+                    .or(
+                        () ->
+                            layer.config().deadLetterExchange().map(name -> "dead-letter.exchange"))
+                    .map(layer.keys())
+                    .stream())
+        .findFirst();
+  }
+
+  private List<String> namedEntries() {
+    return entries.keySet().stream().filter(entry -> !QueueKeys.isVariable(entry)).toList();
+  }
+
+  private QueuePolicy read(String queue, ConfigErrors problems) {
+    boolean holdsDeadLetters =
+        queue.endsWith(QueuePolicy.DEAD_SUFFIX) || deadLetterQueues.containsKey(queue);
+    return new PolicyReader(layers(queue), defaults, holdsDeadLetters, problems).read();
+  }
+
+  private List<Layer> layers(String queue) {
+    return QueueKeys.entriesFor(queue).stream()
+        .filter(entries::containsKey)
+        .map(this::layer)
+        .toList();
+  }
+
+  private Layer layer(String entry) {
+    return new Layer(
+        requireNonNull(entries.get(entry)), setting -> QueueKeys.keyOf(entry, setting));
+  }
+
+  private Map<String, String> named(
+      String setting, Function<QueueConfig, Optional<String>> getter) {
+    Map<String, String> keysByName = new TreeMap<>();
+    Stream.concat(entries.keySet().stream().map(this::layer), Stream.of(defaults))
+        .forEach(
+            layer ->
+                getter
+                    .apply(layer.config())
+                    .ifPresent(name -> keysByName.put(name.strip(), layer.keys().apply(setting))));
+    return keysByName;
+  }
+}

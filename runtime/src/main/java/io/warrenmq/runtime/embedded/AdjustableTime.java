@@ -1,0 +1,48 @@
+package io.warrenmq.runtime.embedded;
+
+/**
+ * The clock behind {@code TestClock}. It may outlive a broker, and so keep its place in a reload.
+ */
+public final class AdjustableTime implements Time {
+  /** Each is the time itself while frozen, and else its distance from the system's. */
+  private record Setting(boolean frozen, long wall, long steady) {}
+
+  private volatile Setting setting = new Setting(false, 0, 0);
+
+  @Override
+  public long wall() {
+    Setting now = setting;
+    return now.frozen() ? now.wall() : SYSTEM.wall() + now.wall();
+  }
+
+  @Override
+  public long steady() {
+    Setting now = setting;
+    return now.frozen() ? now.steady() : SYSTEM.steady() + now.steady();
+  }
+
+  @Override
+  public boolean isFrozen() {
+    return setting.frozen();
+  }
+
+  synchronized void freeze() {
+    setting = new Setting(true, wall(), steady());
+  }
+
+  synchronized void resume() {
+    if (isFrozen()) {
+      setting = new Setting(false, wall() - SYSTEM.wall(), steady() - SYSTEM.steady());
+    }
+  }
+
+  synchronized void advance(long micros) {
+    Setting old = setting;
+    setting = new Setting(old.frozen(), old.wall() + micros, old.steady() + micros);
+  }
+
+  synchronized void reset() {
+    resume();
+    setting = new Setting(false, 0, setting.steady());
+  }
+}

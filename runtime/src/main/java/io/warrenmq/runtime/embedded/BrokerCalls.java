@@ -1,0 +1,101 @@
+package io.warrenmq.runtime.embedded;
+
+import io.warrenmq.WarrenException;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs other threads' calls on the broker's thread, and answers once what they saw is safe. */
+final class BrokerCalls {
+  private final Engine engine;
+  private final Set<Answer<?>> open = ConcurrentHashMap.newKeySet();
+
+  BrokerCalls(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** The way to end a call, for the broker's thread. */
+  static final class Answer<T> {
+    private final Engine engine;
+    private final CompletableFuture<T> future;
+
+    private Answer(Engine engine, CompletableFuture<T> future) {
+      this.engine = engine;
+      this.future = future;
+    }
+
+    void give(@Nullable T value) {
+      engine.commits.add(() -> future.complete(value));
+    }
+
+    /** For an answer that rests on nothing unsynced. */
+    void giveOnceWritten(T value) {
+      engine.commits.addUnsynced(() -> future.complete(value));
+    }
+
+    void refuse(WarrenException reason) {
+      engine.commits.add(() -> future.completeExceptionally(reason));
+    }
+  }
+
+  /** For a call that writes nothing. */
+  <T> CompletableFuture<T> read(Supplier<T> query) {
+    return post(true, answer -> answer.give(query.get()));
+  }
+
+  <T> CompletableFuture<T> ask(Supplier<T> action) {
+    return start(answer -> answer.give(action.get()));
+  }
+
+  CompletableFuture<Void> run(Runnable action) {
+    return start(
+        answer -> {
+          action.run();
+          answer.give(null);
+        });
+  }
+
+  /** For a call that may take many turns. */
+  <T> CompletableFuture<T> start(Consumer<Answer<T>> firstStep) {
+    return post(false, firstStep);
+  }
+
+  private <T> CompletableFuture<T> post(boolean readOnly, Consumer<Answer<T>> firstStep) {
+    CompletableFuture<T> future = new CompletableFuture<>();
+    Answer<T> answer = new Answer<>(engine, future);
+    open.add(answer);
+    var unused = future.whenComplete((value, failure) -> open.remove(answer));
+    engine.mailbox.post(
+        new Command() {
+          @Override
+          public boolean run(Engine engine) {
+            try {
+              firstStep.accept(answer);
+            } catch (WarrenException refusal) {
+              answer.refuse(refusal);
+            }
+            return true;
+          }
+
+          @Override
+          public boolean needsNoRoom() {
+            return readOnly;
+          }
+
+          @Override
+          public void abandon(WarrenException reason) {
+            future.completeExceptionally(reason);
+          }
+        });
+    return future;
+  }
+
+  void abandonAll(WarrenException reason) {
+    for (Answer<?> answer : open) {
+      answer.future.completeExceptionally(reason);
+    }
+  }
+}

@@ -1,0 +1,207 @@
+package io.warrenmq.runtime.embedded;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.runtime.embedded.index.SlotList;
+import io.warrenmq.runtime.embedded.index.Slots;
+import io.warrenmq.runtime.embedded.journal.Journal;
+import io.warrenmq.runtime.embedded.journal.JournalSizes;
+import io.warrenmq.runtime.embedded.journal.Position;
+import io.warrenmq.runtime.embedded.records.Body;
+import io.warrenmq.runtime.embedded.records.Change;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Frees the journal's oldest segment when nothing in it is live, and copies live messages out of it
+ * when that is worth it. Only ever the oldest, so that no ack vanishes before its message.
+ */
+final class Compactor {
+  private static final int SLOTS_SCANNED_A_TURN = 1 << 16;
+
+  /** Garbage that is let be, in segments. A backlog that drains in order then needs no copying. */
+  private static final int TOLERATED_SEGMENTS = 4;
+
+  private final Engine engine;
+  private final EntryTable entries;
+  private final JournalSizes sizes;
+
+  /** Every definition has been written in this segment or a later one. */
+  private int definedSince;
+
+  private int retiredThrough;
+  private boolean copying;
+  private boolean blocked;
+
+  Compactor(Engine engine, JournalSizes sizes) {
+    this.engine = engine;
+    this.sizes = sizes;
+    entries = engine.entries;
+  }
+
+  /** Has the segment emptied and freed whatever the cost, since it is damaged. */
+  void retire(int segment) {
+    retiredThrough = Math.max(retiredThrough, segment);
+  }
+
+  /** Whether it is copying, and not itself waiting for room. */
+  boolean isMakingRoom() {
+    return copying && !blocked;
+  }
+
+  /** Once a turn. */
+  void work() {
+    Journal journal = engine.journal;
+    if (engine.ledger.isMeasureStale()) {
+      engine.ledger.measure(engine.catalog.definitions());
+    }
+    if (!journal.canOverwrite(Journal.SEGMENT_OVERHEAD + engine.ledger.definitionBytes())) {
+      return;
+    }
+    while (journal.oldestSegment() != journal.activeSegment()
+        && entries.usage.entriesIn(journal.oldestSegment()) == 0) {
+      if (!saveDefinitions()) {
+        return;
+      }
+      engine.ledger.writePacks();
+      engine.space.reviewReserve();
+      journal.releaseOldest();
+      engine.commits.hurry();
+    }
+    if (!copying
+        && isWorthCopying()
+        && (journal.oldestSegment() != journal.activeSegment() || journal.startNewSegment())) {
+      copying = true;
+      blocked = false;
+      engine.later(new Pass(journal.oldestSegment())::scan);
+    }
+  }
+
+  private boolean saveDefinitions() {
+    Journal journal = engine.journal;
+    RecordWriter ledger = engine.ledger;
+    if (definedSince <= journal.oldestSegment()) {
+      if (journal.room() < 2 * ledger.definitionBytes()
+          && !journal.hasRoom(0, 2 * ledger.definitionBytes())) {
+        return false;
+      }
+      definedSince = journal.activeSegment();
+      List<Change> definitions = engine.catalog.definitions();
+      definitions.forEach(ledger::write);
+      ledger.measure(definitions);
+    }
+    return true;
+  }
+
+  private boolean isWorthCopying() {
+    Journal journal = engine.journal;
+    long live = entries.usage.liveBytes() + engine.ledger.definitionBytes();
+    long garbage = journal.usedBytes() - live;
+    long segments = journal.activeSegment() - journal.oldestSegment() + 1L;
+    long lasting = segments * Journal.SEGMENT_OVERHEAD + engine.ledger.definitionBytes();
+    return retiredThrough >= journal.oldestSegment()
+        || garbage > live + (long) TOLERATED_SEGMENTS * sizes.maxSegment()
+        || engine.space.needsBack(garbage - lasting)
+        || (engine.space.isUnderPressure()
+            && garbage > Math.max(journal.largestSegmentBytes() / 2, live / 8));
+  }
+
+  /** The emptying of one segment. Nothing new can come to lie in it, so one scan finds all. */
+  private final class Pass {
+    private final int segment;
+
+    /** For each entry, the offset of its body above and its slot below. */
+    private final long[] found;
+
+    private int count;
+    private int nextSlot;
+    private int nextFound;
+
+    Pass(int segment) {
+      this.segment = segment;
+      found = new long[entries.usage.entriesIn(segment)];
+    }
+
+    void scan() {
+      for (int budget = SLOTS_SCANNED_A_TURN; budget > 0; budget--) {
+        int slot = count == found.length ? Slots.NONE : entries.nextUsed(nextSlot);
+        if (slot == Slots.NONE) {
+          Arrays.sort(found, 0, count);
+          copyBatch();
+          return;
+        }
+        if (Position.segment(entries.position(slot)) == segment) {
+          found[count++] = (long) Position.offset(entries.position(slot)) << 32 | slot;
+        }
+        nextSlot = slot + 1;
+      }
+      engine.later(this::scan);
+    }
+
+    private void copyBatch() {
+      if (nextFound == count) {
+        copying = false;
+        return;
+      }
+      Map<Integer, int[]> sharers = new HashMap<>();
+      SlotList batch = new SlotList();
+      long bytes = 0;
+      while (nextFound < count
+          && bytes < BodyLoader.BATCH_BYTES
+          && batch.size() < BodyLoader.BATCH_ENTRIES) {
+        int[] slots = nextSharingABody();
+        for (int slot : slots) {
+          batch.add(slot);
+          sharers.put(slot, slots);
+        }
+        bytes += slots.length == 0 ? 0 : entries.length(slots[0]);
+      }
+      engine.loader.load(
+          batch.toArray(),
+          (slot, body) -> copy(slot, requireNonNull(sharers.get(slot)), body),
+          () -> engine.later(this::copyBatch));
+    }
+
+    private int[] nextSharingABody() {
+      long offset = found[nextFound] >>> 32;
+      SlotList slots = new SlotList();
+      for (; nextFound < count && found[nextFound] >>> 32 == offset; nextFound++) {
+        if (isLiveAt((int) found[nextFound], Position.of(segment, (int) offset))) {
+          slots.add((int) found[nextFound]);
+        }
+      }
+      return slots.toArray();
+    }
+
+    private boolean isLiveAt(int slot, long position) {
+      return entries.isUsed(slot) && entries.position(slot) == position;
+    }
+
+    /** The state is taken now, after the read, so the copy overwrites nothing newer. */
+    private boolean copy(int slot, int[] sharers, Body body) {
+      long position = entries.position(slot);
+      if (Position.segment(position) != segment) {
+        return true;
+      }
+      for (int sharer : sharers) {
+        // A copy would outlast the record of its queue's deletion.
+        if (isLiveAt(sharer, position) && entries.queue(sharer).isDeleted()) {
+          engine.ledger.remove(sharer);
+        }
+      }
+      int[] live = Arrays.stream(sharers).filter(sharer -> isLiveAt(sharer, position)).toArray();
+      if (live.length > 0) {
+        int bytes = engine.ledger.bytesToPut(body, live.length);
+        blocked = engine.space.forCompaction(bytes) != DiskBudget.Room.YES;
+        if (blocked) {
+          // If its entries are acked meanwhile, the segment goes without this copy.
+          return false;
+        }
+        engine.ledger.put(body, body.labels(), live, SlotList.EMPTY);
+      }
+      return true;
+    }
+  }
+}

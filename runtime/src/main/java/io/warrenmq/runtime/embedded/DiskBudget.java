@@ -1,0 +1,162 @@
+package io.warrenmq.runtime.embedded;
+
+import io.warrenmq.runtime.embedded.journal.Journal;
+import io.warrenmq.runtime.embedded.journal.JournalSizes;
+import io.warrenmq.runtime.support.Micros;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Shares out the journal's pre-written room, so that a full disk stops sends first and acks last.
+ *
+ * <pre>
+ * a send               leaves room to move one segment's messages, for an ack of every entry, and
+ *                      all that a move leaves
+ * a retry or a move    leaves room to compact one segment, and a margin for small records
+ * compaction           leaves the slack, which is for one turn's small records
+ * </pre>
+ */
+final class DiskBudget {
+  /** Whether records can be written. */
+  enum Room {
+    YES,
+    /** A file is being prepared. */
+    SOON,
+    NO
+  }
+
+  /** A take and an ack, each alone in its batch. Larger batches and freed segments need less. */
+  private static final int BYTES_TO_DRAIN_AN_ENTRY = 64;
+
+  private static final long RETRY_SOON = 5 * Micros.MILLISECOND;
+  private static final long RETRY_FULL = 200 * Micros.MILLISECOND;
+
+  private final Engine engine;
+  private final Journal journal;
+  private final int slack;
+  private final Alarms.Alarm retry;
+  private final Alarms.Alarm probe;
+  private final List<Runnable> waiting = new ArrayList<>();
+  private boolean belowMinFree;
+  private boolean copyRefused;
+  private boolean probed;
+  private boolean closing;
+
+  DiskBudget(Engine engine, Journal journal, JournalSizes sizes) {
+    this.engine = engine;
+    this.journal = journal;
+    slack = sizes.minSegment() / 4;
+    retry = engine.realAlarms.create(this::retry);
+    probe = engine.realAlarms.create(() -> probed = false);
+  }
+
+  Room forSend(int bytes) {
+    return isBelowMinFree() ? Room.NO : ask(bytes, reserve(bytes));
+  }
+
+  /** Tells the journal what to keep in hand, since no send may have asked for a long time. */
+  void reviewReserve() {
+    ask(0, reserve(0));
+  }
+
+  private long reserve(int moreBytes) {
+
+    return 2 * toCompact(moreBytes) + toDrain() + 3L * slack;
+  }
+
+  Room forCopy(int bytes) {
+    Room room = ask(bytes, toCompact(0) + slack + margin());
+    copyRefused = room == Room.NO;
+    return room;
+  }
+
+  private long toDrain() {
+    return (long) engine.entries.count() * BYTES_TO_DRAIN_AN_ENTRY;
+  }
+
+  private long margin() {
+    return toDrain() / 2 + slack;
+  }
+
+  /**
+   * Whether this much garbage must go at any cost, since a full disk holds up a move or the margin
+   * is being used. Compaction then starts before small records have used the room that it needs.
+   */
+  boolean needsBack(long garbageBytes) {
+    return journal.isDiskFull()
+        && (copyRefused || journal.roomForCopies() < toCompact(0) + slack + margin())
+        && garbageBytes > margin() / 2;
+  }
+
+  Room forCompaction(int bytes) {
+    // The room may be all in the active segment, since a copy is what frees the next spare.
+    return journal.room() > bytes + slack ? ask(bytes, 0) : ask(bytes, slack);
+  }
+
+  Room forSmallRecords() {
+    // Every turn asks this, so a spare that failed in the background is tried again too.
+    if (journal.isDiskFull()) {
+      retry.ringIn(RETRY_FULL);
+    }
+    if (!journal.canOverwriteWithReserve(slack)) {
+      // Deliveries stand still, so health has to show a full disk even if nobody sends.
+      return engine.admission.roomFor(0);
+    }
+    return journal.room() >= slack / 2 ? Room.YES : ask(0, slack);
+  }
+
+  /** Deliveries make garbage, and must not use up the room that it takes to get rid of that. */
+  boolean isShortForCompaction() {
+    return journal.isDiskFull() && journal.roomForCopies() < toCompact(0) + slack;
+  }
+
+  boolean isUnderPressure() {
+    return journal.isDiskFull() || belowMinFree;
+  }
+
+  private long toCompact(int moreBytes) {
+    long live = engine.entries.usage.mostLiveBytes() + moreBytes;
+    return Math.min(live, journal.largestSegmentBytes()) + engine.ledger.definitionBytes();
+  }
+
+  private Room ask(int bytes, long keep) {
+    boolean enough =
+        journal.canOverwrite(bytes + Math.max(keep, slack)) && journal.hasRoom(bytes, keep);
+    if (journal.isDiskFull()) {
+      retry.ringIn(RETRY_FULL);
+    }
+    return enough ? Room.YES : journal.isDiskFull() || closing ? Room.NO : Room.SOON;
+  }
+
+  private boolean isBelowMinFree() {
+    if (!probed && engine.settings.minFreeDiskBytes() > 0) {
+      belowMinFree = journal.usableDiskBytes() < engine.settings.minFreeDiskBytes();
+      probed = true;
+      probe.ringIn(RETRY_FULL);
+    }
+    return belowMinFree;
+  }
+
+  /** Runs a step again when there may be room for it. */
+  void retryLater(Runnable step) {
+    waiting.add(step);
+    retry.ringIn(
+        journal.isDiskFull() || engine.admission.isIndexOverfull() ? RETRY_FULL : RETRY_SOON);
+  }
+
+  private void retry() {
+    if (journal.isDiskFull()) {
+      journal.retryRoom();
+      // Keeps the disk marked as full while a send would find no space to overwrite.
+      journal.canOverwrite(reserve(0));
+      retry.ringIn(RETRY_FULL);
+    }
+    waiting.forEach(engine::later);
+    waiting.clear();
+  }
+
+  /** From now on nothing waits for room. */
+  void close() {
+    closing = true;
+  }
+}

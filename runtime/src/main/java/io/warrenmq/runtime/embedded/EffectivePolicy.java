@@ -1,0 +1,85 @@
+package io.warrenmq.runtime.embedded;
+
+import io.warrenmq.Limits;
+import io.warrenmq.runtime.backend.model.DeathReason;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.backend.policy.RetryPolicy;
+import io.warrenmq.runtime.embedded.records.QueueOptions;
+import java.time.Duration;
+
+/**
+ * All that governs one queue: its policy, and what only a client's options or a temporary queue can
+ * ask for.
+ *
+ * @param clientsOwn retries go back in their place, and dead letters go only where it said
+ * @param kept the dead letters that go to a dead-letter queue if no exchange routes them
+ */
+record EffectivePolicy(
+    QueuePolicy policy,
+    long maxBytes,
+    QueueOptions.Overflow overflow,
+    int maxPriority,
+    boolean singleConsumer,
+    boolean clientsOwn,
+    QueueOptions.Kept kept) {
+  /** The most that a channel's temporary queue holds. */
+  private static final long TEMPORARY_LENGTH = 100_000;
+
+  static EffectivePolicy of(QueuePolicy policy) {
+    return new EffectivePolicy(
+        policy,
+        QueuePolicy.UNLIMITED,
+        QueueOptions.Overflow.REFUSE,
+        Limits.MAX_PRIORITY,
+        false,
+        false,
+        QueueOptions.Kept.ALL);
+  }
+
+  static EffectivePolicy temporary(QueuePolicy set) {
+    long length = Math.min(TEMPORARY_LENGTH, set.maxLength());
+    QueuePolicy policy =
+        new QueuePolicy(set.retry(), set.lease(), null, null, set.ttl(), length, set.rateLimit());
+    return new EffectivePolicy(
+        policy,
+        QueuePolicy.UNLIMITED,
+        QueueOptions.Overflow.DROP_FIRST,
+        Limits.MAX_PRIORITY,
+        false,
+        false,
+        QueueOptions.Kept.NONE);
+  }
+
+  static EffectivePolicy of(QueueOptions options) {
+    QueueOptions.Handling handling = options.handling();
+    QueueOptions.Bounds bounds = options.bounds();
+    QueueOptions.DeadLetters dead = options.deadLetters();
+    QueuePolicy policy =
+        new QueuePolicy(
+            new RetryPolicy(handling.maxAttempts(), Duration.ZERO, 1, Duration.ZERO, 0),
+            handling.lease(),
+            dead == null ? null : Destination.exchange(dead.exchange()),
+            dead == null ? null : dead.routingKey(),
+            bounds.ttl(),
+            bounds.maxLength(),
+            null);
+    return new EffectivePolicy(
+        policy,
+        bounds.maxBytes(),
+        bounds.overflow(),
+        handling.maxPriority(),
+        handling.singleConsumer(),
+        true,
+        options.kept());
+  }
+
+  boolean keepsDeadLetters() {
+    return kept == QueueOptions.Kept.ALL;
+  }
+
+  /** Whether a message that dies for this reason has nowhere to go. */
+  boolean drops(DeathReason reason) {
+    return !kept.includes(reason) && policy.deadLetters() == null;
+  }
+}

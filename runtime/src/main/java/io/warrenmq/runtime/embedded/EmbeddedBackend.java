@@ -1,0 +1,206 @@
+package io.warrenmq.runtime.embedded;
+
+import static io.warrenmq.runtime.embedded.FaultLog.LOG;
+
+import io.warrenmq.Feature;
+import io.warrenmq.TestClock;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Backend;
+import io.warrenmq.runtime.backend.Delivery;
+import io.warrenmq.runtime.backend.Sender;
+import io.warrenmq.runtime.backend.Subscription;
+import io.warrenmq.runtime.backend.Transaction;
+import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.backend.ability.Abilities;
+import io.warrenmq.runtime.backend.ability.Backups;
+import io.warrenmq.runtime.backend.ability.Browsing;
+import io.warrenmq.runtime.backend.ability.Inspection;
+import io.warrenmq.runtime.backend.ability.KeyOperations;
+import io.warrenmq.runtime.backend.ability.MessageExport;
+import io.warrenmq.runtime.backend.ability.Pausing;
+import io.warrenmq.runtime.backend.ability.QueueMoves;
+import io.warrenmq.runtime.backend.metrics.Monitor;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.embedded.journal.Disk;
+import io.warrenmq.runtime.embedded.journal.FileDisk;
+import io.warrenmq.runtime.embedded.journal.Journal;
+import io.warrenmq.runtime.embedded.journal.JournalSizes;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/**
+ * The embedded back end. Any thread may call it; all that it does happens in the {@link Engine}.
+ */
+public final class EmbeddedBackend implements Backend {
+  /** How long a stop waits for a disk that does not answer. */
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(20);
+
+  private final Engine engine;
+  private final BrokerAdministration administration;
+  private final Abilities abilities;
+  private final Runnable awaitStop;
+
+  /** {@code awaitStop} returns once the engine has stopped and its files are closed. */
+  EmbeddedBackend(Engine engine, Executor backups, Runnable awaitStop) {
+    this.engine = engine;
+    this.awaitStop = awaitStop;
+    administration = new BrokerAdministration(engine, backups);
+    Abilities always =
+        Abilities.of("embedded", Feature.GROUPS, Feature.RATE_LIMIT, Feature.EXTEND_LEASE)
+            .with(KeyOperations.class, administration)
+            .with(Browsing.class, administration)
+            .with(Pausing.class, administration)
+            .with(QueueMoves.class, administration)
+            .with(Backups.class, administration)
+            .with(Inspection.class, new Inspector(engine))
+            .with(MessageExport.class, new Exporter(engine));
+    abilities =
+        engine.time instanceof AdjustableTime time
+            ? always.with(TestClock.class, new SteppingTestClock(engine, time))
+            : always;
+  }
+
+  /** Locks the directory, making it if need be, and recovers what is stored there. */
+  public static EmbeddedBackend open(Path directory, BrokerSettings settings) {
+    return start(directory, settings, Time.SYSTEM);
+  }
+
+  /** The same, with a {@link #testClock}. */
+  public static EmbeddedBackend open(Path directory, BrokerSettings settings, AdjustableTime time) {
+    return start(directory, settings, time);
+  }
+
+  private static EmbeddedBackend start(Path directory, BrokerSettings settings, Time time) {
+    try {
+      return start(FileDisk.lock(directory), settings, time, STOP_PATIENCE);
+    } catch (IOException | UncheckedIOException e) {
+      throw new WarrenException(
+          "Cannot open the data directory %s: %s. Make it a directory that this user can write to, or set quarkus.warren.directory"
+              .formatted(directory.toAbsolutePath(), e),
+          e);
+    }
+  }
+
+  static EmbeddedBackend start(Disk disk, BrokerSettings settings, Time time, Duration stopPatience)
+      throws IOException {
+    Mailbox mailbox = new Mailbox();
+    BrokerThreads threads = new BrokerThreads(mailbox);
+    Runnable awaitStop =
+        () -> {
+          if (threads.join(stopPatience)) {
+            closeFiles(disk);
+          } else {
+            // The lock must outlast every write, so the files stay open until the process ends.
+            String reason =
+                "The disk did not answer within %d ms of the stop"
+                    .formatted(stopPatience.toMillis());
+            mailbox.abort(new WarrenException(reason));
+            LOG.errorf("%s. Warren has stopped waiting; all that it confirmed is stored", reason);
+          }
+        };
+    try {
+      Journal.Parts parts =
+          new Journal.Parts(disk, JournalSizes.DEFAULT, threads.workers(), new SecureRandom());
+      Engine engine = new Engine(settings, time, parts, mailbox);
+      threads.start(engine);
+      return new EmbeddedBackend(engine, threads.backups(), awaitStop);
+    } catch (IOException | RuntimeException | Error e) {
+      awaitStop.run();
+      throw e;
+    }
+  }
+
+  private static void closeFiles(Disk disk) {
+    try {
+      disk.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public TestClock testClock() {
+    return abilities.require(TestClock.class, "Outside tests and dev mode, the test clock");
+  }
+
+  public ListenerApi gateway() {
+    return new ListenerApi(engine);
+  }
+
+  public BrokerStatus status() {
+    return engine.status;
+  }
+
+  @Override
+  public CompletableFuture<Void> declare(Topology topology) {
+    return engine.calls.run(() -> engine.catalog.declare(topology));
+  }
+
+  @Override
+  public CompletableFuture<List<Binding>> prune(Topology declared) {
+    return engine.calls.ask(() -> engine.catalog.prune(declared));
+  }
+
+  @Override
+  public CompletableFuture<Void> declareTemporary(String queue, List<Binding> bindings) {
+    return engine.calls.run(() -> engine.catalog.declareTemporary(queue, bindings));
+  }
+
+  @Override
+  public Sender sender(Destination destination, WhenFull whenFull) {
+    OrderedSender line = OrderedSender.ofApplication(engine, whenFull, null);
+    return (envelope, confirm) -> line.send(destination, envelope, null, confirm);
+  }
+
+  /** Like an application's sender, but refuses sends past {@code max-unconfirmed-bytes} itself. */
+  public Sender limitedSender(Destination destination) {
+    OrderedSender line = OrderedSender.limited(engine);
+    return (envelope, confirm) -> line.send(destination, envelope, null, confirm);
+  }
+
+  @Override
+  public Subscription subscribe(String queue, int prefetch, Consumer<Delivery> receiver) {
+    PendingSubscription subscription = new PendingSubscription(queue, prefetch, receiver);
+    engine.mailbox.post(subscription);
+    return subscription;
+  }
+
+  @Override
+  public Transaction join() {
+    return new BrokerTransaction(engine);
+  }
+
+  @Override
+  public BrokerAdministration administration() {
+    return administration;
+  }
+
+  @Override
+  public Abilities abilities() {
+    return abilities;
+  }
+
+  @Override
+  public Monitor monitor() {
+    return new BrokerMonitor(engine);
+  }
+
+  @Override
+  public CompletableFuture<Void> stopDeliveries() {
+    return engine.calls.run(engine::stopDeliveries);
+  }
+
+  @Override
+  public void close() {
+    engine.requestClose();
+    awaitStop.run();
+  }
+}

@@ -1,0 +1,272 @@
+package io.warrenmq.runtime.embedded;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.embedded.records.Body;
+import io.warrenmq.runtime.embedded.records.Contents;
+import io.warrenmq.runtime.embedded.records.EntryState;
+import io.warrenmq.runtime.embedded.records.History;
+import io.warrenmq.runtime.support.Micros;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry on its way to a handler, or with one. Its state is what the broker's thread and the
+ * consumer's agree on; all that follows from a change is done on the broker's.
+ *
+ * <pre>
+ * RESERVED --claim--> CLAIMED --lease ends--> LAPSED --settle--> VOID
+ * RESERVED or CLAIMED --settle--> an Outcome,  --taken back--> VOID
+ * </pre>
+ */
+final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
+  private enum Stage {
+    RESERVED,
+    CLAIMED,
+    LAPSED,
+    VOID
+  }
+
+  private static final long UNCLAIMED = Long.MIN_VALUE;
+
+  /** What an offer takes in memory beyond its body. */
+  static final int OVERHEAD_BYTES = 300;
+
+  final Prefetcher feed;
+  final int slot;
+
+  final long position;
+  final long rankKey;
+  final long number;
+
+  /** Whether other messages wait for its outcome. */
+  final boolean othersWait;
+
+  /** The consumer that it was handed to. Guarded by the {@link DeliveryBuffer}. */
+  DeliveryBuffer.@Nullable Taker taker;
+
+  // For the broker's thread.
+  int bytes;
+  int indexInFeed;
+  boolean published;
+  boolean charged;
+  boolean overdue;
+  Groups.@Nullable Group stalledGroup;
+
+  private final int attempt;
+  private final long due;
+  private final boolean redelivered;
+
+  private final AtomicReference<Object> state = new AtomicReference<>(Stage.RESERVED);
+  private @Nullable Body body;
+  private @Nullable Runnable onLapse;
+  private volatile long leaseEnd = UNCLAIMED;
+
+  EmbeddedDelivery(Prefetcher feed, EntryTable entries, int slot) {
+    this.feed = feed;
+    this.slot = slot;
+    bytes = bytesOf(entries, slot);
+    position = entries.position(slot);
+    rankKey = entries.byTurn.key(slot);
+    number = entries.number(slot);
+    attempt = entries.attempts(slot) + 1;
+    due = entries.due(slot);
+    redelivered = entries.has(slot, EntryState.HOLDS_GROUP);
+    othersWait = entries.group(slot) != null || entries.crashes(slot) > 0;
+  }
+
+  /** What an offer of the entry takes in memory. */
+  static int bytesOf(EntryTable entries, int slot) {
+    return entries.length(slot) + OVERHEAD_BYTES;
+  }
+
+  @Override
+  public boolean claim(Runnable onLapse) {
+    if (!isReserved() || feed.engine.isStopped()) {
+      return false;
+    }
+    long now = feed.engine.time.steady();
+    this.onLapse = onLapse;
+    leaseEnd = now + feed.leaseMicros();
+    if (!state.compareAndSet(Stage.RESERVED, Stage.CLAIMED)) {
+      return false;
+    }
+    feed.claimed(this, now);
+    feed.queue.totals.lateness().add(feed.engine.time.wall() - due);
+    return true;
+  }
+
+  @Override
+  public boolean settle(Outcome outcome) {
+    while (true) {
+      Object seen = state.get();
+      if (seen == Stage.RESERVED || seen == Stage.CLAIMED) {
+        if (state.compareAndSet(seen, outcome)) {
+          // Posted first, so that it is recorded before whatever the consumer is handed next.
+          feed.engine.mailbox.post(this, othersWait || !(outcome instanceof Outcome.Ack));
+          try {
+            feed.handoff.remove(this);
+          } catch (OutOfMemoryError e) {
+            feed.abort(e);
+          }
+          return true;
+        }
+      } else {
+        if (endLapse()) {
+          feed.post(() -> feed.leases.handlerEnded(this));
+        }
+        return false;
+      }
+    }
+  }
+
+  /** Applies the outcome. */
+  @Override
+  public boolean run(Engine engine) {
+    return !feed.holds(this)
+        || engine.settlements.settle(this, (Outcome) requireNonNull(state.get()));
+  }
+
+  @Override
+  public synchronized boolean extendLease(Duration duration) {
+    boolean running = isClaimed();
+    if (running) {
+      leaseEnd = Math.max(leaseEnd, feed.engine.time.steady() + Settlements.bounded(duration));
+    }
+    return running;
+  }
+
+  @Override
+  public void renewLease() {
+    setLease(Micros.toDuration(feed.leaseMicros()));
+  }
+
+  @Override
+  public synchronized boolean setLease(Duration duration) {
+    boolean running = isClaimed();
+    if (running) {
+      long end = feed.engine.time.steady() + Settlements.bounded(duration);
+      leaseEnd = end;
+      feed.post(() -> feed.leases.lookBy(end));
+    }
+    return running;
+  }
+
+  @Override
+  public void passedOn() {
+    feed.engine.mailbox.post(
+        unused -> {
+          feed.unload(this);
+          return true;
+        },
+        false);
+  }
+
+  /** Ends the lease if its time is up. The lock keeps an extension from coming in between. */
+  synchronized boolean lapse(long now) {
+    return leaseEnd <= now && state.compareAndSet(Stage.CLAIMED, Stage.LAPSED);
+  }
+
+  boolean endLapse() {
+    return state.compareAndSet(Stage.LAPSED, Stage.VOID);
+  }
+
+  boolean voidIfReserved() {
+    return state.compareAndSet(Stage.RESERVED, Stage.VOID);
+  }
+
+  boolean voidIfClaimed() {
+    return state.compareAndSet(Stage.CLAIMED, Stage.VOID);
+  }
+
+  boolean isReserved() {
+    return state.get() == Stage.RESERVED;
+  }
+
+  boolean isClaimed() {
+    return state.get() == Stage.CLAIMED;
+  }
+
+  boolean isSettled() {
+    return state.get() instanceof Outcome;
+  }
+
+  boolean wasClaimed() {
+    return leaseEnd != UNCLAIMED;
+  }
+
+  long leaseEnd() {
+    return leaseEnd;
+  }
+
+  Runnable onLapse() {
+    return requireNonNull(onLapse);
+  }
+
+  boolean ranksBefore(long otherKey, long otherNumber) {
+    return rankKey != otherKey ? rankKey < otherKey : number < otherNumber;
+  }
+
+  boolean isLoaded() {
+    return body != null;
+  }
+
+  void load(Body loaded) {
+    body = loaded;
+  }
+
+  Body body() {
+    return requireNonNull(body);
+  }
+
+  @Override
+  public MessageId id() {
+    return body().id();
+  }
+
+  @Override
+  public String queue() {
+    return feed.queue.name();
+  }
+
+  @Override
+  public int attempt() {
+    return attempt;
+  }
+
+  @Override
+  public Instant dueAt() {
+    return Micros.toInstant(due);
+  }
+
+  @Override
+  public Envelope envelope() {
+    return body().envelope();
+  }
+
+  @Override
+  public Contents contents() {
+    return body().contents();
+  }
+
+  @Override
+  public History history() {
+    return body().history();
+  }
+
+  @Override
+  public boolean isRedelivered() {
+    return redelivered;
+  }
+
+  @Override
+  public Optional<String> lastFailure() {
+    return Optional.ofNullable(body().history().lastFailure());
+  }
+}

@@ -1,0 +1,371 @@
+package io.warrenmq.runtime.embedded;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.runtime.backend.model.DeathReason;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.embedded.index.KeyIndex;
+import io.warrenmq.runtime.embedded.index.Ranking;
+import io.warrenmq.runtime.embedded.index.SegmentUsage;
+import io.warrenmq.runtime.embedded.index.Slots;
+import io.warrenmq.runtime.embedded.records.EntryState;
+import io.warrenmq.runtime.embedded.records.IndexedFields;
+import io.warrenmq.runtime.support.Micros;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The index: every entry, which is one message in one queue, as a slot in columns. A plain entry
+ * takes 40 bytes here and 4 to 8 in its queue. Replay and the running broker change it alike.
+ */
+final class EntryTable {
+  /** The position of an entry that has no body in the journal. */
+  static final long NO_BODY = 0;
+
+  // One int holds the stored flags and, above them, these.
+  private static final int STORED_FLAGS = 0xff;
+  private static final int PRIORITY_SHIFT = 8;
+  private static final int DOOM_SHIFT = 16;
+  private static final int PLACE_SHIFT = 20;
+  private static final int NIBBLE = 0xf;
+  private static final int TOP_PRIORITY = 0xff;
+
+  /** It is with a handler, and already removed from the journal. */
+  static final int CANCELLED = 1 << 24;
+
+  /** It is among its queue's expiring entries. */
+  static final int EXPIRING = 1 << 25;
+
+  /** Its TTL is zero, and a consumer had room for it. It has a moment to get there. */
+  static final int SPARED = 1 << 26;
+
+  /** How a TTL of zero is held, since zero stands for none. */
+  private static final long NOW_OR_NEVER = 1;
+
+  /** Due times fit below this bit, so a priority can sit above. */
+  private static final int TURN_SHIFT = 54;
+
+  private static final int BYTES_IN_QUEUE = 8;
+  private static final List<EntryStatus> PLACES = List.of(EntryStatus.values());
+  private static final List<DeathReason> REASONS = List.of(DeathReason.values());
+
+  private final Slots slots = new Slots();
+  private final Slots.Longs numbers = slots.new Longs();
+  private final Slots.Longs dues = slots.new Longs();
+  private final Slots.Longs positions = slots.new Longs();
+  private final Slots.Ints lengths = slots.new Ints();
+  private final Slots.Ints shares = slots.new Ints();
+  private final Slots.Ints bits = slots.new Ints();
+  private final Slots.Refs<QueueState> queues = slots.new Refs<>();
+  private final Slots.Ints attempts = slots.new Ints();
+  private final Slots.Longs ttls = slots.new Longs();
+  private final Slots.Longs ttlStarts = slots.new Longs();
+  private final Slots.Ints countedBytes = slots.new Ints();
+  private final Slots.Refs<Destination> origins = slots.new Refs<>();
+  private final Slots.Refs<Groups.Group> groups = slots.new Refs<>();
+  private final Slots.Refs<EmbeddedDelivery> offers = slots.new Refs<>();
+  private long otherBytes;
+
+  @SuppressWarnings("UnusedVariable") // Writing it keeps the compiler from dropping the reads.
+  private long prefetched;
+
+  final KeyIndex keys;
+  final SegmentUsage usage = new SegmentUsage();
+
+  final Ranking byTurn = new Ranking(slot -> turnKey(priority(slot)) | due(slot), numbers);
+  final Ranking byDue = new Ranking(this::due, numbers);
+  final Ranking byExpiry = new Ranking(this::expiresAt, numbers);
+  final Ranking inGroup =
+      new Ranking(slot -> has(slot, EntryState.HOLDS_GROUP) ? 0 : due(slot), numbers);
+
+  EntryTable(long seed) {
+    keys = new KeyIndex(slots, seed);
+  }
+
+  /** Where the entries of this priority start in {@link #byTurn}. */
+  static long turnKey(int priority) {
+    return (long) (TOP_PRIORITY - priority) << TURN_SHIFT;
+  }
+
+  static long ttlMicros(Duration ttl) {
+    return Math.max(NOW_OR_NEVER, Micros.of(ttl));
+  }
+
+  /** The new entry has no body and no place yet. */
+  int add(EntryState state, QueueState queue, IndexedFields labels) {
+    int slot = slots.take();
+    numbers.set(slot, state.number());
+    positions.set(slot, NO_BODY);
+    queues.set(slot, queue);
+    countedBytes.set(slot, 0);
+    store(slot, state);
+    if (labels.key() != null) {
+      keys.add(slot, queue.id, labels.key().text(), labels.key().messageId());
+    }
+    if (labels.group() != null) {
+      groups.set(slot, queue.groups.join(labels.group()));
+    }
+    return slot;
+  }
+
+  /** For an entry that has no place. */
+  void overwrite(int slot, EntryState state, QueueState queue) {
+    move(slot, queue);
+    queue.count(null, -1);
+    store(slot, state);
+  }
+
+  private void store(int slot, EntryState state) {
+    dues.set(slot, state.due());
+    attempts.set(slot, state.attempts());
+    bits.set(slot, (state.flags() & STORED_FLAGS) | state.priority() << PRIORITY_SHIFT);
+    setDoom(slot, state.doom());
+    ttls.set(slot, state.ttl());
+    ttlStarts.set(slot, state.ttlStart());
+    setCountedBytes(slot, state.countedBytes());
+    origins.set(slot, queue(slot).count(state.origin(), 1));
+  }
+
+  /** For an entry that has no place. It is a dead letter no longer. */
+  void move(int slot, QueueState to) {
+    QueueState from = queue(slot);
+    from.count(origin(slot), -1);
+    to.count(null, 1);
+    origins.set(slot, null);
+    if (from != to) {
+      setCountedBytes(slot, 0);
+      queues.set(slot, to);
+      keys.move(slot, to.id);
+      Groups.Group group = group(slot);
+      if (group != null) {
+        groups.set(slot, to.groups.join(group.name));
+        from.groups.leave(group);
+      }
+    }
+  }
+
+  /** For an entry that has no place. */
+  void free(int slot) {
+    dropBody(slot);
+    setCountedBytes(slot, 0);
+    keys.remove(slot);
+    QueueState queue = queue(slot);
+    queue.count(origin(slot), -1);
+    Groups.Group group = group(slot);
+    groups.set(slot, null);
+    origins.set(slot, null);
+    queues.set(slot, null);
+    slots.free(slot);
+    if (group != null) {
+      queue.groups.leave(group);
+    }
+  }
+
+  EntryState state(int slot) {
+    return new EntryState(
+        number(slot),
+        queue(slot).storedId(),
+        due(slot),
+        attempts(slot),
+        priority(slot),
+        bits.get(slot) & STORED_FLAGS,
+        ttls.get(slot),
+        ttlStarts.get(slot),
+        countedBytes(slot),
+        origin(slot),
+        doom(slot));
+  }
+
+  /** {@code share} is this entry's part of the bytes that its records take in the journal. */
+  void setBody(int slot, long position, int length, int share) {
+    dropBody(slot);
+    positions.set(slot, position);
+    lengths.set(slot, length);
+    shares.set(slot, share);
+    usage.add(position, 1, length, share);
+  }
+
+  void dropBody(int slot) {
+    if (position(slot) != NO_BODY) {
+      usage.add(position(slot), -1, -length(slot), -shares.get(slot));
+      positions.set(slot, NO_BODY);
+    }
+  }
+
+  /** Whether the slot still stands for that entry, and the journal still has it. */
+  boolean isStored(int slot, long number) {
+    return isUsed(slot) && number(slot) == number && !has(slot, CANCELLED);
+  }
+
+  /** Brings what it takes to place an entry into the processor's cache. */
+  void prefetch(int slot) {
+    prefetched += due(slot) + number(slot) + bits.get(slot) + queue(slot).id;
+  }
+
+  int count() {
+    return slots.count();
+  }
+
+  boolean isUsed(int slot) {
+    return slots.isUsed(slot);
+  }
+
+  int nextUsed(int from) {
+    return slots.nextUsed(from);
+  }
+
+  /** What counts against the index limit. */
+  long bytes() {
+    return slots.bytes() + (long) count() * BYTES_IN_QUEUE + keys.bytes() + otherBytes;
+  }
+
+  /** Counts the memory of a queue or a group in, or out. */
+  void account(long bytes) {
+    otherBytes += bytes;
+  }
+
+  long number(int slot) {
+    return numbers.get(slot);
+  }
+
+  QueueState queue(int slot) {
+    return requireNonNull(queues.get(slot));
+  }
+
+  long position(int slot) {
+    return positions.get(slot);
+  }
+
+  int length(int slot) {
+    return lengths.get(slot);
+  }
+
+  long due(int slot) {
+    return dues.get(slot);
+  }
+
+  boolean isDue(int slot, long now) {
+    return has(slot, EntryState.IMMEDIATE) || due(slot) <= now;
+  }
+
+  /** For another attempt. The TTL goes on counting from the first due time. */
+  void postpone(int slot, long now, long delay) {
+    long ttlStart = ttlStart(slot);
+    reschedule(slot, now, now + delay);
+    ttlStarts.set(slot, ttlStart);
+  }
+
+  void reschedule(int slot, long now, long due) {
+    dues.set(slot, Math.max(now, due));
+    ttlStarts.set(slot, 0);
+    set(slot, EntryState.IMMEDIATE, due <= now);
+  }
+
+  private long ttlStart(int slot) {
+    return ttlStarts.get(slot) == 0 ? due(slot) : ttlStarts.get(slot);
+  }
+
+  /** By its own TTL or its queue's, whichever is shorter; else {@link Alarms#NEVER}. */
+  long expiresAt(int slot) {
+    long ttl = has(slot, SPARED) ? Micros.SECOND : ttl(slot);
+    return ttl == Alarms.NEVER ? ttl : ttlStart(slot) + (ttl == NOW_OR_NEVER ? 0 : ttl);
+  }
+
+  boolean isNowOrNever(int slot) {
+    return ttl(slot) == NOW_OR_NEVER;
+  }
+
+  private long ttl(int slot) {
+    long own = ttls.get(slot);
+    return Math.min(own == 0 ? Alarms.NEVER : own, queue(slot).ttl());
+  }
+
+  int countedBytes(int slot) {
+    return countedBytes.get(slot);
+  }
+
+  void setCountedBytes(int slot, int bytes) {
+    int change = bytes - countedBytes(slot);
+    if (change != 0) {
+      queue(slot).countBytes(change);
+      countedBytes.set(slot, bytes);
+    }
+  }
+
+  int attempts(int slot) {
+    return attempts.get(slot);
+  }
+
+  void spendAttempt(int slot) {
+    attempts.set(slot, Math.min(attempts(slot) + 1, Integer.MAX_VALUE - 1));
+  }
+
+  @Nullable Destination origin(int slot) {
+    return origins.get(slot);
+  }
+
+  Groups.@Nullable Group group(int slot) {
+    return groups.get(slot);
+  }
+
+  @Nullable EmbeddedDelivery offer(int slot) {
+    return offers.get(slot);
+  }
+
+  void setOffer(int slot, @Nullable EmbeddedDelivery offer) {
+    offers.set(slot, offer);
+  }
+
+  /** Whether a handler has it, or has just ended with it. */
+  boolean isInFlight(int slot) {
+    EmbeddedDelivery offer = offer(slot);
+    return offer != null && !offer.isReserved();
+  }
+
+  boolean has(int slot, int flag) {
+    return (bits.get(slot) & flag) != 0;
+  }
+
+  void set(int slot, int flags, boolean on) {
+    bits.set(slot, on ? bits.get(slot) | flags : bits.get(slot) & ~flags);
+  }
+
+  int priority(int slot) {
+    return bits.get(slot) >> PRIORITY_SHIFT & TOP_PRIORITY;
+  }
+
+  int crashes(int slot) {
+    return (bits.get(slot) & EntryState.CRASHES) >> EntryState.CRASHES_SHIFT;
+  }
+
+  void setCrashes(int slot, int crashes) {
+    bits.set(slot, (bits.get(slot) & ~EntryState.CRASHES) | crashes << EntryState.CRASHES_SHIFT);
+  }
+
+  @Nullable DeathReason doom(int slot) {
+    int code = nibble(slot, DOOM_SHIFT);
+    return code == 0 ? null : REASONS.get(code - 1);
+  }
+
+  void setDoom(int slot, @Nullable DeathReason reason) {
+    setNibble(slot, DOOM_SHIFT, reason == null ? 0 : REASONS.indexOf(reason) + 1);
+  }
+
+  EntryStatus place(int slot) {
+    return PLACES.get(nibble(slot, PLACE_SHIFT));
+  }
+
+  @SuppressWarnings("EnumOrdinal") // It never leaves memory.
+  void setPlace(int slot, EntryStatus place) {
+    setNibble(slot, PLACE_SHIFT, place.ordinal());
+  }
+
+  private int nibble(int slot, int shift) {
+    return bits.get(slot) >> shift & NIBBLE;
+  }
+
+  private void setNibble(int slot, int shift, int value) {
+    bits.set(slot, (bits.get(slot) & ~(NIBBLE << shift)) | value << shift);
+  }
+}

@@ -1,0 +1,79 @@
+package io.warrenmq.runtime.embedded;
+
+import io.warrenmq.MessageState;
+import io.warrenmq.runtime.backend.ability.MessageExport;
+import io.warrenmq.runtime.backend.model.Death;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.StoredMessage;
+import io.warrenmq.runtime.embedded.records.Body;
+import io.warrenmq.runtime.embedded.records.History;
+import io.warrenmq.runtime.support.Micros;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the stored messages page by page, for a move to another back end. */
+final class Exporter implements MessageExport {
+  private final Engine engine;
+
+  Exporter(Engine engine) {
+    this.engine = engine;
+  }
+
+  @Override
+  public CompletableFuture<List<Exported>> nextPage() {
+    return engine.calls.start(this::collect);
+  }
+
+  private void collect(BrokerCalls.Answer<List<Exported>> answer) {
+    QueueState queue =
+        engine.catalog.allQueues().stream().filter(q -> q.size() > 0).findFirst().orElse(null);
+    if (queue == null) {
+      answer.give(List.of());
+      return;
+    }
+    QueueCursor scan = new QueueCursor(engine, queue, MessageState.READY, MessageState.DELAYED);
+    int[] slots = scan.next(Long.MAX_VALUE);
+    List<Exported> page = new ArrayList<>();
+    engine.loader.load(
+        slots.length > 0 ? slots : scan.next(Long.MAX_VALUE),
+        (slot, body) -> page.add(export(queue, slot, body)),
+        () -> {
+          if (page.isEmpty()) {
+            engine.later(() -> collect(answer));
+          } else {
+            answer.give(page);
+          }
+        });
+  }
+
+  private Exported export(QueueState queue, int slot, Body body) {
+    EntryTable entries = engine.entries;
+    long number = entries.number(slot);
+    Runnable remove =
+        () -> {
+          if (entries.isStored(slot, number)) {
+            engine.ledger.remove(slot);
+          }
+        };
+    StoredMessage message =
+        new StoredMessage(
+            queue.address(),
+            body.id(),
+            body.envelope(),
+            Micros.toInstant(entries.due(slot)),
+            entries.attempts(slot),
+            body.history().lastFailure(),
+            death(entries.origin(slot), body.history()));
+    return new Exported(message, () -> engine.calls.run(remove));
+  }
+
+  private static @Nullable Death death(@Nullable Destination origin, History history) {
+    if (origin == null || history.deaths().isEmpty()) {
+      return null;
+    }
+    var last = history.deaths().get(0);
+    return new Death(origin, last.reason().label(), last.attempts());
+  }
+}

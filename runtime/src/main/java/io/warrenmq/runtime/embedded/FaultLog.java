@@ -1,0 +1,23 @@
+package io.warrenmq.runtime.embedded;
+
+import static io.warrenmq.runtime.embedded.FaultLog.LOG;
+
+import org.jboss.logging.Logger;
+
+/** The broker's one log category. */
+final class FaultLog {
+  static final Logger LOG = Logger.getLogger(EmbeddedBackend.class);
+
+  private FaultLog() {}
+
+  /** For the start. A class that is first used while the heap is full stays unusable. */
+  static void load() {}
+
+  static void logStop(String reason, Throwable cause) {
+    if (cause instanceof Error) {
+      // The logger swallows an OutOfMemoryError and loses the line. This throws it, and is retried.
+      System.err.println(reason);
+    }
+    LOG.fatal(reason, cause);
+  }
+}

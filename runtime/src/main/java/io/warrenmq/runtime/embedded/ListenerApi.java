@@ -1,0 +1,301 @@
+package io.warrenmq.runtime.embedded;
+
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.QueueStats;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.Delivery;
+import io.warrenmq.runtime.backend.Subscription;
+import io.warrenmq.runtime.backend.WhenFull;
+import io.warrenmq.runtime.backend.metrics.Totals;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.backend.model.ExchangeType;
+import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.embedded.records.AmqpProperties;
+import io.warrenmq.runtime.embedded.records.Contents;
+import io.warrenmq.runtime.embedded.records.ExchangeOptions;
+import io.warrenmq.runtime.embedded.records.History;
+import io.warrenmq.runtime.embedded.records.QueueOptions;
+import io.warrenmq.runtime.embedded.records.StoredBinding;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the listeners need of the embedded broker beyond {@link Backend}, whose rules hold here too:
+ * calls from one thread take effect in order, and answers come on the broker's thread once what
+ * they saw is synced. A refusal is an {@link UnknownQueueException}, an {@link
+ * UnknownExchangeException}, a {@link BrokerFullException} or, where a condition does not hold, an
+ * {@link InvalidValueException}. The caller checks names and keeps each duration within 10 years.
+ */
+public final class ListenerApi {
+  /** A queue. It has no options if the application made it, or has taken it over. */
+  public record QueueInfo(QueueStats stats, @Nullable QueueOptions options, Totals totals) {}
+
+  /** An exchange. It has no options if the application made it, or has taken it over. */
+  public record ExchangeInfo(ExchangeType type, @Nullable ExchangeOptions options) {}
+
+  /** Deliveries for the caller to claim, and how many ready messages are left. */
+  public record Polled(List<RemoteDelivery> deliveries, long left) {}
+
+  /** Sends in order, whatever the destinations. */
+  public interface Publisher {
+    /**
+     * As {@link Sender#send}. A message that no queue takes is refused with {@link
+     * UnroutableException}, on a fanout too. A full queue always refuses, and then none takes it.
+     */
+    void publish(
+        Destination to, Envelope envelope, @Nullable AmqpProperties publication, Confirm confirm);
+  }
+
+  /** A delivery to another process. After a lapse, settle it at once, or its group waits. */
+  public interface RemoteDelivery extends Delivery {
+    /** Decoded at each call, on the caller's thread. */
+    Contents contents();
+
+    History history();
+
+    /** Whether a consumer may have had it before. */
+    boolean isRedelivered();
+
+    /** Lets the lease end this long from now, be that sooner or later. False if it has ended. */
+    boolean setLease(Duration duration);
+
+    /**
+     * Says that the caller will only settle it from now on. In a client's own queue its body then
+     * leaves memory, so a consumer that acks late holds up no other.
+     */
+    void passedOn();
+  }
+
+  /** A consumer in another process. Neither method may block. */
+  public interface Receiver {
+    /** As the receiver of {@link Backend#subscribe}. */
+    void accept(RemoteDelivery delivery);
+
+    /** No more will come. The subscription is still to be cancelled or closed. */
+    void queueDeleted();
+  }
+
+  /**
+   * A subscription that can end without giving back what it has claimed. With bounded credit, it
+   * gets about a megabyte after each {@link #request}, which may be for 0.
+   */
+  public interface RemoteSubscription extends Subscription {
+    void cancel();
+  }
+
+  private final Engine engine;
+  private final BrokerCalls calls;
+  private final QueueRegistry catalog;
+
+  ListenerApi(Engine engine) {
+    this.engine = engine;
+    calls = engine.calls;
+    catalog = engine.catalog;
+  }
+
+  /**
+   * Makes a publisher, which costs next to nothing.
+   *
+   * @param whenFull at a limit of memory or disk. {@link BrokerStatus#isFull} tells of those.
+   * @param forNewQueues what a send to a missing queue makes it with. If null, that is unroutable.
+   */
+  public Publisher publisher(WhenFull whenFull, @Nullable QueueOptions forNewQueues) {
+    return OrderedSender.ofClient(engine, whenFull, forNewQueues)::send;
+  }
+
+  /**
+   * Makes the queue if it is missing. Either way, tells of it as it is. A dead-letter queue that
+   * would not last is made as the application's instead.
+   */
+  public CompletableFuture<QueueInfo> declareQueue(String name, QueueOptions options) {
+    return calls.ask(
+        () -> {
+          checkRoomUnless(catalog.findQueue(name) != null);
+          boolean lasts = options.lifetime().durable() && !options.lifetime().autoDelete();
+          QueueState queue =
+              catalog.ensureQueue(name, lasts || !catalog.awaitsDeadLetters(name) ? options : null);
+          queue.feed.audience.noteUse();
+          return infoOf(queue);
+        });
+  }
+
+  /** Replaces the options of a client's queue by what {@code change} makes of them. */
+  public CompletableFuture<Void> amendQueue(String name, UnaryOperator<QueueOptions> change) {
+    return calls.run(() -> amend(catalog.queue(name), change));
+  }
+
+  /** As {@link #amendQueue}, for each queue. */
+  public CompletableFuture<Void> amendQueues(UnaryOperator<QueueOptions> change) {
+    return calls.run(() -> List.copyOf(catalog.queues()).forEach(queue -> amend(queue, change)));
+  }
+
+  private void amend(QueueState queue, UnaryOperator<QueueOptions> change) {
+    QueueOptions old = queue.options();
+    if (old == null) {
+      return;
+    }
+    QueueOptions changed = change.apply(old);
+    if (!changed.equals(old)) {
+      catalog.save(catalog.addQueue(queue, queue.name(), changed));
+      // Offers that wait for their claim may now get a shorter lease.
+      queue.feed.leases.started();
+    }
+  }
+
+  /** From now on, tells on the broker's thread of each queue that a send or a declaration makes. */
+  public void watchNewQueues(Consumer<String> onNewQueue) {
+    catalog.watch(onNewQueue);
+  }
+
+  public CompletableFuture<QueueInfo> queue(String name) {
+    return calls.read(() -> infoOf(catalog.queue(name)));
+  }
+
+  /** As {@link #queue}, and counts as a use of a queue that expires. */
+  public CompletableFuture<QueueInfo> touchQueue(String name) {
+    return calls.read(
+        () -> {
+          QueueState queue = catalog.queue(name);
+          queue.feed.audience.noteUse();
+          return infoOf(queue);
+        });
+  }
+
+  public CompletableFuture<List<QueueInfo>> queues() {
+    return calls.read(() -> catalog.queues().stream().map(this::infoOf).toList());
+  }
+
+  private QueueInfo infoOf(QueueState queue) {
+    return new QueueInfo(QueueCounts.of(engine, queue), queue.options(), queue.totals);
+  }
+
+  /** Gives the number of messages that waited. A channel's queue is only emptied. */
+  public CompletableFuture<Long> deleteQueue(String name, boolean ifUnused, boolean ifEmpty) {
+    return calls.start(
+        answer -> {
+          QueueState queue = catalog.queue(name);
+          long waiting = (long) queue.size() - queue.feed.inFlight();
+          require(!ifUnused || queue.feed.audience.size() == 0, queue, "is in use");
+          require(!ifEmpty || waiting == 0, queue, "is not empty");
+          if (queue.declared || queue.feed.audience.hasLocals()) {
+            engine.sweeps.empty(queue, () -> answer.give(waiting));
+          } else {
+            catalog.delete(queue, () -> answer.give(waiting));
+          }
+        });
+  }
+
+  /** Makes the exchange if it is missing. Either way, tells of it as it is. */
+  public CompletableFuture<ExchangeInfo> declareExchange(
+      String name, ExchangeType type, ExchangeOptions options) {
+    return calls.ask(
+        () -> {
+          checkRoomUnless(catalog.findExchange(name) != null);
+          return infoOf(catalog.ensureExchange(name, type, options));
+        });
+  }
+
+  public CompletableFuture<ExchangeInfo> exchange(String name) {
+    return calls.read(() -> infoOf(catalog.exchange(name)));
+  }
+
+  private static ExchangeInfo infoOf(Exchange exchange) {
+    return new ExchangeInfo(exchange.type, exchange.options);
+  }
+
+  /**
+   * Rises whenever an exchange goes, so that what was learnt of exchanges can be kept until then.
+   */
+  public long exchangesDeleted() {
+    return engine.status.exchangesDeleted();
+  }
+
+  /** With the messages that it holds. One that a channel uses is refused. */
+  public CompletableFuture<Void> deleteExchange(String name, boolean ifUnused) {
+    return calls.start(
+        answer -> {
+          Exchange exchange = catalog.exchange(name);
+          require(!exchange.holder.declared, exchange.holder, "belongs to the application");
+          require(!ifUnused || !engine.bindings.isInUse(exchange), exchange.holder, "is in use");
+          catalog.delete(exchange.holder, () -> answer.give(null));
+        });
+  }
+
+  public CompletableFuture<Void> bind(StoredBinding link) {
+    return calls.run(
+        () -> {
+          checkRoomUnless(engine.bindings.exists(link));
+          engine.bindings.bind(link, false);
+        });
+  }
+
+  /** A binding that is missing is no fault. One that a channel needs is refused. */
+  public CompletableFuture<Void> unbind(StoredBinding link) {
+    return calls.run(
+        () -> {
+          if (engine.bindings.isDeclared(link)) {
+            throw new InvalidValueException(
+                "That binding of the " + link.target() + " belongs to the application");
+          }
+          engine.bindings.unbind(link);
+        });
+  }
+
+  /**
+   * Joins the consumers of a queue that exists. Nothing comes before credit is granted.
+   *
+   * @param priority a consumer gets only what none with a higher one can take. Others have 0.
+   */
+  public CompletableFuture<RemoteSubscription> consume(
+      String queue, int prefetch, int priority, boolean exclusive, Receiver receiver) {
+    return calls.ask(
+        () ->
+            catalog.queue(queue).feed.audience.joinRemote(prefetch, priority, exclusive, receiver));
+  }
+
+  /**
+   * Takes up to that many ready messages now; fewer if they are large. It waits for no sync but
+   * theirs, so its answer may overtake earlier ones. Claim or release each. It is refused while
+   * unsettled messages take too much memory.
+   */
+  public CompletableFuture<Polled> poll(String queue, int most) {
+    return calls.start(answer -> Poll.start(engine, catalog.queue(queue), most, answer));
+  }
+
+  /** Whether the message with this id was sent straight to this queue, and waits there. */
+  public CompletableFuture<Boolean> isWaiting(String queue, MessageId id) {
+    return calls.start(answer -> engine.sweeps.find(catalog.queue(queue), id, answer::give));
+  }
+
+  /** Completes once all that this thread asked before, settles included, is synced. */
+  public CompletableFuture<Void> synced() {
+    return calls.run(() -> {});
+  }
+
+  /** Stops the store and fails liveness, for a fault of a listener that only a restart cures. */
+  public void halt(WarrenException reason) {
+    engine.mailbox.post(
+        unused -> {
+          throw reason;
+        });
+  }
+
+  /** A new queue, exchange or binding meets the same limits as a send. */
+  private void checkRoomUnless(boolean exists) {
+    if (!exists && engine.admission.roomFor(0) == DiskBudget.Room.NO) {
+      throw engine.admission.refusal();
+    }
+  }
+
+  private static void require(boolean condition, QueueState queue, String otherwise) {
+    if (!condition) {
+      throw new InvalidValueException("The " + queue.address() + " " + otherwise);
+    }
+  }
+}

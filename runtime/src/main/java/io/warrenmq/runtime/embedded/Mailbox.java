@@ -1,0 +1,131 @@
+package io.warrenmq.runtime.embedded;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.WarrenException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
+import org.jspecify.annotations.Nullable;
+
+/** The only way in to the broker's thread, and where that thread waits. */
+final class Mailbox {
+  private static final int AWAKE = 0;
+
+  /** Asleep for a moment only, so that what is in no hurry can wait. */
+  private static final int DOZING = 1;
+
+  private static final int ASLEEP = 2;
+
+  private final MpscUnboundedAtomicArrayQueue<Command> commands =
+      new MpscUnboundedAtomicArrayQueue<>(4096);
+  private final ConcurrentLinkedQueue<Runnable> completions = new ConcurrentLinkedQueue<>();
+  private final AtomicInteger state = new AtomicInteger(AWAKE);
+  private volatile @Nullable Thread sleeper;
+  private volatile @Nullable WarrenException closedBecause;
+  private volatile @Nullable Throwable abortedBy;
+
+  void post(Command command) {
+    post(command, true);
+  }
+
+  void post(Command command, boolean urgent) {
+    try {
+      commands.offer(command);
+    } catch (OutOfMemoryError e) {
+      // A lost ack or wake-up would leave its queue standing still.
+      abort(e);
+      command.abandon(new WarrenException(Engine.STOPPED, e));
+      return;
+    }
+    // The offer's atomic update comes before these reads, as the flags' writes come before the
+    // broker's last look at the queue. So one side always sees the other.
+    if (closedBecause != null) {
+      abandonAll();
+    } else {
+      wakeFrom(urgent ? DOZING : ASLEEP);
+    }
+  }
+
+  /** For the journal's workers. These pass a command that waits for room. */
+  void complete(Runnable completion) {
+    completions.add(completion);
+    wakeFrom(DOZING);
+  }
+
+  /** Has the broker stop the store, for a fault on another thread. It allocates nothing. */
+  void abort(Throwable cause) {
+    if (abortedBy == null) {
+      abortedBy = cause;
+    }
+    wakeFrom(DOZING);
+  }
+
+  private void wakeFrom(int depth) {
+    int now = state.get();
+    if (now >= depth && state.compareAndSet(now, AWAKE)) {
+      LockSupport.unpark(sleeper);
+    }
+  }
+
+  // The rest is for the broker's thread.
+
+  @Nullable Command peek() {
+    return commands.peek();
+  }
+
+  void removeFirst() {
+    commands.poll();
+  }
+
+  @Nullable Runnable pollCompletion() {
+    return completions.poll();
+  }
+
+  boolean hasCommands() {
+    return !commands.isEmpty();
+  }
+
+  boolean hasCompletions() {
+    return !completions.isEmpty() || abortedBy != null;
+  }
+
+  @Nullable Throwable abortedBy() {
+    return abortedBy;
+  }
+
+  /** Waits at most that long, unless there is work. */
+  void await(long micros, boolean dozing, BooleanSupplier hasWork) {
+    sleeper = Thread.currentThread();
+    state.set(dozing ? DOZING : ASLEEP);
+    if (!hasWork.getAsBoolean()) {
+      LockSupport.parkNanos(this, TimeUnit.MICROSECONDS.toNanos(micros));
+    }
+    state.set(AWAKE);
+  }
+
+  /** Every command that is here or comes later is abandoned. */
+  void close(WarrenException reason) {
+    closedBecause = reason;
+    abandonAll();
+  }
+
+  private void abandonAll() {
+    for (Command command = pollAfterClose(); command != null; command = pollAfterClose()) {
+      try {
+        command.abandon(requireNonNull(closedBecause));
+      } catch (OutOfMemoryError e) {
+        // Its caller has not been told, so it stays for the next attempt.
+        commands.offer(command);
+        throw e;
+      }
+    }
+  }
+
+  private synchronized @Nullable Command pollAfterClose() {
+    return commands.poll();
+  }
+}

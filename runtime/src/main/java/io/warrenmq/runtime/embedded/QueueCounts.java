@@ -1,0 +1,47 @@
+package io.warrenmq.runtime.embedded;
+
+import io.warrenmq.QueueStats;
+import io.warrenmq.runtime.embedded.index.Slots;
+import io.warrenmq.runtime.embedded.index.SortedSlots;
+import io.warrenmq.runtime.support.Micros;
+import java.time.Duration;
+import java.util.List;
+
+/** Counts what a queue holds. The cost grows with its offers alone. */
+final class QueueCounts {
+  private QueueCounts() {}
+
+  static QueueStats of(Engine engine, QueueState queue) {
+    QueueState dead = engine.catalog.findQueue(queue.policy().deadLetterQueue(queue.name()));
+    int inFlight = queue.feed.inFlight();
+    int reserved = queue.feed.offers().size() - inFlight;
+    int ready = queue.ready.size() + queue.blocked.size() + queue.leaving.size() + reserved;
+    return new QueueStats(
+        queue.name(),
+        ready,
+        queue.delayed.size(),
+        inFlight,
+        dead == null ? 0 : dead.deadLettersFrom(queue.address()),
+        queue.feed.audience.size(),
+        ready == 0 ? Duration.ZERO : oldestReadyAge(engine, queue),
+        queue.paused);
+  }
+
+  /** The oldest is the first of some priority, or is reserved. */
+  private static Duration oldestReadyAge(Engine engine, QueueState queue) {
+    EntryTable entries = engine.entries;
+    long now = engine.freshNow();
+    long oldest = now;
+    for (SortedSlots slots : List.of(queue.ready, queue.blocked)) {
+      for (int slot = slots.first();
+          slot != Slots.NONE;
+          slot = slots.after(EntryTable.turnKey(entries.priority(slot) - 1), 0).slot()) {
+        oldest = Math.min(oldest, entries.due(slot));
+      }
+    }
+    for (EmbeddedDelivery offer : queue.feed.offers()) {
+      oldest = offer.isReserved() ? Math.min(oldest, entries.due(offer.slot)) : oldest;
+    }
+    return Micros.toDuration(now - oldest);
+  }
+}

@@ -1,0 +1,258 @@
+package io.warrenmq.runtime.embedded;
+
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.UnknownExchangeException;
+import io.warrenmq.UnknownQueueException;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.ExchangeType;
+import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.embedded.records.Change;
+import io.warrenmq.runtime.embedded.records.ExchangeOptions;
+import io.warrenmq.runtime.embedded.records.QueueOptions;
+import io.warrenmq.runtime.embedded.records.StoredBinding;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The queues and exchanges that there are. Each change is written to the journal. */
+final class QueueRegistry {
+  private final Engine engine;
+  private final Map<String, QueueState> queues = new LinkedHashMap<>();
+  private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
+  private final List<Consumer<String>> watchers = new CopyOnWriteArrayList<>();
+
+  /** The dead-letter queues that settings name. They may not exist yet. */
+  private final Set<String> namedForDeadLetters = new HashSet<>();
+
+  QueueRegistry(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** From any thread. */
+  void watch(Consumer<String> onNewQueue) {
+    watchers.add(onNewQueue);
+  }
+
+  Collection<QueueState> queues() {
+    return queues.values();
+  }
+
+  /** The queues, and the exchanges' holders. */
+  List<QueueState> allQueues() {
+    return Stream.concat(queues.values().stream(), exchanges.values().stream().map(e -> e.holder))
+        .toList();
+  }
+
+  @Nullable QueueState findQueue(String name) {
+    return queues.get(name);
+  }
+
+  @Nullable Exchange findExchange(String name) {
+    return exchanges.get(name);
+  }
+
+  Exchange exchange(String name) {
+    Exchange exchange = exchanges.get(name);
+    if (exchange == null) {
+      throw new UnknownExchangeException("There is no " + Destination.exchange(name));
+    }
+    return exchange;
+  }
+
+  QueueState queue(String name) {
+    QueueState queue = queues.get(name);
+    if (queue == null) {
+      throw new UnknownQueueException("There is no " + Destination.queue(name));
+    }
+    return queue;
+  }
+
+  /** A queue, or an exchange's holder. */
+  QueueState queueOf(Destination destination) {
+    return destination.isQueue() ? queue(destination.name()) : exchange(destination.name()).holder;
+  }
+
+  QueueState ensureQueue(String name) {
+    return ensureQueue(name, null);
+  }
+
+  /** The options are for a queue that does not exist yet. */
+  QueueState ensureQueue(String name, @Nullable QueueOptions options) {
+    QueueState queue = queues.get(name);
+    if (queue == null) {
+      queue = addQueue(newQueue(options != null && !options.lifetime().durable()), name, options);
+      save(queue);
+      watchers.forEach(watcher -> Callbacks.run(() -> watcher.accept(name)));
+    }
+    return queue;
+  }
+
+  /** Where these dead letters are kept. A temporary queue that has the name would lose them. */
+  QueueState ensureDeadLetterQueue(QueueState from) {
+    QueueState queue = ensureQueue(from.policy().deadLetterQueue(from.name()));
+    while (queue.temporary && !from.temporary) {
+      queue = ensureQueue(QueuePolicy.DEFAULT.deadLetterQueue(queue.name()));
+    }
+    return queue;
+  }
+
+  /** Whether a queue's dead letters are to be kept under this name. */
+  boolean awaitsDeadLetters(String name) {
+    QueueState from = queues.get(name.substring(0, Math.max(0, name.lastIndexOf('.'))));
+    return namedForDeadLetters.contains(name)
+        || (from != null
+            && from.rules().keepsDeadLetters()
+            && from.policy().deadLetterQueue(from.name()).equals(name));
+  }
+
+  Exchange ensureExchange(String name, ExchangeType type, ExchangeOptions options) {
+    if (!exchanges.containsKey(name)) {
+      save(addExchange(newQueue(!options.durable()), name, type, options).holder);
+    }
+    return exchange(name);
+  }
+
+  private QueueState newQueue(boolean temporary) {
+    return new QueueState(engine, engine.ledger.nextNumber(), temporary);
+  }
+
+  /** Returns the bindings that it removed. */
+  void declare(Topology topology) {
+    new TreeSet<>(topology.queues()).forEach(this::declareQueue);
+    new TreeMap<>(topology.exchanges()).forEach(this::declareExchange);
+    for (Binding binding : topology.bindings()) {
+      declareQueue(binding.queue());
+      engine.bindings.bind(StoredBinding.toQueue(binding), true);
+    }
+  }
+
+  List<Binding> prune(Topology topology) {
+    List<StoredBinding> stale =
+        engine.bindings.stored().stream()
+            .filter(
+                stored ->
+                    stored.declared() && !topology.bindings().contains(stored.link().binding()))
+            .map(Change.BindingDefined::link)
+            .toList();
+    stale.forEach(engine.bindings::unbind);
+    return stale.stream().map(StoredBinding::binding).toList();
+  }
+
+  private void declareQueue(String name) {
+    QueueState queue = ensureQueue(name);
+    queue.declared = true;
+    if (queue.options() != null) {
+      save(addQueue(queue, name, null));
+    }
+  }
+
+  private void declareExchange(String name, ExchangeType type) {
+    Exchange old = exchanges.get(name);
+    if (old == null || old.type != type || old.options != null) {
+      save(addExchange(old == null ? newQueue(false) : old.holder, name, type, null).holder);
+    }
+    exchange(name).holder.declared = true;
+  }
+
+  void declareTemporary(String name, List<Binding> bindings) {
+    if (queues.containsKey(name)) {
+      throw new InvalidValueException(
+          "The " + Destination.queue(name) + " exists, so no temporary queue can have its name");
+    }
+    bindings.forEach(binding -> exchange(binding.exchange()));
+    addQueue(newQueue(true), name, null);
+    bindings.forEach(binding -> engine.bindings.bind(StoredBinding.toQueue(binding), true));
+  }
+
+  void setPaused(QueueState queue, boolean paused) {
+    queue.paused = paused;
+    save(queue);
+  }
+
+  void save(QueueState queue) {
+    if (!queue.temporary) {
+      engine.ledger.define(definitionOf(queue));
+    }
+  }
+
+  /** Removes a queue or an exchange at once, and then frees its entries. */
+  void delete(QueueState queue, Runnable freed) {
+    if (queue.isDeleted()) {
+      freed.run();
+      return;
+    }
+    queue.markDeleted();
+    engine.bindings.unbindAll(queue.address());
+    (queue.isExchange() ? exchanges : queues).remove(queue.name());
+    if (!queue.temporary) {
+      engine.ledger.write(new Change.Undefined(queue.id));
+    }
+    engine.sweeps.empty(queue, freed);
+  }
+
+  // The two below change memory alone, and so serve replay as well.
+
+  QueueState addQueue(QueueState queue, String name, @Nullable QueueOptions options) {
+    EffectivePolicy rules;
+    if (options != null && !engine.settings.namedQueues().test(name)) {
+      rules = EffectivePolicy.of(options);
+    } else {
+      QueuePolicy policy = engine.settings.policies().apply(name);
+      rules =
+          queue.temporary && options == null
+              ? EffectivePolicy.temporary(policy)
+              : EffectivePolicy.of(policy);
+    }
+    queue.define(
+        Destination.queue(name),
+        rules,
+        options,
+        options == null ? 0 : options.declaration().length);
+    queues.put(name, queue);
+    Destination deadLetters = rules.policy().deadLetters();
+    if (deadLetters != null && deadLetters.isQueue()) {
+      namedForDeadLetters.add(deadLetters.name());
+    }
+    return queue;
+  }
+
+  Exchange addExchange(
+      QueueState holder, String name, ExchangeType type, @Nullable ExchangeOptions options) {
+    holder.define(
+        Destination.exchange(name),
+        EffectivePolicy.of(QueuePolicy.DEFAULT),
+        null,
+        options == null ? 0 : options.declaration().length);
+    Exchange exchange = new Exchange(holder, type, options);
+    exchanges.put(name, exchange);
+    engine.bindings.reroute(exchange);
+    return exchange;
+  }
+
+  /** The records that would make all of this again, bindings included. */
+  List<Change> definitions() {
+    Stream<Change> ends =
+        allQueues().stream().filter(queue -> !queue.temporary).map(this::definitionOf);
+    return Stream.concat(ends, engine.bindings.stored().stream()).toList();
+  }
+
+  private Change definitionOf(QueueState queue) {
+    if (!queue.isExchange()) {
+      return new Change.QueueDefined(queue.id, queue.name(), queue.paused, queue.options());
+    }
+    Exchange exchange = exchange(queue.name());
+    return new Change.ExchangeDefined(
+        queue.id, queue.name(), exchange.type, queue.paused, exchange.options);
+  }
+}

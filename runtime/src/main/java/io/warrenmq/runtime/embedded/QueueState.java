@@ -1,0 +1,369 @@
+package io.warrenmq.runtime.embedded;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.runtime.backend.metrics.Totals;
+import io.warrenmq.runtime.backend.model.DeathReason;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.embedded.index.SlotList;
+import io.warrenmq.runtime.embedded.index.SortedSlots;
+import io.warrenmq.runtime.embedded.records.EntryState;
+import io.warrenmq.runtime.embedded.records.QueueOptions;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entries of one queue, each in its {@link EntryStatus}, or those that one exchange holds. An
+ * entry's rank must not change while it has a place: {@link #lift} it, change it, and {@link
+ * #schedule} it.
+ */
+final class QueueState {
+  private static final int BYTES = 1780;
+
+  /** The dead letters from one origin, which all share this instance of it. */
+  private record Dead(Destination origin, int count) {}
+
+  final long id;
+  final boolean temporary;
+  final SortedSlots delayed;
+  final SortedSlots ready;
+  final SortedSlots blocked;
+  final SortedSlots leaving;
+  final Groups groups;
+  final Prefetcher feed;
+  final Totals totals = new Totals();
+
+  boolean paused;
+  boolean declared;
+
+  private final Engine engine;
+  private final EntryTable entries;
+  private final SortedSlots expiring;
+  private final Alarms.Alarm alarm;
+  private final Map<Destination, Dead> deadByOrigin = new HashMap<>();
+  private @Nullable Destination address;
+  private EffectivePolicy rules = EffectivePolicy.of(QueuePolicy.DEFAULT);
+  private @Nullable QueueOptions options;
+  private long ttl = Alarms.NEVER;
+  private boolean deleted;
+  private boolean awake;
+  private int weight;
+  private int size;
+  private long bytes;
+  private long latestImmediateDue;
+
+  /** It is of use once it is defined. Replay may meet its entries before that. */
+  QueueState(Engine engine, long id, boolean temporary) {
+    this.engine = engine;
+    this.id = id;
+    this.temporary = temporary;
+    entries = engine.entries;
+    delayed = new SortedSlots(entries.byDue);
+    ready = new SortedSlots(entries.byTurn);
+    blocked = new SortedSlots(entries.byTurn);
+    leaving = new SortedSlots(entries.byTurn);
+    expiring = new SortedSlots(entries.byExpiry);
+    groups = new Groups(entries, this);
+    feed = new Prefetcher(engine, this);
+    alarm = engine.wallAlarms.create(this::wake);
+  }
+
+  /** Before it has consumers. */
+  void define(
+      Destination address,
+      EffectivePolicy rules,
+      @Nullable QueueOptions options,
+      int declarationBytes) {
+    weigh(BYTES + declarationBytes);
+    this.address = address;
+    this.rules = rules;
+    this.options = options;
+    setTtl(policy().ttl() == null ? Alarms.NEVER : EntryTable.ttlMicros(policy().ttl()));
+    feed.apply(policy());
+    feed.audience.noteUse();
+  }
+
+  /** What the queue itself counts for against the index limit. */
+  private void weigh(int newWeight) {
+    entries.account(newWeight - weight);
+    weight = newWeight;
+  }
+
+  private void setTtl(long newTtl) {
+    SlotList placed = new SlotList();
+    if (newTtl != ttl) {
+      Stream.of(delayed, ready, blocked).forEach(slots -> slots.forEach(placed::add));
+    }
+    Arrays.stream(placed.toArray()).forEach(this::ignoreExpiry);
+    ttl = newTtl;
+    Arrays.stream(placed.toArray()).forEach(this::watchExpiry);
+  }
+
+  void markDeleted() {
+    deleted = true;
+    alarm.cancel();
+    weigh(0);
+    feed.audience.queueDeleted();
+    if (isExchange()) {
+      engine.status.exchangeDeleted();
+    }
+  }
+
+  boolean isDeleted() {
+    return deleted;
+  }
+
+  boolean isDefined() {
+    return address != null;
+  }
+
+  Destination address() {
+    return requireNonNull(address);
+  }
+
+  String name() {
+    return address().name();
+  }
+
+  boolean isExchange() {
+    return !address().isQueue();
+  }
+
+  EffectivePolicy rules() {
+    return rules;
+  }
+
+  QueuePolicy policy() {
+    return rules.policy();
+  }
+
+  /** Null for a queue of the application's. */
+  @Nullable QueueOptions options() {
+    return options;
+  }
+
+  long ttl() {
+    return ttl;
+  }
+
+  long storedId() {
+    return temporary ? EntryState.TEMPORARY : id;
+  }
+
+  /** All of its entries, wherever they stand. */
+  int size() {
+    return size;
+  }
+
+  int deadLettersFrom(Destination origin) {
+    Dead dead = deadByOrigin.get(origin);
+    return dead == null ? 0 : dead.count();
+  }
+
+  /** Returns the instance of the origin that an entry is to keep. */
+  @Nullable Destination count(@Nullable Destination origin, int change) {
+    size += change;
+    if (origin == null) {
+      return null;
+    }
+    Dead dead =
+        deadByOrigin.merge(
+            origin,
+            new Dead(origin, change),
+            (old, more) ->
+                old.count() + change == 0 ? null : new Dead(old.origin(), old.count() + change));
+    return dead == null ? null : dead.origin();
+  }
+
+  /** Of its entries' bodies, if it limits those. */
+  long bytes() {
+    return bytes;
+  }
+
+  void countBytes(int change) {
+    bytes += change;
+  }
+
+  /** For a new entry, before it is scheduled. */
+  void spareIfAwaited(int slot) {
+    if (entries.isNowOrNever(slot) && feed.handoff.room() > ready.size() + feed.ahead()) {
+      entries.set(slot, EntryTable.SPARED, true);
+    }
+  }
+
+  /** Sends a waiting entry on its way to being a dead letter. */
+  void doom(int slot, DeathReason reason) {
+    lift(slot);
+    entries.setDoom(slot, reason);
+    entries.setCountedBytes(slot, 0);
+    schedule(slot);
+  }
+
+  /** The due time of a message that is due now. It keeps the send order if the clock goes back. */
+  long immediateDue(long now) {
+    latestImmediateDue = size == 0 ? now : Math.max(latestImmediateDue, now);
+    return latestImmediateDue;
+  }
+
+  /** Gives an entry the place that its state calls for. */
+  void schedule(int slot) {
+    Groups.Group group = groupOf(slot);
+    if (entries.doom(slot) != null) {
+      put(slot, EntryStatus.LEAVING);
+    } else {
+      watchExpiry(slot);
+      if (!entries.isDue(slot, engine.now())) {
+        put(slot, EntryStatus.DELAYED);
+        alarm.ringBy(entries.due(slot));
+      } else {
+        put(slot, group == null || groups.isIdle(group) ? EntryStatus.READY : EntryStatus.BLOCKED);
+      }
+      keepArrivalsBehind(slot);
+    }
+    if (group != null) {
+      groups.entered(group, slot);
+    }
+  }
+
+  /** If the entry was made due at once, no later arrival gets an earlier due time. */
+  void keepArrivalsBehind(int slot) {
+    if (entries.has(slot, EntryState.IMMEDIATE)) {
+      latestImmediateDue = Math.max(latestImmediateDue, entries.due(slot));
+    }
+  }
+
+  private void watchExpiry(int slot) {
+    long expiresAt = entries.expiresAt(slot);
+    if (expiresAt != Alarms.NEVER) {
+      entries.set(slot, EntryTable.EXPIRING, true);
+      expiring.add(slot);
+      alarm.ringBy(expiresAt);
+    }
+  }
+
+  /** Takes an entry from its place. Its group stands still until it is scheduled or freed. */
+  void lift(int slot) {
+    Groups.Group group = groupOf(slot);
+    if (group != null) {
+      groups.lifted(group, slot);
+    }
+    ignoreExpiry(slot);
+    put(slot, EntryStatus.NOWHERE);
+  }
+
+  private void ignoreExpiry(int slot) {
+    if (entries.has(slot, EntryTable.EXPIRING)) {
+      entries.set(slot, EntryTable.EXPIRING, false);
+      expiring.remove(slot);
+    }
+  }
+
+  /** Changes an entry's place, and nothing else. */
+  void put(int slot, EntryStatus place) {
+    SortedSlots from = slotsAt(entries.place(slot));
+    if (from != null) {
+      from.remove(slot);
+    }
+    entries.setPlace(slot, place);
+    SortedSlots to = slotsAt(place);
+    if (to != null) {
+      to.add(slot);
+    }
+    if (place == EntryStatus.READY || place == EntryStatus.LEAVING) {
+      wake();
+    }
+  }
+
+  private @Nullable SortedSlots slotsAt(EntryStatus place) {
+    return switch (place) {
+      case DELAYED -> delayed;
+      case READY -> ready;
+      case BLOCKED -> blocked;
+      case LEAVING -> leaving;
+      case NOWHERE, UNCOMMITTED, OFFERED -> null;
+    };
+  }
+
+  private Groups.@Nullable Group groupOf(int slot) {
+    Groups.Group group = entries.group(slot);
+    return group == null || isExchange() ? null : group;
+  }
+
+  /** Makes sure that no consumer has the entry, unless a handler already does. */
+  boolean takeBack(int slot) {
+    EmbeddedDelivery offer = entries.offer(slot);
+    return offer == null || feed.withdraw(offer);
+  }
+
+  void wake() {
+    if (!awake) {
+      awake = true;
+      engine.attend(this);
+    }
+  }
+
+  /**
+   * Moves what has fallen due or expired, and then feeds the consumers. They get nothing while some
+   * of that is left to do, or it would come out of order.
+   *
+   * @return how much of the budget it used
+   */
+  int work(int budget) {
+    int used = passTime(budget);
+    awake = false;
+    if (used == budget) {
+      wake();
+    } else if (!deleted) {
+      alarm.ringBy(nextChangeAt());
+      engine.mover.consider(this);
+      used += feed.fill();
+    } else {
+      // Trials or a turn at the memory that it held would keep every other queue waiting.
+      engine.trials.filled(feed);
+      engine.bodyMemory.doneAsking(this);
+    }
+    return used;
+  }
+
+  /** Returns whether all that is due is ready, and nothing that has expired is. */
+  boolean catchUp() {
+    engine.freshNow();
+    return passTime(BodyLoader.BATCH_ENTRIES) < BodyLoader.BATCH_ENTRIES;
+  }
+
+  private int passTime(int budget) {
+    int used = 0;
+    long now = engine.now();
+    for (; !deleted && used < budget && nextChangeAt() <= now; used++) {
+      if (nextDueAt() <= now) {
+        int slot = delayed.first();
+        lift(slot);
+        schedule(slot);
+      } else {
+        expire(expiring.first());
+      }
+    }
+    return used;
+  }
+
+  private void expire(int slot) {
+    if (takeBack(slot)) {
+      doom(slot, DeathReason.EXPIRED);
+    } else {
+      ignoreExpiry(slot);
+    }
+  }
+
+  private long nextDueAt() {
+    return delayed.isEmpty() ? Alarms.NEVER : entries.due(delayed.first());
+  }
+
+  private long nextChangeAt() {
+    return Math.min(
+        nextDueAt(), expiring.isEmpty() ? Alarms.NEVER : entries.expiresAt(expiring.first()));
+  }
+}

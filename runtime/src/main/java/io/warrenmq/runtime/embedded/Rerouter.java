@@ -1,0 +1,186 @@
+package io.warrenmq.runtime.embedded;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.runtime.backend.model.DeathReason;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.embedded.index.SlotList;
+import io.warrenmq.runtime.embedded.index.Slots;
+import io.warrenmq.runtime.embedded.index.SortedSlots;
+import io.warrenmq.runtime.embedded.records.Body;
+import io.warrenmq.runtime.embedded.records.Contents;
+import io.warrenmq.runtime.embedded.records.History;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Dead-letters, routes what an exchange has held, and redrives. Each is the same: load the body,
+ * check again, and write one record that removes one entry and adds others.
+ */
+final class Rerouter {
+  private final Engine engine;
+  private final EntryTable entries;
+  private final DeadLetterReporter notices;
+  private final Set<QueueState> waiting = new LinkedHashSet<>();
+  private boolean loading;
+
+  Rerouter(Engine engine) {
+    this.engine = engine;
+    entries = engine.entries;
+    notices = new DeadLetterReporter(engine.realAlarms);
+  }
+
+  void consider(QueueState queue) {
+    if (!queue.isDeleted() && !toMove(queue).isEmpty()) {
+      waiting.add(queue);
+    }
+  }
+
+  private static SortedSlots toMove(QueueState queue) {
+    return queue.isExchange() && !queue.paused && !queue.ready.isEmpty()
+        ? queue.ready
+        : queue.leaving;
+  }
+
+  boolean hasWork() {
+    return !loading && !waiting.isEmpty();
+  }
+
+  /** One batch at a time, from each queue in turn. */
+  void work() {
+    if (!hasWork()) {
+      return;
+    }
+    QueueState queue = waiting.iterator().next();
+    waiting.remove(queue);
+    SlotList batch = new SlotList();
+    long bytes = 0;
+    for (SortedSlots.Walk walk = toMove(queue).after(Long.MIN_VALUE, 0);
+        walk.slot() != Slots.NONE
+            && bytes < BodyLoader.BATCH_BYTES
+            && batch.size() < BodyLoader.BATCH_ENTRIES;
+        walk.advance()) {
+      batch.add(walk.slot());
+      bytes += entries.length(walk.slot());
+    }
+    loading = true;
+    engine.loader.load(
+        batch.toArray(),
+        this::move,
+        () -> {
+          loading = false;
+          consider(queue);
+        });
+  }
+
+  private boolean move(int slot, Body body) {
+    QueueState queue = entries.queue(slot);
+    if (queue.isDeleted()) {
+      return true;
+    }
+    if (entries.place(slot) == EntryStatus.LEAVING) {
+      return deadLetter(slot, body);
+    }
+    boolean due = queue.isExchange() && !queue.paused && entries.place(slot) == EntryStatus.READY;
+    return !due || route(slot, body);
+  }
+
+  private boolean route(int slot, Body body) {
+    QueueState holder = entries.queue(slot);
+    Exchange exchange = engine.catalog.exchange(holder.name());
+    Contents cover = body.cover();
+    List<QueueState> targets = engine.bindings.route(exchange, cover.envelope(), cover.moreKeys());
+    if (targets.isEmpty() && exchange.needsAMatch()) {
+      holder.doom(slot, DeathReason.UNROUTABLE);
+      return true;
+    }
+    return transfer(slot, body, cover, NewEntry.of(cover, entries.due(slot), true), targets);
+  }
+
+  /** For a doomed entry. Returns false for want of room. */
+  boolean deadLetter(int slot, Body body) {
+    QueueState from = entries.queue(slot);
+    DeathReason reason = requireNonNull(entries.doom(slot));
+    long now = engine.freshNow();
+    Contents cover = body.cover();
+    History history =
+        body.history().died(from.name(), reason, cover.route(), now, entries.attempts(slot));
+    Body rerouted = body.with(history.routed(deadLetterRoute(from, cover)));
+    List<QueueState> targets = routeDeadLetter(from, rerouted);
+    boolean moved = true;
+    if (!targets.isEmpty()) {
+      moved = transfer(slot, rerouted, cover, NewEntry.rerouted(cover, now), targets);
+    } else if (from.rules().kept().includes(reason)) {
+      targets = List.of(engine.catalog.ensureDeadLetterQueue(from));
+      moved =
+          transfer(
+              slot, body.with(history), cover, NewEntry.dead(cover, now, from.address()), targets);
+    } else {
+      engine.ledger.remove(slot);
+    }
+    if (moved) {
+      from.totals.countDeadLettered();
+    }
+    if (moved && from.rules().kept().includes(reason)) {
+      notices.died(body.id(), from.address(), history, targets);
+    }
+    return moved;
+  }
+
+  /** Null unless the queue has a dead-letter exchange. */
+  private static History.@Nullable Route deadLetterRoute(QueueState from, Contents cover) {
+    Destination to = from.policy().deadLetters();
+    String key = from.policy().deadLetterRoutingKey();
+    return to == null || to.isQueue()
+        ? null
+        : new History.Route(to.name(), key == null ? cover.envelope().routingKey() : key);
+  }
+
+  /** Never round a circle that no consumer can end. */
+  private List<QueueState> routeDeadLetter(QueueState from, Body body) {
+    History.Route route = body.history().route();
+    if (route == null) {
+      return List.of();
+    }
+    Exchange exchange = engine.catalog.findExchange(route.exchange());
+    Contents cover = body.cover();
+    List<String> moreKeys =
+        from.policy().deadLetterRoutingKey() == null ? cover.moreKeys() : List.of();
+    List<QueueState> targets = new ArrayList<>();
+    if (exchange != null) {
+      targets = engine.bindings.route(exchange, cover.envelope(), moreKeys);
+    } else if (route.exchange().isEmpty()) {
+      targets = engine.bindings.queuesNamed(route.key(), moreKeys);
+    }
+    targets.removeIf(target -> body.history().isCirclingBackTo(target.name()));
+    if (from.rules().clientsOwn()) {
+      return targets;
+    }
+    // Its own queue would only fail it again, and a temporary one cannot be trusted to keep it.
+    targets.remove(from);
+    return targets.stream().allMatch(target -> target.temporary) ? List.of() : targets;
+  }
+
+  /** Sends a waiting dead letter to a queue or an exchange anew. Returns false for want of room. */
+  boolean redrive(int slot, Body body, QueueState to) {
+    Contents cover = body.cover();
+    Body fresh = body.with(History.NONE.routed(body.history().route()));
+    return transfer(slot, fresh, cover, NewEntry.of(cover, engine.freshNow(), true), List.of(to));
+  }
+
+  private boolean transfer(
+      int slot, Body body, Contents cover, NewEntry arrival, List<QueueState> targets) {
+    if ((targets.size() > 1 && engine.admission.isIndexOverfull())
+        || engine.space.forCopy(engine.ledger.bytesToPut(body, targets.size() + 1))
+            != DiskBudget.Room.YES) {
+      return false;
+    }
+    OutgoingMetadata metadata = cover.envelope().metadata();
+    engine.intake.schedule(engine.intake.place(body, metadata, arrival, targets, new int[] {slot}));
+    return true;
+  }
+}

@@ -1,0 +1,128 @@
+package io.warrenmq.runtime.embedded;
+
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.Limits;
+import io.warrenmq.TestClock;
+import io.warrenmq.runtime.support.Micros;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/**
+ * The test clock. It advances from one due time to the next and lets each be handled, so that a
+ * long advance has the effect that waiting would have had.
+ */
+final class SteppingTestClock implements TestClock {
+  /**
+   * A handler that shows no progress for this long is taken to be stuck, and not waited for again.
+   */
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  /** After this long, the rest of an advance is one jump. */
+  private static final Duration LONGEST_ADVANCE = Duration.ofSeconds(20);
+
+  private static final long POLL_NANOS = 200_000;
+
+  /** {@code busy} tells one state of unfinished work from another, and is zero if there is none. */
+  private record Look(long busy, long microsToNextChange) {}
+
+  private final Engine engine;
+  private final AdjustableTime time;
+
+  SteppingTestClock(Engine engine, AdjustableTime time) {
+    this.engine = engine;
+    this.time = time;
+  }
+
+  @Override
+  public Instant now() {
+    return Micros.toInstant(time.wall());
+  }
+
+  @Override
+  public void freeze() {
+    time.freeze();
+  }
+
+  @Override
+  public synchronized void advance(Duration duration) {
+    if (duration.isNegative() || duration.compareTo(Limits.MAX_DELAY.multipliedBy(10)) > 0) {
+      throw new InvalidValueException(
+          "The clock cannot advance by " + duration + "; 0 to 100 years are allowed");
+    }
+    long deadline = System.nanoTime() + LONGEST_ADVANCE.toNanos();
+    long next = awaitQuiet(deadline);
+    for (long left = Micros.of(duration); left > 0; ) {
+      boolean late = System.nanoTime() - deadline > 0;
+      long step = late ? left : Math.min(left, next);
+      time.advance(step);
+      left -= step;
+      next = awaitQuiet(late ? System.nanoTime() + PATIENCE.toNanos() : deadline);
+    }
+  }
+
+  /** Returns the time to the next change. */
+  private long awaitQuiet(long deadline) {
+    Look look = engine.calls.read(this::look).join();
+    long since = System.nanoTime();
+    while (look.busy() != 0 && System.nanoTime() - deadline < 0) {
+      if (System.nanoTime() - since > PATIENCE.toNanos()) {
+        engine.calls.run(() -> offers().forEach(offer -> offer.overdue = true)).join();
+      }
+      LockSupport.parkNanos(POLL_NANOS);
+      Look before = look;
+      look = engine.calls.read(this::look).join();
+      since = look.busy() == before.busy() ? since : System.nanoTime();
+    }
+    return look.microsToNextChange();
+  }
+
+  private Look look() {
+    long awaited = offers().filter(offer -> !offer.overdue).mapToLong(offer -> offer.number).sum();
+    return new Look(awaited + (engine.isSettled() ? 0 : 1), engine.microsToNextChange());
+  }
+
+  private Stream<EmbeddedDelivery> offers() {
+    return engine.feeds.local().stream().flatMap(feed -> feed.offers().stream());
+  }
+
+  @Override
+  public void resume() {
+    time.resume();
+    engine.calls.run(() -> {}).join();
+  }
+
+  @Override
+  public synchronized void reset() {
+    engine.calls.<Void>start(answer -> emptyAll(() -> answer.give(null))).join();
+    time.reset();
+    engine.calls.run(() -> {}).join();
+  }
+
+  /** Twice, since a message may move on to a queue that has just been emptied. */
+  private void emptyAll(Runnable done) {
+    emptyEach(() -> emptyEach(done));
+  }
+
+  private void emptyEach(Runnable done) {
+    List<QueueState> queues = engine.catalog.allQueues();
+    AtomicInteger left = new AtomicInteger(queues.size() + 1);
+    Runnable countDown =
+        () -> {
+          if (left.decrementAndGet() == 0) {
+            done.run();
+          }
+        };
+    for (QueueState queue : queues) {
+      engine.sweeps.empty(queue, countDown);
+      queue.feed.apply(queue.policy());
+      if (queue.paused) {
+        engine.catalog.setPaused(queue, false);
+      }
+    }
+    countDown.run();
+  }
+}

@@ -1,0 +1,30 @@
+package io.warrenmq.runtime.embedded.journal;
+
+/** A stretch of the log, between two positions, that was synced and cannot be read. */
+record Damage(long from, long to, String fault) {
+  static Damage ofFiles(int first, int afterLast, String fault) {
+    return new Damage(Position.of(first, 0), Position.of(afterLast, 0), fault);
+  }
+
+  int segment() {
+    return Position.segment(from);
+  }
+
+  boolean isWholeFile() {
+    return Position.offset(from) == 0;
+  }
+
+  String describe(Disk disk) {
+    String file = disk.describe(Segment.name(segment()));
+    return isWholeFile()
+        ? file + " " + fault
+        : file
+            + " "
+            + fault
+            + " at offset "
+            + Position.offset(from)
+            + " ("
+            + (to - from)
+            + " bytes)";
+  }
+}

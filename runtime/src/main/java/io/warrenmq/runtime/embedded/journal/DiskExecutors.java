@@ -1,0 +1,32 @@
+package io.warrenmq.runtime.embedded.journal;
+
+import java.io.IOException;
+import java.util.concurrent.Executor;
+
+/**
+ * The threads that wait on the disk, so that the journal's owner need not. Each runs its tasks one
+ * at a time and in order.
+ *
+ * @param filer prepares and retires segment files
+ * @param owner runs a task on the thread that owns the journal. A task throws if the disk failed.
+ */
+public record DiskExecutors(Executor syncer, Executor reader, Executor filer, Executor owner) {
+  /** Disk work, which returns what the owner is to do about it. */
+  interface Task {
+    Runnable run() throws IOException;
+  }
+
+  void run(Executor worker, Task task) {
+    worker.execute(() -> owner.execute(attempt(task)));
+  }
+
+  private static Runnable attempt(Task task) {
+    try {
+      return task.run();
+    } catch (IOException | RuntimeException | Error e) {
+      return () -> {
+        throw new IllegalStateException(e.toString(), e);
+      };
+    }
+  }
+}

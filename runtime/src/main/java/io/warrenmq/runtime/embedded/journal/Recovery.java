@@ -1,0 +1,181 @@
+package io.warrenmq.runtime.embedded.journal;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Reads the log at the start, and changes nothing. Where no intact frame stands:
+ *
+ * <pre>
+ * before the end that the next segment's header gives     damage
+ * before a position that a later mark says was synced     damage
+ * else                                                    the end of the log
+ * </pre>
+ *
+ * A missing, cut or headless file is damage too. Damage that a mark excuses has been reported.
+ */
+final class Recovery {
+  final TreeMap<Integer, Segment> segments = new TreeMap<>();
+  final List<Integer> headless = new ArrayList<>();
+
+  /** The highest position that a mark says was synced. */
+  long evidence;
+
+  boolean stoppedCleanly;
+  long highWater;
+
+  /** The highest segment number that there is any sign of. */
+  int newest;
+
+  private final Disk disk;
+  private final Journal.Replay replay;
+  private final List<Damage> damage = new ArrayList<>();
+  private final TreeMap<Long, Long> excuses = new TreeMap<>();
+  private final ByteBuffer window = ByteBuffer.allocate(128 << 10);
+  private int oldestNeeded = Integer.MAX_VALUE;
+
+  Recovery(Disk disk, Journal.Replay replay) throws IOException {
+    this.disk = disk;
+    this.replay = replay;
+    int[] numbers =
+        disk.list().stream().flatMapToInt(n -> Segment.numberOf(n).stream()).sorted().toArray();
+    for (int number : numbers) {
+      open(number);
+    }
+    for (Segment segment : segments.values()) {
+      read(segment);
+    }
+    if (numbers.length > 0 && oldestNeeded < numbers[0]) {
+      damage.add(Damage.ofFiles(oldestNeeded, numbers[0], "is missing"));
+    }
+    if (numbers.length == 0) {
+      disk.list().forEach(this::noteUnfinishedBackup);
+    }
+  }
+
+  /** One that was cut off in its first file would else pass for a new store. */
+  private void noteUnfinishedBackup(String name) {
+    Segment.numberOf(name.replace(SpareSegments.UNFINISHED, ""))
+        .ifPresent(
+            number -> {
+              newest = Math.max(newest, number);
+              damage.add(Damage.ofFiles(number, number + 1, "is missing"));
+            });
+  }
+
+  List<Damage> unreportedDamage() {
+    return damage.stream().filter(found -> !isExcused(found)).toList();
+  }
+
+  private boolean isExcused(Damage found) {
+    long coveredTo = found.from();
+    for (Map.Entry<Long, Long> excuse : excuses.headMap(found.to()).entrySet()) {
+      if (excuse.getKey() <= coveredTo) {
+        coveredTo = Math.max(coveredTo, excuse.getValue());
+      }
+    }
+    return coveredTo >= found.to();
+  }
+
+  private void open(int number) throws IOException {
+    if (newest != 0 && number != newest + 1) {
+      damage.add(Damage.ofFiles(newest + 1, number, "is missing"));
+    }
+    newest = number;
+    String name = Segment.name(number);
+    Disk.File file = disk.open(name);
+    SegmentHeader header = SegmentHeader.read(file, disk.describe(name));
+    if (header == null || header.number() != number) {
+      file.close();
+      headless.add(number);
+      damage.add(Damage.ofFiles(number, number + 1, "has a damaged header at offset 0"));
+    } else {
+      segments.put(number, new Segment(header, file));
+      highWater = Math.max(highWater, header.highWater());
+    }
+  }
+
+  private void read(Segment segment) throws IOException {
+    Segment next = segments.get(segment.number() + 1);
+    int expected = next == null ? segment.header.size() : next.header.previousEnd();
+    int limit = (int) Math.min(expected, segment.file.size());
+    SegmentReader frames = new SegmentReader(segment, limit, window);
+    int syncedEnd = next == null ? 0 : limit;
+    boolean lookedAhead = next != null;
+    oldestNeeded = segment.header.oldest();
+    stoppedCleanly = false;
+    while (true) {
+      int length = frames.lengthAt(segment.end);
+      if (length != SegmentReader.NONE) {
+        take(segment, frames, length);
+        continue;
+      }
+      if (!lookedAhead) {
+        syncedEnd = lookAhead(segment, frames);
+        lookedAhead = true;
+      }
+      if (segment.end >= syncedEnd) {
+        break;
+      }
+      int resume = frames.nextFrom(segment.end + 1);
+      skipDamage(segment, resume == SegmentReader.NONE ? syncedEnd : Math.min(resume, syncedEnd));
+    }
+    if (limit < expected) {
+      long end = Position.of(segment.number(), expected);
+      damage.add(new Damage(segment.endPosition(), end, "is cut short"));
+    }
+  }
+
+  private void skipDamage(Segment segment, int to) {
+    long from = segment.endPosition();
+    segment.end = to;
+    damage.add(new Damage(from, segment.endPosition(), "is damaged"));
+  }
+
+  private void take(Segment segment, SegmentReader frames, int length) {
+    ByteBuffer payload = frames.payload(segment.end, length);
+    stoppedCleanly = false;
+    if (frames.isMark(segment.end)) {
+      note(segment, ControlRecord.read(payload));
+    } else {
+      replay.record(segment.endPosition(), payload);
+    }
+    segment.extend(RecordFrame.HEADER + length);
+  }
+
+  private void note(Segment segment, ControlRecord mark) {
+    if (mark.isEvidence()) {
+      evidence = Math.max(evidence, mark.first());
+      oldestNeeded = (int) mark.second();
+      stoppedCleanly = mark.kind() == ControlRecord.CLOSED;
+    } else if (mark.kind() == ControlRecord.EXCUSED) {
+      excuses.merge(mark.first(), mark.second(), Math::max);
+    } else if (segment.number() == newest) {
+      newest++;
+      damage.add(Damage.ofFiles(newest, newest + 1, "is missing"));
+    }
+  }
+
+  /** How far the marks beyond a gap say that this segment was synced. */
+  private int lookAhead(Segment segment, SegmentReader frames) throws IOException {
+    long synced = segment.endPosition();
+    for (int at = frames.nextFrom(segment.end + 1); at != SegmentReader.NONE; ) {
+      int length = frames.lengthAt(at);
+      stoppedCleanly = false;
+      if (frames.isMark(at)) {
+        ControlRecord mark = ControlRecord.read(frames.payload(at, length));
+        if (mark.isEvidence()) {
+          synced = Math.max(synced, mark.first());
+        } else if (mark.kind() == ControlRecord.SEALED) {
+          synced = Position.of(segment.number(), at);
+        }
+      }
+      at = frames.nextFrom(at + RecordFrame.HEADER + length);
+    }
+    return Position.offset(synced);
+  }
+}

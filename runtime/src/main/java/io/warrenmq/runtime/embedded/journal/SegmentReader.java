@@ -1,0 +1,74 @@
+package io.warrenmq.runtime.embedded.journal;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** Finds the intact frames of one segment, reading it through a window. */
+final class SegmentReader {
+  static final int NONE = -1;
+
+  private final Segment segment;
+  private final long salt;
+  private final int limit;
+  private ByteBuffer window;
+  private int windowStart;
+
+  /** Looks no further than {@code limit}, which is within the file. */
+  SegmentReader(Segment segment, int limit, ByteBuffer buffer) {
+    this.segment = segment;
+    this.salt = segment.header.salt();
+    this.limit = limit;
+    this.window = buffer.limit(0);
+  }
+
+  /** The payload's length, or {@link #NONE} if no intact frame starts at the offset. */
+  int lengthAt(int offset) throws IOException {
+    int most = limit - offset - RecordFrame.HEADER;
+    if (most <= 0) {
+      return NONE;
+    }
+    int at = show(offset, RecordFrame.HEADER);
+    int length = RecordFrame.length(window, at, salt, offset, most);
+    if (length < 0) {
+      return NONE;
+    }
+    at = show(offset, RecordFrame.HEADER + length);
+    return RecordFrame.isIntact(window, at, salt, offset) ? length : NONE;
+  }
+
+  /** The offset of the first intact frame from here on, or {@link #NONE}. */
+  int nextFrom(int from) throws IOException {
+    for (int offset = from; offset < limit - RecordFrame.HEADER; offset++) {
+      int at = show(offset, RecordFrame.HEADER);
+      if (window.getLong(at) == 0) {
+        // No size is zero, so none starts before the last three bytes of a stretch of zeros.
+        offset += FileRanges.leadingZeros(window.slice(at, window.limit() - at)) - Integer.BYTES;
+      } else if (lengthAt(offset) != NONE) {
+        return offset;
+      }
+    }
+    return NONE;
+  }
+
+  /** Of the frame that was just found. */
+  boolean isMark(int offset) {
+    return RecordFrame.isMark(window, offset - windowStart);
+  }
+
+  /** Of the frame that was just found, and valid until the next is looked for. */
+  ByteBuffer payload(int offset, int length) {
+    return window.slice(offset - windowStart + RecordFrame.HEADER, length);
+  }
+
+  /** Brings the bytes into the window, and returns where they start in it. */
+  private int show(int offset, int bytes) throws IOException {
+    if (offset < windowStart || offset + bytes > windowStart + window.limit()) {
+      if (bytes > window.capacity()) {
+        window = ByteBuffer.allocate(bytes);
+      }
+      segment.read(window.clear().limit(Math.min(window.capacity(), limit - offset)), offset);
+      windowStart = offset;
+    }
+    return offset - windowStart;
+  }
+}

@@ -1,0 +1,161 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import static io.warrenmq.runtime.support.Text.quote;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.LongString;
+import io.warrenmq.runtime.listener.Connection;
+import io.warrenmq.runtime.listener.amqp.wire.Fields;
+import io.warrenmq.runtime.listener.amqp.wire.FrameWriter;
+import io.warrenmq.runtime.listener.amqp.wire.Method;
+import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
+import io.warrenmq.runtime.listener.amqp.wire.Table;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** From the protocol header to {@code connection.open}, and what was agreed in between. */
+final class AmqpHandshake {
+  private static final int MAX_FRAME_BYTES = 131_072;
+  private static final int MIN_FRAME_BYTES = 4096;
+  private static final int MAX_CHANNEL = 2047;
+  private static final int HEARTBEAT_SECONDS = 60;
+  private static final String GUEST = "guest";
+
+  /**
+   * Clients choose their behaviour by the product and the version, so those name the server that
+   * the tests compare Warren with. Celery, for one, raises its prefetch in a way that works only if
+   * they match the server's rules for {@code basic.qos}.
+   */
+  private static final Map<String, Object> SERVER =
+      Map.of(
+          "product",
+          "RabbitMQ",
+          "version",
+          "4.2.5",
+          "information",
+          "This is Warren, which answers clients as that version of RabbitMQ does",
+          "cluster_name",
+          "warren",
+          "platform",
+          "Java",
+          "capabilities",
+          Stream.of(
+                  "publisher_confirms",
+                  "exchange_exchange_bindings",
+                  "basic.nack",
+                  "consumer_cancel_notify",
+                  "connection.blocked",
+                  "consumer_priorities",
+                  "authentication_failure_close",
+                  "per_consumer_qos",
+                  "direct_reply_to")
+              .collect(Collectors.toMap(name -> name, name -> true)));
+
+  private final Connection connection;
+  private final AmqpSocketHandler transport;
+  private Method expected = Method.CONNECTION_START_OK;
+  private Map<?, ?> capabilities = Map.of();
+  private String user = "";
+  private int maxChannel;
+
+  AmqpHandshake(Connection connection, AmqpSocketHandler transport) {
+    this.connection = connection;
+    this.transport = transport;
+  }
+
+  String user() {
+    return user;
+  }
+
+  int maxChannel() {
+    return maxChannel;
+  }
+
+  boolean clientUnderstands(String capability) {
+    return Boolean.TRUE.equals(capabilities.get(capability));
+  }
+
+  void start() {
+    FrameWriter start = transport.out.method(0, Method.CONNECTION_START).octet(0).octet(9);
+    start.table(SERVER).longString("PLAIN AMQPLAIN").longString("en_US").end();
+  }
+
+  /** Returns whether that has opened the connection. */
+  boolean accept(Method method, Fields in) {
+    if (method != expected) {
+      throw ReplyCode.COMMAND_INVALID.fault("expected %s, and got %s", expected, method);
+    }
+    switch (method) {
+      case CONNECTION_START_OK -> logIn(in);
+      case CONNECTION_TUNE_OK -> tune(in);
+      default -> open(in);
+    }
+    return method == Method.CONNECTION_OPEN;
+  }
+
+  private void logIn(Fields in) {
+    if (in.table().toMap().get("capabilities") instanceof Map<?, ?> offered) {
+      capabilities = offered;
+    }
+    String mechanism = in.shortString();
+    byte[] response = in.longString();
+    boolean accepted =
+        switch (mechanism) {
+          case "PLAIN" -> acceptPlain(response);
+          case "AMQPLAIN" -> acceptTable(Table.parse(response).toMap());
+          default -> false;
+        };
+    if (!accepted) {
+      throw ReplyCode.ACCESS_REFUSED.fault(
+          "Login was refused using authentication mechanism %s", mechanism);
+    }
+    FrameWriter tune = transport.out.method(0, Method.CONNECTION_TUNE);
+    tune.shortInt(MAX_CHANNEL).longInt(MAX_FRAME_BYTES).shortInt(HEARTBEAT_SECONDS).end();
+    expected = Method.CONNECTION_TUNE_OK;
+  }
+
+  /** An identity to act as, which is ignored, the user and the password, with zeros between. */
+  private boolean acceptPlain(byte[] response) {
+    String[] parts = new String(response, UTF_8).split("\0", 3);
+    return parts.length == 3 && acceptUser(parts[1], parts[2]);
+  }
+
+  private boolean acceptTable(Map<String, Object> response) {
+    return response.get("LOGIN") instanceof LongString name
+        && response.get("PASSWORD") instanceof LongString password
+        && acceptUser(name.toString(), password.toString());
+  }
+
+  private boolean acceptUser(String name, String password) {
+    user = name;
+    return connection.needsLogin()
+        ? connection.login(name, password.getBytes(UTF_8))
+        : name.equals(GUEST) && password.equals(GUEST);
+  }
+
+  private void tune(Fields in) {
+    maxChannel = agree("channel_max", in.shortInt(), 1, MAX_CHANNEL);
+    int frameBytes = agree("frame_max", in.longInt(), MIN_FRAME_BYTES, MAX_FRAME_BYTES);
+    transport.tune(frameBytes, in.shortInt());
+    expected = Method.CONNECTION_OPEN;
+  }
+
+  /** Zero means that the client has no limit of its own. */
+  private static int agree(String name, long wish, int least, int most) {
+    if (wish != 0 && (wish < least || wish > most)) {
+      throw ReplyCode.NOT_ALLOWED.fault(
+          "%s is %d; it must be from %d to %d", name, wish, least, most);
+    }
+    return wish == 0 ? most : (int) wish;
+  }
+
+  private void open(Fields in) {
+    String host = in.shortString();
+    if (!host.equals("/")) {
+      throw ReplyCode.NOT_ALLOWED.fault("vhost %s not found; the only one is '/'", quote(host));
+    }
+    connection.established();
+    transport.out.method(0, Method.CONNECTION_OPEN_OK).shortString("").end();
+  }
+}

@@ -1,0 +1,52 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** One connection's consumers that have something to do, in turn. */
+final class ConsumerScheduler {
+  private static final int MAX_CONSUMERS = 10_000;
+
+  private final AmqpSocketHandler transport;
+  private final ConcurrentLinkedQueue<AmqpConsumer> due = new ConcurrentLinkedQueue<>();
+  private int consumers;
+  private int stoppedSinceSweep;
+
+  ConsumerScheduler(AmqpSocketHandler transport) {
+    this.transport = transport;
+  }
+
+  void checkRoomForConsumer() {
+    if (consumers >= MAX_CONSUMERS) {
+      throw ReplyCode.NOT_ALLOWED.fault("a connection may have %d consumers", MAX_CONSUMERS);
+    }
+  }
+
+  void started() {
+    consumers++;
+  }
+
+  /** A client that does not read gets no round, so its stopped consumers must go another way. */
+  void stopped() {
+    consumers--;
+    if (++stoppedSinceSweep > consumers) {
+      stoppedSinceSweep = 0;
+      due.removeIf(consumer -> !consumer.isRunning());
+    }
+  }
+
+  /** Any thread may call it. */
+  void add(AmqpConsumer consumer) {
+    due.add(consumer);
+    transport.wake();
+  }
+
+  /** One round. A consumer that comes due again has asked for another turn. */
+  void send() {
+    long before = transport.out.totalBytes();
+    for (int left = due.size(); left > 0 && transport.isWritable(); left--) {
+      due.remove().serve();
+    }
+    transport.countAsDelivered(transport.out.totalBytes() - before);
+  }
+}

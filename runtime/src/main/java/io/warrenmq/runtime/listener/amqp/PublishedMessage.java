@@ -1,0 +1,126 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import static io.warrenmq.runtime.support.Text.quote;
+import static java.util.Objects.requireNonNull;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.LongString;
+import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.amqp091.Envelopes;
+import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.codec.DelayHeader;
+import io.warrenmq.runtime.embedded.records.AmqpProperties;
+import io.warrenmq.runtime.listener.amqp.wire.Properties;
+import io.warrenmq.runtime.listener.amqp.wire.Properties.Property;
+import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A whole, checked message in the broker's terms. */
+record PublishedMessage(ContentAssembler content, Envelope envelope, AmqpProperties publication) {
+  /** The headers whose arrays hold further routing keys. No consumer sees the second. */
+  static final String CC = "CC";
+
+  private static final String BCC = "BCC";
+
+  /** What a publish takes in memory beyond its bytes. */
+  private static final int OVERHEAD_BYTES = 500;
+
+  /** Headers are held as bytes, as objects and as the broker's copy. */
+  private static final int PROPERTY_COPIES = 4;
+
+  /** {@code headers} are those of {@code properties}, decoded. */
+  static PublishedMessage of(
+      ContentAssembler content, Properties properties, Map<String, Object> headers) {
+    List<String> moreKeys = List.of();
+    if (headers.containsKey(CC) || headers.containsKey(BCC)) {
+      moreKeys =
+          Stream.concat(keysIn(headers.get(CC)), keysIn(headers.get(BCC))).distinct().toList();
+    }
+    if (headers.get(BCC) instanceof List) {
+      Properties shown = properties.withoutHeader(BCC);
+      return of(content, shown, shown.headers().toMap(), moreKeys);
+    }
+    return of(content, properties, headers, moreKeys);
+  }
+
+  /** As on RabbitMQ, an item that is no string is passed over. */
+  static Stream<String> keysIn(@Nullable Object header) {
+    return header instanceof List<?> items
+        ? items.stream().filter(LongString.class::isInstance).map(Object::toString)
+        : Stream.empty();
+  }
+
+  private static PublishedMessage of(
+      ContentAssembler content,
+      Properties properties,
+      Map<String, Object> headers,
+      List<String> moreKeys) {
+    BasicProperties forJava =
+        new BasicProperties.Builder()
+            .contentType(properties.text(Property.CONTENT_TYPE))
+            .correlationId(properties.text(Property.CORRELATION_ID))
+            .priority(properties.priority())
+            .expiration(properties.text(Property.EXPIRATION))
+            .headers(headers.isEmpty() ? null : headers)
+            .build();
+    return new PublishedMessage(
+        content,
+        Envelopes.envelope(forJava, content.routingKey, content.body()),
+        new AmqpProperties(properties.bytes(), properties.priority(), ttl(properties), moreKeys));
+  }
+
+  /** With the delay that this header asks for, unless it has one already. */
+  PublishedMessage delayedBy(DelayHeader header) {
+    if (envelope.metadata().getDelay().isPresent()) {
+      return this;
+    }
+    OutgoingMetadata metadata;
+    try {
+      metadata = header.applyTo(envelope.metadata());
+    } catch (WarrenException refusal) {
+      throw Refusals.faultOf(refusal);
+    }
+    if (metadata.getDelay().isEmpty()) {
+      return this;
+    }
+    byte[] properties = publication.properties();
+    if (header.equals(DelayHeader.X_DELAY)) {
+      Object negated = requireNonNull(metadata.getHeaders().get(header.name()));
+      properties = Properties.parse(properties).withHeaders(Map.of(header.name(), negated)).bytes();
+    }
+    return new PublishedMessage(
+        content,
+        new Envelope(envelope.body(), envelope.contentType(), envelope.routingKey(), metadata),
+        new AmqpProperties(
+            properties, publication.priority(), publication.ttl(), publication.moreKeys()));
+  }
+
+  private static @Nullable Duration ttl(Properties properties) {
+    String expiration = properties.text(Property.EXPIRATION);
+    if (expiration == null) {
+      return null;
+    }
+    try {
+      long millis = Long.parseLong(expiration);
+      if (millis >= 0 && millis <= Envelopes.MAX_TTL_MILLIS) {
+        return Duration.ofMillis(millis);
+      }
+    } catch (NumberFormatException e) {
+      // Refused below, like a number out of range.
+    }
+    throw ReplyCode.PRECONDITION_FAILED.fault(
+        "invalid expiration %s; it must be from 0 to %d milliseconds",
+        quote(expiration), Envelopes.MAX_TTL_MILLIS);
+  }
+
+  long memoryBytes() {
+    return OVERHEAD_BYTES
+        + (long) envelope.body().length
+        + (long) PROPERTY_COPIES * publication.properties().length;
+  }
+}

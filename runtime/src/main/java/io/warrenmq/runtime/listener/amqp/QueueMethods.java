@@ -1,0 +1,171 @@
+package io.warrenmq.runtime.listener.amqp;
+
+import io.warrenmq.MessageState;
+import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.embedded.records.QueueOptions;
+import io.warrenmq.runtime.listener.amqp.wire.Fields;
+import io.warrenmq.runtime.listener.amqp.wire.Method;
+import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
+import io.warrenmq.runtime.listener.amqp.wire.Table;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One channel's methods on queues. */
+final class QueueMethods {
+  private final AmqpChannel channel;
+  private @Nullable String lastDeclared;
+
+  QueueMethods(AmqpChannel channel) {
+    this.channel = channel;
+  }
+
+  /** An empty name means the queue that the channel declared last. */
+  String resolve(String name) {
+    if (!name.isEmpty()) {
+      return name;
+    }
+    if (lastDeclared == null) {
+      throw ReplyCode.NOT_FOUND.fault("no previously declared queue");
+    }
+    return lastDeclared;
+  }
+
+  /** Goes on if the queue exists and is no other connection's. */
+  void use(String queue, Consumer<DeclaredTerms> then) {
+    channel.await(lookUp(queue), info -> then.accept(accessible(queue, info)));
+  }
+
+  /** Goes on if the queue is missing, too. */
+  void useIfPresent(String queue, Runnable then) {
+    channel.await(
+        Refusals.unlessMissing(channel.gateway.queue(queue)),
+        found -> {
+          found.ifPresent(info -> accessible(queue, info));
+          then.run();
+        });
+  }
+
+  private CompletableFuture<ListenerApi.QueueInfo> lookUp(String queue) {
+    return Refusals.existing(Destination.queue(queue), channel.gateway.queue(queue));
+  }
+
+  private DeclaredTerms accessible(String queue, ListenerApi.QueueInfo info) {
+    DeclaredTerms current = DeclaredTerms.of(info);
+    channel.connection.exclusiveQueues.checkAccess(queue, current);
+    return current;
+  }
+
+  void declare(Fields in) {
+    String given = in.skip(2).shortString();
+    Fields.Bits flags = in.bits();
+    boolean noWait = flags.get(4);
+    Table arguments = in.table();
+    if (given.equals(Names.REPLY_TO)) {
+      declared(given, 0, 1, noWait);
+    } else if (given.startsWith(Names.REPLY_TO + ".")) {
+      // This is how a server asks whether the caller still waits for its reply.
+      channel.await(lookUp(given), info -> declared(given, 0, 1, noWait));
+    } else if (flags.get(0)) {
+      declarePassively(resolve(given), noWait);
+    } else {
+      String queue = given.isEmpty() ? Names.unique("amq.gen-") : given;
+      String owner = flags.get(2) ? channel.connection.exclusiveQueues.owner : null;
+      QueueOptions options =
+          QueueDeclareParser.read(queue, flags.get(1), flags.get(3), owner, arguments);
+      if (Names.isReserved(given)) {
+        channel.await(
+            Refusals.unlessMissing(channel.gateway.queue(queue)),
+            found -> {
+              if (found.isEmpty()) {
+                throw Names.reserved(Destination.queue(queue));
+              }
+              declare(queue, options, noWait);
+            });
+      } else {
+        declare(queue, options, noWait);
+      }
+    }
+  }
+
+  private void declarePassively(String queue, boolean noWait) {
+    channel.await(
+        Refusals.existing(Destination.queue(queue), channel.gateway.touchQueue(queue)),
+        info -> {
+          accessible(queue, info);
+          declared(queue, info.stats().ready(), info.stats().consumers(), noWait);
+        });
+  }
+
+  private void declare(String queue, QueueOptions options, boolean noWait) {
+    DeclaredTerms wanted = DeclaredTerms.decode(options.declaration());
+    boolean exclusive = wanted.get(QueueDeclareParser.OWNER) != null;
+    channel.await(
+        channel.gateway.declareQueue(queue, options),
+        info -> {
+          DeclaredTerms current = accessible(queue, info);
+          if (exclusive != (current.get(QueueDeclareParser.OWNER) != null)) {
+            throw ExclusiveQueues.locked(queue);
+          }
+          wanted.requireSameAs(current, Destination.queue(queue));
+          if (exclusive) {
+            channel.connection.exclusiveQueues.add(queue);
+          }
+          Runnable answer =
+              () -> declared(queue, info.stats().ready(), info.stats().consumers(), noWait);
+          UnaryOperator<QueueOptions> change =
+              old -> QueueDeclareParser.withTimeoutOf(options, old);
+          QueueOptions stored = info.options();
+          if (stored == null || change.apply(stored).equals(stored)) {
+            answer.run();
+          } else {
+            channel.await(channel.gateway.amendQueue(queue, change), amended -> answer.run());
+          }
+        });
+  }
+
+  private void declared(String queue, long ready, long consumers, boolean noWait) {
+    lastDeclared = queue;
+    if (!noWait) {
+      channel
+          .reply(Method.QUEUE_DECLARE_OK)
+          .shortString(queue)
+          .longInt(ready)
+          .longInt(consumers)
+          .end();
+    }
+  }
+
+  void purge(Fields in) {
+    String queue = resolve(in.skip(2).shortString());
+    boolean noWait = in.bits().get(0);
+    Administration administration = channel.connection.protocol.broker.administration();
+    use(
+        queue,
+        current ->
+            channel.await(
+                administration.purge(Destination.queue(queue), MessageState.READY),
+                count -> counted(Method.QUEUE_PURGE_OK, count, noWait)));
+  }
+
+  void delete(Fields in) {
+    String queue = resolve(in.skip(2).shortString());
+    Fields.Bits flags = in.bits();
+    useIfPresent(
+        queue,
+        () ->
+            channel.await(
+                Refusals.unlessMissing(
+                    channel.gateway.deleteQueue(queue, flags.get(0), flags.get(1))),
+                count -> counted(Method.QUEUE_DELETE_OK, count.orElse(0L), flags.get(2))));
+  }
+
+  private void counted(Method reply, long messages, boolean noWait) {
+    if (!noWait) {
+      channel.reply(reply).longInt(messages).end();
+    }
+  }
+}

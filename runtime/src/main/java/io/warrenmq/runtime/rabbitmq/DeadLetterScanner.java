@@ -1,0 +1,99 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import com.rabbitmq.client.Connection;
+import io.warrenmq.runtime.backend.model.Death;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * Takes one queue's or exchange's dead letters out of the queue in which they lie. That queue may
+ * be shared, and RabbitMQ shows only its head. So the search fetches each message in turn, holds
+ * those that it does not want, and gives them back in their order at the end.
+ */
+final class DeadLetterScanner {
+  /** How many copies may await their confirm. */
+  private static final int BATCH = 64;
+
+  private static final long BATCH_BYTES = 1 << 20;
+
+  private final ReconnectingConnection link;
+  private final ConsumerChannels taps;
+  private final TopologyDeclarer catalog;
+
+  DeadLetterScanner(ReconnectingConnection link, ConsumerChannels taps, TopologyDeclarer catalog) {
+    this.link = link;
+    this.taps = taps;
+    this.catalog = catalog;
+  }
+
+  /** Whether the queue is the origin's alone, so that all in it counts as the origin's. */
+  boolean hasOwnQueue(Destination origin) {
+    String own = origin.name() + QueuePolicy.DEAD_SUFFIX;
+    return catalog.deadLetterQueue(origin).equals(own)
+        && catalog.queues().stream()
+            .map(Destination::queue)
+            .noneMatch(
+                other -> !other.equals(origin) && catalog.deadLetterQueue(other).equals(own));
+  }
+
+  /** Removes each chosen dead letter once its {@code action} has completed, and counts them. */
+  long take(
+      Connection connection,
+      Destination origin,
+      long max,
+      Predicate<RabbitMessage> chosen,
+      Function<RabbitMessage, CompletableFuture<Void>> action)
+      throws IOException {
+    String queue = catalog.deadLetterQueue(origin);
+    // Bounded by what is there now, since a message that is sent back may die again meanwhile.
+    int present =
+        TopologyDeclarer.look(connection, queue).map(counts -> counts.getMessageCount()).orElse(0);
+    ConsumerChannel tap = taps.open(link, connection);
+    Map<ConsumerChannel.Receipt, CompletableFuture<Void>> pending = new LinkedHashMap<>();
+    long taken = 0;
+    long pendingBytes = 0;
+    try {
+      ConsumerChannel.Arrival next;
+      for (int seen = 0; seen < present && taken < max && (next = tap.get(queue)) != null; seen++) {
+        if (belongs(next, origin) && chosen.test(next.parcel())) {
+          pending.put(next.receipt(), action.apply(next.parcel()));
+          taken++;
+          pendingBytes += next.parcel().content().bytes();
+        }
+        if (pending.size() == BATCH || pendingBytes >= BATCH_BYTES) {
+          settle(tap, pending);
+          pendingBytes = 0;
+        }
+      }
+      settle(tap, pending);
+      return taken;
+    } finally {
+      tap.close();
+    }
+  }
+
+  private boolean belongs(ConsumerChannel.Arrival arrival, Destination origin) {
+    Death death = arrival.parcel().death();
+    return !StateHeaders.isUnreadable(arrival.properties())
+        && (death == null ? hasOwnQueue(origin) : death.origin().equals(origin));
+  }
+
+  /** Acks all that succeeded before it reports one that did not. */
+  private static void settle(
+      ConsumerChannel tap, Map<ConsumerChannel.Receipt, CompletableFuture<Void>> pending)
+      throws IOException {
+    CompletableFuture<?>[] acked =
+        pending.entrySet().stream()
+            .map(entry -> entry.getValue().thenRun(entry.getKey()::ack))
+            .toArray(CompletableFuture[]::new);
+    pending.clear();
+    RabbitErrors.join(CompletableFuture.allOf(acked));
+    tap.flush();
+  }
+}

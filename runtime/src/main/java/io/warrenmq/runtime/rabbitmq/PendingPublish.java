@@ -1,0 +1,67 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.model.Destination;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One parcel on its way to a confirm. The {@link UnconfirmedPublishes}'s lock guards the mutable
+ * fields.
+ */
+final class PendingPublish {
+
+  /** Who sends, which decides what happens at a limit and when RabbitMQ is away. */
+  enum Kind {
+    /** An application's send that fails rather than waits. */
+    SEND,
+    /** An application's send that waits for room, and for RabbitMQ. */
+    PATIENT_SEND,
+    /** A message that RabbitMQ already has, on its way to another place. It waits for RabbitMQ. */
+    MOVE,
+    /** A move to a dead-letter queue, which is made if need be. */
+    BURIAL
+  }
+
+  final RabbitMessage parcel;
+  final PublishTarget route;
+  final Kind kind;
+  final Confirm confirm;
+
+  /** The queue in which it waits for the end of a transaction, if it does. */
+  final @Nullable String parkIn;
+
+  /** Set while the sender is being told, and after. */
+  final AtomicBoolean told = new AtomicBoolean();
+
+  long order;
+  long waitingSinceNanos;
+  String exchange = "";
+  String routingKey = "";
+  boolean returned;
+  boolean redeclared;
+
+  /** It was unconfirmed when RabbitMQ closed the channel, so it may be the cause. */
+  boolean suspect;
+
+  PendingPublish(
+      RabbitMessage parcel,
+      PublishTarget route,
+      Kind kind,
+      @Nullable String parkIn,
+      Confirm confirm) {
+    this.parcel = parcel;
+    this.route = route;
+    this.kind = kind;
+    this.parkIn = parkIn;
+    this.confirm = confirm;
+  }
+
+  Destination destination() {
+    return route.destination();
+  }
+
+  boolean isSend() {
+    return kind == Kind.SEND || kind == Kind.PATIENT_SEND;
+  }
+}

@@ -1,0 +1,20 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import io.warrenmq.runtime.backend.model.Destination;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a parcel is to go.
+ *
+ * @param optional whether it is dropped if nobody hears it, as on a fanout or a temporary queue
+ * @param routingKey for an exchange, in place of the parcel's own
+ */
+record PublishTarget(Destination destination, boolean optional, @Nullable String routingKey) {
+  static PublishTarget to(Destination destination) {
+    return new PublishTarget(destination, false, null);
+  }
+
+  static PublishTarget toQueue(String queue) {
+    return to(Destination.queue(queue));
+  }
+}

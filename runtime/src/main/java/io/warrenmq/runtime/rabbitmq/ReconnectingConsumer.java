@@ -1,0 +1,91 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import com.rabbitmq.client.Connection;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that takes messages from RabbitMQ through a {@link ConsumerChannel}, and gets a new one
+ * whenever that is lost. Only the consuming link's thread calls the methods here.
+ */
+abstract class ReconnectingConsumer {
+  private static final Logger LOG = Logger.getLogger(ReconnectingConsumer.class);
+  private static final long REOPEN_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final String what;
+  private @Nullable ConsumerChannel tap;
+  private long reopenNanos = System.nanoTime();
+  private volatile @Nullable String problem;
+
+  ReconnectingConsumer(String what) {
+    this.what = what;
+  }
+
+  /** While not, it has no tap. */
+  abstract boolean isWanted();
+
+  /** Declares what it needs, which may have been deleted, and starts to consume. */
+  abstract void open(Connection connection, ConsumerChannel opened) throws IOException;
+
+  void work(ConsumerChannel open) throws IOException {}
+
+  /** Forgets what came through the tap, since RabbitMQ has taken it back. */
+  void tapClosed() {}
+
+  boolean outlivesFatalError() {
+    return false;
+  }
+
+  /** The last call of a graceful stop, after the tap is closed. */
+  void finish(Connection connection) throws IOException {}
+
+  /** Any thread may ask. */
+  final @Nullable String problem() {
+    return problem;
+  }
+
+  final void turn(Connection connection, Supplier<ConsumerChannel> newTap) {
+    try {
+      if (tap != null && (!tap.isOpen() || (!isWanted() && !tap.awaitsConfirms()))) {
+        closeTap();
+      }
+      if (tap == null && !isWanted()) {
+        problem = null;
+      } else if (tap == null && System.nanoTime() - reopenNanos >= 0) {
+        tap = newTap.get();
+        open(connection, tap);
+        problem = null;
+      }
+      if (tap != null) {
+        tap.flush();
+        work(tap);
+      }
+    } catch (IOException | RuntimeException e) {
+      String failure = "cannot read the " + what + ": " + RabbitErrors.describe(e);
+      if (problem == null && connection.isOpen()) {
+        LOG.warnf("Warren %s. It keeps trying", failure);
+      }
+      problem = failure;
+      reopenNanos = System.nanoTime() + REOPEN_PAUSE_NANOS;
+      closeTap();
+    }
+  }
+
+  final void closeTap() {
+    if (tap != null) {
+      tap.close();
+      discardTap();
+    }
+  }
+
+  final void discardTap() {
+    if (tap != null) {
+      tap.discard();
+      tap = null;
+      tapClosed();
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warrenmq.QueueFullException;
+import io.warrenmq.UnknownExchangeException;
+import io.warrenmq.UnroutableException;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.model.Death;
+import io.warrenmq.runtime.backend.model.DeathReason;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.ExchangeType;
+import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.backend.policy.DeadLetterLog;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.support.Micros;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Moves messages that RabbitMQ already has. Each future completes with the copy's confirm. */
+final class Republisher {
+
+  private static final long FULL_QUEUE_WAIT_MICROS = Micros.SECOND;
+
+  private final ConfirmingPublisher publisher;
+  private final TopologyDeclarer catalog;
+  private final DeadLetterLog log;
+
+  Republisher(ConfirmingPublisher publisher, TopologyDeclarer catalog, DeadLetterLog log) {
+    this.log = log;
+    this.publisher = publisher;
+    this.catalog = catalog;
+  }
+
+  PublishTarget routeTo(Destination destination) {
+    boolean optional =
+        destination.isQueue()
+            ? catalog.temporaryNames().containsKey(destination.name())
+            : catalog.isOfType(destination, ExchangeType.FANOUT);
+    return new PublishTarget(destination, optional, null);
+  }
+
+  CompletableFuture<Void> publish(
+      RabbitMessage parcel, PublishTarget route, PendingPublish.Kind kind) {
+    return publish(parcel, route, kind, null);
+  }
+
+  CompletableFuture<Void> park(RabbitMessage parcel, PublishTarget route, String parkIn) {
+    return publish(parcel, route, PendingPublish.Kind.MOVE, parkIn);
+  }
+
+  private CompletableFuture<Void> publish(
+      RabbitMessage parcel,
+      PublishTarget route,
+      PendingPublish.Kind kind,
+      @Nullable String parkIn) {
+    CompletableFuture<Void> confirmed = new CompletableFuture<>();
+    Confirm confirm =
+        new Confirm() {
+          @Override
+          public void stored(MessageId id) {
+            confirmed.complete(null);
+          }
+
+          @Override
+          public void refused(WarrenException reason) {
+            confirmed.completeExceptionally(reason);
+          }
+        };
+    publisher.submit(new PendingPublish(parcel, route, kind, parkIn, confirm));
+    return confirmed;
+  }
+
+  /**
+   * Sends the parcel on, when it is due. If its queue is full it goes round the ladder again, and
+   * if its destination has gone it becomes a dead letter.
+   */
+  CompletableFuture<Void> forward(RabbitMessage parcel, PublishTarget route) {
+    Destination to = route.destination();
+    return publish(parcel, route, PendingPublish.Kind.MOVE)
+        .exceptionallyCompose(
+            failure -> {
+              WarrenException reason = RabbitErrors.asWarren(failure);
+              boolean full = reason instanceof QueueFullException;
+              if (full && to.isQueue()) {
+                return forward(
+                    parcel.dueAt(
+                        Math.max(
+                            parcel.dueMicros(),
+                            RabbitMessage.nowMicros() + FULL_QUEUE_WAIT_MICROS)),
+                    route);
+              }
+              if (!full && !isGone(reason)) {
+                return CompletableFuture.failedFuture(reason);
+              }
+              DeathReason death = full ? DeathReason.MAX_LENGTH : DeathReason.UNROUTABLE;
+              return bury(
+                  parcel.dead(to, death, parcel.attempts(), reason.getMessage()),
+                  to.name() + QueuePolicy.DEAD_SUFFIX);
+            });
+  }
+
+  /** Forwards what left the ladder. If it is early, a level is missing or clocks differ. */
+  CompletableFuture<Void> forwardFromLadder(RabbitMessage parcel, PublishTarget route) {
+    if (parcel.dueMicros() - RabbitMessage.nowMicros() > Micros.SECOND) {
+      publisher.doubtTopology();
+    }
+    return forward(parcel, route);
+  }
+
+  /** Moves the parcel to wherever the queue's policy sends dead letters. */
+  CompletableFuture<Void> deadLetter(
+      RabbitMessage parcel, String queue, DeathReason reason, int spent, @Nullable String failure) {
+    QueuePolicy policy = catalog.policy(queue);
+    RabbitMessage dead = parcel.dead(Destination.queue(queue), reason, spent, failure);
+    Destination exchange = policy.deadLetters();
+    if (exchange == null || exchange.isQueue()) {
+      return bury(dead, policy.deadLetterQueue(queue));
+    }
+    return publish(
+            dead,
+            new PublishTarget(exchange, false, policy.deadLetterRoutingKey()),
+            PendingPublish.Kind.MOVE)
+        .thenRun(() -> report(dead, exchange))
+        .exceptionallyCompose(unroutable -> bury(dead, policy.deadLetterQueue(queue)));
+  }
+
+  CompletableFuture<Void> bury(RabbitMessage dead, String queue) {
+    return publish(dead, PublishTarget.toQueue(queue), PendingPublish.Kind.BURIAL)
+        .thenRun(() -> report(dead, Destination.queue(queue)));
+  }
+
+  /** Warren has only a stand-in for such a message, so RabbitMQ must dead-letter it. */
+  void rejectUnreadable(ConsumerChannel.Arrival arrival, String queue, Destination place) {
+    String failure =
+        "Its headers cannot be parsed, or its body is over both max-message-size and a quarter of the heap";
+    report(
+        arrival.parcel().dead(Destination.queue(queue), DeathReason.UNREADABLE, 0, failure), place);
+    arrival.receipt().reject();
+  }
+
+  private void report(RabbitMessage dead, Destination place) {
+    Death death = requireNonNull(dead.death());
+    log.died(
+        dead.id(),
+        death.origin(),
+        place.toString(),
+        death.reason(),
+        death.attempts(),
+        dead.lastFailure());
+  }
+
+  private static boolean isGone(WarrenException reason) {
+    return reason instanceof UnroutableException || reason instanceof UnknownExchangeException;
+  }
+}

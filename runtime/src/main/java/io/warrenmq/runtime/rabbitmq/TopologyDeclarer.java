@@ -1,0 +1,326 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import io.warrenmq.InvalidValueException;
+import io.warrenmq.Limits;
+import io.warrenmq.UnknownExchangeException;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.metrics.Totals;
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.ExchangeType;
+import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.support.Text;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * The queues and exchanges that this instance uses, and their declaration on RabbitMQ. Any link's
+ * thread may call it, with its own connection.
+ */
+final class TopologyDeclarer {
+  private static final String RESERVED = "warren.";
+  private static final String SUSPECTS = RESERVED + "suspects.";
+
+  private final Function<String, QueuePolicy> configured;
+  private final Map<String, QueuePolicy> policies = new ConcurrentHashMap<>();
+  private final Set<String> queues = ConcurrentHashMap.newKeySet();
+  private final Set<Destination> present = ConcurrentHashMap.newKeySet();
+  private final Set<String> deadLetterQueues = ConcurrentHashMap.newKeySet();
+  private final Map<String, String> temporaryNames = new ConcurrentHashMap<>();
+  private final Map<String, Totals> totals = new ConcurrentHashMap<>();
+  private volatile Topology topology = new Topology(Set.of(), Map.of(), Set.of());
+
+  interface ChannelCall<T> {
+    T run(Channel channel) throws IOException;
+  }
+
+  private interface Declaration {
+    void run(Channel channel) throws IOException;
+  }
+
+  TopologyDeclarer(Function<String, QueuePolicy> configured) {
+    this.configured = configured;
+  }
+
+  static String suspectsOf(String queue) {
+    return prefixed(SUSPECTS, queue);
+  }
+
+  /** A name that would be too long with the prefix is replaced by its hash. */
+  static String prefixed(String prefix, String name) {
+    byte[] whole = (prefix + name).getBytes(UTF_8);
+    return prefix + (whole.length > Limits.MAX_NAME_BYTES ? UUID.nameUUIDFromBytes(whole) : name);
+  }
+
+  static boolean holdsSuspects(String queue) {
+    return queue.startsWith(SUSPECTS);
+  }
+
+  /** Refuses a name under which Warren keeps its own queues and exchanges. */
+  static void checkName(Destination destination) {
+    String name = Limits.checkName("name", destination.name());
+    if (Stream.of(
+            DelayQueues.PREFIX,
+            DelayQueues.RELAY,
+            SUSPECTS,
+            TransactionStaging.PREFIX,
+            HandlerBindings.PREFIX)
+        .anyMatch(name::startsWith)) {
+      throw new InvalidValueException(
+          "The name of the " + destination + " is one that Warren keeps for itself on RabbitMQ");
+    }
+  }
+
+  static Channel newChannel(Connection connection) throws IOException {
+    return connection
+        .openChannel()
+        .orElseThrow(() -> new WarrenException("RabbitMQ's channel_max allows no more channels"));
+  }
+
+  /** On a channel of its own, since RabbitMQ answers a refusal by closing the channel. */
+  static <T> T onChannel(Connection connection, ChannelCall<T> call) throws IOException {
+    Channel channel = newChannel(connection);
+    try {
+      return call.run(channel);
+    } finally {
+      channel.abort();
+    }
+  }
+
+  /** The counts of a queue, or empty if there is no such queue. */
+  static Optional<AMQP.Queue.DeclareOk> look(Connection connection, String queue)
+      throws IOException {
+    return ifFound(connection, channel -> channel.queueDeclarePassive(queue));
+  }
+
+  private static <T> Optional<T> ifFound(Connection connection, ChannelCall<T> call)
+      throws IOException {
+    try {
+      return Optional.of(onChannel(connection, call));
+    } catch (IOException e) {
+      if (RabbitErrors.code(e) == AMQP.NOT_FOUND) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  QueuePolicy policy(String queue) {
+    return policies.computeIfAbsent(queue, this::supportedPolicy);
+  }
+
+  private QueuePolicy supportedPolicy(String queue) {
+    QueuePolicy policy = configured.apply(queue);
+    if (policy.rateLimit() != null) {
+      throw Restrictions.ABILITIES.refusal(
+          "The setting rate-limit, which the queue " + Text.quote(queue) + " has,", "Remove it");
+    }
+    return policy;
+  }
+
+  /** Where the dead letters of a queue or an exchange lie, unless an exchange routes them. */
+  String deadLetterQueue(Destination origin) {
+    return origin.isQueue()
+        ? policy(origin.name()).deadLetterQueue(origin.name())
+        : origin.name() + QueuePolicy.DEAD_SUFFIX;
+  }
+
+  boolean isOfType(Destination destination, ExchangeType type) {
+    return !destination.isQueue() && topology.exchanges().get(destination.name()) == type;
+  }
+
+  boolean isDeclared(String queue) {
+    return topology.queues().contains(queue);
+  }
+
+  /** The durable queues that this instance has declared, sent to or read from. */
+  Set<String> queues() {
+    return new TreeSet<>(queues);
+  }
+
+  /** What RabbitMQ calls each temporary queue, by the name that the application knows. */
+  Map<String, String> temporaryNames() {
+    return temporaryNames;
+  }
+
+  String serverName(String queue) {
+    return temporaryNames.getOrDefault(queue, queue);
+  }
+
+  void declare(Connection connection, Topology wanted) throws IOException {
+    wanted.queues().forEach(queue -> checkName(Destination.queue(queue)));
+    wanted.exchanges().keySet().forEach(exchange -> checkName(Destination.exchange(exchange)));
+    topology = wanted;
+    declareTopology(connection);
+  }
+
+  /** Trusts nothing that was seen before, and makes whatever is missing. */
+  void restore(Connection connection) throws IOException {
+    present.clear();
+    deadLetterQueues.clear();
+    declare(connection, "the queues and exchanges named " + RESERVED + "*", DelayQueues::declare);
+    declareTopology(connection);
+  }
+
+  private void declareTopology(Connection connection) throws IOException {
+    for (var exchange : topology.exchanges().entrySet()) {
+      declareExchange(connection, exchange.getKey(), exchange.getValue());
+    }
+    for (String queue : topology.queues()) {
+      restoreQueue(connection, queue);
+    }
+  }
+
+  private void declareExchange(Connection connection, String name, ExchangeType type)
+      throws IOException {
+    Destination exchange = Destination.exchange(name);
+    declare(
+        connection,
+        "the " + exchange,
+        channel -> channel.exchangeDeclare(name, type.name().toLowerCase(Locale.ROOT), true));
+    present.add(exchange);
+  }
+
+  /** Makes a queue, the queue for its dead letters and its bindings, where they are missing. */
+  void restoreQueue(Connection connection, String queue) throws IOException {
+    // A queue that no channel names may be another application's, with settings unknown here.
+    if (isDeclared(queue) || look(connection, queue).isEmpty()) {
+      requireDeadLetterQueue(connection, policy(queue).deadLetterQueue(queue));
+      declareQueue(connection, queue);
+    }
+    for (Binding binding : topology.bindings()) {
+      if (binding.queue().equals(queue)) {
+        declare(connection, "a binding of " + Text.quote(queue), ch -> bind(ch, queue, binding));
+      }
+    }
+    queues.add(queue);
+    present.add(Destination.queue(queue));
+  }
+
+  private void declareQueue(Connection connection, String queue) throws IOException {
+    QueuePolicy policy = policy(queue);
+    declare(
+        connection,
+        "the queue " + Text.quote(queue),
+        channel -> {
+          channel.queueDeclare(queue, true, false, false, QuorumArguments.of(queue, policy));
+          if (policy.maxLength() == QueuePolicy.UNLIMITED) {
+            DelayQueues.addExit(channel, queue);
+          }
+        });
+  }
+
+  void declareSuspects(Connection connection, String queue) throws IOException {
+    String name = suspectsOf(queue);
+    declare(
+        connection,
+        "the queue " + Text.quote(name),
+        channel ->
+            channel.queueDeclare(
+                name,
+                true,
+                false,
+                false,
+                QuorumArguments.deadLetteringTo("", DelayQueues.UNMOVABLE)));
+  }
+
+  static void bind(Channel channel, String serverName, Binding binding) throws IOException {
+    channel.queueBind(serverName, binding.exchange(), binding.key(), argumentsOf(binding));
+  }
+
+  static Map<String, Object> argumentsOf(Binding binding) {
+    Map<String, Object> arguments = new HashMap<>(binding.headers());
+    if (!arguments.isEmpty()) {
+      arguments.put("x-match", binding.matchAny() ? "any-with-x" : "all-with-x");
+    }
+    return arguments;
+  }
+
+  /**
+   * Makes a queue that is missing, and fails on an exchange that is. Cheap after the first time.
+   */
+  void require(Connection connection, Destination destination) throws IOException {
+    String name = destination.name();
+    if (present.contains(destination)) {
+      return;
+    }
+    if (destination.isQueue()) {
+      if (!temporaryNames.containsKey(name)) {
+        restoreQueue(connection, name);
+      }
+    } else if (ifFound(connection, channel -> channel.exchangeDeclarePassive(name)).isPresent()) {
+      present.add(destination);
+    } else {
+      throw new UnknownExchangeException("There is no " + destination + " on RabbitMQ");
+    }
+  }
+
+  /** Makes a queue for dead letters if it is missing, and one for its own only if they expire. */
+  void requireDeadLetterQueue(Connection connection, String queue) throws IOException {
+    Limits.checkName("name of the dead-letter queue", queue);
+    if (!deadLetterQueues.contains(queue) && look(connection, queue).isEmpty()) {
+      declareQueue(connection, queue);
+      if (policy(queue).ttl() != null) {
+        requireDeadLetterQueue(connection, policy(queue).deadLetterQueue(queue));
+      }
+    }
+    deadLetterQueues.add(queue);
+  }
+
+  /** The queue is gone from RabbitMQ, and the next send makes it again. */
+  void forget(String queue) {
+    present.remove(Destination.queue(queue));
+    deadLetterQueues.remove(queue);
+    queues.remove(queue);
+    policies.remove(queue);
+    totals.remove(queue);
+  }
+
+  /** What this instance has done with a queue. Nothing is kept of one that is not listed. */
+  Totals totals(String queue) {
+    return queues.contains(queue)
+        ? totals.computeIfAbsent(queue, name -> new Totals())
+        : new Totals();
+  }
+
+  private static void declare(Connection connection, String what, Declaration declaration)
+      throws IOException {
+    try {
+      onChannel(
+          connection,
+          channel -> {
+            declaration.run(channel);
+            return what;
+          });
+    } catch (IOException e) {
+      String fix =
+          switch (RabbitErrors.code(e)) {
+            case AMQP.PRECONDITION_FAILED ->
+                "RabbitMQ cannot change what exists. Use the settings that it was made with"
+                    + " (exchange.type, ttl, max-length, dead-letter.*), choose another name, or"
+                    + " empty it and delete it on RabbitMQ";
+            case AMQP.ACCESS_REFUSED ->
+                "Choose a name that does not begin with amq., and let the user configure, write and"
+                    + " read it, warren.* and amq.default with rabbitmqctl set_permissions";
+            default -> throw e;
+          };
+      throw new WarrenException(
+          "RabbitMQ refused to declare %s (%s). %s".formatted(what, RabbitErrors.describe(e), fix));
+    }
+  }
+}

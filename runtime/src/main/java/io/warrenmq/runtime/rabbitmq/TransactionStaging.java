@@ -1,0 +1,225 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import com.rabbitmq.client.Connection;
+import io.warrenmq.BrokerFullException;
+import io.warrenmq.runtime.backend.Confirm;
+import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.support.FatalError;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the sends of open transactions in a quorum queue of this instance, and holds them unacked.
+ * A commit sends each on and then acks it, and a rollback only acks it.
+ *
+ * <pre>
+ * parked --taken back--> orphaned --the grace has passed--> the relay, which delivers it
+ *    ^------reconnected------'
+ * </pre>
+ *
+ * A TTL counts from the entry into a queue. So it takes the second queue to count the grace from
+ * the loss of the connection, however old the transaction is and however long RabbitMQ was down.
+ */
+final class TransactionStaging extends ReconnectingConsumer {
+  static final String PREFIX = "warren.transactions.";
+
+  /** Long enough for a parked message to reach this instance, which stops its TTL. */
+  private static final Duration UNHELD = Duration.ofSeconds(1);
+
+  /** Two missed heartbeats reveal a dead connection, and one more timeout is for the new one. */
+  private static final int TIMEOUTS_OF_GRACE = 3;
+
+  /** When RabbitMQ removes the queues of an instance that died, which are long empty by then. */
+  private static final Duration ABANDONED = Duration.ofDays(1);
+
+  /** What a parked send takes in the heap beside its content, which may be in a spool. */
+  private static final int BYTES_PER_SEND = 512;
+
+  private static final long MAX_SENDS = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_SEND;
+
+  private record Parked(long heapBytes, List<ConsumerChannel.Receipt> copies) {}
+
+  private final String queue = PREFIX + UUID.randomUUID();
+  private final String orphans = queue + ".orphaned";
+  private final ConsumingConnection consumers;
+  private final ConfirmingPublisher publisher;
+  private final Republisher router;
+  private final FatalError fatal;
+  private final Duration grace;
+  private final long maxBytes;
+  private final Map<MessageId, Parked> parked = new HashMap<>();
+  private final List<PendingPublish> beforeOpen = new ArrayList<>();
+  private long heapBytes;
+
+  private boolean anyRolledBack;
+  private boolean open;
+
+  /** The consumers on each of the two queues. Only the link's thread touches it. */
+  private int consumerCount;
+
+  TransactionStaging(
+      RabbitSettings settings,
+      ConsumingConnection consumers,
+      ConfirmingPublisher publisher,
+      Republisher router,
+      FatalError fatal) {
+    super("queue of open transactions");
+    this.consumers = consumers;
+    this.publisher = publisher;
+    this.router = router;
+    this.fatal = fatal;
+    this.grace = settings.timeout().multipliedBy(TIMEOUTS_OF_GRACE);
+    this.maxBytes = settings.maxUnconfirmedBytes();
+  }
+
+  /** Whether a transaction may keep this much more in the heap, or must use its spool. */
+  synchronized boolean hasHeapFor(long bytes) {
+    return heapBytes == 0 || heapBytes + bytes <= maxBytes;
+  }
+
+  /**
+   * The queues are made at the first call, so an application without transactions has none.
+   *
+   * @param inHeap whether the transaction keeps the content in the heap
+   */
+  synchronized void park(
+      RabbitMessage parcel, PublishTarget route, boolean inHeap, Confirm confirm) {
+    PendingPublish publish =
+        new PendingPublish(parcel, route, PendingPublish.Kind.SEND, queue, confirm);
+    if (parked.size() >= MAX_SENDS) {
+      confirm.refused(
+          new BrokerFullException(
+              "Open transactions hold %d sends, which is all that this heap allows. Commit more often, or raise -Xmx"
+                  .formatted(parked.size())));
+      return;
+    }
+
+    Parked entry = new Parked(inHeap ? parcel.content().bytes() : 0, new ArrayList<>(1));
+    parked.put(parcel.id(), entry);
+    heapBytes += entry.heapBytes();
+    if (open) {
+      publisher.submit(publish);
+      return;
+    }
+    beforeOpen.add(publish);
+
+    if (beforeOpen.size() == 1) {
+      var unused =
+          consumers.open(this).whenComplete((done, failure) -> fatal.guard(() -> opened(failure)));
+    }
+  }
+
+  private synchronized void opened(@Nullable Throwable failure) {
+    open = failure == null;
+    List<PendingPublish> publishes = List.copyOf(beforeOpen);
+    beforeOpen.clear();
+
+    for (PendingPublish publish : publishes) {
+      if (failure == null) {
+        publisher.submit(publish);
+      } else {
+        publish.confirm.refused(RabbitErrors.asWarren(failure));
+      }
+    }
+  }
+
+  /** The message has been sent on or given up, so each parked copy, here or to come, is dropped. */
+  synchronized void drop(MessageId id) {
+    Parked gone = parked.remove(id);
+    if (gone != null) {
+      heapBytes -= gone.heapBytes();
+      gone.copies().forEach(ConsumerChannel.Receipt::ack);
+    }
+  }
+
+  synchronized void rollBack(List<MessageId> ids) {
+    anyRolledBack |= open && !ids.isEmpty();
+    ids.forEach(this::drop);
+  }
+
+  /** Whether a stop with no connection might leave a rolled-back send behind, to be delivered. */
+  synchronized boolean needsConnectionToStop() {
+    return anyRolledBack;
+  }
+
+  /** What is rolled back must still be dropped, or it would be delivered after the restart. */
+  @Override
+  boolean outlivesFatalError() {
+    return true;
+  }
+
+  @Override
+  boolean isWanted() {
+    return true;
+  }
+
+  @Override
+  void open(Connection connection, ConsumerChannel tap) throws IOException {
+    declare(tap, orphans, grace, QuorumArguments.deadLetteringTo(DelayQueues.RELAY, null));
+    declare(tap, queue, UNHELD, QuorumArguments.deadLetteringTo("", orphans));
+    consumerCount = 0;
+    addConsumers(tap);
+  }
+
+  @Override
+  void work(ConsumerChannel tap) throws IOException {
+    addConsumers(tap);
+    tap.admitBacklog(true);
+  }
+
+  /** A consumer holds only so many, and the next must be there well before it is full. */
+  private void addConsumers(ConsumerChannel tap) throws IOException {
+    for (; consumerCount <= 2L * size() / ConsumerChannel.MAX_PREFETCH; consumerCount++) {
+      tap.consume(orphans, ConsumerChannel.MAX_PREFETCH, this::reclaim);
+      tap.consumeReceipts(queue, ConsumerChannel.MAX_PREFETCH, this::hold);
+    }
+  }
+
+  private synchronized int size() {
+    return parked.size();
+  }
+
+  private static void declare(
+      ConsumerChannel tap, String name, Duration ttl, Map<String, Object> arguments)
+      throws IOException {
+    arguments.put(QuorumArguments.TTL, ttl.toMillis());
+    arguments.put("x-expires", ABANDONED.toMillis());
+    tap.channel().queueDeclare(name, true, false, false, arguments);
+  }
+
+  private synchronized void hold(ConsumerChannel.Arrival arrival) {
+    Parked known = parked.get(arrival.parcel().id());
+    if (known == null) {
+      arrival.receipt().ack();
+    } else {
+      known.copies().add(arrival.receipt());
+    }
+  }
+
+  /** Parks an orphan anew, so that it has its whole grace at the next outage too. */
+  private synchronized void reclaim(ConsumerChannel.Arrival orphan) {
+    Optional<PublishTarget> route = StateHeaders.addressOf(orphan.properties());
+    if (route.isPresent() && parked.containsKey(orphan.parcel().id())) {
+      orphan.receipt().ackAfter(router.park(orphan.parcel(), route.get(), queue));
+    } else {
+      orphan.receipt().ack();
+    }
+  }
+
+  /** At a graceful stop. The queues stay if a transaction is still open, as after a crash. */
+  @Override
+  void finish(Connection connection) throws IOException {
+    if (size() == 0) {
+      for (String name : List.of(queue, orphans)) {
+        TopologyDeclarer.onChannel(connection, channel -> channel.queueDelete(name));
+      }
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.warrenmq.runtime.rabbitmq;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import io.warrenmq.runtime.amqp091.Envelopes;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.ExchangeType;
+import java.util.Map;
+import java.util.Objects;
+
+/** A publish as it goes on the wire now: to its destination, onto the ladder, or to be parked. */
+record WirePublish(
+    String exchange, String routingKey, boolean mandatory, BasicProperties properties) {
+
+  static WirePublish of(
+      PendingPublish publish, TopologyDeclarer catalog, boolean strictPriorities) {
+    RabbitMessage parcel = publish.parcel;
+    PublishTarget route = publish.route;
+    Destination to = route.destination();
+    String name = to.isQueue() ? catalog.serverName(to.name()) : to.name();
+    Map<String, Object> headers =
+        StateHeaders.headers(parcel, catalog.isOfType(to, ExchangeType.HEADERS));
+    BasicProperties.Builder properties =
+        parcel.properties().builder().deliveryMode(Envelopes.PERSISTENT);
+    long now = parcel.dueMicros() == RabbitMessage.AT_ONCE ? 0 : RabbitMessage.nowMicros();
+    Integer priority = parcel.properties().getPriority();
+    if (publish.parkIn == null && parcel.dueMicros() <= now) {
+      if (strictPriorities && priority != null) {
+        properties.priority(StateHeaders.aboveDefault(priority, headers));
+      }
+      // RabbitMQ would move an expired suspect to the relay's dead letters, and not to its queue's.
+      boolean suspect = to.isQueue() && TopologyDeclarer.holdsSuspects(name);
+      return new WirePublish(
+          to.isQueue() ? "" : name,
+          to.isQueue() ? name : Objects.toString(route.routingKey(), parcel.routingKey()),
+          !route.optional(),
+          properties
+              .headers(headers.isEmpty() ? null : headers)
+              .expiration(suspect ? null : StateHeaders.expiration(parcel.timeLeft(now)))
+              .build());
+    }
+    // A message waits without its TTL and its priority, and only the relay can give them back. With
+    // a priority it would pass to the head of its level, and hold up those that are due before it.
+    StateHeaders.address(headers, new Destination(to.kind(), name), route.optional(), priority);
+    properties.expiration(null).priority(null);
+    if (publish.parkIn != null) {
+      return new WirePublish("", publish.parkIn, true, properties.headers(headers).build());
+    }
+    if (to.isQueue() && parcel.ttl() == null && priority == null) {
+      headers.put(DelayQueues.EXIT_HEADER, name);
+    }
+    String level = DelayQueues.enter(parcel.dueMicros() - now, headers);
+    return new WirePublish(level, parcel.routingKey(), true, properties.headers(headers).build());
+  }
+}

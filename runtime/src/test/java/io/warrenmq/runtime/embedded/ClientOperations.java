@@ -1,0 +1,96 @@
+package io.warrenmq.runtime.embedded;
+
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.ExchangeType;
+import io.warrenmq.runtime.embedded.records.ExchangeOptions;
+import io.warrenmq.runtime.embedded.records.QueueOptions;
+import io.warrenmq.runtime.embedded.records.StoredBinding;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A listener's client, whose queues, exchanges and bindings are stored beside the application's.
+ */
+final class ClientOperations {
+  private static final List<Destination> EXCHANGES =
+      List.of(Destination.exchange("client-1"), Destination.exchange("client-2"));
+  private static final List<Destination> QUEUES =
+      List.of(Destination.queue("client-1"), Destination.queue("client-2"));
+
+  private final Session session;
+  private final Workload workload;
+  private final ModelStore store;
+  private final ListenerApi gateway;
+
+  ClientOperations(Session session) {
+    this.session = session;
+    workload = session.workload;
+    store = session.model.store;
+    gateway = session.stepped.broker.gateway();
+  }
+
+  private Destination any() {
+    return workload.any(workload.oneIn(2) ? EXCHANGES : QUEUES);
+  }
+
+  void declareOrBind() {
+    Destination source = workload.any(EXCHANGES);
+    Destination target = any();
+    StoredBinding link =
+        new StoredBinding(Binding.of(source.name(), target.name(), workload.key()), target.kind());
+    if (!store.definitions.containsKey(source)) {
+      declare(source);
+    } else if (!store.definitions.containsKey(target)) {
+      declare(target);
+    } else if (store.definitions.containsKey(link)) {
+      session.begin("unbind", link);
+      session.expectDone(gateway.unbind(link), () -> store.undefine(link::equals));
+    } else {
+      session.begin("bind", link);
+      session.expectDone(gateway.bind(link), () -> store.ensure(link));
+    }
+  }
+
+  private void declare(Destination at) {
+    session.begin("declare", at);
+    byte[] mark = {(byte) store.step};
+    QueueOptions.Handling handling = new QueueOptions.Handling(Duration.ofHours(1), 1, 0, false);
+    CompletableFuture<?> declared =
+        at.isQueue()
+            ? gateway.declareQueue(
+                at.name(),
+                new QueueOptions(
+                    QueueOptions.Lifetime.DURABLE, handling, QueueOptions.Bounds.NONE, null, mark))
+            : gateway.declareExchange(
+                at.name(), ExchangeType.TOPIC, new ExchangeOptions(true, false, null, mark));
+    session.expectDone(
+        declared,
+        () -> {
+          store.ensure(at);
+          store.ensure(new StoreInspection.Declaration(at, mark[0]));
+        });
+  }
+
+  /** Takes the broker many turns. */
+  void delete() {
+    Destination at = any();
+    if (store.definitions.containsKey(at)) {
+      session.begin("delete", at);
+      session.expectDone(
+          at.isQueue()
+              ? gateway.deleteQueue(at.name(), false, false)
+              : gateway.deleteExchange(at.name(), false),
+          () -> store.undefine(subject -> belongsTo(at, subject)));
+    }
+  }
+
+  private static boolean belongsTo(Destination at, Object subject) {
+    return at.equals(subject)
+        || (subject instanceof StoreInspection.Declaration declaration
+            && declaration.of().equals(at))
+        || (subject instanceof StoredBinding link
+            && (link.source().equals(at) || link.target().equals(at)));
+  }
+}
