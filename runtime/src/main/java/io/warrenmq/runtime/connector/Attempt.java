@@ -88,6 +88,21 @@ final class Attempt {
     return hooks;
   }
 
+  /** This thread is about to run a converter, an interceptor or an ack function. */
+  void enterHook() {
+    hooks.enter();
+    if (settled || consumer.isClosed()) {
+      consumer.lateHooks().watchIfRunning(this);
+    }
+  }
+
+  /** For the timer's thread. */
+  void checkHooks(long nowNanos) {
+    if (hooks.hasRunFor(consumer.leaseNanos(), nowNanos)) {
+      consumer.background().fork(() -> cutOffHook("held it for longer than its lease"));
+    }
+  }
+
   String queue() {
     return delivery.queue();
   }
@@ -190,7 +205,7 @@ final class Attempt {
   }
 
   /** Fails the attempt, and interrupts the converter, interceptor or callback that holds it. */
-  void cutOffHook(String why) {
+  private void cutOffHook(String why) {
     WarrenException hung = new WarrenException("A converter, interceptor or callback " + why);
     nack(hung, null);
     abandoned = true;

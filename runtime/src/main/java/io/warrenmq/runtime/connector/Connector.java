@@ -72,6 +72,7 @@ public final class Connector {
   private final PoolRetries poolRetries;
   private final SharedPool sharedPool;
   private final Timers.Timer check;
+  private final LateHooks lateHooks = new LateHooks();
   private final Set<Consumer> consumers = ConcurrentHashMap.newKeySet();
   private final Set<Window> windows = ConcurrentHashMap.newKeySet();
   private volatile Cancellable lateStart = () -> {};
@@ -104,6 +105,7 @@ public final class Connector {
   private void checkConsumers() {
     long now = System.nanoTime();
     consumers.forEach(consumer -> consumer.check(now));
+    lateHooks.check(now);
     check.start(CHECK_MILLIS);
   }
 
@@ -209,6 +211,7 @@ public final class Connector {
     } catch (ExecutionException | TimeoutException | OutOfMemoryError e) {
       LOG.warn("The channels did not stop in time; what they hold is given back", e);
     } finally {
+      lateHooks.close();
       background.retire();
     }
   }
@@ -286,6 +289,10 @@ public final class Connector {
 
   Background background() {
     return background;
+  }
+
+  LateHooks lateHooks() {
+    return lateHooks;
   }
 
   Set<Consumer> consumers() {

@@ -154,9 +154,7 @@ final class Consumer implements Flow.Subscription {
       }
     }
     for (Attempt attempt : attempts) {
-      if (attempt.hooks().hasRunFor(leaseNanos, nowNanos)) {
-        background().fork(() -> attempt.cutOffHook("held it for longer than its lease"));
-      }
+      attempt.checkHooks(nowNanos);
     }
   }
 
@@ -253,7 +251,7 @@ final class Consumer implements Flow.Subscription {
     ContextInternal context = eventLoop.duplicate();
     VertxContextSafetyToggle.setContextSafe(context, true);
     ContextInternal outer = context.beginDispatch();
-    attempt.hooks().enter();
+    attempt.enterHook();
     try {
       Received message;
       try {
@@ -321,6 +319,7 @@ final class Consumer implements Flow.Subscription {
 
   void forget(Attempt attempt) {
     attempts.remove(attempt);
+    lateHooks().watchIfRunning(attempt);
     if (cancelled && attempts.isEmpty()) {
       close();
     }
@@ -359,7 +358,20 @@ final class Consumer implements Flow.Subscription {
     if (closed.compareAndSet(false, true)) {
       subscription.close();
       source.closed(this);
+      attempts.forEach(lateHooks()::watchIfRunning);
     }
+  }
+
+  boolean isClosed() {
+    return closed.get();
+  }
+
+  long leaseNanos() {
+    return leaseNanos;
+  }
+
+  LateHooks lateHooks() {
+    return connector.lateHooks();
   }
 
   boolean runsOnWorker() {

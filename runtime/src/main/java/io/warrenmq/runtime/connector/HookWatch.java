@@ -42,6 +42,11 @@ final class HookWatch {
     return awaitsResult;
   }
 
+  /** Whether a thread is in a hook. */
+  boolean isRunning() {
+    return thread != null;
+  }
+
   /** True once for each stretch of this length that a hook has run. */
   boolean hasRunFor(long limitNanos, long nowNanos) {
     if (thread == null && !awaitsResult) {

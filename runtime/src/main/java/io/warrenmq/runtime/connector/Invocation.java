@@ -192,7 +192,7 @@ final class Invocation implements UniSubscriber<@Nullable Object> {
   private void answerInput() {
     Multi<Message<?>> outputs = NOTHING;
     if (attempt != null) {
-      attempt.hooks().enter();
+      attempt.enterHook();
     }
     try {
       if (failure != null) {

@@ -186,14 +186,13 @@ public final class Window {
     @Override
     public void onItem(Message<?> message) {
       Attempt input = Attempt.of(message);
-      HookWatch hooks = input == null ? null : input.hooks();
       try {
-        if (hooks != null) {
-          hooks.enter();
+        if (input != null) {
+          input.enterHook();
         }
         decorators.pass(message, this);
-        if (hooks != null) {
-          hooks.leave();
+        if (input != null) {
+          input.hooks().leave();
         }
         if (mayRequest()) {
           upstream.request(1);
