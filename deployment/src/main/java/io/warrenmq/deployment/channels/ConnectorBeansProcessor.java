@@ -8,6 +8,7 @@ import io.quarkus.deployment.Capability;
 import io.quarkus.deployment.IsDevelopment;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.builditem.ShutdownListenerBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.NativeImageProxyDefinitionBuildItem;
 import io.quarkus.deployment.builditem.nativeimage.ReflectiveClassBuildItem;
 import io.quarkus.smallrye.reactivemessaging.deployment.items.InjectedEmitterBuildItem;
@@ -26,6 +27,7 @@ import io.warrenmq.runtime.wiring.MetadataGuard;
 import io.warrenmq.runtime.wiring.OtherChannelsConfig;
 import io.warrenmq.runtime.wiring.OtherChannelsFactory;
 import io.warrenmq.runtime.wiring.ReloadOnMessage;
+import io.warrenmq.runtime.wiring.ShutdownNotice;
 import io.warrenmq.runtime.wiring.WarrenMediatorManager;
 import java.util.List;
 import org.jboss.jandex.AnnotationTransformation;
@@ -48,6 +50,11 @@ class ConnectorBeansProcessor {
         OtherChannelsConfig.class,
         OtherChannelsFactory.class,
         WarrenMediatorManager.class);
+  }
+
+  @BuildStep
+  ShutdownListenerBuildItem shutdownNotice() {
+    return new ShutdownListenerBuildItem(new ShutdownNotice());
   }
 
   @BuildStep

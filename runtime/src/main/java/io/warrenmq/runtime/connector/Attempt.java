@@ -98,8 +98,9 @@ final class Attempt {
 
   /** For the timer's thread. */
   void checkHooks(long nowNanos) {
-    if (hooks.hasRunFor(consumer.leaseNanos(), nowNanos)) {
-      consumer.background().fork(() -> cutOffHook("held it for longer than its lease"));
+    if (hooks.hasRunFor(consumer.hookLimitNanos(), nowNanos)) {
+      String limit = consumer.limitsHooksByLease() ? "its lease" : "a stop may wait";
+      consumer.background().fork(() -> cutOffHook("held it for longer than " + limit));
     }
   }
 

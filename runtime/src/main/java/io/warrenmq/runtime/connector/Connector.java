@@ -76,6 +76,7 @@ public final class Connector {
   private final Set<Consumer> consumers = ConcurrentHashMap.newKeySet();
   private final Set<Window> windows = ConcurrentHashMap.newKeySet();
   private volatile Cancellable lateStart = () -> {};
+  private volatile long hookLimitNanos = Long.MAX_VALUE;
   private volatile boolean started;
   private volatile boolean stopping;
 
@@ -189,6 +190,11 @@ public final class Connector {
     consumers.forEach(Consumer::signal);
   }
 
+  /** From now on a hook is cut off after this long, even if its queue's lease is longer. */
+  public void limitHooksTo(Duration limit) {
+    hookLimitNanos = NANOSECONDS.convert(limit);
+  }
+
   /**
    * Hands out no more messages, and lets running handlers and their outputs finish. What is left
    * after the time-out is cut off and given back, and spends no attempt.
@@ -289,6 +295,10 @@ public final class Connector {
 
   Background background() {
     return background;
+  }
+
+  long hookLimitNanos() {
+    return hookLimitNanos;
   }
 
   LateHooks lateHooks() {

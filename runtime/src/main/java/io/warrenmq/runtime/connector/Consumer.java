@@ -366,8 +366,12 @@ final class Consumer implements Flow.Subscription {
     return closed.get();
   }
 
-  long leaseNanos() {
-    return leaseNanos;
+  long hookLimitNanos() {
+    return Math.min(leaseNanos, connector.hookLimitNanos());
+  }
+
+  boolean limitsHooksByLease() {
+    return hookLimitNanos() == leaseNanos;
   }
 
   LateHooks lateHooks() {

@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.wiring;
 
+import io.quarkus.arc.Unremovable;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import io.smallrye.reactive.messaging.MessageConverter;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The plan and the connector of this run, from start-up to the stop. */
 @Singleton
+@Unremovable
 public class Channels {
   /** Before any of the application's own observers closes what a handler uses. */
   private static final int STOP_PRIORITY = 100;
@@ -110,6 +112,13 @@ public class Channels {
     Connector wired = connector;
     if (wired != null) {
       wired.start();
+    }
+  }
+
+  void expectStop() {
+    Connector running = connector;
+    if (running != null) {
+      running.limitHooksTo(config.get().shutdownTimeout());
     }
   }
 
