@@ -20,7 +20,9 @@
     <module>tooling</module>
     <module>contract</module>
     <module>rabbitmq</module>
+    <module>harness</module>
     <module>crash</module>
+    <module>faults</module>
     <module>observability</module>
     <module>streams-tck</module>
     <module>benchmarks</module>

@@ -34,6 +34,12 @@
       <artifactId>opentelemetry-sdk-testing</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.warrenmq</groupId>
+      <artifactId>warren-harness</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>

@@ -7,6 +7,7 @@ import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.Warren;
 import io.warrenmq.WarrenException;
 import io.warrenmq.WarrenQueue;
+import io.warrenmq.harness.Report;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.time.Duration;

@@ -1,19 +1,16 @@
 package io.warrenmq.crash;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.StartupEvent;
+import io.warrenmq.harness.CommandLoop;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Inject;
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Runs each line of the input as a command, and replies once it is done. */
+/** What a test can ask of the application. */
 @ApplicationScoped
 public class Commands {
   @Inject Steering steering;
@@ -23,24 +20,7 @@ public class Commands {
   @Inject Instance<Orders> orders;
 
   void start(@Observes StartupEvent event) {
-    Thread reader = new Thread(this::read, "commands");
-    reader.setDaemon(true);
-    reader.start();
-  }
-
-  private void read() {
-    new BufferedReader(new InputStreamReader(System.in, UTF_8))
-        .lines()
-        .forEach(line -> Report.event("reply", reply(List.of(line.split(" ", -1)))));
-    Quarkus.asyncExit(); // The test is gone.
-  }
-
-  private Object reply(List<String> words) {
-    try {
-      return run(words.get(0), words.subList(1, words.size()));
-    } catch (RuntimeException | InterruptedException e) {
-      return "failed " + e;
-    }
+    CommandLoop.start(this::run, Quarkus::asyncExit);
   }
 
   private Object run(String command, List<String> arguments) throws InterruptedException {

@@ -1,6 +1,7 @@
 package io.warrenmq.crash;
 
 import io.warrenmq.Warren;
+import io.warrenmq.harness.Report;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import org.eclipse.microprofile.reactive.messaging.Incoming;

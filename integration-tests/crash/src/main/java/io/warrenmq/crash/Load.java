@@ -4,6 +4,7 @@ import io.smallrye.common.annotation.NonBlocking;
 import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.warrenmq.IncomingMetadata;
 import io.warrenmq.OutgoingMetadata;
+import io.warrenmq.harness.Report;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.time.Duration;

@@ -3,6 +3,7 @@ package io.warrenmq.crash;
 import io.quarkus.narayana.jta.QuarkusTransaction;
 import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.warrenmq.Warren;
+import io.warrenmq.harness.Report;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Inject;

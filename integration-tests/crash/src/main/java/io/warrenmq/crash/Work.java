@@ -4,6 +4,7 @@ import io.smallrye.reactive.messaging.annotations.Blocking;
 import io.warrenmq.DeadLetterException;
 import io.warrenmq.IncomingMetadata;
 import io.warrenmq.RetryAfterException;
+import io.warrenmq.harness.Report;
 import jakarta.enterprise.context.ApplicationScoped;
 import java.time.Duration;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
