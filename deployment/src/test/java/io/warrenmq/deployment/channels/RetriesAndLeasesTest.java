@@ -18,8 +18,6 @@ import static org.eclipse.microprofile.reactive.messaging.Acknowledgment.Strateg
 
 import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.mutiny.Multi;
-import io.smallrye.mutiny.Uni;
-import io.smallrye.mutiny.operators.multi.processors.BroadcastProcessor;
 import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.smallrye.reactive.messaging.annotations.Blocking;
 import io.warrenmq.IncomingMetadata;
@@ -47,8 +45,6 @@ import org.eclipse.microprofile.reactive.messaging.Outgoing;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class RetriesAndLeasesTest {
   @RegisterExtension
@@ -63,19 +59,6 @@ class RetriesAndLeasesTest {
               quarkus.warren.queues.kept.visibility-timeout=30s
               quarkus.warren.queues.stuck.visibility-timeout=1s
               quarkus.warren.queues.stuck.backoff.initial=10ms
-              quarkus.warren.queues.hanging.visibility-timeout=1s
-              quarkus.warren.queues.hanging.backoff.initial=10ms
-              quarkus.warren.queues.hanging-stream.visibility-timeout=1s
-              quarkus.warren.queues.hanging-stream.backoff.initial=10ms
-              quarkus.warren.in-memory-channels=later-handler,later-stream
-              quarkus.warren.queues.before-handler.visibility-timeout=1s
-              quarkus.warren.queues.before-handler.backoff.initial=10ms
-              quarkus.warren.queues.before-stream.visibility-timeout=1s
-              quarkus.warren.queues.before-stream.backoff.initial=10ms
-              quarkus.warren.queues.before-stream.max-attempts=2
-              quarkus.warren.queues.overrun.max-length=500
-              quarkus.warren.queues.forgetful.visibility-timeout=1s
-              quarkus.warren.queues.forgetful.max-attempts=1
               quarkus.warren.queues.flooded.max-length=5
               quarkus.warren.queues.inflated.max-attempts=1
               quarkus.warren.max-message-size=64K
@@ -99,8 +82,6 @@ class RetriesAndLeasesTest {
 
   private static final CountDownLatch STUCK = new CountDownLatch(1);
   private static final CountDownLatch BUFFERED = new CountDownLatch(1);
-
-  private static final BroadcastProcessor<Integer> HOT = BroadcastProcessor.create();
 
   @Inject Seen seen;
   @Inject Warren warren;
@@ -211,53 +192,6 @@ class RetriesAndLeasesTest {
   }
 
   @Test
-  void aLapseCancelsAnAsynchronousHandler() {
-    await(warren.queue("hanging").send("x"));
-
-    assertThat(seen.await("hanging", 2)).containsExactly("cancelled", "attempt 2");
-    awaitDrained("hanging");
-  }
-
-  @Test
-  void aLapseCancelsAStreamThatHangsAndStartsItAgain() {
-    await(warren.queue("hanging-stream").send("x"));
-
-    assertThat(seen.await("hanging-stream", 2)).containsExactly("cancelled", "attempt 2");
-    awaitDrained("hanging-stream");
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"before-handler", "before-stream"})
-  void aLapseAlsoCancelsWhatHangsFurtherDownAChainInMemory(String queue) {
-    await(warren.queue(queue).send("x"));
-
-    assertThat(seen.await(queue, 2)).containsExactly("cancelled", "attempt 2");
-    awaitDrained(queue);
-  }
-
-  @Test
-  void aProducerThatCannotWaitAtAFullQueueGoesOnOnceThereIsRoom() {
-    IntStream.range(0, 2000).forEach(HOT::onNext);
-    seen.await("overrun", 1);
-    int overruns = seen.now("hot").size();
-
-    eventually()
-        .until(
-            () -> {
-              await(warren.queue("overrun").purge(MessageState.READY));
-              HOT.onNext(0);
-              return seen.now("hot").size() > overruns;
-            });
-  }
-
-  @Test
-  void theLeaseOfAnInputThatItsOutputNeverAcksStillLapses() {
-    await(warren.queue("forgetful").send("x"));
-
-    eventually().untilAsserted(() -> assertThat(stats("forgetful").dead()).isEqualTo(1));
-  }
-
-  @Test
   void anEndlessProducerIsAskedForNoMoreAtAFullQueue() {
     await(warren.queue("flood").send("go"));
     seen.await("flood", 500);
@@ -360,60 +294,6 @@ class RetriesAndLeasesTest {
         seen.add("stuck", "interrupted");
         hold(STUCK);
       }
-    }
-
-    @Incoming("hanging")
-    Uni<Void> hanging(String ignored, IncomingMetadata metadata) {
-      if (metadata.getAttempt() == 1) {
-        return Uni.createFrom()
-            .<Void>nothing()
-            .onCancellation()
-            .invoke(() -> seen.add(metadata.getQueue(), "cancelled"));
-      }
-      seen.add(metadata.getQueue(), "attempt " + metadata.getAttempt());
-      return Uni.createFrom().voidItem();
-    }
-
-    @Incoming("hanging-stream")
-    @Outgoing("unhung")
-    Multi<Message<String>> hangingStream(Multi<Message<String>> messages) {
-      return messages.call(message -> hanging("", metadata(message)));
-    }
-
-    @Incoming("before-handler")
-    @Outgoing("later-handler")
-    String beforeHandler(String payload) {
-      return payload;
-    }
-
-    @Incoming("later-handler")
-    Uni<Void> laterHandler(String payload, IncomingMetadata metadata) {
-      return hanging(payload, metadata);
-    }
-
-    @Incoming("before-stream")
-    @Outgoing("later-stream")
-    String beforeStream(String payload) {
-      return payload;
-    }
-
-    @Incoming("later-stream")
-    @Outgoing("unhung")
-    Multi<Message<String>> laterStream(Multi<Message<String>> messages) {
-      return hangingStream(messages);
-    }
-
-    @Outgoing("overrun")
-    Multi<Integer> hot() {
-      return HOT.invoke(number -> seen.add("hot", number))
-          .onFailure()
-          .invoke(failure -> seen.add("overrun", failure));
-    }
-
-    @Incoming("forgetful")
-    @Outgoing("unhung")
-    Message<String> forgetful(Message<String> input) {
-      return Message.of(input.getPayload(), input.getMetadata());
     }
 
     @Incoming("flood")

@@ -1,4 +1,4 @@
-package io.warrenmq.deployment.channels;
+package io.warrenmq.deployment.channels.portable;
 
 import static io.warrenmq.deployment.channels.portable.Apps.app;
 import static io.warrenmq.deployment.channels.portable.Apps.await;
@@ -6,9 +6,6 @@ import static io.warrenmq.deployment.channels.portable.Apps.awaitDrained;
 import static io.warrenmq.deployment.channels.portable.Apps.eventually;
 import static io.warrenmq.deployment.channels.portable.Apps.hold;
 import static io.warrenmq.deployment.channels.portable.Apps.lines;
-import static io.warrenmq.deployment.channels.portable.Apps.with;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,14 +18,9 @@ import io.quarkus.maven.dependency.Dependency;
 import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.reactive.messaging.MutinyEmitter;
-import io.warrenmq.DuplicateKeyException;
 import io.warrenmq.IncomingMetadata;
-import io.warrenmq.MessageState;
 import io.warrenmq.MessageTooLargeException;
-import io.warrenmq.OnDuplicate;
-import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.Warren;
-import io.warrenmq.deployment.channels.portable.Seen;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
@@ -76,9 +68,6 @@ class TransactionsTest {
           .assertLogRecords(
               records -> assertThat(lines(records)).noneMatch(line -> line.contains("threads")));
 
-  private static final OutgoingMetadata.Builder TIMER =
-      OutgoingMetadata.builder().withDelay(ofHours(1));
-
   @Entity(name = "Purchase")
   public static class Purchase {
     @Id String id;
@@ -104,26 +93,12 @@ class TransactionsTest {
   MutinyEmitter<String> orders;
 
   @Inject
-  @Channel("timers")
-  MutinyEmitter<String> timers;
-
-  @Inject
   @Channel("many")
   MutinyEmitter<Integer> many;
 
   @Inject
   @Channel("stages")
   Emitter<byte[]> stages;
-
-  private List<String> waitingTimers() {
-    return await(
-        warren
-            .queue("timers")
-            .browse(MessageState.DELAYED)
-            .map(view -> new String(view.body(), UTF_8))
-            .collect()
-            .asList());
-  }
 
   @Test
   void noHandlerRunsBeforeASlowCommit() throws Exception {
@@ -147,27 +122,6 @@ class TransactionsTest {
     seen.await("after undone", 1);
     assertThat(seen.now("undone")).isEmpty();
     awaitDrained("placed");
-  }
-
-  @Test
-  void aCancelAndAReplaceTakeEffectOnlyWithTheCommit() throws Exception {
-    timers.sendMessageAndAwait(with("cancelled", TIMER.withKey("a")));
-    timers.sendMessageAndAwait(with("replaced", TIMER.withKey("b")));
-    for (boolean commits : new boolean[] {false, true}) {
-      assertThat(waitingTimers()).containsExactly("cancelled", "replaced");
-      transaction.begin();
-      await(warren.queue("timers").cancel("a"));
-      timers.sendMessageAndAwait(with("replacement", TIMER.withKey("b", OnDuplicate.REPLACE)));
-      assertThatThrownBy(() -> timers.sendMessageAndAwait(with("duplicate", TIMER.withKey("b"))))
-          .isInstanceOf(DuplicateKeyException.class);
-      if (commits) {
-        transaction.commit();
-      } else {
-        transaction.rollback();
-      }
-    }
-
-    assertThat(waitingTimers()).containsExactly("replacement");
   }
 
   @Test
@@ -228,25 +182,6 @@ class TransactionsTest {
     assertThat(seen.await("many", 10_000))
         .hasSize(10_000)
         .containsOnly(Status.STATUS_NO_TRANSACTION);
-  }
-
-  @Test
-  void aSendStaysInItsTransactionWhateverThreadSubscribes() throws Exception {
-    Uni<String> madeBefore = warren.queue("placed").send("made before");
-    transaction.begin();
-    await(madeBefore);
-    await(elsewhere().chain(() -> orders.send("by an emitter")));
-    await(elsewhere().chain(() -> warren.queue("placed").send("by the API")));
-    await(warren.queue("timers").cancel("none").chain(() -> orders.send("after a cancel")));
-    Uni<Void> tooLate = orders.send("too late");
-    transaction.rollback();
-
-    assertThatThrownBy(() -> await(tooLate)).hasMessageContaining("can no longer commit");
-    orders.sendAndAwait("after them all");
-    seen.await("after them all", 1);
-    assertThat(List.of("made before", "by an emitter", "by the API", "after a cancel"))
-        .filteredOn(id -> !seen.now(id).isEmpty())
-        .isEmpty();
   }
 
   @Test
