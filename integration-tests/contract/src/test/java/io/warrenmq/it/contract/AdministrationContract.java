@@ -103,6 +103,18 @@ abstract class AdministrationContract extends ContractTopic {
     assertThat(new Reader(backend, queue).ack(ready.length)).containsExactly(ready);
   }
 
+  @Test
+  void aDeleteLeavesAQueueThatHasAConsumer() {
+    var backend = open(queues());
+    var reader = new Reader(backend, queue);
+    await().ignoreExceptions().until(() -> stats(backend, queue).consumers() == 1);
+
+    get(backend.administration().delete(queue));
+
+    assertThat(stats(backend, queue).consumers()).isEqualTo(1);
+    assertNothingWaits(backend, reader);
+  }
+
   private Backend withADeadLetter(Backend backend) {
     get(send(backend, "dead"));
     var reader = new Reader(backend, queue);

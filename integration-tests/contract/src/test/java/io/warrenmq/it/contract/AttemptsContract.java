@@ -178,4 +178,20 @@ abstract class AttemptsContract extends ContractTopic {
     await().until(() -> lapses.get() == 1);
     assertThat(delivery.extendLease(AN_HOUR)).isFalse();
   }
+
+  @Test
+  void aRenewalCutsAnExtendedLeaseBackToTheQueuesOwn() {
+    policies.put(queue, policy(Duration.ofSeconds(1), null, null, QueuePolicy.UNLIMITED));
+    var backend = openWith(Feature.EXTEND_LEASE);
+    var reader = new Reader(backend, queue);
+    get(send(backend, "slow"));
+    Delivery first = claimed(reader.next());
+    assertThat(first.extendLease(AN_HOUR)).isTrue();
+    Instant renewed = Instant.now();
+
+    first.renewLease();
+
+    assertThat(reader.next().attempt()).isEqualTo(2);
+    assertThat(Instant.now()).isAfterOrEqualTo(renewed.plusSeconds(1));
+  }
 }

@@ -145,10 +145,6 @@ public abstract class BackendDriver {
     return result;
   }
 
-  public static Transaction begin(Backend backend) {
-    return backend.begin();
-  }
-
   public CompletableFuture<MessageId> sendIn(Transaction transaction, String body) {
     return send(transaction.sender(Destination.queue(queue)), body, Envelope.NO_METADATA);
   }

@@ -83,23 +83,23 @@ abstract class ContractTopic extends BackendDriver {
   }
 
   KeyOutcome cancel(Backend backend, String key) {
-    return get(backend.administration().cancel(destination, key));
+    return get(backend.abilities().keys("cancel").cancel(destination, key));
   }
 
   KeyOutcome reschedule(Backend backend, String key, Instant dueAt) {
-    return get(backend.administration().reschedule(destination, key, dueAt));
+    return get(backend.abilities().keys("reschedule").reschedule(destination, key, dueAt));
   }
 
   KeyOutcome cancelIn(Transaction transaction, String key) {
-    return get(transaction.cancel(destination, key));
+    return get(transaction.keys().orElseThrow().cancel(destination, key));
   }
 
   void setPaused(Backend backend, boolean paused) {
-    get(backend.administration().setPaused(destination, paused));
+    get(backend.abilities().pausing(paused).setPaused(destination, paused));
   }
 
   static List<MessageView> browse(Backend backend, String queue, MessageState state) {
-    var pages = backend.administration().browse(Destination.queue(queue), state);
+    var pages = backend.abilities().browsing().browse(Destination.queue(queue), state);
     return Stream.generate(() -> get(pages.next()))
         .takeWhile(page -> !page.isEmpty())
         .flatMap(List::stream)

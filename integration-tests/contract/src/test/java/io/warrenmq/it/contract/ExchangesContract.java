@@ -153,6 +153,18 @@ abstract class ExchangesContract extends ContractTopic {
     assertThat(new Reader(reopened, queue).ack()).isEqualTo("fresh");
   }
 
+  @Test
+  void aTemporaryQueueAtItsMaxLengthKeepsTheNewest() {
+    policies.put(queue, policy(AN_HOUR, null, null, 2));
+    var backend = open(bound(ExchangeType.FANOUT));
+    bindTemporary(backend);
+
+    List.of("a", "b", "c", "d")
+        .forEach(body -> get(publish(backend, body, OutgoingMetadata.builder())));
+
+    assertThat(new Reader(backend, queue).ack(2)).containsExactly("c", "d");
+  }
+
   private void bindTemporary(Backend backend) {
     get(backend.declareTemporary(queue, List.of(Binding.of(exchange, queue, ""))));
   }

@@ -126,4 +126,17 @@ abstract class ExpiryContract extends ContractTopic {
     assertThat(running.settle(Outcome.ACK)).isTrue();
     assertThat(stats(backend, queue).dead()).isZero();
   }
+
+  @Test
+  void aRedriveGivesAnExpiredMessageItsWholeTtlAgain() {
+    var backend = open();
+    get(send(backend, "stale", OutgoingMetadata.builder().withTtl(Duration.ofMillis(500)).build()));
+    await().until(() -> stats(backend, queue).dead() == 1);
+    Instant redriven = Instant.now();
+
+    assertThat(get(backend.administration().redrive(destination, 1))).isEqualTo(1);
+
+    new Reader(backend, queue + ".dead").next();
+    assertThat(Duration.between(redriven, Instant.now())).isGreaterThan(Duration.ofMillis(498));
+  }
 }

@@ -89,7 +89,7 @@ abstract class KeysContract extends ContractTopic {
         List.of(Transaction::rollback, Transaction::endInDoubt, Transaction::commit);
 
     for (var ending : endings) {
-      Transaction transaction = begin(backend);
+      Transaction transaction = backend.join();
       assertThat(cancelIn(transaction, KEY)).isEqualTo(KeyOutcome.DONE);
       get(ending.apply(transaction));
     }

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What a send stores, and when it is refused. */
@@ -138,5 +139,18 @@ abstract class SendingContract extends ContractTopic {
 
     assertThat(new Reader(backend, queue).ack((int) fillers + 1)).endsWith("patient");
     get(patient);
+  }
+
+  @Test
+  void sendsThatWaitForRoomKeepTheirOrder() {
+    policies.put(queue, policy(AN_HOUR, null, null, 2));
+    var backend = open();
+    Sender sender = backend.sender(destination, WhenFull.WAIT);
+    List<String> bodies = IntStream.range(0, 12).mapToObj(Integer::toString).toList();
+    var sends = bodies.stream().map(body -> send(sender, body, Envelope.NO_METADATA)).toList();
+    get(sends.get(0));
+
+    assertThat(new Reader(backend, queue, 1).ack(12)).isEqualTo(bodies);
+    sends.forEach(BackendDriver::get);
   }
 }

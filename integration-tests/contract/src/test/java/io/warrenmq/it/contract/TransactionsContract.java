@@ -3,6 +3,7 @@ package io.warrenmq.it.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warrenmq.MessageTooLargeException;
+import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.model.Binding;
 import io.warrenmq.runtime.backend.model.Destination;
@@ -25,8 +26,8 @@ abstract class TransactionsContract extends ContractTopic {
   void aTransactionsSendsArriveWithItsCommitAndNeverAfterItsRollback() {
     var backend = open();
     var reader = new Reader(backend, queue);
-    Transaction committed = begin(backend);
-    Transaction rolledBack = begin(backend);
+    Transaction committed = backend.join();
+    Transaction rolledBack = backend.join();
     MessageId id = get(sendIn(committed, "committed"));
     get(sendIn(rolledBack, "rolled back"));
 
@@ -44,7 +45,7 @@ abstract class TransactionsContract extends ContractTopic {
   void aCommitDeliversItsSendsInOrderAlsoThroughAnExchange() {
     String other = queue + "-other";
     var backend = open(bound(ExchangeType.FANOUT, Binding.of(exchange, other, "")));
-    Transaction transaction = begin(backend);
+    Transaction transaction = backend.join();
     List<String> bodies = IntStream.range(0, 50).mapToObj(Integer::toString).toList();
     bodies.stream().map(body -> sendIn(transaction, body)).toList().forEach(BackendDriver::get);
     get(send(transaction.sender(Destination.exchange(exchange)), "news", Envelope.NO_METADATA));
@@ -61,7 +62,7 @@ abstract class TransactionsContract extends ContractTopic {
   void aDelayedSendWaitsForItsDueTimeAfterTheCommit() {
     var backend = open();
     var reader = new Reader(backend, queue);
-    Transaction transaction = begin(backend);
+    Transaction transaction = backend.join();
     Instant start = Instant.now();
     get(send(transaction.sender(destination), "later", delay(500)));
 
@@ -74,7 +75,7 @@ abstract class TransactionsContract extends ContractTopic {
   @Test
   void aTransactionThatEndsInDoubtDeliversItsSends() {
     var backend = open();
-    Transaction transaction = begin(backend);
+    Transaction transaction = backend.join();
     MessageId id = get(sendIn(transaction, "in doubt"));
 
     get(transaction.endInDoubt());
@@ -84,10 +85,23 @@ abstract class TransactionsContract extends ContractTopic {
 
   @Test
   void aSendThatIsTooLargeIsRefusedBeforeTheCommit() {
-    Transaction transaction = begin(open());
+    Transaction transaction = open().join();
 
     assertFails(sendIn(transaction, "x".repeat(BackendContract.MAX_MESSAGE_BYTES + 1)))
         .isInstanceOf(MessageTooLargeException.class);
     get(transaction.rollback());
+  }
+
+  @Test
+  void aSendAfterTheOutcomeIsRefused() {
+    var backend = open();
+    Transaction committed = backend.join();
+    Transaction rolledBack = backend.join();
+    get(committed.commit());
+    get(rolledBack.rollback());
+
+    assertFails(sendIn(committed, "late")).isInstanceOf(WarrenException.class);
+    assertFails(sendIn(rolledBack, "late")).isInstanceOf(WarrenException.class);
+    assertNothingWaits(backend, new Reader(backend, queue));
   }
 }

@@ -21,8 +21,8 @@ class TransactionsIT extends BackendFixture {
   void aStopAfterACommitAndARollbackLeavesNoTransactionQueue() {
     List<String> ofOthers = transactionQueues();
     var backend = open();
-    Transaction committed = begin(backend);
-    Transaction rolledBack = begin(backend);
+    Transaction committed = backend.join();
+    Transaction rolledBack = backend.join();
     get(sendIn(committed, "committed"));
     get(sendIn(rolledBack, "rolled back"));
     get(rolledBack.rollback());
@@ -38,8 +38,8 @@ class TransactionsIT extends BackendFixture {
   void anOutageDeliversNeitherWhatIsRolledBackMeanwhileNorWhatIsStillOpen() {
     var backend = open();
     var reader = new Reader(backend, queue);
-    Transaction rolledBack = begin(backend);
-    Transaction stillOpen = begin(backend);
+    Transaction rolledBack = backend.join();
+    Transaction stillOpen = backend.join();
     get(sendIn(rolledBack, "rolled back"));
     get(sendIn(stillOpen, "open"));
     await().during(Cluster.UNTIL_A_QUEUE_IS_SAVED).until(reader.deliveries::isEmpty);
@@ -64,8 +64,8 @@ class TransactionsIT extends BackendFixture {
   void transactionsPastTheLimitOfUnconfirmedBytesCommitInOrderOrRollBack() {
     var backend = open();
     List<String> bodies = IntStream.range(0, 40).mapToObj(i -> "%-1000000d".formatted(i)).toList();
-    Transaction large = begin(backend);
-    Transaction rolledBack = begin(backend);
+    Transaction large = backend.join();
+    Transaction rolledBack = backend.join();
     bodies.forEach(body -> get(sendIn(large, body)));
     get(sendIn(rolledBack, "x".repeat(1 << 20)));
     var metadata =
