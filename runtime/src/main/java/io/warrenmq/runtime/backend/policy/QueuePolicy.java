@@ -33,4 +33,16 @@ public record QueuePolicy(
   public String deadLetterQueue(String queue) {
     return deadLetters != null && deadLetters.isQueue() ? deadLetters.name() : queue + DEAD_SUFFIX;
   }
+
+  /**
+   * This policy for a temporary queue, which keeps no dead letters and is always bounded. The back
+   * end drops such a queue's oldest message when it is full.
+   *
+   * @param defaultLength applies if no {@code max-length} is set
+   * @param longest the most that {@code max-length} may ask for
+   */
+  public QueuePolicy temporary(long defaultLength, long longest) {
+    long length = maxLength == UNLIMITED ? defaultLength : Math.min(maxLength, longest);
+    return new QueuePolicy(retry, lease, null, null, ttl, length, rateLimit);
+  }
 }
