@@ -1,7 +1,7 @@
 package io.warrenmq.benchmarks;
 
-import io.warrenmq.runtime.embedded.journal.Disk;
-import io.warrenmq.runtime.embedded.journal.FileDisk;
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
+import io.warrenmq.runtime.embedded.journal.disk.FileDisk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -137,7 +137,7 @@ final class BodyLoader {
   /** Removes an entry whose body is damaged, and says so. */
   private void bury(int slot) {
     long position = entries.position(slot);
-    String damage = engine.journal.excuse(position, entries.length(slot));
+    String damage = engine.journal.recordDamage(position, entries.length(slot));
     LOG.errorf(
         "A message of the %s, due at %s, is lost: %s. Check the disk",
         entries.queue(slot).address(), Micros.toInstant(entries.due(slot)), damage);

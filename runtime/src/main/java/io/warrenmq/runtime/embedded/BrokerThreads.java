@@ -1,6 +1,6 @@
 package io.warrenmq.runtime.embedded;
 
-import io.warrenmq.runtime.embedded.journal.DiskExecutors;
+import io.warrenmq.runtime.embedded.journal.disk.DiskExecutors;
 import io.warrenmq.runtime.support.Micros;
 import java.time.Duration;
 import java.util.concurrent.Executor;

@@ -59,7 +59,7 @@ final class GroupCommit {
         realAlarms.create(
             () -> {
               hurry();
-              journal.writeEvidence();
+              journal.writeWithSyncPosition();
             });
   }
 

@@ -14,7 +14,7 @@ import io.warrenmq.runtime.backend.model.DeathReason;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.backend.model.Outcome;
-import io.warrenmq.runtime.embedded.journal.FileDisk;
+import io.warrenmq.runtime.embedded.journal.disk.FileDisk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

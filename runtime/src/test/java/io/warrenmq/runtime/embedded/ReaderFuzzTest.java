@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.embedded.journal.DiskExecutors;
 import io.warrenmq.runtime.embedded.journal.Frames;
 import io.warrenmq.runtime.embedded.journal.Journal;
 import io.warrenmq.runtime.embedded.journal.SimulatedDisk;
+import io.warrenmq.runtime.embedded.journal.disk.DiskExecutors;
 import io.warrenmq.runtime.embedded.records.Body;
 import io.warrenmq.runtime.embedded.records.Change;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.embedded.journal;
 
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -22,7 +23,7 @@ record ControlRecord(byte kind, long first, long second) {
   static final byte SEALED = 3;
 
   /** The damage from position {@code first} up to {@code second} has been reported. */
-  static final byte EXCUSED = 4;
+  static final byte DAMAGE_REPORTED = 4;
 
   static final int LENGTH = 17;
   static final int FRAME = RecordFrame.HEADER + LENGTH;
@@ -31,7 +32,7 @@ record ControlRecord(byte kind, long first, long second) {
     return new ControlRecord(payload.get(), payload.getLong(), payload.getLong());
   }
 
-  boolean isEvidence() {
+  boolean hasSyncPosition() {
     return kind == SYNCED || kind == CLOSED;
   }
 

@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.embedded.journal;
 
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
+
 /** A stretch of the log, between two positions, that was synced and cannot be read. */
 record Damage(long from, long to, String fault) {
   static Damage ofFiles(int first, int afterLast, String fault) {

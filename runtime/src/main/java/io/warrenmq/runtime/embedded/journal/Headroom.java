@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.embedded.journal;
 
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
+import io.warrenmq.runtime.embedded.journal.disk.DiskExecutors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -30,7 +32,7 @@ final class Headroom {
   }
 
   private final Disk disk;
-  private final DiskExecutors workers;
+  private final DiskExecutors executors;
   private final boolean needed;
   private final int reserveBytes;
   private Reserve reserve = Reserve.MISSING;
@@ -38,9 +40,9 @@ final class Headroom {
   private long spentBytes;
   private boolean lacking;
 
-  Headroom(Disk disk, JournalSizes sizes, DiskExecutors workers) throws IOException {
+  Headroom(Disk disk, JournalSizes sizes, DiskExecutors executors) throws IOException {
     this.disk = disk;
-    this.workers = workers;
+    this.executors = executors;
     needed = disk.isCopyOnWrite();
     reserveBytes = sizes.maxSegment() / 4;
     if (needed && disk.list().contains(RESERVE)) {
@@ -76,7 +78,7 @@ final class Headroom {
   }
 
   /** Once all that was spent is written. The next question goes to the disk. */
-  void forget() {
+  void resetEstimate() {
     if (reserve == Reserve.MISSING && usableBytes > 4L * reserveBytes) {
       makeReserve();
     }
@@ -96,8 +98,8 @@ final class Headroom {
 
   private void makeReserve() {
     reserve = Reserve.BEING_WRITTEN;
-    workers.run(
-        workers.filer(),
+    executors.run(
+        executors.fileManager(),
         () -> {
           Reserve result = writeReserve();
           return () -> reserve = result;

@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.embedded.journal;
 
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
+import io.warrenmq.runtime.embedded.journal.disk.DiskExecutors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -32,15 +34,15 @@ public final class Journal {
 
   /** What the journal is made of. */
   public record Parts(
-      Disk disk, JournalSizes sizes, DiskExecutors workers, RandomGenerator random) {}
+      Disk disk, JournalSizes sizes, DiskExecutors executors, RandomGenerator random) {}
 
   private record Released(Segment segment, long onceSynced) {}
 
   private final Disk disk;
-  private final DiskExecutors workers;
+  private final DiskExecutors executors;
   private final Segments segments;
   private final Headroom headroom;
-  private final WriteBuffer tail;
+  private final WriteBuffer writeBuffer;
   private final ArrayDeque<Released> released = new ArrayDeque<>();
   private long highWater;
 
@@ -48,16 +50,16 @@ public final class Journal {
   private long end;
 
   private long synced;
-  private long evidence;
+  private long recordedSyncPosition;
   private boolean syncing;
   private int pins;
 
   /** Opens the log, or makes a new one. Without {@code salvage}, damage is refused. */
   public Journal(Parts parts, boolean salvage, Replay replay) throws IOException {
     disk = parts.disk();
-    workers = parts.workers();
-    headroom = new Headroom(disk, parts.sizes(), workers);
-    tail = new WriteBuffer(parts.sizes().page(), headroom);
+    executors = parts.executors();
+    headroom = new Headroom(disk, parts.sizes(), executors);
+    writeBuffer = new WriteBuffer(parts.sizes().page(), headroom);
     Recovery recovery = new Recovery(disk, replay);
     List<Damage> damage = recovery.unreportedDamage();
     if (!damage.isEmpty() && !salvage) {
@@ -70,15 +72,17 @@ public final class Journal {
     Repair.copyAside(disk, damage);
     damage.forEach(found -> replay.salvaged(found.describe(disk)));
     segments =
-        new Segments(disk, parts.sizes(), workers, parts.random(), recovery, !damage.isEmpty());
+        new Segments(disk, parts.sizes(), executors, parts.random(), recovery, !damage.isEmpty());
     highWater = recovery.highWater;
     synced = segments.active().endPosition();
     damage.forEach(
-        found -> mark(new ControlRecord(ControlRecord.EXCUSED, found.from(), found.to())));
+        found ->
+            appendControl(
+                new ControlRecord(ControlRecord.DAMAGE_REPORTED, found.from(), found.to())));
     // Synced before any record, so a log that ends in a clean stop has no records beyond that.
-    giveEvidence(ControlRecord.SYNCED);
+    recordSyncPosition(ControlRecord.SYNCED);
     syncNow();
-    for (int number : recovery.headless) {
+    for (int number : recovery.headerless) {
       disk.delete(Segment.name(number));
     }
   }
@@ -111,18 +115,18 @@ public final class Journal {
     }
   }
 
-  private void mark(ControlRecord mark) {
-    add(true, mark.payload(), NOTHING);
-    if (!mark.isEvidence()) {
+  private void appendControl(ControlRecord control) {
+    add(true, control.payload(), NOTHING);
+    if (!control.hasSyncPosition()) {
       end = segments.active().endPosition();
     }
   }
 
-  private long add(boolean mark, ByteBuffer head, ByteBuffer rest) {
+  private long add(boolean control, ByteBuffer head, ByteBuffer rest) {
     keepTogether(RecordFrame.HEADER + head.remaining() + rest.remaining());
     long position = segments.active().endPosition();
     try {
-      tail.append(segments.active(), mark, head, rest);
+      writeBuffer.append(segments.active(), control, head, rest);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -145,27 +149,27 @@ public final class Journal {
 
   /** Hands what was appended to the operating system, where it survives the process. */
   public void write() {
-    if (tail.hasUnwritten() || end > synced) {
-      writeEvidence();
+    if (writeBuffer.hasUnwritten() || end > synced) {
+      writeWithSyncPosition();
     }
   }
 
   /** Writes, and notes how far the log is synced, so that damage is not taken for a torn tail. */
-  public void writeEvidence() {
-    if (Math.min(synced, end) > evidence && headroom.has(ControlRecord.FRAME)) {
-      giveEvidence(ControlRecord.SYNCED);
+  public void writeWithSyncPosition() {
+    if (Math.min(synced, end) > recordedSyncPosition && headroom.has(ControlRecord.FRAME)) {
+      recordSyncPosition(ControlRecord.SYNCED);
     }
-    io(tail::write);
+    io(writeBuffer::write);
   }
 
-  private void giveEvidence(byte kind) {
-    evidence = synced;
-    mark(new ControlRecord(kind, synced, oldestSegment()));
+  private void recordSyncPosition(byte kind) {
+    recordedSyncPosition = synced;
+    appendControl(new ControlRecord(kind, synced, oldestSegment()));
   }
 
   /** Whether every record is synced, and the log says so or has no space to. */
   public boolean isAtRest() {
-    return evidence >= end || (synced >= end && !headroom.has(ControlRecord.FRAME));
+    return recordedSyncPosition >= end || (synced >= end && !headroom.has(ControlRecord.FRAME));
   }
 
   /** The position after the last record. */
@@ -183,18 +187,18 @@ public final class Journal {
   }
 
   public void syncNow() {
-    io(tail::write);
+    io(writeBuffer::write);
     io(segments.active()::sync);
     onSynced(segments.active().endPosition());
   }
 
   public void syncInBackground(Runnable then) {
-    io(tail::write);
+    io(writeBuffer::write);
     Segment segment = segments.active();
     long target = segment.endPosition();
     syncing = true;
-    workers.run(
-        workers.syncer(),
+    executors.run(
+        executors.syncer(),
         () -> {
           segment.sync();
           return () -> {
@@ -212,18 +216,18 @@ public final class Journal {
 
   /** Answers at once if the record is still in memory, and returns whether it was. */
   public boolean readRecent(ReadRequest read) {
-    return read.answerFrom(tail);
+    return read.answerFrom(writeBuffer);
   }
 
   /** Reads records that are not in memory, and then runs {@code then} on the owner's thread. */
   public void read(List<ReadRequest> reads, Runnable then) {
-    new ReadBatch(segments, reads).start(workers, then);
+    new ReadBatch(segments, reads).start(executors, then);
   }
 
   /** Notes that a damaged record has been reported, so that the next start passes over it. */
-  public String excuse(long position, int length) {
+  public String recordDamage(long position, int length) {
     Damage damage = new Damage(position, position + RecordFrame.HEADER + length, "is damaged");
-    mark(new ControlRecord(ControlRecord.EXCUSED, damage.from(), damage.to()));
+    appendControl(new ControlRecord(ControlRecord.DAMAGE_REPORTED, damage.from(), damage.to()));
     return damage.describe(disk);
   }
 
@@ -241,7 +245,7 @@ public final class Journal {
       throw new IllegalStateException("The active segment cannot be released");
     }
     Segment oldest = segments.removeOldest();
-    giveEvidence(ControlRecord.SYNCED);
+    recordSyncPosition(ControlRecord.SYNCED);
     end = segments.active().endPosition();
     released.add(new Released(oldest, end));
   }
@@ -278,7 +282,7 @@ public final class Journal {
 
   /** For the start of a turn, since other programs may have used the disk in between. */
   public void forgetFreeSpace() {
-    headroom.forget();
+    headroom.resetEstimate();
   }
 
   /** Throws if it finds a file of the log gone. It takes many calls to look at them all. */
@@ -307,7 +311,7 @@ public final class Journal {
 
   public void retryRoom() {
     headroom.retry();
-    segments.provide();
+    segments.prepareSpare();
   }
 
   public long usedBytes() {
@@ -342,7 +346,7 @@ public final class Journal {
    */
   public void close() {
     syncNow();
-    giveEvidence(ControlRecord.CLOSED);
+    recordSyncPosition(ControlRecord.CLOSED);
     syncNow();
   }
 

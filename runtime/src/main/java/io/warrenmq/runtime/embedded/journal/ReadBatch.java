@@ -2,6 +2,7 @@ package io.warrenmq.runtime.embedded.journal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.warrenmq.runtime.embedded.journal.disk.DiskExecutors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -23,9 +24,9 @@ final class ReadBatch {
     }
   }
 
-  void start(DiskExecutors workers, Runnable then) {
-    workers.run(
-        workers.reader(),
+  void start(DiskExecutors executors, Runnable then) {
+    executors.run(
+        executors.reader(),
         () -> {
           bySegment.forEach(this::answer);
           return () -> {

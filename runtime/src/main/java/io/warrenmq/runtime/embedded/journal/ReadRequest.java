@@ -39,9 +39,9 @@ public final class ReadRequest {
     return lackedHeap;
   }
 
-  boolean answerFrom(WriteBuffer tail) {
+  boolean answerFrom(WriteBuffer writeBuffer) {
     try {
-      payload = tail.payload(position, length);
+      payload = writeBuffer.payload(position, length);
     } catch (OutOfMemoryError e) {
       lackedHeap = true;
     }

@@ -18,13 +18,13 @@ import java.util.zip.CRC32C;
  */
 final class RecordFrame {
   static final int HEADER = 12;
-  private static final int MARK_BIT = 1 << 31;
+  private static final int CONTROL_BIT = 1 << 31;
 
   private RecordFrame() {}
 
   /** Fills in the header of a frame whose payload is in place. */
-  static void seal(ByteBuffer buffer, int at, int length, boolean mark, long salt, int offset) {
-    int size = mark ? length | MARK_BIT : length;
+  static void seal(ByteBuffer buffer, int at, int length, boolean control, long salt, int offset) {
+    int size = control ? length | CONTROL_BIT : length;
     long hash = hash(salt, offset, size);
     buffer.putInt(at, size);
     buffer.putInt(at + 4, (int) hash);
@@ -45,7 +45,7 @@ final class RecordFrame {
   /** The payload's length, or -1 if this is no header of a frame with at most that much payload. */
   static int length(ByteBuffer buffer, int at, long salt, int offset, int most) {
     int size = buffer.getInt(at);
-    int length = size & ~MARK_BIT;
+    int length = size & ~CONTROL_BIT;
     boolean sound =
         length > 0 && length <= most && buffer.getInt(at + 4) == (int) hash(salt, offset, size);
     return sound ? length : -1;
@@ -55,11 +55,11 @@ final class RecordFrame {
   static boolean isIntact(ByteBuffer buffer, int at, long salt, int offset) {
     int size = buffer.getInt(at);
     int mask = (int) (hash(salt, offset, size) >>> 32);
-    return (buffer.getInt(at + 8) ^ mask) == crc(buffer, at + HEADER, size & ~MARK_BIT);
+    return (buffer.getInt(at + 8) ^ mask) == crc(buffer, at + HEADER, size & ~CONTROL_BIT);
   }
 
-  static boolean isMark(ByteBuffer buffer, int at) {
-    return (buffer.getInt(at) & MARK_BIT) != 0;
+  static boolean isControl(ByteBuffer buffer, int at) {
+    return (buffer.getInt(at) & CONTROL_BIT) != 0;
   }
 
   static int crc(ByteBuffer buffer, int at, int length) {

@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.embedded.journal;
 
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -20,10 +21,10 @@ import java.util.TreeMap;
  */
 final class Recovery {
   final TreeMap<Integer, Segment> segments = new TreeMap<>();
-  final List<Integer> headless = new ArrayList<>();
+  final List<Integer> headerless = new ArrayList<>();
 
   /** The highest position that a mark says was synced. */
-  long evidence;
+  long recordedSyncPosition;
 
   boolean stoppedCleanly;
   long highWater;
@@ -34,7 +35,7 @@ final class Recovery {
   private final Disk disk;
   private final Journal.Replay replay;
   private final List<Damage> damage = new ArrayList<>();
-  private final TreeMap<Long, Long> excuses = new TreeMap<>();
+  private final TreeMap<Long, Long> reportedRanges = new TreeMap<>();
   private final ByteBuffer window = ByteBuffer.allocate(128 << 10);
   private int oldestNeeded = Integer.MAX_VALUE;
 
@@ -68,14 +69,14 @@ final class Recovery {
   }
 
   List<Damage> unreportedDamage() {
-    return damage.stream().filter(found -> !isExcused(found)).toList();
+    return damage.stream().filter(found -> !isReported(found)).toList();
   }
 
-  private boolean isExcused(Damage found) {
+  private boolean isReported(Damage found) {
     long coveredTo = found.from();
-    for (Map.Entry<Long, Long> excuse : excuses.headMap(found.to()).entrySet()) {
-      if (excuse.getKey() <= coveredTo) {
-        coveredTo = Math.max(coveredTo, excuse.getValue());
+    for (Map.Entry<Long, Long> range : reportedRanges.headMap(found.to()).entrySet()) {
+      if (range.getKey() <= coveredTo) {
+        coveredTo = Math.max(coveredTo, range.getValue());
       }
     }
     return coveredTo >= found.to();
@@ -91,7 +92,7 @@ final class Recovery {
     SegmentHeader header = SegmentHeader.read(file, disk.describe(name));
     if (header == null || header.number() != number) {
       file.close();
-      headless.add(number);
+      headerless.add(number);
       damage.add(Damage.ofFiles(number, number + 1, "has a damaged header at offset 0"));
     } else {
       segments.put(number, new Segment(header, file));
@@ -111,7 +112,7 @@ final class Recovery {
     while (true) {
       int length = frames.lengthAt(segment.end);
       if (length != SegmentReader.NONE) {
-        take(segment, frames, length);
+        replayFrame(segment, frames, length);
         continue;
       }
       if (!lookedAhead) {
@@ -136,24 +137,24 @@ final class Recovery {
     damage.add(new Damage(from, segment.endPosition(), "is damaged"));
   }
 
-  private void take(Segment segment, SegmentReader frames, int length) {
+  private void replayFrame(Segment segment, SegmentReader frames, int length) {
     ByteBuffer payload = frames.payload(segment.end, length);
     stoppedCleanly = false;
-    if (frames.isMark(segment.end)) {
-      note(segment, ControlRecord.read(payload));
+    if (frames.isControl(segment.end)) {
+      applyControl(segment, ControlRecord.read(payload));
     } else {
       replay.record(segment.endPosition(), payload);
     }
     segment.extend(RecordFrame.HEADER + length);
   }
 
-  private void note(Segment segment, ControlRecord mark) {
-    if (mark.isEvidence()) {
-      evidence = Math.max(evidence, mark.first());
-      oldestNeeded = (int) mark.second();
-      stoppedCleanly = mark.kind() == ControlRecord.CLOSED;
-    } else if (mark.kind() == ControlRecord.EXCUSED) {
-      excuses.merge(mark.first(), mark.second(), Math::max);
+  private void applyControl(Segment segment, ControlRecord control) {
+    if (control.hasSyncPosition()) {
+      recordedSyncPosition = Math.max(recordedSyncPosition, control.first());
+      oldestNeeded = (int) control.second();
+      stoppedCleanly = control.kind() == ControlRecord.CLOSED;
+    } else if (control.kind() == ControlRecord.DAMAGE_REPORTED) {
+      reportedRanges.merge(control.first(), control.second(), Math::max);
     } else if (segment.number() == newest) {
       newest++;
       damage.add(Damage.ofFiles(newest, newest + 1, "is missing"));
@@ -166,11 +167,11 @@ final class Recovery {
     for (int at = frames.nextFrom(segment.end + 1); at != SegmentReader.NONE; ) {
       int length = frames.lengthAt(at);
       stoppedCleanly = false;
-      if (frames.isMark(at)) {
-        ControlRecord mark = ControlRecord.read(frames.payload(at, length));
-        if (mark.isEvidence()) {
-          synced = Math.max(synced, mark.first());
-        } else if (mark.kind() == ControlRecord.SEALED) {
+      if (frames.isControl(at)) {
+        ControlRecord control = ControlRecord.read(frames.payload(at, length));
+        if (control.hasSyncPosition()) {
+          synced = Math.max(synced, control.first());
+        } else if (control.kind() == ControlRecord.SEALED) {
           synced = Position.of(segment.number(), at);
         }
       }

@@ -1,6 +1,8 @@
 package io.warrenmq.runtime.embedded.journal;
 
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
+import io.warrenmq.runtime.embedded.journal.disk.FileRanges;
 import java.io.IOException;
 import java.util.List;
 
@@ -44,8 +46,9 @@ final class Repair {
    * The page cache may hold what the disk does not, so all past the evidence is written again. An
    * intact batch may lie beyond a torn one, so after a crash the rest of the file is wiped.
    */
-  static void settleTail(Segment last, Recovery recovery) throws IOException {
-    long unsure = Math.max(recovery.evidence, Position.of(last.number(), SegmentHeader.BYTES));
+  static void rewriteTail(Segment last, Recovery recovery) throws IOException {
+    long unsure =
+        Math.max(recovery.recordedSyncPosition, Position.of(last.number(), SegmentHeader.BYTES));
     FileRanges.copy(last.file, last.file, Position.offset(unsure), last.end);
     if (!recovery.stoppedCleanly) {
       FileRanges.zero(last.file, last.end, last.file.size());

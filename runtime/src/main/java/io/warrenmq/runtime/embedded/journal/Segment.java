@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.embedded.journal;
 
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.OptionalInt;

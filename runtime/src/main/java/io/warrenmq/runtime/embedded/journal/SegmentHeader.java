@@ -3,6 +3,7 @@ package io.warrenmq.runtime.embedded.journal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

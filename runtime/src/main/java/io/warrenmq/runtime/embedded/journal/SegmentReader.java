@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.embedded.journal;
 
+import io.warrenmq.runtime.embedded.journal.disk.FileRanges;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -27,19 +28,19 @@ final class SegmentReader {
     if (most <= 0) {
       return NONE;
     }
-    int at = show(offset, RecordFrame.HEADER);
+    int at = load(offset, RecordFrame.HEADER);
     int length = RecordFrame.length(window, at, salt, offset, most);
     if (length < 0) {
       return NONE;
     }
-    at = show(offset, RecordFrame.HEADER + length);
+    at = load(offset, RecordFrame.HEADER + length);
     return RecordFrame.isIntact(window, at, salt, offset) ? length : NONE;
   }
 
   /** The offset of the first intact frame from here on, or {@link #NONE}. */
   int nextFrom(int from) throws IOException {
     for (int offset = from; offset < limit - RecordFrame.HEADER; offset++) {
-      int at = show(offset, RecordFrame.HEADER);
+      int at = load(offset, RecordFrame.HEADER);
       if (window.getLong(at) == 0) {
         // No size is zero, so none starts before the last three bytes of a stretch of zeros.
         offset += FileRanges.leadingZeros(window.slice(at, window.limit() - at)) - Integer.BYTES;
@@ -51,8 +52,8 @@ final class SegmentReader {
   }
 
   /** Of the frame that was just found. */
-  boolean isMark(int offset) {
-    return RecordFrame.isMark(window, offset - windowStart);
+  boolean isControl(int offset) {
+    return RecordFrame.isControl(window, offset - windowStart);
   }
 
   /** Of the frame that was just found, and valid until the next is looked for. */
@@ -61,7 +62,7 @@ final class SegmentReader {
   }
 
   /** Brings the bytes into the window, and returns where they start in it. */
-  private int show(int offset, int bytes) throws IOException {
+  private int load(int offset, int bytes) throws IOException {
     if (offset < windowStart || offset + bytes > windowStart + window.limit()) {
       if (bytes > window.capacity()) {
         window = ByteBuffer.allocate(bytes);

@@ -3,6 +3,8 @@ package io.warrenmq.runtime.embedded.journal;
 import static java.util.Objects.requireNonNullElse;
 
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
+import io.warrenmq.runtime.embedded.journal.disk.DiskExecutors;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.TreeMap;
@@ -33,7 +35,7 @@ final class Segments {
   Segments(
       Disk disk,
       JournalSizes sizes,
-      DiskExecutors workers,
+      DiskExecutors executors,
       RandomGenerator random,
       Recovery recovery,
       boolean damaged)
@@ -41,11 +43,11 @@ final class Segments {
     this.disk = disk;
     this.sizes = sizes;
     this.random = random;
-    spares = new SpareSegments(disk, workers, random);
+    spares = new SpareSegments(disk, executors, random);
     byNumber = recovery.segments;
     Segment last = byNumber.isEmpty() ? null : byNumber.lastEntry().getValue();
     if (last != null) {
-      Repair.settleTail(last, recovery);
+      Repair.rewriteTail(last, recovery);
     }
     if (last == null || damaged || last.number() != recovery.newest) {
       last = create(recovery.newest + 1, last == null ? 0 : last.end, 0, recovery.highWater);
@@ -173,7 +175,7 @@ final class Segments {
     wantedFrame = frameBytes;
     wantedRoom = keep + frameBytes;
     if (!spares.isDiskFull()) {
-      provide();
+      prepareSpare();
     }
     return hasWantedRoom();
   }
@@ -190,12 +192,12 @@ final class Segments {
   }
 
   /** Stays half a segment ahead of what was last asked for. */
-  void provide() {
+  void prepareSpare() {
     if (hasWantedRoom() && room() >= wantedRoom + nextSize() / 2) {
-      spares.needNothing();
+      spares.clearDiskFull();
     } else if (!spares.isBusy()) {
-      boolean homeless = wantedFrame > active.room() && !spares.hasPlaceFor(wantedFrame);
-      int least = Math.max(leastSize(), homeless ? wantedFrame + SpareSegments.OVERHEAD : 0);
+      boolean fitsNowhere = wantedFrame > active.room() && !spares.hasPlaceFor(wantedFrame);
+      int least = Math.max(leastSize(), fitsNowhere ? wantedFrame + SpareSegments.OVERHEAD : 0);
       spares.prepare(Math.max(nextSize(), least), least);
     }
   }

@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.embedded.journal;
 
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
+import io.warrenmq.runtime.embedded.journal.disk.FileRanges;
 import java.io.IOException;
 import java.util.List;
 

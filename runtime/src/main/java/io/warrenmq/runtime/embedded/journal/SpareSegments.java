@@ -1,5 +1,8 @@
 package io.warrenmq.runtime.embedded.journal;
 
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
+import io.warrenmq.runtime.embedded.journal.disk.DiskExecutors;
+import io.warrenmq.runtime.embedded.journal.disk.FileRanges;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -19,20 +22,20 @@ final class SpareSegments {
   record Spare(String name, Disk.File file, int size) {}
 
   private final Disk disk;
-  private final DiskExecutors workers;
+  private final DiskExecutors executors;
   private final RandomGenerator random;
   private final List<Spare> ready = new ArrayList<>();
   private long room;
   private long returningBytes;
-  private int underWay;
+  private int pendingTasks;
   private boolean diskFull;
 
   /** The filer's. Not every fault that keeps a file from being made is a full disk. */
   private volatile @Nullable IOException lastFault;
 
-  SpareSegments(Disk disk, DiskExecutors workers, RandomGenerator random) throws IOException {
+  SpareSegments(Disk disk, DiskExecutors executors, RandomGenerator random) throws IOException {
     this.disk = disk;
-    this.workers = workers;
+    this.executors = executors;
     this.random = random;
     for (String name : disk.list().stream().sorted().toList()) {
       if (name.endsWith(READY + UNFINISHED)) {
@@ -76,10 +79,10 @@ final class SpareSegments {
   }
 
   boolean isBusy() {
-    return underWay > 0;
+    return pendingTasks > 0;
   }
 
-  void needNothing() {
+  void clearDiskFull() {
     diskFull = false;
   }
 
@@ -110,13 +113,13 @@ final class SpareSegments {
   /** Writes one more in the background: of {@code size} if the disk allows, else down to least. */
   void prepare(int size, int least) {
     String name = newName();
-    underWay++;
-    workers.run(
-        workers.filer(),
+    pendingTasks++;
+    executors.run(
+        executors.fileManager(),
         () -> {
           Spare spare = tryWrite(name, size, least);
           return () -> {
-            underWay--;
+            pendingTasks--;
             diskFull = spare == null;
             if (spare != null) {
               add(spare);
@@ -164,9 +167,9 @@ final class SpareSegments {
     Spare spare = new Spare(newName(), segment.file, segment.header.size());
     int returning = recycle ? spare.size() : 0;
     returningBytes += returning;
-    underWay++;
-    workers.run(
-        workers.filer(),
+    pendingTasks++;
+    executors.run(
+        executors.fileManager(),
         () -> {
           boolean reuse = recycle && segment.file.size() == spare.size();
           if (reuse) {
@@ -177,7 +180,7 @@ final class SpareSegments {
           }
           disk.syncDirectory();
           return () -> {
-            underWay--;
+            pendingTasks--;
             returningBytes -= returning;
             if (reuse) {
               add(spare);
@@ -189,8 +192,8 @@ final class SpareSegments {
   void deleteOne() {
     Spare spare = ready.remove(0);
     room -= spare.size() - OVERHEAD;
-    workers.run(
-        workers.filer(),
+    executors.run(
+        executors.fileManager(),
         () -> {
           spare.file().close();
           disk.delete(spare.name());

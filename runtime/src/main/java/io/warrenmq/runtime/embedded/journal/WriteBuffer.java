@@ -31,7 +31,7 @@ final class WriteBuffer {
   }
 
   /** Adds a frame at the end of the segment, and uses up both buffers. */
-  void append(Segment to, boolean mark, ByteBuffer head, ByteBuffer rest) throws IOException {
+  void append(Segment to, boolean control, ByteBuffer head, ByteBuffer rest) throws IOException {
     int length = head.remaining() + rest.remaining();
     int frameBytes = RecordFrame.HEADER + length;
     headroom.spend(frameBytes);
@@ -41,7 +41,7 @@ final class WriteBuffer {
       ByteBuffer bytes = pageWithRoom(to, frameBytes);
       int at = bytes.position();
       bytes.position(at + RecordFrame.HEADER).put(head).put(rest);
-      RecordFrame.seal(bytes, at, length, mark, to.header.salt(), to.end);
+      RecordFrame.seal(bytes, at, length, control, to.header.salt(), to.end);
     }
     to.extend(frameBytes);
   }

@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.embedded.journal;
 
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ public record Frames(List<byte[]> records, Set<Integer> markKinds) {
       for (int at = reader.nextFrom(SegmentHeader.BYTES); at != SegmentReader.NONE; ) {
         byte[] payload = new byte[reader.lengthAt(at)];
         reader.payload(at, payload.length).get(payload);
-        if (reader.isMark(at)) {
+        if (reader.isControl(at)) {
           found.markKinds.add((int) payload[0]);
         } else {
           found.records.add(payload);

@@ -2,6 +2,7 @@ package io.warrenmq.runtime.embedded.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warrenmq.runtime.embedded.journal.disk.FileRanges;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.SplittableRandom;

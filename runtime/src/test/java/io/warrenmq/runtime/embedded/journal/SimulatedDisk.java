@@ -3,6 +3,7 @@ package io.warrenmq.runtime.embedded.journal;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import io.warrenmq.runtime.embedded.journal.disk.Disk;
 import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package io.warrenmq.runtime.embedded.journal;
+package io.warrenmq.runtime.embedded.journal.disk;
 
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;

@@ -1,4 +1,4 @@
-package io.warrenmq.runtime.embedded.journal;
+package io.warrenmq.runtime.embedded.journal.disk;
 
 import java.io.IOException;
 import java.util.concurrent.Executor;
@@ -7,16 +7,17 @@ import java.util.concurrent.Executor;
  * The threads that wait on the disk, so that the journal's owner need not. Each runs its tasks one
  * at a time and in order.
  *
- * @param filer prepares and retires segment files
+ * @param fileManager prepares and retires segment files
  * @param owner runs a task on the thread that owns the journal. A task throws if the disk failed.
  */
-public record DiskExecutors(Executor syncer, Executor reader, Executor filer, Executor owner) {
+public record DiskExecutors(
+    Executor syncer, Executor reader, Executor fileManager, Executor owner) {
   /** Disk work, which returns what the owner is to do about it. */
-  interface Task {
+  public interface Task {
     Runnable run() throws IOException;
   }
 
-  void run(Executor worker, Task task) {
+  public void run(Executor worker, Task task) {
     worker.execute(() -> owner.execute(attempt(task)));
   }
 

@@ -1,4 +1,4 @@
-package io.warrenmq.runtime.embedded.journal;
+package io.warrenmq.runtime.embedded.journal.disk;
 
 import java.io.Closeable;
 import java.io.IOException;
