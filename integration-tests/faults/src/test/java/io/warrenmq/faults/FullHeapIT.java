@@ -12,12 +12,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FullHeapIT {
   private static final int FILLS = 5;
 
+  /** After such an error Quarkus's pool may never see its last thread end, and waits this long. */
+  private static final String POOL_TIMEOUT = "quarkus.thread-pool.shutdown-timeout=5s";
+
   @TempDir Path home;
 
   @ParameterizedTest
   @ValueSource(strings = {"-XX:+UseSerialGC", "-XX:+UseG1GC"})
   void allGoesOnOrLivenessAndSendsFailAndEitherWaySigtermEndsIt(String collector) {
-    try (App app = new App(home, List.of("-Xmx64m", collector))) {
+    try (App app = new App(home, List.of("-Xmx64m", collector), POOL_TIMEOUT)) {
       app.run("traffic 100", "liveness");
       int retried = app.number("fill-heap " + FILLS);
 

@@ -21,6 +21,15 @@ public final class RabbitMqNode implements AutoCloseable {
         "quarkus.warren.rabbitmq.uris=" + script("start", directory));
   }
 
+  /** The messages in all queues together. RabbitMQ's counts lag by a few seconds. */
+  public long messages() {
+    return script("ctl", directory, "1", "list_queues", "--silent", "messages")
+        .lines()
+        .filter(count -> !count.isBlank())
+        .mapToLong(count -> Long.parseLong(count.strip()))
+        .sum();
+  }
+
   public void kill() {
     script("kill", directory, "1");
   }
