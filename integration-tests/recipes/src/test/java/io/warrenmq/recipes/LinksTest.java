@@ -32,11 +32,24 @@ class LinksTest {
   }
 
   @Test
-  void eachPageIsInTheNavigationAndInTheReadme() throws IOException {
+  void eachPageIsInTheNavigation() throws IOException {
     List<String> names = pages().stream().map(page -> page.getFileName().toString()).toList();
 
     assertThat(NAVIGATION).content().contains(names);
-    assertThat(ROOT.resolve("README.md")).content().contains(names);
+  }
+
+  @Test
+  void theReadmeLinksEachSectionOfTheNavigationToItsFirstPage() throws IOException {
+    List<String> links =
+        Stream.concat(
+                find("(?m)^\\* xref:(.+)\\[(.+)]", NAVIGATION).stream()
+                    .map(page -> readmeLink(page.group(2), page.group(1))),
+                find("(?m)^\\* (?!xref:)(.+)\\R\\*\\* xref:(.+)\\[", NAVIGATION).stream()
+                    .map(section -> readmeLink(section.group(1), section.group(2))))
+            .toList();
+
+    assertThat(links).hasSameSizeAs(find("(?m)^\\* ", NAVIGATION));
+    assertThat(ROOT.resolve("README.md")).content().contains(links);
   }
 
   @ParameterizedTest
@@ -45,6 +58,10 @@ class LinksTest {
     assertThat(find("]\\((?!http|#)([^)#]+)", ROOT.resolve(name)))
         .isNotEmpty()
         .allSatisfy(link -> assertThat(ROOT.resolve(link.group(1))).exists());
+  }
+
+  private static String readmeLink(String title, String page) {
+    return "[%s](docs/modules/ROOT/pages/%s)".formatted(title, page);
   }
 
   private static List<MatchResult> find(String pattern, Path file) throws IOException {
