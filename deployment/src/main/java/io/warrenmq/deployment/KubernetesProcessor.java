@@ -68,9 +68,9 @@ class KubernetesProcessor {
 
   private static void check(String target, JsonNode resource) {
     String backend = setting("warren.backend").orElse("embedded");
-    List<String> faults =
-        new Workload(target, resource, backend, setting("warren.directory")).faults();
-    if (!faults.isEmpty()) {
+    List<String> errors =
+        new Workload(target, resource, backend, setting("warren.directory")).errors();
+    if (!errors.isEmpty()) {
       throw new ConfigurationException(
           ("Warren keeps messages on the disk of one instance, but in %s.yml the %s %s\n  - %s\n"
                   + "If the pods use RabbitMQ, set quarkus.warren.backend=rabbitmq, or"
@@ -79,7 +79,7 @@ class KubernetesProcessor {
                   target,
                   resource.path("kind").asText(),
                   resource.at("/metadata/name"),
-                  String.join("\n  - ", faults)));
+                  String.join("\n  - ", errors)));
     }
   }
 

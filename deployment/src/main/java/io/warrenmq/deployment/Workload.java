@@ -19,57 +19,58 @@ record Workload(
     JsonNode resource,
     String configuredBackend,
     Optional<String> configuredDirectory) {
-  private static final List<String> PASSING_VOLUMES =
+  private static final List<String> EPHEMERAL_VOLUMES =
       List.of("emptyDir", "ephemeral", "configMap", "secret", "projected", "downwardAPI", "image");
 
   /** What would lose messages or have two pods open one store, each with its fix. */
-  List<String> faults() {
+  List<String> errors() {
     if (!isEmbedded()) {
       return List.of();
     }
-    List<JsonNode> lasting = mounts().filter(this::lasts).toList();
-    if (lasting.isEmpty()) {
+    List<JsonNode> persistent = mounts().filter(this::isPersistent).toList();
+    if (persistent.isEmpty()) {
       return Stream.concat(
               Stream.of(
                   ("mounts no persistent volume: set %s and %s, and point quarkus.warren.directory"
                           + " at that path")
                       .formatted(key("pvc-volumes.warren.claim-name"), key("mounts.warren.path"))),
-              sharing(false))
+              sharingErrors(false))
           .toList();
     }
     Optional<String> directory = directory();
-    Optional<JsonNode> home = directory.flatMap(this::mountOf);
-    if (directory.isPresent() && !home.map(this::lasts).orElse(false)) {
+    Optional<JsonNode> dataMount = directory.flatMap(this::mountOf);
+    if (directory.isPresent() && !dataMount.map(this::isPersistent).orElse(false)) {
       return List.of(
           "has no persistent volume at quarkus.warren.directory, which is '%s': point it at '%s'"
-              .formatted(directory.get(), lasting.get(0).path("mountPath").asText()));
+              .formatted(directory.get(), persistent.get(0).path("mountPath").asText()));
     }
-    return sharing(home.map(List::of).orElse(lasting).stream().anyMatch(this::isClaimedByEachPod))
+    return sharingErrors(
+            dataMount.map(List::of).orElse(persistent).stream().anyMatch(this::isClaimedByEachPod))
         .toList();
   }
 
-  private Stream<String> sharing(boolean volumeForEachPod) {
-    List<String> faults = new ArrayList<>();
+  private Stream<String> sharingErrors(boolean volumeForEachPod) {
+    List<String> errors = new ArrayList<>();
     String kind = resource.path("kind").asText();
     int replicas = resource.at("/spec/replicas").asInt(1);
     if (replicas > 1 && !volumeForEachPod) {
-      faults.add(
+      errors.add(
           ("has %d replicas, which would share one store: set %s=1, or use"
                   + " a StatefulSet with volumeClaimTemplates")
               .formatted(replicas, key("replicas")));
     }
     if (kind.startsWith("Deployment")
         && !resource.at("/spec/strategy/type").asText().equals("Recreate")) {
-      faults.add(
+      errors.add(
           "has a rolling update, in which the new pod would wait for the old one's store: set "
               + stopBeforeStart());
     }
     if (kind.equals("Service")) {
-      faults.add(
+      errors.add(
           "is scaled and rolled by Knative, so that pods would share one store: set"
               + " quarkus.kubernetes.deployment-target to kubernetes or openshift");
     }
-    return faults.stream();
+    return errors.stream();
   }
 
   /** Quarkus has a setting for the strategy on no other target, not even on Minikube or kind. */
@@ -118,7 +119,7 @@ record Workload(
     return mount.path("mountPath").asText().replaceFirst("/?$", "/");
   }
 
-  private boolean lasts(JsonNode mount) {
+  private boolean isPersistent(JsonNode mount) {
     return isClaimedByEachPod(mount)
         || pod()
             .path("volumes")
@@ -126,7 +127,7 @@ record Workload(
             .filter(volume -> volume.path("name").equals(mount.path("name")))
             // A volume with nothing but a name is an emptyDir.
             .anyMatch(
-                volume -> volume.size() > 1 && PASSING_VOLUMES.stream().noneMatch(volume::has));
+                volume -> volume.size() > 1 && EPHEMERAL_VOLUMES.stream().noneMatch(volume::has));
   }
 
   private boolean isClaimedByEachPod(JsonNode mount) {

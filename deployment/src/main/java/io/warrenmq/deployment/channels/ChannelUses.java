@@ -119,7 +119,7 @@ final class ChannelUses {
   }
 
   /** Produced here and read only through injected streams, as for server-sent events. */
-  boolean isLiveFeed(String channel) {
+  boolean isOnlyStreamed(String channel) {
     return produced.contains(channel)
         && !hasReader(channel)
         && injections.stream().anyMatch(it -> it.isStream() && it.channel().equals(channel));

@@ -65,7 +65,7 @@ class ClaimsProcessor {
                         settings.optsIn(channel)
                             || (byDefault
                                 && !listed.contains(channel)
-                                && !uses.isLiveFeed(channel))));
+                                && !uses.isOnlyStreamed(channel))));
     Set<String> injectedAsPayloads =
         setOf(
             uses.injections.stream()

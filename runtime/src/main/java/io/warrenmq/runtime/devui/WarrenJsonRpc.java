@@ -41,10 +41,10 @@ import org.jspecify.annotations.Nullable;
  * {@code kind} is {@code QUEUE} or {@code EXCHANGE}, and a {@code state} a {@link MessageState}.
  */
 public class WarrenJsonRpc {
-  private static final int MOST_ROWS = 50;
+  private static final int MAX_ROWS = 50;
 
   /** Bodies are read whole, and a page asks again each second. */
-  private static final long MOST_BYTES_READ = 16 << 20;
+  private static final long MAX_BYTES_READ = 16 << 20;
 
   /** A refusal is the user's to read. As an exception it would be logged with a stack trace. */
   public record Answer(@Nullable Object value, @Nullable String refusal) {}
@@ -92,12 +92,12 @@ public class WarrenJsonRpc {
               abilities().browsing().browse(destination(kind, name), MessageState.valueOf(state));
           List<MessageRow> rows = new ArrayList<>();
           long bytes = 0;
-          while (rows.size() < MOST_ROWS && bytes < MOST_BYTES_READ) {
+          while (rows.size() < MAX_ROWS && bytes < MAX_BYTES_READ) {
             List<MessageView> page = pages.next().join();
             if (page.isEmpty()) {
               break;
             }
-            page.stream().limit(MOST_ROWS - rows.size()).map(MessageRow::of).forEach(rows::add);
+            page.stream().limit(MAX_ROWS - rows.size()).map(MessageRow::of).forEach(rows::add);
             bytes += page.stream().mapToLong(view -> view.body().length).sum();
           }
           return rows;

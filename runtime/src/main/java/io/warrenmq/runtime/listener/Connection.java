@@ -22,10 +22,12 @@ public final class Connection {
   private static final Logger LOG = Logger.getLogger(Listener.class);
 
   /** What all connections of all listeners may still hold of input that is not yet whole. */
-  private static final AtomicLong ROOM = new AtomicLong(Runtime.getRuntime().maxMemory() / 4);
+  private static final AtomicLong FREE_INPUT_BYTES =
+      new AtomicLong(Runtime.getRuntime().maxMemory() / 4);
 
   /** Direct memory is by default as large as the heap. */
-  private static final SlowClients LAGGARDS = new SlowClients(Runtime.getRuntime().maxMemory() / 2);
+  private static final SlowClients SLOW_CLIENTS =
+      new SlowClients(Runtime.getRuntime().maxMemory() / 2);
 
   /** How long a client has to close its side, once all is written. */
   private static final long LINGER_MILLIS = 5000;
@@ -34,24 +36,24 @@ public final class Connection {
   private static final int MAX_REPEATED_TURNS = 30;
 
   private final Channel channel;
-  private final ListenerSettings endpoint;
+  private final ListenerSettings settings;
   private final Future<?> deadline;
   private final Wakeups.Wakeup wakeup;
   private Runnable turn = () -> {};
-  private volatile @Nullable Throwable failureElsewhere;
+  private volatile @Nullable Throwable pendingFailure;
   private int failedTurns;
   private boolean outputEnded;
   private long reserved;
   private long unsent;
 
-  Connection(Channel channel, ListenerSettings endpoint, Wakeups wakeups) {
+  Connection(Channel channel, ListenerSettings settings, Wakeups wakeups) {
     this.channel = channel;
-    this.endpoint = endpoint;
+    this.settings = settings;
     wakeup = wakeups.new Wakeup(channel.eventLoop(), this::takeTurn);
     deadline =
         channel
             .eventLoop()
-            .schedule(this::close, endpoint.handshakeTimeout.toMillis(), TimeUnit.MILLISECONDS);
+            .schedule(this::close, settings.handshakeTimeout.toMillis(), TimeUnit.MILLISECONDS);
     channel
         .closeFuture()
         .addListener(
@@ -81,16 +83,16 @@ public final class Connection {
 
   /** As {@link #fail}, from any thread. It needs no memory. */
   public void failSoon(Throwable cause) {
-    failureElsewhere = cause;
+    pendingFailure = cause;
     wake();
   }
 
   public void takeTurn() {
     try {
-      Throwable failure = failureElsewhere;
+      Throwable failure = pendingFailure;
       if (failure != null) {
         fail(failure);
-        failureElsewhere = null;
+        pendingFailure = null;
       }
       turn.run();
     } catch (RuntimeException | Error e) {
@@ -103,16 +105,16 @@ public final class Connection {
 
   /** False only on a loopback listener while no user is set. */
   public boolean needsLogin() {
-    return !endpoint.users.isEmpty();
+    return !settings.users.isEmpty();
   }
 
   /** Whether this is a user's password. After a false, answer and close. */
   public boolean login(String user, byte[] password) {
-    boolean accepted = endpoint.users.accept(user, password);
+    boolean accepted = settings.users.accept(user, password);
     if (!accepted) {
       LOG.warnf(
           "The %s listener refused the login of %s from %s",
-          endpoint, Text.quote("%.80s".formatted(user)), channel.remoteAddress());
+          settings, Text.quote("%.80s".formatted(user)), channel.remoteAddress());
     }
     return accepted;
   }
@@ -137,8 +139,8 @@ public final class Connection {
     if (!channel.isOpen()) {
       return false;
     }
-    if (ROOM.addAndGet(-bytes) < 0) {
-      ROOM.addAndGet(bytes);
+    if (FREE_INPUT_BYTES.addAndGet(-bytes) < 0) {
+      FREE_INPUT_BYTES.addAndGet(bytes);
       return false;
     }
     reserved += bytes;
@@ -148,7 +150,7 @@ public final class Connection {
   public void release(long bytes) {
     long released = Math.min(bytes, reserved);
     reserved -= released;
-    ROOM.addAndGet(released);
+    FREE_INPUT_BYTES.addAndGet(released);
   }
 
   /** Call it after writing, and when the channel is writable again. It may close a connection. */
@@ -157,9 +159,9 @@ public final class Connection {
     if (now != unsent) {
       unsent = now;
       if (now > 0) {
-        LAGGARDS.lags(channel, now);
+        SLOW_CLIENTS.lags(channel, now);
       } else {
-        LAGGARDS.forget(channel);
+        SLOW_CLIENTS.forget(channel);
       }
     }
   }
@@ -169,14 +171,14 @@ public final class Connection {
     SocketAddress client = channel.remoteAddress();
     // Before the log line, which may fail for want of memory.
     close();
-    boolean clientsFault =
+    boolean causedByClient =
         cause instanceof IOException
             || (cause instanceof DecoderException && cause.getCause() instanceof IOException);
     LOG.logf(
-        clientsFault ? Logger.Level.DEBUG : Logger.Level.ERROR,
+        causedByClient ? Logger.Level.DEBUG : Logger.Level.ERROR,
         cause,
         "The %s connection from %s failed",
-        endpoint,
+        settings,
         client);
   }
 

@@ -37,7 +37,7 @@ public final class ConnectionMemory {
     heldBytes += bytes;
   }
 
-  public void giveBack(long bytes) {
+  public void release(long bytes) {
     long shared = shared(heldBytes) - shared(heldBytes - bytes);
     if (shared > 0) {
       connection.release(shared);

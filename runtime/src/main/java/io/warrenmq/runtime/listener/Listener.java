@@ -33,9 +33,9 @@ public final class Listener implements AutoCloseable {
   /** A channel stops being writable above the high mark, until it is back at the low one. */
   private static final WriteBufferWaterMark UNSENT = new WriteBufferWaterMark(64 << 10, 256 << 10);
 
-  private final ListenerSettings endpoint;
+  private final ListenerSettings settings;
   private final Protocol protocol;
-  private final Semaphore places;
+  private final Semaphore permits;
   private final Map<Channel, Protocol.Session> sessions = new ConcurrentHashMap<>();
   private final AtomicBoolean warnedOfLimit = new AtomicBoolean();
   private final Wakeups wakeups = new Wakeups();
@@ -48,21 +48,21 @@ public final class Listener implements AutoCloseable {
 
   /** Returns once the port is bound. {@code halt} hears of a fault that only a restart cures. */
   public Listener(
-      ListenerSettings endpoint, Protocol protocol, Vertx vertx, Consumer<WarrenException> halt) {
+      ListenerSettings settings, Protocol protocol, Vertx vertx, Consumer<WarrenException> halt) {
     this.vertx = (VertxInternal) vertx;
     this.halt = halt;
-    this.endpoint = endpoint;
+    this.settings = settings;
     this.protocol = protocol;
-    places = new Semaphore(endpoint.maxConnections);
-    server = bind(endpoint.address);
+    permits = new Semaphore(settings.maxConnections);
+    server = bind(settings.address);
     address = (InetSocketAddress) server.localAddress();
-    watchdog = new Watchdog("warren-" + endpoint.name + "-watchdog", this::check);
+    watchdog = new Watchdog("warren-" + settings.name + "-watchdog", this::check);
     watchdog.start();
     LOG.infof(
         "Warren listens for %s on %s%s",
-        endpoint,
-        NetUtil.toSocketAddressString(endpoint.address.getHostString(), port()),
-        endpoint.tls == null ? "" : " with TLS");
+        settings,
+        NetUtil.toSocketAddressString(settings.address.getHostString(), port()),
+        settings.tls == null ? "" : " with TLS");
   }
 
   private Channel bind(InetSocketAddress to) {
@@ -87,11 +87,11 @@ public final class Listener implements AutoCloseable {
       throw new WarrenException(
           "Cannot listen for %s on %s (%s). Check %s and %s"
               .formatted(
-                  endpoint,
+                  settings,
                   NetUtil.toSocketAddressString(to),
                   bound.cause().getMessage(),
-                  endpoint.key("host"),
-                  endpoint.key("port")),
+                  settings.key("host"),
+                  settings.key("port")),
           bound.cause());
     }
     return bound.channel();
@@ -117,10 +117,10 @@ public final class Listener implements AutoCloseable {
           return;
         }
         LOG.warnf(
-            "A failure closed the port of the %s listener, which is now open again", endpoint);
+            "A failure closed the port of the %s listener, which is now open again", settings);
       }
-    } catch (WarrenException incurable) {
-      halt.accept(incurable);
+    } catch (WarrenException fatal) {
+      halt.accept(fatal);
       watchdog.close();
     }
   }
@@ -128,14 +128,14 @@ public final class Listener implements AutoCloseable {
   private void requireRunning(EventLoopGroup loops) {
     for (EventExecutor loop : loops) {
       if (loop.isShuttingDown()) {
-        throw new WarrenException("An event loop of the %s listener has ended".formatted(endpoint));
+        throw new WarrenException("An event loop of the %s listener has ended".formatted(settings));
       }
     }
   }
 
   private void accept(Channel channel) {
-    if (!places.tryAcquire()) {
-      turnAway(channel);
+    if (!permits.tryAcquire()) {
+      reject(channel);
       return;
     }
     channel
@@ -143,12 +143,12 @@ public final class Listener implements AutoCloseable {
         .addListener(
             closed -> {
               sessions.remove(channel);
-              places.release();
+              permits.release();
             });
-    if (endpoint.tls != null) {
-      channel.pipeline().addLast(endpoint.tls.newHandler());
+    if (settings.tls != null) {
+      channel.pipeline().addLast(settings.tls.newHandler());
     }
-    Protocol.Session session = protocol.open(new Connection(channel, endpoint, wakeups));
+    Protocol.Session session = protocol.open(new Connection(channel, settings, wakeups));
     sessions.put(channel, session);
     if (closing) {
       session.stop();
@@ -156,13 +156,13 @@ public final class Listener implements AutoCloseable {
   }
 
   /** Under TLS it says nothing, since a handshake is the cost that the limit is there to bound. */
-  private void turnAway(Channel channel) {
+  private void reject(Channel channel) {
     if (!warnedOfLimit.getAndSet(true)) {
       LOG.warnf(
           "The %s listener refuses connections while it has %d, its %s",
-          endpoint, endpoint.maxConnections, endpoint.key("max-connections"));
+          settings, settings.maxConnections, settings.key("max-connections"));
     }
-    byte[] reason = endpoint.tls == null ? protocol.tooManyConnections() : new byte[0];
+    byte[] reason = settings.tls == null ? protocol.tooManyConnections() : new byte[0];
     channel.writeAndFlush(Unpooled.wrappedBuffer(reason)).addListener(ChannelFutureListener.CLOSE);
   }
 
@@ -184,7 +184,7 @@ public final class Listener implements AutoCloseable {
 
   private boolean awaitNoConnections() {
     try {
-      return places.tryAcquire(endpoint.maxConnections, LINGER.toMillis(), TimeUnit.MILLISECONDS);
+      return permits.tryAcquire(settings.maxConnections, LINGER.toMillis(), TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return false;

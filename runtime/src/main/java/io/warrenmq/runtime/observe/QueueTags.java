@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
  * time, so nothing else bounds their number. A queue keeps its tag for as long as it exists.
  */
 final class QueueTags {
-  private static final int MOST_UNDECLARED = 500;
-  private static final String THE_REST = "(other)";
+  private static final int MAX_UNDECLARED = 500;
+  private static final String OTHERS = "(other)";
 
   private final Set<String> declared = new HashSet<>();
   private Set<String> undeclared = Set.of();
@@ -46,15 +46,15 @@ final class QueueTags {
       String name = queue.stats().name();
       boolean own = declared.contains(name) || named.contains(name);
       if (!own
-          && named.size() < MOST_UNDECLARED
+          && named.size() < MAX_UNDECLARED
           && !rest.contains(queue.totals())
-          && !name.equals(THE_REST)) {
+          && !name.equals(OTHERS)) {
         own = named.add(name);
       }
       if (!own) {
         summed.add(queue.totals());
       }
-      byTag.merge(own ? name : THE_REST, QueueFigures.of(queue), QueueFigures::plus);
+      byTag.merge(own ? name : OTHERS, QueueFigures.of(queue), QueueFigures::plus);
     }
     for (Totals totals : rest) {
       if (!summed.contains(totals)) {
@@ -64,7 +64,7 @@ final class QueueTags {
     undeclared = named;
     rest = summed;
     byTag.computeIfPresent(
-        THE_REST, (tag, sum) -> new QueueFigures(sum.levels(), sum.counts().plus(deleted)));
+        OTHERS, (tag, sum) -> new QueueFigures(sum.levels(), sum.counts().plus(deleted)));
     return byTag;
   }
 }

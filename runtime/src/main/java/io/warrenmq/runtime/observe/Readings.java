@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Readings {
   private static final Logger LOG = Logger.getLogger(Readings.class);
   private static final long FRESH_NANOS = Duration.ofMillis(500).toNanos();
-  private static final long PATIENCE_MILLIS = 2000;
+  private static final long TIMEOUT_MILLIS = 2000;
 
   private final Monitor monitor;
   private final Consumer<Reading> listener;
@@ -46,7 +46,7 @@ final class Readings {
 
   private boolean await(CompletableFuture<Reading> reading) {
     try {
-      listener.accept(reading.get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS));
+      listener.accept(reading.get(TIMEOUT_MILLIS, TimeUnit.MILLISECONDS));
       return true;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

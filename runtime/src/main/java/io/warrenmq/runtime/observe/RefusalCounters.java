@@ -22,9 +22,9 @@ import java.util.Map;
 @Singleton
 public class RefusalCounters implements Telemetry.Refusals {
   /** A name given at run time need not exist, so nothing else bounds how many there are. */
-  private static final int MOST_UNDECLARED = 100;
+  private static final int MAX_UNDECLARED = 100;
 
-  private static final String THE_REST = "(other)";
+  private static final String OTHERS = "(other)";
 
   private enum Reason {
     FULL,
@@ -34,7 +34,7 @@ public class RefusalCounters implements Telemetry.Refusals {
 
   private final Provider<MeterRegistry> registry;
   private final Map<Destination, Map<Reason, Counter>> counters = new HashMap<>();
-  private int most = MOST_UNDECLARED;
+  private int most = MAX_UNDECLARED;
 
   RefusalCounters(Provider<MeterRegistry> registry) {
     this.registry = registry;
@@ -62,7 +62,7 @@ public class RefusalCounters implements Telemetry.Refusals {
   private synchronized Map<Reason, Counter> countersOf(Destination destination) {
     boolean named = counters.size() < most || counters.containsKey(destination);
     return counters.computeIfAbsent(
-        named ? destination : new Destination(destination.kind(), THE_REST), this::register);
+        named ? destination : new Destination(destination.kind(), OTHERS), this::register);
   }
 
   private Map<Reason, Counter> register(Destination destination) {

@@ -129,16 +129,16 @@ public class WarrenTracing implements Tracing {
   }
 
   private SpanBuilder span(String operation, String destination, Envelope envelope) {
-    String lasting = TEMPORARY.matcher(destination).replaceFirst("");
+    String stableName = TEMPORARY.matcher(destination).replaceFirst("");
     SpanBuilder span =
         tracer
-            .spanBuilder(operation + " " + lasting)
+            .spanBuilder(operation + " " + stableName)
             .setAttribute("messaging.system", "warren")
             .setAttribute("messaging.operation.name", operation)
             .setAttribute("messaging.operation.type", operation)
             .setAttribute("messaging.destination.name", destination)
             .setAttribute("messaging.message.body.size", envelope.body().length);
-    if (!lasting.equals(destination)) {
+    if (!stableName.equals(destination)) {
       span.setAttribute("messaging.destination.temporary", true);
     }
     if (!envelope.routingKey().isEmpty()) {

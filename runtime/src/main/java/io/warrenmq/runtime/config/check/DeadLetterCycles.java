@@ -32,7 +32,7 @@ final class DeadLetterCycles {
     this.policies = policies;
     this.topology = topology;
     longestEntry =
-        policies.entriesBeyond(List.of()).stream().mapToInt(String::length).max().orElse(0);
+        policies.entriesNotFor(List.of()).stream().mapToInt(String::length).max().orElse(0);
   }
 
   /** Every cycle passes through a queue that a setting names or that is bound to an exchange. */
@@ -74,16 +74,16 @@ final class DeadLetterCycles {
    * pattern of the queue's own is no cycle, since both back ends keep the letter out of that queue.
    */
   private boolean surelyMatches(Binding binding, String from, @Nullable String routingKey) {
-    boolean cameByIt = binding.queue().equals(from);
-    boolean sameKey = routingKey == null ? cameByIt : routingKey.equals(binding.key());
+    boolean ownBinding = binding.queue().equals(from);
+    boolean sameKey = routingKey == null ? ownBinding : routingKey.equals(binding.key());
     return switch (requireNonNull(topology.exchanges().get(binding.exchange()))) {
       case FANOUT -> true;
-      case HEADERS -> cameByIt;
+      case HEADERS -> ownBinding;
       case DIRECT -> sameKey;
       case TOPIC ->
           sameKey
               || binding.key().equals("#")
-              || (!cameByIt && routingKey != null && matchesPattern(binding, routingKey));
+              || (!ownBinding && routingKey != null && matchesPattern(binding, routingKey));
     };
   }
 

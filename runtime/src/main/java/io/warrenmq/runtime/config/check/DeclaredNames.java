@@ -47,7 +47,7 @@ public final class DeclaredNames {
     known.addAll(policies.deadLetterQueues().keySet());
     Stream.concat(List.copyOf(known).stream(), topology.exchanges().keySet().stream())
         .forEach(name -> known.add(name + QueuePolicy.DEAD_SUFFIX));
-    for (String entry : policies.entriesBeyond(known)) {
+    for (String entry : policies.entriesNotFor(known)) {
       String key = QueueKeys.keyOf(entry, "*");
       String name = QueueKeys.nameOf(entry);
       Optional<String> meant = Spelling.meant(name, known);

@@ -53,10 +53,10 @@ final class PolicyReader {
             .orElse(QueuePolicy.DEFAULT.lease()),
         deadLetters,
         routingKey(deadLetters),
-        findSparingDeadLetters("ttl", QueueConfig::ttl)
+        findRestriction("ttl", QueueConfig::ttl)
             .map(found -> span(found, MILLISECOND))
             .orElse(null),
-        findSparingDeadLetters("max-length", QueueConfig::maxLength)
+        findRestriction("max-length", QueueConfig::maxLength)
             .map(found -> require(found, length -> length >= 1, "1 or more"))
             .orElse(QueuePolicy.UNLIMITED),
         find("rate-limit", QueueConfig::rateLimit).flatMap(this::rateLimit).orElse(null));
@@ -92,8 +92,8 @@ final class PolicyReader {
   }
 
   private @Nullable Destination deadLetters() {
-    var queue = findSparingDeadLetters("dead-letter.queue", QueueConfig::deadLetterQueue);
-    var exchange = findSparingDeadLetters("dead-letter.exchange", QueueConfig::deadLetterExchange);
+    var queue = findRestriction("dead-letter.queue", QueueConfig::deadLetterQueue);
+    var exchange = findRestriction("dead-letter.exchange", QueueConfig::deadLetterExchange);
     if (queue.isPresent() && (exchange.isEmpty() || queue.get().rank() <= exchange.get().rank())) {
       if (exchange.isPresent() && queue.get().rank() == exchange.get().rank()) {
         problems.add(
@@ -109,7 +109,7 @@ final class PolicyReader {
   }
 
   private @Nullable String routingKey(@Nullable Destination deadLetters) {
-    var key = findSparingDeadLetters("dead-letter.routing-key", QueueConfig::deadLetterRoutingKey);
+    var key = findRestriction("dead-letter.routing-key", QueueConfig::deadLetterRoutingKey);
     if (deadLetters != null && !deadLetters.isQueue()) {
       return key.map(found -> text(found, it -> Limits.checkText("routing key", it))).orElse(null);
     }
@@ -146,7 +146,7 @@ final class PolicyReader {
   /**
    * For defaults that would expire, cap or pass on the very letters kept for someone to look at.
    */
-  private <T> Optional<Found<T>> findSparingDeadLetters(
+  private <T> Optional<Found<T>> findRestriction(
       String setting, Function<QueueConfig, Optional<T>> getter) {
     return holdsDeadLetters ? in(own, 0, setting, getter) : find(setting, getter);
   }

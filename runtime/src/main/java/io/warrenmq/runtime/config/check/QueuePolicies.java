@@ -45,7 +45,7 @@ public final class QueuePolicies {
 
   public void check(ConfigErrors problems) {
     new PolicyReader(List.of(), defaults, false, problems).read();
-    for (String entry : entriesBeyond(namedEntries())) {
+    for (String entry : entriesNotFor(namedEntries())) {
       read(entry, problems);
     }
     for (String queue : namedEntries()) {
@@ -69,7 +69,7 @@ public final class QueuePolicies {
   }
 
   /** The entries of {@code quarkus.warren.queues} that apply to none of these queues. */
-  Set<String> entriesBeyond(Collection<String> queues) {
+  Set<String> entriesNotFor(Collection<String> queues) {
     Set<String> rest = new TreeSet<>(entries.keySet());
     queues.forEach(queue -> QueueKeys.entriesFor(queue).forEach(rest::remove));
     return rest;

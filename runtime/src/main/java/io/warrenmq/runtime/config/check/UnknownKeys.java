@@ -68,7 +68,7 @@ public final class UnknownKeys {
   }
 
   private String suggestion(String written, Function<String, String> spelling) {
-    String name = inOwnWords(written);
+    String name = replaceSynonyms(written);
     List<String> candidates = known.stream().flatMap(key -> fill(key, name)).toList();
     return Spelling.nearest(name, candidates, MAX_EDITS)
         .or(() -> misplaced(name))
@@ -77,7 +77,7 @@ public final class UnknownKeys {
   }
 
   /** What other tools call the two settings that people look for first. */
-  private static String inOwnWords(String name) {
+  private static String replaceSynonyms(String name) {
     return name.replaceFirst(
             "(?i)\\.(max[-.]?)?(retry|retries|attempts|deliveries)$", ".max-attempts")
         .replaceFirst("(?i)\\.(data[-.]?)?(dir|directory|path)$", ".directory");

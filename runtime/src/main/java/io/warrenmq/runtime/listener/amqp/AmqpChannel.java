@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** One channel. It passes each method to the part that deals with it. */
 final class AmqpChannel {
   final AmqpConnection connection;
-  final ListenerApi gateway;
+  final ListenerApi api;
   final int number;
   final QueueMethods queues;
   final ConsumeMethods consuming;
@@ -30,7 +30,7 @@ final class AmqpChannel {
   AmqpChannel(AmqpConnection connection, int number) {
     this.connection = connection;
     this.number = number;
-    gateway = connection.protocol.gateway;
+    api = connection.protocol.api;
     queues = new QueueMethods(this);
     exchanges = new ExchangeMethods(this);
     unacked = new Unacked(this);
@@ -90,11 +90,11 @@ final class AmqpChannel {
       }
       case CHANNEL_FLOW -> flow(in);
       case CHANNEL_CLOSE -> closeForClient();
-      case CHANNEL_OPEN -> throw ReplyCode.CHANNEL_ERROR.fault("second 'channel.open' seen");
+      case CHANNEL_OPEN -> throw ReplyCode.CHANNEL_ERROR.error("second 'channel.open' seen");
       // Clients written for AMQP 0-8 ask for a ticket, which nothing checks.
       case ACCESS_REQUEST -> reply(Method.ACCESS_REQUEST_OK).shortInt(1).end();
       default ->
-          throw ReplyCode.COMMAND_INVALID.fault("%s is not for a client to send here", method);
+          throw ReplyCode.COMMAND_INVALID.error("%s is not for a client to send here", method);
     }
   }
 
@@ -114,7 +114,7 @@ final class AmqpChannel {
 
   private void selectConfirms(Fields in) {
     if (tx != null) {
-      throw ReplyCode.PRECONDITION_FAILED.fault("cannot switch from tx to confirm mode");
+      throw ReplyCode.PRECONDITION_FAILED.error("cannot switch from tx to confirm mode");
     }
     publishing.startConfirming();
     replyUnless(in.bits().get(0), Method.CONFIRM_SELECT_OK);
@@ -122,7 +122,7 @@ final class AmqpChannel {
 
   private void selectTx() {
     if (publishing.isConfirming()) {
-      throw ReplyCode.PRECONDITION_FAILED.fault("cannot switch from confirm to tx mode");
+      throw ReplyCode.PRECONDITION_FAILED.error("cannot switch from confirm to tx mode");
     }
     tx = tx == null ? new TxMethods(this) : tx;
     reply(Method.TX_SELECT_OK).end();
@@ -130,20 +130,20 @@ final class AmqpChannel {
 
   private TxMethods selectedTx() {
     if (tx == null) {
-      throw ReplyCode.PRECONDITION_FAILED.fault("channel is not transactional");
+      throw ReplyCode.PRECONDITION_FAILED.error("channel is not transactional");
     }
     return tx;
   }
 
   private void flow(Fields in) {
     if (!in.bits().get(0)) {
-      throw ReplyCode.NOT_IMPLEMENTED.fault("active=false");
+      throw ReplyCode.NOT_IMPLEMENTED.error("active=false");
     }
     reply(Method.CHANNEL_FLOW_OK).bit(true).end();
   }
 
   FrameWriter reply(Method method) {
-    return connection.transport.out.method(number, method);
+    return connection.socket.out.method(number, method);
   }
 
   /** For a reply that has no fields. */
@@ -154,7 +154,7 @@ final class AmqpChannel {
   }
 
   void content(byte[] properties, byte[] body) {
-    connection.transport.out.content(number, properties, body);
+    connection.socket.out.content(number, properties, body);
   }
 
   <T> void await(CompletableFuture<T> answer, Consumer<T> then) {
@@ -162,26 +162,26 @@ final class AmqpChannel {
   }
 
   /** For a fault that comes up outside the handling of a frame. Any thread may call it. */
-  void failSoon(AmqpException fault, Method cause) {
+  void failSoon(AmqpException error, Method cause) {
     connection.betweenFrames(
         () -> {
           if (!closed) {
-            connection.fail(this, fault, cause);
+            connection.fail(this, error, cause);
           }
         });
   }
 
-  void close(AmqpException fault, Method cause) {
+  void close(AmqpException error, Method cause) {
     release(true);
     closed = true;
-    connection.transport.out.close(number, fault, cause);
+    connection.socket.out.close(number, error, cause);
   }
 
   /** The answer tells the client that its acks and publishes are on disk. */
   private void closeForClient() {
     release(true);
     await(
-        gateway.synced(),
+        api.synced(),
         synced -> {
           closed = true;
           acceptAfterClose(Method.CHANNEL_CLOSE);

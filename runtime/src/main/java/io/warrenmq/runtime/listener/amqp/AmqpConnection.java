@@ -7,6 +7,9 @@ import io.netty.util.collection.IntObjectMap;
 import io.warrenmq.runtime.listener.Connection;
 import io.warrenmq.runtime.listener.ConnectionMemory;
 import io.warrenmq.runtime.listener.Protocol;
+import io.warrenmq.runtime.listener.amqp.topology.DestinationCache;
+import io.warrenmq.runtime.listener.amqp.topology.ExclusiveQueues;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpErrors;
 import io.warrenmq.runtime.listener.amqp.wire.AmqpException;
 import io.warrenmq.runtime.listener.amqp.wire.Frame;
 import io.warrenmq.runtime.listener.amqp.wire.FrameReader;
@@ -37,13 +40,13 @@ final class AmqpConnection implements Protocol.Session {
   }
 
   final AmqpProtocol protocol;
-  final AmqpSocketHandler transport;
+  final AmqpSocketHandler socket;
   final AmqpHandshake handshake;
   final Confirms confirms;
-  final ConsumerScheduler deliveries;
-  final Destinations destinations;
+  final ConsumerScheduler scheduler;
+  final DestinationCache destinations;
   final ExclusiveQueues exclusiveQueues;
-  final ConnectionMemory allowance;
+  final ConnectionMemory memory;
 
   private final Connection connection;
   private final IntObjectMap<AmqpChannel> channels = new IntObjectHashMap<>();
@@ -57,21 +60,21 @@ final class AmqpConnection implements Protocol.Session {
   AmqpConnection(AmqpProtocol protocol, Connection connection) {
     this.protocol = protocol;
     this.connection = connection;
-    transport = new AmqpSocketHandler(connection, this::turn);
-    handshake = new AmqpHandshake(connection, transport);
-    confirms = new Confirms(protocol, transport, handshake);
-    deliveries = new ConsumerScheduler(transport);
-    destinations = new Destinations(protocol.gateway);
-    exclusiveQueues = new ExclusiveQueues(protocol.gateway);
-    allowance =
+    socket = new AmqpSocketHandler(connection, this::turn);
+    handshake = new AmqpHandshake(connection, socket);
+    confirms = new Confirms(protocol, socket, handshake);
+    scheduler = new ConsumerScheduler(socket);
+    destinations = new DestinationCache(protocol.api);
+    exclusiveQueues = new ExclusiveQueues(protocol.api);
+    memory =
         new ConnectionMemory(
             connection,
             protocol.maxMessageBytes,
-            reason -> ReplyCode.RESOURCE_ERROR.fault("%s", reason));
+            reason -> ReplyCode.RESOURCE_ERROR.error("%s", reason));
   }
 
   boolean isOpen() {
-    return stage == Stage.OPEN && !transport.hasEnded();
+    return stage == Stage.OPEN && !socket.hasEnded();
   }
 
   private boolean isClosing() {
@@ -81,19 +84,19 @@ final class AmqpConnection implements Protocol.Session {
   private void turn() {
     // Looked at first, so that all that the broker answered before it is told before it.
     boolean answered = awaited != null && awaited.isDone();
-    confirms.tell();
+    confirms.sendAnswers();
     if (answered) {
       awaited = null;
       resume.run();
     }
     boolean exhausted = readFrames();
-    if (transport.hasEnded() && awaited == null && (exhausted || confirms.isBlocked())) {
-      transport.in.discard();
+    if (socket.hasEnded() && awaited == null && (exhausted || confirms.isBlocked())) {
+      socket.in.discard();
       var unused = release();
     } else if (isOpen()) {
-      deliveries.send();
+      scheduler.send();
     }
-    confirms.watch(stage != Stage.CLOSING && !exhausted && mustWaitForRoom());
+    confirms.updateBlocked(stage != Stage.CLOSING && !exhausted && mustWaitForRoom());
   }
 
   /** Returns whether it has run out of frames, and was not held up. */
@@ -102,7 +105,7 @@ final class AmqpConnection implements Protocol.Session {
       Runnable task = betweenFrames.poll();
       if (task != null) {
         task.run();
-      } else if (transport.isSwampedWithReplies() || mustWaitForRoom()) {
+      } else if (socket.hasTooManyUnreadReplies() || mustWaitForRoom()) {
         return false;
       } else if (!readFrame()) {
         return true;
@@ -114,7 +117,7 @@ final class AmqpConnection implements Protocol.Session {
   private boolean mustWaitForRoom() {
     return stage == Stage.OPEN
         && !confirms.hasRoom()
-        && (transport.in.isNext(Method.BASIC_PUBLISH) || transport.in.isNext(Method.TX_COMMIT));
+        && (socket.in.isNext(Method.BASIC_PUBLISH) || socket.in.isNext(Method.TX_COMMIT));
   }
 
   private boolean readFrame() {
@@ -123,7 +126,7 @@ final class AmqpConnection implements Protocol.Session {
       if (stage == Stage.GREETING) {
         return greet();
       }
-      Frame frame = transport.in.next();
+      Frame frame = socket.in.next();
       if (frame == null) {
         return false;
       }
@@ -138,19 +141,19 @@ final class AmqpConnection implements Protocol.Session {
       if (frame.type() != Frame.HEARTBEAT) {
         handle(frame, channel);
       }
-    } catch (AmqpException fault) {
-      fail(channel, fault, method);
+    } catch (AmqpException error) {
+      fail(channel, error, method);
     }
     return true;
   }
 
   private boolean greet() {
-    FrameReader.Greeting greeting = transport.in.greeting();
+    FrameReader.Greeting greeting = socket.in.greeting();
     if (greeting == FrameReader.Greeting.AMQP_0_9_1) {
       stage = Stage.HANDSHAKE;
       handshake.start();
     } else if (greeting == FrameReader.Greeting.OTHER) {
-      transport.out.protocolHeader();
+      socket.out.protocolHeader();
       hangUp();
     }
     return stage == Stage.HANDSHAKE;
@@ -162,7 +165,7 @@ final class AmqpConnection implements Protocol.Session {
           null,
           release(),
           released -> {
-            transport.out.method(0, Method.CONNECTION_CLOSE_OK).end();
+            socket.out.method(0, Method.CONNECTION_CLOSE_OK).end();
             hangUp();
           });
     } else if (isClosing()) {
@@ -183,15 +186,15 @@ final class AmqpConnection implements Protocol.Session {
 
   private void openChannel(int number) {
     if (stage != Stage.OPEN || number == 0 || method != Method.CHANNEL_OPEN) {
-      throw ReplyCode.CHANNEL_ERROR.fault(
+      throw ReplyCode.CHANNEL_ERROR.error(
           "got %s on channel %d, which is not open", method, number);
     }
     if (number > handshake.maxChannel()) {
-      throw ReplyCode.NOT_ALLOWED.fault(
+      throw ReplyCode.NOT_ALLOWED.error(
           "channel %d is over the channel_max of %d", number, handshake.maxChannel());
     }
     channels.put(number, new AmqpChannel(this, number));
-    transport.out.method(number, Method.CHANNEL_OPEN_OK).longString("").end();
+    socket.out.method(number, Method.CHANNEL_OPEN_OK).longString("").end();
   }
 
   void forget(int channel) {
@@ -204,22 +207,22 @@ final class AmqpConnection implements Protocol.Session {
     resume =
         () -> {
           try {
-            then.accept(Refusals.resultOf(answer));
-          } catch (AmqpException fault) {
+            then.accept(AmqpErrors.resultOf(answer));
+          } catch (AmqpException error) {
             if (isClosing()) {
               connection.close();
             }
-            fail(channel, fault, method);
+            fail(channel, error, method);
           }
         };
-    var unused = answer.whenComplete((result, failure) -> transport.wake());
+    var unused = answer.whenComplete((result, failure) -> socket.wake());
   }
 
   /** Runs the task when no frame is being handled. Any thread may call it. */
   void betweenFrames(Runnable task) {
     try {
       betweenFrames.add(task);
-      transport.wake();
+      socket.wake();
     } catch (OutOfMemoryError e) {
       abort(e);
     }
@@ -230,38 +233,38 @@ final class AmqpConnection implements Protocol.Session {
     connection.failSoon(cause);
   }
 
-  void fail(@Nullable AmqpChannel channel, AmqpException fault, Method cause) {
+  void fail(@Nullable AmqpChannel channel, AmqpException error, Method cause) {
     if (isClosing()) {
       return;
     }
-    boolean channelOnly = channel != null && fault.closesOnlyTheChannel();
+    boolean channelOnly = channel != null && error.closesOnlyTheChannel();
     LOG.logf(
         channelOnly ? Logger.Level.DEBUG : Logger.Level.WARN,
         "Closing %s of the AMQP client at %s: %s",
         channelOnly ? "a channel" : "the connection",
         connection.channel().remoteAddress(),
-        fault.getMessage());
+        error.getMessage());
     if (channel != null && channelOnly) {
-      channel.close(fault, cause);
+      channel.close(error, cause);
     } else {
       var unused = release();
-      sendClose(fault, cause);
+      sendClose(error, cause);
     }
   }
 
-  private void sendClose(AmqpException fault, Method cause) {
+  private void sendClose(AmqpException error, Method cause) {
     confirms.silence();
-    transport.out.close(0, fault, cause);
-    transport.after(CLOSE_TIMEOUT_MILLIS, connection::close);
+    socket.out.close(0, error, cause);
+    socket.after(CLOSE_TIMEOUT_MILLIS, connection::close);
   }
 
   private void hangUp() {
     var unused = release();
-    transport.in.discard();
+    socket.in.discard();
     confirms.silence();
-    transport.out.flush();
+    socket.out.flush();
     connection.closeAfterClient();
-    transport.after(CLOSE_TIMEOUT_MILLIS, connection::close);
+    socket.after(CLOSE_TIMEOUT_MILLIS, connection::close);
   }
 
   /** Gives back all that the client holds, and completes when that and its acks are on disk. */
@@ -277,7 +280,7 @@ final class AmqpConnection implements Protocol.Session {
     CompletableFuture<Void> stored =
         CompletableFuture.allOf(
             exclusiveQueues.deleteAll(),
-            usedBroker ? protocol.gateway.synced() : completedFuture(null));
+            usedBroker ? protocol.api.synced() : completedFuture(null));
     // Set last, so that the next turn repeats a release that has failed halfway.
     released = true;
     return stored;
@@ -290,8 +293,8 @@ final class AmqpConnection implements Protocol.Session {
           if (stage == Stage.OPEN) {
             stage = Stage.STOPPING;
             AmqpException stopping =
-                ReplyCode.CONNECTION_FORCED.fault("the application is stopping");
-            await(null, protocol.gateway.synced(), synced -> sendClose(stopping, Method.NONE));
+                ReplyCode.CONNECTION_FORCED.error("the application is stopping");
+            await(null, protocol.api.synced(), synced -> sendClose(stopping, Method.NONE));
           } else if (stage != Stage.CLOSING) {
             hangUp();
           }

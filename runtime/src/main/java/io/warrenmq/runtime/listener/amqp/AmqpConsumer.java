@@ -18,15 +18,15 @@ final class AmqpConsumer implements ListenerApi.Receiver {
   final String tag;
 
   private final AmqpChannel channel;
-  private final ConsumerScheduler deliveries;
+  private final ConsumerScheduler scheduler;
   private final boolean noAck;
   private final boolean counted;
-  private final ConcurrentLinkedQueue<ListenerApi.RemoteDelivery> offered =
+  private final ConcurrentLinkedQueue<ListenerApi.RemoteDelivery> buffered =
       new ConcurrentLinkedQueue<>();
   private final AtomicBoolean scheduled = new AtomicBoolean();
   private ListenerApi.@Nullable RemoteSubscription subscription;
 
-  /** Granted, and not yet taken out of {@link #offered}. */
+  /** Granted, and not yet taken out of {@link #buffered}. */
   private int credit;
 
   AmqpConsumer(AmqpChannel channel, String queue, String tag, boolean noAck, boolean counted) {
@@ -35,12 +35,12 @@ final class AmqpConsumer implements ListenerApi.Receiver {
     this.tag = tag;
     this.noAck = noAck;
     this.counted = counted;
-    deliveries = channel.connection.deliveries;
+    scheduler = channel.connection.scheduler;
   }
 
   void start(ListenerApi.RemoteSubscription started) {
     subscription = started;
-    deliveries.started();
+    scheduler.started();
     schedule();
   }
 
@@ -51,8 +51,8 @@ final class AmqpConsumer implements ListenerApi.Receiver {
     }
     ending.accept(subscription);
     subscription = null;
-    offered.clear();
-    deliveries.stopped();
+    buffered.clear();
+    scheduler.stopped();
   }
 
   boolean isRunning() {
@@ -63,7 +63,7 @@ final class AmqpConsumer implements ListenerApi.Receiver {
   @Override
   public void accept(ListenerApi.RemoteDelivery delivery) {
     try {
-      offered.add(delivery);
+      buffered.add(delivery);
       schedule();
     } catch (RuntimeException | Error e) {
       // It may be marked as scheduled without being due, and would then never be served.
@@ -80,7 +80,7 @@ final class AmqpConsumer implements ListenerApi.Receiver {
   /** Asks for a call of {@link #serve}. Any thread may call it. */
   void schedule() {
     if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
-      deliveries.add(this);
+      scheduler.add(this);
     }
   }
 
@@ -90,10 +90,10 @@ final class AmqpConsumer implements ListenerApi.Receiver {
     if (subscription == null) {
       return;
     }
-    for (int left = WINDOW; left > 0 && room() > 0 && !offered.isEmpty(); left--) {
+    for (int left = WINDOW; left > 0 && room() > 0 && !buffered.isEmpty(); left--) {
       credit--;
-      write(offered.remove());
-      if (!channel.connection.transport.isWritable()) {
+      write(buffered.remove());
+      if (!channel.connection.socket.isWritable()) {
         schedule();
         return;
       }

@@ -53,15 +53,15 @@ final class AmqpHandshake {
               .collect(Collectors.toMap(name -> name, name -> true)));
 
   private final Connection connection;
-  private final AmqpSocketHandler transport;
+  private final AmqpSocketHandler socket;
   private Method expected = Method.CONNECTION_START_OK;
   private Map<?, ?> capabilities = Map.of();
   private String user = "";
   private int maxChannel;
 
-  AmqpHandshake(Connection connection, AmqpSocketHandler transport) {
+  AmqpHandshake(Connection connection, AmqpSocketHandler socket) {
     this.connection = connection;
-    this.transport = transport;
+    this.socket = socket;
   }
 
   String user() {
@@ -77,14 +77,14 @@ final class AmqpHandshake {
   }
 
   void start() {
-    FrameWriter start = transport.out.method(0, Method.CONNECTION_START).octet(0).octet(9);
+    FrameWriter start = socket.out.method(0, Method.CONNECTION_START).octet(0).octet(9);
     start.table(SERVER).longString("PLAIN AMQPLAIN").longString("en_US").end();
   }
 
   /** Returns whether that has opened the connection. */
   boolean accept(Method method, Fields in) {
     if (method != expected) {
-      throw ReplyCode.COMMAND_INVALID.fault("expected %s, and got %s", expected, method);
+      throw ReplyCode.COMMAND_INVALID.error("expected %s, and got %s", expected, method);
     }
     switch (method) {
       case CONNECTION_START_OK -> logIn(in);
@@ -107,10 +107,10 @@ final class AmqpHandshake {
           default -> false;
         };
     if (!accepted) {
-      throw ReplyCode.ACCESS_REFUSED.fault(
+      throw ReplyCode.ACCESS_REFUSED.error(
           "Login was refused using authentication mechanism %s", mechanism);
     }
-    FrameWriter tune = transport.out.method(0, Method.CONNECTION_TUNE);
+    FrameWriter tune = socket.out.method(0, Method.CONNECTION_TUNE);
     tune.shortInt(MAX_CHANNEL).longInt(MAX_FRAME_BYTES).shortInt(HEARTBEAT_SECONDS).end();
     expected = Method.CONNECTION_TUNE_OK;
   }
@@ -135,27 +135,27 @@ final class AmqpHandshake {
   }
 
   private void tune(Fields in) {
-    maxChannel = agree("channel_max", in.shortInt(), 1, MAX_CHANNEL);
-    int frameBytes = agree("frame_max", in.longInt(), MIN_FRAME_BYTES, MAX_FRAME_BYTES);
-    transport.tune(frameBytes, in.shortInt());
+    maxChannel = negotiate("channel_max", in.shortInt(), 1, MAX_CHANNEL);
+    int frameBytes = negotiate("frame_max", in.longInt(), MIN_FRAME_BYTES, MAX_FRAME_BYTES);
+    socket.tune(frameBytes, in.shortInt());
     expected = Method.CONNECTION_OPEN;
   }
 
   /** Zero means that the client has no limit of its own. */
-  private static int agree(String name, long wish, int least, int most) {
-    if (wish != 0 && (wish < least || wish > most)) {
-      throw ReplyCode.NOT_ALLOWED.fault(
-          "%s is %d; it must be from %d to %d", name, wish, least, most);
+  private static int negotiate(String name, long requested, int least, int most) {
+    if (requested != 0 && (requested < least || requested > most)) {
+      throw ReplyCode.NOT_ALLOWED.error(
+          "%s is %d; it must be from %d to %d", name, requested, least, most);
     }
-    return wish == 0 ? most : (int) wish;
+    return requested == 0 ? most : (int) requested;
   }
 
   private void open(Fields in) {
     String host = in.shortString();
     if (!host.equals("/")) {
-      throw ReplyCode.NOT_ALLOWED.fault("vhost %s not found; the only one is '/'", quote(host));
+      throw ReplyCode.NOT_ALLOWED.error("vhost %s not found; the only one is '/'", quote(host));
     }
     connection.established();
-    transport.out.method(0, Method.CONNECTION_OPEN_OK).shortString("").end();
+    socket.out.method(0, Method.CONNECTION_OPEN_OK).shortString("").end();
   }
 }

@@ -5,6 +5,7 @@ import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.listener.Connection;
 import io.warrenmq.runtime.listener.Protocol;
+import io.warrenmq.runtime.listener.amqp.topology.QueueDeclareParser;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The AMQP listener, and what its connections share. */
 public final class AmqpProtocol implements Protocol {
   final EmbeddedBackend broker;
-  final ListenerApi gateway;
+  final ListenerApi api;
   final int maxMessageBytes;
 
   /** The header that delays on every exchange. */
@@ -24,17 +25,17 @@ public final class AmqpProtocol implements Protocol {
   public AmqpProtocol(EmbeddedBackend broker, Optional<String> delayHeader, int maxMessageBytes) {
     this.broker = broker;
     this.maxMessageBytes = maxMessageBytes;
-    gateway = broker.gateway();
+    api = broker.gateway();
     this.delayHeader = delayHeader.map(String::strip).map(DelayHeader::new).orElse(null);
-    ExchangeMethods.declareStandard(gateway);
+    ExchangeMethods.declareStandard(api);
     // A store may hold quorum queues that were declared before there was a default limit.
-    var unused = gateway.amendQueues(QueueDeclareParser::withDefaultLimit);
+    var unused = api.amendQueues(QueueDeclareParser::withDefaultLimit);
   }
 
   @Override
   public Session open(Connection connection) {
     AmqpConnection session = new AmqpConnection(this, connection);
-    connection.channel().pipeline().addLast(session.transport);
+    connection.channel().pipeline().addLast(session.socket);
     return session;
   }
 

@@ -32,7 +32,7 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
   final FrameWriter out;
 
   private final Connection connection;
-  private final Channel socket;
+  private final Channel channel;
   private final Runnable turn;
   private @Nullable IdleStateHandler heartbeats;
   private long deliveredBytes;
@@ -43,9 +43,9 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
     this.connection = connection;
     this.turn = turn;
     connection.setTurn(this::takeTurn);
-    socket = connection.channel();
-    in = new FrameReader(socket.alloc());
-    out = new FrameWriter(socket);
+    channel = connection.channel();
+    in = new FrameReader(channel.alloc());
+    out = new FrameWriter(channel);
   }
 
   void tune(int maxFrameBytes, int heartbeatSeconds) {
@@ -54,7 +54,7 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
     if (heartbeatSeconds > 0 && !ended) {
       long millis = SECONDS.toMillis(heartbeatSeconds);
       heartbeats = new IdleStateHandler(millis * 2, millis / 2, 0, MILLISECONDS);
-      socket.pipeline().addFirst(heartbeats);
+      channel.pipeline().addFirst(heartbeats);
     }
   }
 
@@ -64,7 +64,7 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
   }
 
   void after(long millis, Runnable action) {
-    var unused = socket.eventLoop().schedule(action, millis, MILLISECONDS);
+    var unused = channel.eventLoop().schedule(action, millis, MILLISECONDS);
   }
 
   private void takeTurn() {
@@ -79,8 +79,8 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
     out.flush();
     connection.countUnsent();
     boolean reading = in.bufferedBytes() < READ_AHEAD_BYTES;
-    if (!ended && reading != socket.config().isAutoRead()) {
-      socket.config().setAutoRead(reading);
+    if (!ended && reading != channel.config().isAutoRead()) {
+      channel.config().setAutoRead(reading);
       if (heartbeats != null) {
         heartbeats.resetReadTimeout();
       }
@@ -93,7 +93,7 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
   }
 
   boolean isWritable() {
-    return socket.isWritable();
+    return channel.isWritable();
   }
 
   /** Says that this much of the output was deliveries, which bound themselves. */
@@ -105,7 +105,7 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
    * Whether the client asks for replies that it does not read. A full socket alone must not stop
    * the input: many clients read on only once the ack or publish that they are writing has gone.
    */
-  boolean isSwampedWithReplies() {
+  boolean hasTooManyUnreadReplies() {
     long replyBytes = out.totalBytes() - deliveredBytes;
     if (isWritable() || ended) {
       replyBytesWhenLastWritable = replyBytes;
@@ -138,8 +138,8 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
     if (idle.state() == IdleState.WRITER_IDLE && isWritable()) {
       out.heartbeat();
       out.flush();
-    } else if (idle.state() == IdleState.READER_IDLE && socket.config().isAutoRead()) {
-      LOG.warnf("The AMQP client at %s has missed its heartbeats", socket.remoteAddress());
+    } else if (idle.state() == IdleState.READER_IDLE && channel.config().isAutoRead()) {
+      LOG.warnf("The AMQP client at %s has missed its heartbeats", channel.remoteAddress());
       connection.close();
     }
   }

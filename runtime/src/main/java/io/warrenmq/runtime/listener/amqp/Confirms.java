@@ -21,25 +21,25 @@ final class Confirms {
   private static final long WINDOW_BYTES = 4 << 20;
   private static final long ALL_WINDOWS_BYTES =
       Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8);
-  private static final long WATCH_MILLIS = 100;
+  private static final long RECHECK_MILLIS = 100;
 
   private final AmqpProtocol protocol;
-  private final AmqpSocketHandler transport;
+  private final AmqpSocketHandler socket;
   private final AmqpHandshake handshake;
   private final ListenerApi.Publisher publisher;
   private final ArrayDeque<Pending> pending = new ArrayDeque<>();
-  private final List<PublishMethods> toTell = new ArrayList<>();
+  private final List<PublishMethods> toAck = new ArrayList<>();
   private @Nullable CompletableFuture<Void> drained;
   private long pendingBytes;
-  private boolean watching;
-  private boolean toldBlocked;
+  private boolean recheckScheduled;
+  private boolean reportedBlocked;
   private boolean silent;
 
-  Confirms(AmqpProtocol protocol, AmqpSocketHandler transport, AmqpHandshake handshake) {
+  Confirms(AmqpProtocol protocol, AmqpSocketHandler socket, AmqpHandshake handshake) {
     this.protocol = protocol;
-    this.transport = transport;
+    this.socket = socket;
     this.handshake = handshake;
-    publisher = protocol.gateway.publisher(WhenFull.WAIT, null);
+    publisher = protocol.api.publisher(WhenFull.WAIT, null);
   }
 
   /** One publish. The broker's thread answers it. */
@@ -72,7 +72,7 @@ final class Confirms {
     private void answer() {
       protocol.unconfirmedBytes.addAndGet(-bytes);
       answered = true;
-      transport.wake();
+      socket.wake();
     }
   }
 
@@ -111,26 +111,26 @@ final class Confirms {
   /** Completes when all that was sent has been answered, and fails if the client goes first. */
   CompletableFuture<Void> whenDrained() {
     drained = new CompletableFuture<>();
-    transport.wake();
+    socket.wake();
     return drained;
   }
 
   /** Passes on the answers that have come. */
-  void tell() {
+  void sendAnswers() {
     while (!pending.isEmpty() && pending.getFirst().answered) {
       Pending first = pending.removeFirst();
       pendingBytes -= first.bytes;
       if (!silent && first.from.answered(first.sequence, first.refusal, first.returnable)) {
-        toTell.add(first.from);
+        toAck.add(first.from);
       }
     }
-    toTell.forEach(PublishMethods::tellStored);
-    toTell.clear();
+    toAck.forEach(PublishMethods::ackStored);
+    toAck.clear();
     if (drained != null && pending.isEmpty()) {
       drained.complete(null);
       drained = null;
-    } else if (drained != null && transport.hasEnded() && isBlocked()) {
-      drained.completeExceptionally(ReplyCode.RESOURCE_ERROR.fault("the broker is full"));
+    } else if (drained != null && socket.hasEnded() && isBlocked()) {
+      drained.completeExceptionally(ReplyCode.RESOURCE_ERROR.error("the broker is full"));
       drained = null;
     }
   }
@@ -144,29 +144,27 @@ final class Confirms {
    * Tells the client when its publishes are blocked, and when no longer. Nothing announces that, or
    * that other connections have made room, so it looks again from time to time while any wait.
    */
-  void watch(boolean inputWaitsForRoom) {
+  void updateBlocked(boolean inputWaitsForRoom) {
     boolean waiting =
-        inputWaitsForRoom || (hasPending() && (drained != null || !transport.hasEnded()));
+        inputWaitsForRoom || (hasPending() && (drained != null || !socket.hasEnded()));
     boolean blocked = waiting && isBlocked();
-    if (blocked != toldBlocked && !silent && handshake.clientUnderstands("connection.blocked")) {
-      toldBlocked = blocked;
+    if (blocked != reportedBlocked
+        && !silent
+        && handshake.clientUnderstands("connection.blocked")) {
+      reportedBlocked = blocked;
       if (blocked) {
-        transport
-            .out
-            .method(0, Method.CONNECTION_BLOCKED)
-            .shortString("low on disk or memory")
-            .end();
+        socket.out.method(0, Method.CONNECTION_BLOCKED).shortString("low on disk or memory").end();
       } else {
-        transport.out.method(0, Method.CONNECTION_UNBLOCKED).end();
+        socket.out.method(0, Method.CONNECTION_UNBLOCKED).end();
       }
     }
-    if (waiting && !watching) {
-      watching = true;
-      transport.after(
-          WATCH_MILLIS,
+    if (waiting && !recheckScheduled) {
+      recheckScheduled = true;
+      socket.after(
+          RECHECK_MILLIS,
           () -> {
-            watching = false;
-            transport.wake();
+            recheckScheduled = false;
+            socket.wake();
           });
     }
   }

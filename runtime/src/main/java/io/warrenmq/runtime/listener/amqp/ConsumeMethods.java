@@ -8,6 +8,10 @@ import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.Outcome;
 import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
+import io.warrenmq.runtime.listener.amqp.topology.Arguments;
+import io.warrenmq.runtime.listener.amqp.topology.ExclusiveQueues;
+import io.warrenmq.runtime.listener.amqp.topology.QueueDeclareParser;
+import io.warrenmq.runtime.listener.amqp.topology.ReservedNames;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
@@ -23,7 +27,7 @@ final class ConsumeMethods {
   private final Map<String, AmqpConsumer> byTag = new HashMap<>();
   private int consumerPrefetch;
   private int channelPrefetch;
-  private @Nullable AmqpConsumer ofReplies;
+  private @Nullable AmqpConsumer replyConsumer;
 
   ConsumeMethods(AmqpChannel channel) {
     this.channel = channel;
@@ -32,7 +36,7 @@ final class ConsumeMethods {
   void qos(Fields in) {
     long bytes = in.longInt();
     if (bytes != 0) {
-      throw ReplyCode.NOT_IMPLEMENTED.fault("prefetch_size!=0 (%d)", bytes);
+      throw ReplyCode.NOT_IMPLEMENTED.error("prefetch_size!=0 (%d)", bytes);
     }
     int count = in.shortInt();
     if (in.bits().get(0)) {
@@ -65,17 +69,17 @@ final class ConsumeMethods {
     String tag = in.shortString();
     Fields.Bits flags = in.bits();
     if (byTag.containsKey(tag)) {
-      throw ReplyCode.NOT_ALLOWED.fault("attempt to reuse consumer tag %s", quote(tag));
+      throw ReplyCode.NOT_ALLOWED.error("attempt to reuse consumer tag %s", quote(tag));
     }
-    channel.connection.deliveries.checkRoomForConsumer();
+    channel.connection.scheduler.checkRoomForConsumer();
     Request request =
         new Request(
-            tag.isEmpty() ? Names.unique("amq.ctag-") : tag,
+            tag.isEmpty() ? ReservedNames.unique("amq.ctag-") : tag,
             priority(queue, in.table()),
             flags.get(1),
             flags.get(2),
             flags.get(3));
-    if (queue.equals(Names.REPLY_TO)) {
+    if (queue.equals(ReservedNames.REPLY_TO)) {
       consumeReplies(request);
     } else {
       channel.queues.use(
@@ -95,24 +99,24 @@ final class ConsumeMethods {
   /** Direct reply-to is an exclusive queue that goes with its one consumer. */
   private void consumeReplies(Request request) {
     if (!request.noAck()) {
-      throw ReplyCode.PRECONDITION_FAILED.fault("reply consumer cannot acknowledge");
+      throw ReplyCode.PRECONDITION_FAILED.error("reply consumer cannot acknowledge");
     }
-    if (ofReplies != null) {
-      throw ReplyCode.PRECONDITION_FAILED.fault("reply consumer already set");
+    if (replyConsumer != null) {
+      throw ReplyCode.PRECONDITION_FAILED.error("reply consumer already set");
     }
-    String queue = Names.unique(Names.REPLY_TO + ".");
+    String queue = ReservedNames.unique(ReservedNames.REPLY_TO + ".");
     ExclusiveQueues own = channel.connection.exclusiveQueues;
     QueueOptions options = QueueDeclareParser.read(queue, false, true, own.owner, Table.EMPTY);
     channel.await(
-        channel.gateway.declareQueue(queue, options),
-        made -> ofReplies = subscribe(queue, false, request));
+        channel.api.declareQueue(queue, options),
+        made -> replyConsumer = subscribe(queue, false, request));
   }
 
   String replyQueue() {
-    if (ofReplies == null) {
-      throw ReplyCode.PRECONDITION_FAILED.fault("fast reply consumer does not exist");
+    if (replyConsumer == null) {
+      throw ReplyCode.PRECONDITION_FAILED.error("fast reply consumer does not exist");
     }
-    return ofReplies.queue;
+    return replyConsumer.queue;
   }
 
   private AmqpConsumer subscribe(String queue, boolean counted, Request request) {
@@ -121,7 +125,7 @@ final class ConsumeMethods {
     int prefetch = consumerPrefetch == 0 || request.noAck() ? Integer.MAX_VALUE : consumerPrefetch;
     channel.await(
         channel
-            .gateway
+            .api
             .consume(queue, prefetch, request.priority(), request.exclusive(), consumer)
             .exceptionallyCompose(
                 failure -> CompletableFuture.failedFuture(refusal(queue, failure))),
@@ -137,7 +141,7 @@ final class ConsumeMethods {
 
   private static Throwable refusal(String queue, Throwable failure) {
     return failure instanceof InvalidValueException
-        ? ReplyCode.ACCESS_REFUSED.fault("queue %s in vhost '/' in exclusive use", quote(queue))
+        ? ReplyCode.ACCESS_REFUSED.error("queue %s in vhost '/' in exclusive use", quote(queue))
         : failure;
   }
 
@@ -167,7 +171,7 @@ final class ConsumeMethods {
   private void remove(AmqpConsumer consumer) {
     byTag.remove(consumer.tag);
     consumer.stop(ListenerApi.RemoteSubscription::cancel);
-    ofReplies = consumer.equals(ofReplies) ? null : ofReplies;
+    replyConsumer = consumer.equals(replyConsumer) ? null : replyConsumer;
   }
 
   void closeAll() {
@@ -184,7 +188,7 @@ final class ConsumeMethods {
 
   private void poll(String queue, boolean counted, boolean noAck) {
     channel.await(
-        channel.gateway.poll(queue, 1),
+        channel.api.poll(queue, 1),
         polled -> {
           if (polled.deliveries().isEmpty()) {
             channel.reply(Method.BASIC_GET_EMPTY).shortString("").end();

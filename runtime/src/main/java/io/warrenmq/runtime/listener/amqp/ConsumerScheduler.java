@@ -7,18 +7,18 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 final class ConsumerScheduler {
   private static final int MAX_CONSUMERS = 10_000;
 
-  private final AmqpSocketHandler transport;
+  private final AmqpSocketHandler socket;
   private final ConcurrentLinkedQueue<AmqpConsumer> due = new ConcurrentLinkedQueue<>();
   private int consumers;
   private int stoppedSinceSweep;
 
-  ConsumerScheduler(AmqpSocketHandler transport) {
-    this.transport = transport;
+  ConsumerScheduler(AmqpSocketHandler socket) {
+    this.socket = socket;
   }
 
   void checkRoomForConsumer() {
     if (consumers >= MAX_CONSUMERS) {
-      throw ReplyCode.NOT_ALLOWED.fault("a connection may have %d consumers", MAX_CONSUMERS);
+      throw ReplyCode.NOT_ALLOWED.error("a connection may have %d consumers", MAX_CONSUMERS);
     }
   }
 
@@ -38,15 +38,15 @@ final class ConsumerScheduler {
   /** Any thread may call it. */
   void add(AmqpConsumer consumer) {
     due.add(consumer);
-    transport.wake();
+    socket.wake();
   }
 
   /** One round. A consumer that comes due again has asked for another turn. */
   void send() {
-    long before = transport.out.totalBytes();
-    for (int left = due.size(); left > 0 && transport.isWritable(); left--) {
+    long before = socket.out.totalBytes();
+    for (int left = due.size(); left > 0 && socket.isWritable(); left--) {
       due.remove().serve();
     }
-    transport.countAsDelivered(transport.out.totalBytes() - before);
+    socket.countAsDelivered(socket.out.totalBytes() - before);
   }
 }

@@ -19,28 +19,28 @@ final class ContentAssembler {
   final String routingKey;
   final boolean mandatory;
 
-  private final ConnectionMemory allowance;
+  private final ConnectionMemory memory;
   private @Nullable Properties properties;
   private byte[] body = EMPTY;
   private int size;
   private int filled;
   private long heldBytes;
 
-  ContentAssembler(Fields publish, ConnectionMemory allowance) {
-    this.allowance = allowance;
+  ContentAssembler(Fields publish, ConnectionMemory memory) {
+    this.memory = memory;
     exchange = publish.skip(2).shortString();
     routingKey = publish.shortString();
     Fields.Bits flags = publish.bits();
     mandatory = flags.get(0);
     if (flags.get(1)) {
-      throw ReplyCode.NOT_IMPLEMENTED.fault("immediate=true");
+      throw ReplyCode.NOT_IMPLEMENTED.error("immediate=true");
     }
   }
 
   /** Returns whether the message is whole. */
   boolean add(Frame frame, int maxMessageBytes) {
     if (frame.type() != (properties == null ? Frame.HEADER : Frame.BODY)) {
-      throw ReplyCode.UNEXPECTED_FRAME.fault(
+      throw ReplyCode.UNEXPECTED_FRAME.error(
           "expected a content %s, and got a frame of type %d",
           properties == null ? "header" : "body", frame.type());
     }
@@ -53,20 +53,20 @@ final class ContentAssembler {
   }
 
   private void readHeader(Fields in, int maxMessageBytes) {
-    long promised = in.skip(4).longLongInt();
-    if (promised < 0 || promised > maxMessageBytes) {
-      throw ReplyCode.PRECONDITION_FAILED.fault(
+    long announced = in.skip(4).longLongInt();
+    if (announced < 0 || announced > maxMessageBytes) {
+      throw ReplyCode.PRECONDITION_FAILED.error(
           "message size %s is larger than quarkus.warren.max-message-size, %d",
-          Long.toUnsignedString(promised), maxMessageBytes);
+          Long.toUnsignedString(announced), maxMessageBytes);
     }
-    size = (int) promised;
+    size = (int) announced;
     hold(in.remaining());
     properties = Properties.parse(in.bytes(in.remaining()));
   }
 
   private void readBody(Fields in) {
     if (in.remaining() > size - filled) {
-      throw ReplyCode.FRAME_ERROR.fault("a body is longer than the %d bytes in its header", size);
+      throw ReplyCode.FRAME_ERROR.error("a body is longer than the %d bytes in its header", size);
     }
     int end = filled + in.remaining();
     if (end > body.length) {
@@ -79,12 +79,12 @@ final class ContentAssembler {
   }
 
   private void hold(int bytes) {
-    allowance.take(bytes);
+    memory.take(bytes);
     heldBytes += bytes;
   }
 
   void release() {
-    allowance.giveBack(heldBytes);
+    memory.release(heldBytes);
     heldBytes = 0;
   }
 

@@ -8,6 +8,7 @@ import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.embedded.records.AmqpProperties;
 import io.warrenmq.runtime.embedded.records.Contents;
 import io.warrenmq.runtime.embedded.records.History;
+import io.warrenmq.runtime.listener.amqp.topology.QueueDeclareParser;
 import io.warrenmq.runtime.listener.amqp.wire.FrameWriter;
 import io.warrenmq.runtime.listener.amqp.wire.Properties;
 import io.warrenmq.runtime.listener.amqp.wire.Properties.Property;
@@ -35,8 +36,9 @@ final class DeliveredMessage {
             ? publication.properties()
             : propertiesOf(contents.envelope(), delivery.id());
     List<History.Death> deaths = delivery.history().deaths();
-    long returns = counted ? delivery.attempt() - 1 : 0;
-    properties = deaths.isEmpty() && returns == 0 ? sent : withPast(sent, deaths, returns);
+    long redeliveries = counted ? delivery.attempt() - 1 : 0;
+    properties =
+        deaths.isEmpty() && redeliveries == 0 ? sent : withHistory(sent, deaths, redeliveries);
   }
 
   /** The fields that {@code basic.deliver} and {@code basic.get-ok} have in common. */
@@ -54,11 +56,11 @@ final class DeliveredMessage {
     return Properties.of(properties.timestamp(Date.from(id.sentAt())).build()).bytes();
   }
 
-  private static byte[] withPast(byte[] sent, List<History.Death> deaths, long returns) {
+  private static byte[] withHistory(byte[] sent, List<History.Death> deaths, long redeliveries) {
     Properties properties = Properties.parse(sent);
     Map<String, Object> headers = new LinkedHashMap<>();
-    if (returns > 0) {
-      headers.put("x-delivery-count", returns);
+    if (redeliveries > 0) {
+      headers.put("x-delivery-count", redeliveries);
     }
     if (!deaths.isEmpty()) {
       String expiration = properties.text(Property.EXPIRATION);

@@ -9,6 +9,10 @@ import io.warrenmq.runtime.backend.model.ExchangeType;
 import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.embedded.records.ExchangeOptions;
 import io.warrenmq.runtime.embedded.records.StoredBinding;
+import io.warrenmq.runtime.listener.amqp.topology.Arguments;
+import io.warrenmq.runtime.listener.amqp.topology.DeclaredTerms;
+import io.warrenmq.runtime.listener.amqp.topology.ReservedNames;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpErrors;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
@@ -24,10 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One channel's methods on exchanges and bindings. */
 final class ExchangeMethods {
-  static final String INTERNAL = "internal";
-
-  /** Whether it heeds {@code x-delay}. */
-  static final String DELAYED = "delayed";
 
   private static final String PLUGIN_TYPE = "x-delayed-message";
   private static final String DELAYED_TYPE = "x-delayed-type";
@@ -53,15 +53,16 @@ final class ExchangeMethods {
       Arguments arguments = new Arguments(Destination.exchange(name), table, durable, autoDelete);
       String alternate = arguments.name("alternate-exchange").orElse(null);
       Optional<String> delayedType = arguments.choice(DELAYED_TYPE, TYPES.keySet());
-      arguments.put(DELAYED, arguments.flag("x-delayed-exchange") || delayedType.isPresent());
-      arguments.put(INTERNAL, flags.get(3));
+      arguments.put(
+          DeclaredTerms.DELAYED, arguments.flag("x-delayed-exchange") || delayedType.isPresent());
+      arguments.put(DeclaredTerms.INTERNAL, flags.get(3));
       ExchangeType routing =
           TYPES.get(
               type.equals(PLUGIN_TYPE)
                   ? delayedType.orElseThrow(() -> arguments.invalid(DELAYED_TYPE, "it is required"))
                   : type);
       if (routing == null) {
-        throw ReplyCode.PRECONDITION_FAILED.fault("unknown exchange type %s", quote(type));
+        throw ReplyCode.PRECONDITION_FAILED.error("unknown exchange type %s", quote(type));
       }
       return new Wanted(
           routing,
@@ -70,14 +71,14 @@ final class ExchangeMethods {
   }
 
   /** The broker takes calls in order, so no client can come before these. */
-  static void declareStandard(ListenerApi gateway) {
+  static void declareStandard(ListenerApi api) {
     Map<String, String> standard = new HashMap<>(Map.of("amq.match", "headers"));
     TYPES.keySet().forEach(type -> standard.put("amq." + type, type));
     Fields.Bits durable = new Fields.Bits(0b10);
     standard.forEach(
         (name, type) -> {
           Wanted wanted = Wanted.read(name, type, durable, Table.EMPTY);
-          var unused = gateway.declareExchange(name, wanted.type(), wanted.options());
+          var unused = api.declareExchange(name, wanted.type(), wanted.options());
         });
   }
 
@@ -94,14 +95,14 @@ final class ExchangeMethods {
     }
     Wanted wanted = Wanted.read(name, type, flags, arguments);
     channel.await(
-        Names.isReserved(name)
-            ? Refusals.unlessMissing(channel.gateway.exchange(name))
+        ReservedNames.isReserved(name)
+            ? AmqpErrors.unlessMissing(channel.api.exchange(name))
             : channel
-                .gateway
+                .api
                 .declareExchange(name, wanted.type(), wanted.options())
                 .thenApply(Optional::of),
         found -> {
-          ListenerApi.ExchangeInfo info = found.orElseThrow(() -> Names.reserved(exchange));
+          ListenerApi.ExchangeInfo info = found.orElseThrow(() -> ReservedNames.reserved(exchange));
           DeclaredTerms.requireSame("type", nameOf(wanted.type()), nameOf(info.type()), exchange);
           DeclaredTerms.decode(wanted.options().declaration())
               .requireSameAs(DeclaredTerms.of(info), exchange);
@@ -112,11 +113,11 @@ final class ExchangeMethods {
   void delete(Fields in) {
     String name = notTheDefault(in.skip(2).shortString());
     Fields.Bits flags = in.bits();
-    if (Names.isReserved(name)) {
-      throw Names.reserved(Destination.exchange(name));
+    if (ReservedNames.isReserved(name)) {
+      throw ReservedNames.reserved(Destination.exchange(name));
     }
     channel.await(
-        Refusals.unlessMissing(channel.gateway.deleteExchange(name, flags.get(0))),
+        AmqpErrors.unlessMissing(channel.api.deleteExchange(name, flags.get(0))),
         deleted -> channel.replyUnless(flags.get(1), Method.EXCHANGE_DELETE_OK));
   }
 
@@ -159,8 +160,8 @@ final class ExchangeMethods {
     channel.await(
         lookUp(ends.target().name()),
         target -> {
-          if (DeclaredTerms.of(target).isSet(DELAYED)) {
-            throw ReplyCode.PRECONDITION_FAILED.fault(
+          if (DeclaredTerms.of(target).isSet(DeclaredTerms.DELAYED)) {
+            throw ReplyCode.PRECONDITION_FAILED.error(
                 "%s delays only what is published to it, so it cannot be bound to another",
                 ends.target());
           }
@@ -179,30 +180,29 @@ final class ExchangeMethods {
         lookUp(ends.source()),
         source ->
             channel.await(
-                channel.gateway.bind(link(ends, source.type(), arguments)),
+                channel.api.bind(link(ends, source.type(), arguments)),
                 bound -> channel.replyUnless(noWait, reply)));
   }
 
   private void unbind(Ends ends, Table arguments, boolean noWait, Method reply) {
     channel.await(
-        Refusals.unlessMissing(
+        AmqpErrors.unlessMissing(
             channel
-                .gateway
+                .api
                 .exchange(ends.source())
-                .thenCompose(
-                    source -> channel.gateway.unbind(link(ends, source.type(), arguments)))),
+                .thenCompose(source -> channel.api.unbind(link(ends, source.type(), arguments)))),
         unbound -> channel.replyUnless(noWait, reply));
   }
 
   private CompletableFuture<ListenerApi.ExchangeInfo> lookUp(String name) {
-    return Refusals.existing(Destination.exchange(name), channel.gateway.exchange(name));
+    return AmqpErrors.existing(Destination.exchange(name), channel.api.exchange(name));
   }
 
   private static StoredBinding link(Ends ends, ExchangeType type, Table arguments) {
     Map<String, Object> given = type == ExchangeType.HEADERS ? arguments.toMap() : Map.of();
     String match = String.valueOf(given.getOrDefault("x-match", "all"));
     if (!match.matches("(all|any)(-with-x)?")) {
-      throw ReplyCode.PRECONDITION_FAILED.fault(
+      throw ReplyCode.PRECONDITION_FAILED.error(
           "x-match is %s; it must be all, any, all-with-x or any-with-x", quote(match));
     }
     Map<String, String> headers = new HashMap<>();
@@ -225,14 +225,14 @@ final class ExchangeMethods {
     if (value instanceof LongString || value instanceof Number || value instanceof Boolean) {
       return value.toString();
     }
-    throw ReplyCode.PRECONDITION_FAILED.fault(
+    throw ReplyCode.PRECONDITION_FAILED.error(
         "a binding can match the header %s only to a string, a number, a boolean or void",
         quote(header));
   }
 
   private static String notTheDefault(String exchange) {
     if (exchange.isEmpty()) {
-      throw ReplyCode.ACCESS_REFUSED.fault("operation not permitted on the default exchange");
+      throw ReplyCode.ACCESS_REFUSED.error("operation not permitted on the default exchange");
     }
     return exchange;
   }

@@ -7,6 +7,9 @@ import io.warrenmq.UnroutableException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.codec.DelayHeader;
+import io.warrenmq.runtime.listener.amqp.topology.DestinationCache;
+import io.warrenmq.runtime.listener.amqp.topology.ReservedNames;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpErrors;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
 import io.warrenmq.runtime.listener.amqp.wire.Frame;
 import io.warrenmq.runtime.listener.amqp.wire.FrameWriter;
@@ -26,7 +29,7 @@ final class PublishMethods {
   private boolean confirming;
   private long lastSequence;
   private long storedUpTo;
-  private long toldUpTo;
+  private long ackedUpTo;
 
   PublishMethods(AmqpChannel channel) {
     this.channel = channel;
@@ -46,13 +49,13 @@ final class PublishMethods {
   }
 
   void publish(Fields in) {
-    arriving = new ContentAssembler(in, connection.allowance);
+    arriving = new ContentAssembler(in, connection.memory);
   }
 
   void content(Frame frame) {
     ContentAssembler content = arriving;
     if (content == null) {
-      throw ReplyCode.UNEXPECTED_FRAME.fault("content with no basic.publish before it");
+      throw ReplyCode.UNEXPECTED_FRAME.error("content with no basic.publish before it");
     }
     if (content.add(frame, connection.protocol.maxMessageBytes)) {
       abandonContent();
@@ -72,9 +75,9 @@ final class PublishMethods {
     Map<String, Object> headers =
         properties.has(Property.HEADERS) ? properties.headers().toMap() : Map.of();
     Destination to = content.destination();
-    Destinations.Traits known =
+    DestinationCache.Traits known =
         to.isQueue() && !headers.containsKey(DelayHeader.X_DELAY.name())
-            ? Destinations.Traits.PLAIN
+            ? DestinationCache.Traits.PLAIN
             : connection.destinations.known(to);
     if (known != null) {
       accept(content, headers, known);
@@ -89,15 +92,15 @@ final class PublishMethods {
   }
 
   private void accept(
-      ContentAssembler content, Map<String, Object> headers, Destinations.Traits traits) {
+      ContentAssembler content, Map<String, Object> headers, DestinationCache.Traits traits) {
     if (traits.internal()) {
-      throw ReplyCode.ACCESS_REFUSED.fault(
+      throw ReplyCode.ACCESS_REFUSED.error(
           "cannot publish to internal %s in vhost '/'", content.destination());
     }
     checkUser(content.properties().text(Property.USER_ID));
     PublishedMessage publish =
         PublishedMessage.of(content, withReplyQueue(content.properties()), headers);
-    if (traits.heedsDelay()) {
+    if (traits.honoursDelay()) {
       publish = publish.delayedBy(DelayHeader.X_DELAY);
     }
     if (connection.protocol.delayHeader != null) {
@@ -114,13 +117,13 @@ final class PublishMethods {
   private void checkUser(@Nullable String claimed) {
     String user = connection.handshake.user();
     if (claimed != null && !claimed.equals(user)) {
-      throw ReplyCode.PRECONDITION_FAILED.fault(
+      throw ReplyCode.PRECONDITION_FAILED.error(
           "user_id property set to %s but authenticated user was %s", quote(claimed), quote(user));
     }
   }
 
   private Properties withReplyQueue(Properties properties) {
-    return Names.REPLY_TO.equals(properties.text(Property.REPLY_TO))
+    return ReservedNames.REPLY_TO.equals(properties.text(Property.REPLY_TO))
         ? properties.with(Property.REPLY_TO, channel.consuming.replyQueue())
         : properties;
   }
@@ -130,7 +133,7 @@ final class PublishMethods {
    *
    * @param sequence 0 if it is not to be confirmed
    * @param returnable the message, if it was mandatory
-   * @return whether {@link #tellStored} has something to say that it did not have before
+   * @return whether {@link #ackStored} has something to say that it did not have before
    */
   boolean answered(
       long sequence, @Nullable WarrenException refusal, @Nullable ContentAssembler returnable) {
@@ -147,31 +150,31 @@ final class PublishMethods {
       back.shortString(returnable.exchange).shortString(returnable.routingKey).end();
       channel.content(returnable.properties().bytes(), returnable.body());
     }
-    boolean news = sequence > 0 && storedUpTo == toldUpTo;
+    boolean firstUnacked = sequence > 0 && storedUpTo == ackedUpTo;
     storedUpTo = Math.max(storedUpTo, sequence);
-    return news;
+    return firstUnacked;
   }
 
   private void refused(long sequence, WarrenException refusal) {
     if (sequence > 0) {
-      tellStored();
+      ackStored();
       channel.reply(Method.BASIC_NACK).longLongInt(sequence).octet(0).end();
       storedUpTo = sequence;
-      toldUpTo = sequence;
+      ackedUpTo = sequence;
     }
     TxMethods tx = channel.tx();
     if (tx != null) {
       tx.refused(refusal);
     } else if (!(refusal instanceof QueueFullException)) {
-      channel.failSoon(Refusals.faultOf(refusal), Method.BASIC_PUBLISH);
+      channel.failSoon(AmqpErrors.errorOf(refusal), Method.BASIC_PUBLISH);
     }
   }
 
   /** One ack for all that has been stored since the last. */
-  void tellStored() {
-    if (storedUpTo > toldUpTo) {
-      channel.reply(Method.BASIC_ACK).longLongInt(storedUpTo).bit(storedUpTo - toldUpTo > 1).end();
-      toldUpTo = storedUpTo;
+  void ackStored() {
+    if (storedUpTo > ackedUpTo) {
+      channel.reply(Method.BASIC_ACK).longLongInt(storedUpTo).bit(storedUpTo - ackedUpTo > 1).end();
+      ackedUpTo = storedUpTo;
     }
   }
 }

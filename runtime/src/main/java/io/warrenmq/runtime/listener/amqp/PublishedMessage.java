@@ -11,6 +11,7 @@ import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.codec.DelayHeader;
 import io.warrenmq.runtime.embedded.records.AmqpProperties;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpErrors;
 import io.warrenmq.runtime.listener.amqp.wire.Properties;
 import io.warrenmq.runtime.listener.amqp.wire.Properties.Property;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
@@ -83,7 +84,7 @@ record PublishedMessage(ContentAssembler content, Envelope envelope, AmqpPropert
     try {
       metadata = header.applyTo(envelope.metadata());
     } catch (WarrenException refusal) {
-      throw Refusals.faultOf(refusal);
+      throw AmqpErrors.errorOf(refusal);
     }
     if (metadata.getDelay().isEmpty()) {
       return this;
@@ -113,7 +114,7 @@ record PublishedMessage(ContentAssembler content, Envelope envelope, AmqpPropert
     } catch (NumberFormatException e) {
       // Refused below, like a number out of range.
     }
-    throw ReplyCode.PRECONDITION_FAILED.fault(
+    throw ReplyCode.PRECONDITION_FAILED.error(
         "invalid expiration %s; it must be from 0 to %d milliseconds",
         quote(expiration), Envelopes.MAX_TTL_MILLIS);
   }

@@ -5,6 +5,11 @@ import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
+import io.warrenmq.runtime.listener.amqp.topology.DeclaredTerms;
+import io.warrenmq.runtime.listener.amqp.topology.ExclusiveQueues;
+import io.warrenmq.runtime.listener.amqp.topology.QueueDeclareParser;
+import io.warrenmq.runtime.listener.amqp.topology.ReservedNames;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpErrors;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
@@ -29,7 +34,7 @@ final class QueueMethods {
       return name;
     }
     if (lastDeclared == null) {
-      throw ReplyCode.NOT_FOUND.fault("no previously declared queue");
+      throw ReplyCode.NOT_FOUND.error("no previously declared queue");
     }
     return lastDeclared;
   }
@@ -42,7 +47,7 @@ final class QueueMethods {
   /** Goes on if the queue is missing, too. */
   void useIfPresent(String queue, Runnable then) {
     channel.await(
-        Refusals.unlessMissing(channel.gateway.queue(queue)),
+        AmqpErrors.unlessMissing(channel.api.queue(queue)),
         found -> {
           found.ifPresent(info -> accessible(queue, info));
           then.run();
@@ -50,7 +55,7 @@ final class QueueMethods {
   }
 
   private CompletableFuture<ListenerApi.QueueInfo> lookUp(String queue) {
-    return Refusals.existing(Destination.queue(queue), channel.gateway.queue(queue));
+    return AmqpErrors.existing(Destination.queue(queue), channel.api.queue(queue));
   }
 
   private DeclaredTerms accessible(String queue, ListenerApi.QueueInfo info) {
@@ -64,24 +69,24 @@ final class QueueMethods {
     Fields.Bits flags = in.bits();
     boolean noWait = flags.get(4);
     Table arguments = in.table();
-    if (given.equals(Names.REPLY_TO)) {
+    if (given.equals(ReservedNames.REPLY_TO)) {
       declared(given, 0, 1, noWait);
-    } else if (given.startsWith(Names.REPLY_TO + ".")) {
+    } else if (given.startsWith(ReservedNames.REPLY_TO + ".")) {
       // This is how a server asks whether the caller still waits for its reply.
       channel.await(lookUp(given), info -> declared(given, 0, 1, noWait));
     } else if (flags.get(0)) {
       declarePassively(resolve(given), noWait);
     } else {
-      String queue = given.isEmpty() ? Names.unique("amq.gen-") : given;
+      String queue = given.isEmpty() ? ReservedNames.unique("amq.gen-") : given;
       String owner = flags.get(2) ? channel.connection.exclusiveQueues.owner : null;
       QueueOptions options =
           QueueDeclareParser.read(queue, flags.get(1), flags.get(3), owner, arguments);
-      if (Names.isReserved(given)) {
+      if (ReservedNames.isReserved(given)) {
         channel.await(
-            Refusals.unlessMissing(channel.gateway.queue(queue)),
+            AmqpErrors.unlessMissing(channel.api.queue(queue)),
             found -> {
               if (found.isEmpty()) {
-                throw Names.reserved(Destination.queue(queue));
+                throw ReservedNames.reserved(Destination.queue(queue));
               }
               declare(queue, options, noWait);
             });
@@ -93,7 +98,7 @@ final class QueueMethods {
 
   private void declarePassively(String queue, boolean noWait) {
     channel.await(
-        Refusals.existing(Destination.queue(queue), channel.gateway.touchQueue(queue)),
+        AmqpErrors.existing(Destination.queue(queue), channel.api.touchQueue(queue)),
         info -> {
           accessible(queue, info);
           declared(queue, info.stats().ready(), info.stats().consumers(), noWait);
@@ -104,7 +109,7 @@ final class QueueMethods {
     DeclaredTerms wanted = DeclaredTerms.decode(options.declaration());
     boolean exclusive = wanted.get(QueueDeclareParser.OWNER) != null;
     channel.await(
-        channel.gateway.declareQueue(queue, options),
+        channel.api.declareQueue(queue, options),
         info -> {
           DeclaredTerms current = accessible(queue, info);
           if (exclusive != (current.get(QueueDeclareParser.OWNER) != null)) {
@@ -122,7 +127,7 @@ final class QueueMethods {
           if (stored == null || change.apply(stored).equals(stored)) {
             answer.run();
           } else {
-            channel.await(channel.gateway.amendQueue(queue, change), amended -> answer.run());
+            channel.await(channel.api.amendQueue(queue, change), amended -> answer.run());
           }
         });
   }
@@ -158,8 +163,8 @@ final class QueueMethods {
         queue,
         () ->
             channel.await(
-                Refusals.unlessMissing(
-                    channel.gateway.deleteQueue(queue, flags.get(0), flags.get(1))),
+                AmqpErrors.unlessMissing(
+                    channel.api.deleteQueue(queue, flags.get(0), flags.get(1))),
                 count -> counted(Method.QUEUE_DELETE_OK, count.orElse(0L), flags.get(2))));
   }
 

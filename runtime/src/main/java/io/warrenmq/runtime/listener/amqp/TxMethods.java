@@ -25,7 +25,7 @@ final class TxMethods {
   }
 
   void add(PublishedMessage publish) {
-    channel.connection.allowance.take(publish.memoryBytes());
+    channel.connection.memory.take(publish.memoryBytes());
     publishes.add(publish);
   }
 
@@ -46,11 +46,11 @@ final class TxMethods {
 
   private void settle() {
     if (refusal != null) {
-      throw ReplyCode.PRECONDITION_FAILED.fault("partial tx completion: %s", refusal.getMessage());
+      throw ReplyCode.PRECONDITION_FAILED.error("partial tx completion: %s", refusal.getMessage());
     }
     settles.forEach(settle -> settle.held().delivery().settle(settle.outcome()));
     settles.clear();
-    channel.await(channel.gateway.synced(), synced -> channel.reply(Method.TX_COMMIT_OK).end());
+    channel.await(channel.api.synced(), synced -> channel.reply(Method.TX_COMMIT_OK).end());
   }
 
   /** What was acked or rejected is unacked again. */
@@ -61,7 +61,7 @@ final class TxMethods {
   }
 
   private void dropPublishes() {
-    publishes.forEach(publish -> channel.connection.allowance.giveBack(publish.memoryBytes()));
+    publishes.forEach(publish -> channel.connection.memory.release(publish.memoryBytes()));
     publishes.clear();
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.warrenmq.runtime.backend.model.DeathReason;
 import io.warrenmq.runtime.backend.model.Outcome;
 import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.listener.amqp.topology.QueueDeclareParser;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
@@ -51,7 +52,7 @@ final class Unacked {
   /** On the broker's thread. The protocol has no way to take back just the one delivery. */
   private void lapsed() {
     channel.failSoon(
-        ReplyCode.PRECONDITION_FAILED.fault(
+        ReplyCode.PRECONDITION_FAILED.error(
             "delivery acknowledgement on channel %d timed out at the queue's x-consumer-timeout or visibility timeout",
             channel.number),
         Method.NONE);
@@ -74,7 +75,7 @@ final class Unacked {
   private void settle(long tag, boolean multiple, Outcome outcome) {
     boolean all = multiple && tag == 0;
     if (!all && !byTag.containsKey(tag)) {
-      throw ReplyCode.PRECONDITION_FAILED.fault(
+      throw ReplyCode.PRECONDITION_FAILED.error(
           "unknown delivery tag %s", Long.toUnsignedString(tag));
     }
     if (multiple) {
@@ -102,7 +103,7 @@ final class Unacked {
 
   void recover(Fields in) {
     if (!in.bits().get(0)) {
-      throw ReplyCode.NOT_IMPLEMENTED.fault("requeue=false");
+      throw ReplyCode.NOT_IMPLEMENTED.error("requeue=false");
     }
     failCounted();
     releaseAll();

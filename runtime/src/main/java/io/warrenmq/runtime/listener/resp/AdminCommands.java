@@ -21,36 +21,36 @@ import java.util.stream.LongStream;
 
 /** The commands that look at queues and steer them. */
 final class AdminCommands {
-  private static final int USUAL_PEEK = 10;
+  private static final int DEFAULT_PEEK = 10;
   private static final int MAX_PEEK = 1000;
   private static final int MAX_PEEK_BYTES = 4 << 20;
 
   private final RespProtocol protocol;
-  private final ListenerApi gateway;
+  private final ListenerApi api;
   private final BrokerAdministration administration;
 
   AdminCommands(RespProtocol protocol, EmbeddedBackend broker) {
     this.protocol = protocol;
-    gateway = broker.gateway();
+    api = broker.gateway();
     administration = broker.administration();
   }
 
   CompletableFuture<Reply> run(RespCommand command, Request request) {
     return switch (command) {
-      case QLEN -> about(last(request), AdminCommands::length, Reply.integer(0));
-      case QINFO -> about(last(request), AdminCommands::counts, texts(0, 0, 0, 0));
+      case QLEN -> ofQueue(onlyQueue(request), AdminCommands::length, Reply.integer(0));
+      case QINFO -> ofQueue(onlyQueue(request), AdminCommands::counts, texts(0, 0, 0, 0));
       case QUEUES -> names(request);
-      case INFO -> gateway.queues().thenApply(this::info);
-      case QDEL -> ok(gateway.deleteQueue(last(request), false, false));
-      case PAUSE -> ok(administration.setPaused(Destination.queue(last(request)), true));
-      case RESUME -> ok(administration.setPaused(Destination.queue(last(request)), false));
+      case INFO -> api.queues().thenApply(this::info);
+      case QDEL -> ok(api.deleteQueue(onlyQueue(request), false, false));
+      case PAUSE -> ok(administration.setPaused(Destination.queue(onlyQueue(request)), true));
+      case RESUME -> ok(administration.setPaused(Destination.queue(onlyQueue(request)), false));
       case CANCEL -> cancel(queue(request), request);
       case PURGE -> purge(queue(request), request);
       case REDRIVE ->
           administration
               .redrive(queue(request), request.countOr(Long.MAX_VALUE))
               .thenApply(Reply::integer);
-      case PEEK -> peek(queue(request), state(request), request.countOr(USUAL_PEEK));
+      case PEEK -> peek(queue(request), state(request), request.countOr(DEFAULT_PEEK));
       default -> throw request.unknown("command");
     };
   }
@@ -60,7 +60,7 @@ final class AdminCommands {
   }
 
   /** A queue's name as the only argument. */
-  private static String last(Request request) {
+  private static String onlyQueue(Request request) {
     String queue = request.queue();
     request.end();
     return queue;
@@ -80,9 +80,9 @@ final class AdminCommands {
     return call.thenApply(done -> Reply.OK);
   }
 
-  private CompletableFuture<Reply> about(
+  private CompletableFuture<Reply> ofQueue(
       String queue, Function<QueueInfo, Reply> reply, Reply ifUnknown) {
-    return ReplyQueue.ifNoQueue(gateway.queue(queue).thenApply(reply), ifUnknown);
+    return ReplyQueue.ifNoQueue(api.queue(queue).thenApply(reply), ifUnknown);
   }
 
   private static Reply length(QueueInfo queue) {

@@ -113,7 +113,7 @@ final class DequeueCommands {
     private void poll() {
       CompletableFuture<List<RemoteDelivery>> polled =
           ReplyQueue.ifNoQueue(
-              protocol.gateway.poll(queue, wanted()).thenApply(ListenerApi.Polled::deliveries),
+              protocol.api.poll(queue, wanted()).thenApply(ListenerApi.Polled::deliveries),
               List.of());
       var unused =
           polled

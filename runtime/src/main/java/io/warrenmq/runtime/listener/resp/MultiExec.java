@@ -17,17 +17,17 @@ final class MultiExec {
   /** A request whose first word has been read. */
   record Queued(RespCommand command, Request request) {
     private long bytes() {
-      return request.weight() + OVERHEAD_BYTES;
+      return request.memoryBytes() + OVERHEAD_BYTES;
     }
   }
 
-  private final ConnectionMemory allowance;
+  private final ConnectionMemory memory;
   private ArrayDeque<Queued> queued = new ArrayDeque<>(0);
   private boolean open;
   private boolean aborted;
 
-  MultiExec(ConnectionMemory allowance) {
-    this.allowance = allowance;
+  MultiExec(ConnectionMemory memory) {
+    this.memory = memory;
   }
 
   /** Whether commands are being queued. */
@@ -56,7 +56,7 @@ final class MultiExec {
       command.check(request);
       if (!aborted) {
         Queued next = new Queued(command, request);
-        allowance.take(next.bytes());
+        memory.take(next.bytes());
         queued.add(next);
       }
     } catch (Refusal refusal) {
@@ -79,7 +79,7 @@ final class MultiExec {
 
   Queued take() {
     Queued next = queued.removeFirst();
-    allowance.giveBack(next.bytes());
+    memory.release(next.bytes());
     if (queued.isEmpty()) {
       // A deque never shrinks, and the connection may stay for long.
       queued = new ArrayDeque<>(0);

@@ -33,8 +33,8 @@ final class ReplyQueue {
     /** A {@link Reply}, a {@link MessageId} or a {@link Throwable}. */
     volatile @Nullable Object result;
 
-    boolean holdsBack;
-    long weight;
+    boolean blocksLaterCommands;
+    long memoryBytes;
 
     /** How many commands in a row have this reply. */
     long times = 1;
@@ -66,23 +66,25 @@ final class ReplyQueue {
   private record Unsynced(Slot slot, Reply reply) {}
 
   private final Channel channel;
-  private final ListenerApi gateway;
+  private final ListenerApi api;
   private final Runnable onReady;
   private final ArrayDeque<Slot> open = new ArrayDeque<>();
   private List<Unsynced> unsynced = new ArrayList<>();
   private long openBytes;
 
   /** {@code onReady} is told, on any thread, that there may be something to {@link #write}. */
-  ReplyQueue(Channel channel, ListenerApi gateway, Runnable onReady) {
+  ReplyQueue(Channel channel, ListenerApi api, Runnable onReady) {
     this.channel = channel;
-    this.gateway = gateway;
+    this.api = api;
     this.onReady = onReady;
   }
 
   /** Whether another command may start. */
   boolean hasRoom() {
     return open.isEmpty()
-        || (!open.getLast().holdsBack && open.size() < MAX_OPEN && openBytes < MAX_OPEN_BYTES);
+        || (!open.getLast().blocksLaterCommands
+            && open.size() < MAX_OPEN
+            && openBytes < MAX_OPEN_BYTES);
   }
 
   boolean isEmpty() {
@@ -119,7 +121,7 @@ final class ReplyQueue {
   /** No later command starts until this reply is written, so each sees the effect of this one. */
   void addAndWait(CompletableFuture<Reply> result) {
     Slot slot = addSlot();
-    slot.holdsBack = true;
+    slot.blocksLaterCommands = true;
     var unused =
         result.whenComplete((reply, failure) -> slot.complete(failure == null ? reply : failure));
   }
@@ -131,9 +133,9 @@ final class ReplyQueue {
   }
 
   /** Counts the memory of the request that the last reply answers, until that is written. */
-  void weighLast(long bytes) {
+  void countRequestBytes(long bytes) {
     if (!endsWithQueued()) {
-      open.getLast().weight = bytes;
+      open.getLast().memoryBytes = bytes;
       openBytes += bytes;
     }
   }
@@ -146,8 +148,7 @@ final class ReplyQueue {
     List<Unsynced> batch = unsynced;
     unsynced = new ArrayList<>();
     var unused =
-        gateway
-            .synced()
+        api.synced()
             .whenComplete(
                 (done, failure) -> {
                   for (int i = 0; i < batch.size(); i++) {
@@ -189,7 +190,7 @@ final class ReplyQueue {
     Slot slot = open.getFirst();
     if (--slot.times == 0) {
       open.removeFirst();
-      openBytes -= slot.weight;
+      openBytes -= slot.memoryBytes;
     }
     return slot;
   }

@@ -19,7 +19,7 @@ final class Request {
 
   private final List<byte[]> words;
   private final long reservedBytes;
-  private final long weight;
+  private final long memoryBytes;
   private int next;
   private Set<String> options = Set.of();
 
@@ -30,7 +30,7 @@ final class Request {
     for (byte[] word : words) {
       bytes += word.length + WORD_OVERHEAD;
     }
-    weight = bytes;
+    memoryBytes = bytes;
   }
 
   long reservedBytes() {
@@ -38,8 +38,8 @@ final class Request {
   }
 
   /** About the memory that it takes. */
-  long weight() {
-    return weight;
+  long memoryBytes() {
+    return memoryBytes;
   }
 
   int wordsLeft() {

@@ -17,12 +17,12 @@ final class RequestBacklog {
 
   void add(Request request) {
     requests.add(request);
-    bytes += request.weight();
+    bytes += request.memoryBytes();
   }
 
   Request take() {
     Request request = requests.removeFirst();
-    bytes -= request.weight();
+    bytes -= request.memoryBytes();
     if (request.reservedBytes() > 0) {
       connection.release(request.reservedBytes());
     }

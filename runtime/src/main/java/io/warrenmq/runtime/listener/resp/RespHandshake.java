@@ -65,21 +65,21 @@ final class RespHandshake {
       return NOT_LOGGED_IN;
     }
     version = wanted;
-    List<Reply> facts =
+    List<Reply> fields =
         Stream.of(
-                fact("server", Reply.text("warren")),
-                fact("version", Reply.text(RespProtocol.DIALECT_VERSION)),
-                fact("proto", Reply.integer(version)),
-                fact("id", Reply.integer(Integer.toUnsignedLong(connection.hashCode()))),
-                fact("mode", Reply.text("standalone")),
-                fact("role", Reply.text("master")),
-                fact("modules", Reply.array(List.of())))
+                field("server", Reply.text("warren")),
+                field("version", Reply.text(RespProtocol.DIALECT_VERSION)),
+                field("proto", Reply.integer(version)),
+                field("id", Reply.integer(Integer.toUnsignedLong(connection.hashCode()))),
+                field("mode", Reply.text("standalone")),
+                field("role", Reply.text("master")),
+                field("modules", Reply.array(List.of())))
             .flatMap(List::stream)
             .toList();
-    return version == 2 ? Reply.array(facts) : Reply.map(facts);
+    return version == 2 ? Reply.array(fields) : Reply.map(fields);
   }
 
-  private static List<Reply> fact(String name, Reply value) {
+  private static List<Reply> field(String name, Reply value) {
     return List.of(Reply.text(name), value);
   }
 

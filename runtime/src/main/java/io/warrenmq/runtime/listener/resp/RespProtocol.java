@@ -31,7 +31,7 @@ public final class RespProtocol implements Protocol {
 
   private static final String WAIT_SETTING = "quarkus.warren.resp.dequeue-wait";
 
-  final ListenerApi gateway;
+  final ListenerApi api;
   final Duration dequeueWait;
   final int maxMessageBytes;
   final RequestParser.Bounds bounds;
@@ -41,7 +41,7 @@ public final class RespProtocol implements Protocol {
   final Waiters waiters;
   final SendCommands sends;
   final SettleCommands settles;
-  final AdminCommands console;
+  final AdminCommands admin;
 
   public RespProtocol(EmbeddedBackend broker, Duration dequeueWait, int maxMessageBytes) {
     if (dequeueWait.isNegative() || dequeueWait.compareTo(Limits.MAX_DELAY) > 0) {
@@ -51,12 +51,12 @@ public final class RespProtocol implements Protocol {
     }
     this.dequeueWait = dequeueWait;
     this.maxMessageBytes = maxMessageBytes;
-    gateway = broker.gateway();
+    api = broker.gateway();
     bounds = RequestParser.Bounds.forMessagesOf(maxMessageBytes);
-    waiters = new Waiters(gateway);
+    waiters = new Waiters(api);
     sends = new SendCommands(broker);
-    settles = new SettleCommands(gateway, deliveries);
-    console = new AdminCommands(this, broker);
+    settles = new SettleCommands(api, deliveries);
+    admin = new AdminCommands(this, broker);
   }
 
   @Override

@@ -43,7 +43,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
   private boolean mayStillSend = true;
   private boolean closing;
   private int commandsBeforeLogin;
-  private @Nullable Reply lastWords;
+  private @Nullable Reply finalError;
 
   RespSession(RespProtocol protocol, Connection connection) {
     this.protocol = protocol;
@@ -52,7 +52,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
     // A script may close its side after its last command, and still read the replies.
     channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
     backlog = new RequestBacklog(connection);
-    replies = new ReplyQueue(channel, protocol.gateway, connection::wake);
+    replies = new ReplyQueue(channel, protocol.api, connection::wake);
     transaction =
         new MultiExec(new ConnectionMemory(connection, protocol.maxMessageBytes, Refusal::new));
     parser = new RequestParser(RequestParser.Bounds.BEFORE_LOGIN, connection::reserve);
@@ -76,7 +76,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
         }
       }
     } catch (ProtocolError e) {
-      lastWords = Reply.error("Protocol error: " + e.getMessage());
+      finalError = Reply.error("Protocol error: " + e.getMessage());
       end();
     }
     readIfThereIsRoom();
@@ -188,7 +188,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
     } catch (WarrenException refusal) {
       replies.add(ReplyQueue.errorFor(refusal));
     }
-    replies.weighLast(request.weight());
+    replies.countRequestBytes(request.memoryBytes());
   }
 
   private void run(RespCommand command, Request request, boolean wasQueued) {
@@ -219,7 +219,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
       case CLIENT -> replies.add(RespHandshake.client(request));
       case SELECT -> replies.add(RespHandshake.select(request));
       case COMMAND -> replies.add(RespHandshake.NO_COMMANDS);
-      default -> replies.addAndWait(protocol.console.run(command, request));
+      default -> replies.addAndWait(protocol.admin.run(command, request));
     }
   }
 
@@ -231,14 +231,14 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
   /** Ends, and drops the commands that have not started. Those of a running transaction stay. */
   private void hangUp() {
     backlog.clear();
-    lastWords = null;
+    finalError = null;
     end();
   }
 
   private void finish() {
-    if (lastWords != null) {
-      replies.add(lastWords);
-      lastWords = null;
+    if (finalError != null) {
+      replies.add(finalError);
+      finalError = null;
       advance();
     } else {
       closing = true;

@@ -18,11 +18,11 @@ final class SettleCommands {
   /** Stands for text that is not an id at all. */
   private static final MessageId NO_MESSAGE = new MessageId(-1, -1);
 
-  private final ListenerApi gateway;
+  private final ListenerApi api;
   private final UnsettledDeliveries deliveries;
 
-  SettleCommands(ListenerApi gateway, UnsettledDeliveries deliveries) {
-    this.gateway = gateway;
+  SettleCommands(ListenerApi api, UnsettledDeliveries deliveries) {
+    this.api = api;
     this.deliveries = deliveries;
   }
 
@@ -45,7 +45,7 @@ final class SettleCommands {
     } else {
       Reply ifWaiting = delay == null || delay.isZero() ? Reply.OK : NOT_DELAYED;
       replies.addAndWait(
-          ReplyQueue.ifNoQueue(gateway.isWaiting(queue, id), false)
+          ReplyQueue.ifNoQueue(api.isWaiting(queue, id), false)
               .thenApply(waiting -> waiting ? ifWaiting : NOT_FOUND));
     }
   }

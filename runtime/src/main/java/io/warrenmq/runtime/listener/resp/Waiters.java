@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
  * serves them in turn. Waiting makes no queue: they join one when it comes. Any thread may call it.
  */
 final class Waiters {
-  private final ListenerApi gateway;
+  private final ListenerApi api;
   private final Map<String, Set<Waiter>> byQueue = new HashMap<>();
 
-  Waiters(ListenerApi gateway) {
-    this.gateway = gateway;
-    gateway.watchNewQueues(queue -> waitingFor(queue).forEach(Waiter::join));
+  Waiters(ListenerApi api) {
+    this.api = api;
+    api.watchNewQueues(queue -> waitingFor(queue).forEach(Waiter::join));
   }
 
   synchronized boolean anyWaitFor(String queue) {
@@ -62,8 +62,7 @@ final class Waiters {
 
     private void join() {
       var unused =
-          gateway
-              .consume(queue, 1, 0, false, this)
+          api.consume(queue, 1, 0, false, this)
               .whenComplete(
                   (subscription, failure) -> {
                     if (failure == null) {

@@ -6,6 +6,7 @@ import io.warrenmq.runtime.embedded.BrokerSettings;
 import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
 import io.warrenmq.runtime.embedded.records.QueueOptions.Kept;
+import io.warrenmq.runtime.listener.amqp.topology.QueueDeclareParser;
 import io.warrenmq.runtime.listener.amqp.wire.Table;
 import java.nio.file.Path;
 import java.util.Map;
@@ -35,7 +36,7 @@ class StoredQueuesTest {
     }
 
     try (EmbeddedBackend broker = EmbeddedBackend.open(directory, BrokerSettings.defaults())) {
-      new AmqpProtocol(broker, Optional.empty(), 1024).gateway.synced().join();
+      new AmqpProtocol(broker, Optional.empty(), 1024).api.synced().join();
     }
 
     try (EmbeddedBackend broker = EmbeddedBackend.open(directory, BrokerSettings.defaults())) {

@@ -59,7 +59,7 @@ public final class Fields {
     int length = octet();
     String text = need(length).toString(position(), length, UTF_8);
     if (text.indexOf('\uFFFD') >= 0 && !ByteBufUtil.isText(in, position(), length, UTF_8)) {
-      throw ReplyCode.SYNTAX_ERROR.fault("%s is not UTF-8", quote(text));
+      throw ReplyCode.SYNTAX_ERROR.error("%s is not UTF-8", quote(text));
     }
     in.skipBytes(length);
     return text;
@@ -99,7 +99,7 @@ public final class Fields {
 
   private ByteBuf need(long length) {
     if (length > remaining()) {
-      throw ReplyCode.FRAME_ERROR.fault(
+      throw ReplyCode.FRAME_ERROR.error(
           "a field of %d bytes does not fit in the %d that are left", length, remaining());
     }
     return in;

@@ -64,12 +64,12 @@ public final class FrameReader {
     int type = input.getUnsignedByte(at);
     long size = input.getUnsignedInt(at + 3);
     if ((type < Frame.METHOD || type > Frame.BODY) && type != Frame.HEARTBEAT) {
-      throw broken(ReplyCode.FRAME_ERROR.fault("unknown frame type %d", type));
+      throw broken(ReplyCode.FRAME_ERROR.error("unknown frame type %d", type));
     }
     // Some clients leave the overhead out of the size, and RabbitMQ lets them.
     if (size > maxFrameBytes) {
       throw broken(
-          ReplyCode.FRAME_ERROR.fault(
+          ReplyCode.FRAME_ERROR.error(
               "a frame has %d bytes, and the most is %d", size, maxFrameBytes));
     }
     if (bufferedBytes() < size + Frame.OVERHEAD_BYTES) {
@@ -78,14 +78,14 @@ public final class FrameReader {
     int channel = input.getUnsignedShort(at + 1);
     ByteBuf payload = input.skipBytes(Frame.HEAD_BYTES).readSlice((int) size);
     if (input.readByte() != Frame.END) {
-      throw broken(ReplyCode.FRAME_ERROR.fault("a frame does not end where its size says"));
+      throw broken(ReplyCode.FRAME_ERROR.error("a frame does not end where its size says"));
     }
     return new Frame(type, channel, new Fields(payload));
   }
 
-  private AmqpException broken(AmqpException fault) {
+  private AmqpException broken(AmqpException error) {
     discard();
-    return fault;
+    return error;
   }
 
   /** Frees what has been read, so that an idle connection holds no buffer. */

@@ -113,10 +113,10 @@ public final class FrameWriter {
   }
 
   /** Closes the channel or, for number 0, the connection. */
-  public void close(int channel, AmqpException fault, Method cause) {
+  public void close(int channel, AmqpException error, Method cause) {
     method(channel, channel == 0 ? Method.CONNECTION_CLOSE : Method.CHANNEL_CLOSE)
-        .shortInt(fault.reply().code())
-        .shortString(requireNonNull(fault.getMessage()));
+        .shortInt(error.reply().code())
+        .shortString(requireNonNull(error.getMessage()));
     out.writeInt(cause.id);
     end();
   }

@@ -89,7 +89,7 @@ public enum Method {
   static Method of(int id) {
     Method method = BY_ID.get(id);
     if (method == null) {
-      throw ReplyCode.NOT_IMPLEMENTED.fault("unknown method %d.%d", id >>> 16, id & 0xFFFF);
+      throw ReplyCode.NOT_IMPLEMENTED.error("unknown method %d.%d", id >>> 16, id & 0xFFFF);
     }
     return method;
   }

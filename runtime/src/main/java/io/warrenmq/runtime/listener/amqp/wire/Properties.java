@@ -78,7 +78,7 @@ public final class Properties {
       }
     }
     if ((flags & UNUSED_FLAGS) != 0 || in.remaining() > 0) {
-      throw ReplyCode.FRAME_ERROR.fault("a content header has more than the basic properties");
+      throw ReplyCode.FRAME_ERROR.error("a content header has more than the basic properties");
     }
     starts[ALL.length] = bytes.length;
     return new Properties(bytes, starts);

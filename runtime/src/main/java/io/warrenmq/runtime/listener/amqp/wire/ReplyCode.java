@@ -31,7 +31,7 @@ public enum ReplyCode {
     return code;
   }
 
-  public AmqpException fault(String format, @Nullable Object... arguments) {
+  public AmqpException error(String format, @Nullable Object... arguments) {
     return new AmqpException(this, String.format(Locale.ROOT, format, arguments));
   }
 }

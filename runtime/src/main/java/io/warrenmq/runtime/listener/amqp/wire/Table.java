@@ -103,15 +103,15 @@ public final class Table {
     skipEntries(entries, 1, letter -> {});
   }
 
-  /** {@code oddLongs} hears the position of each type letter 'L'. */
-  private static void skipEntries(Fields in, int depth, IntConsumer oddLongs) {
+  /** {@code onCapitalL} hears the position of each type letter 'L'. */
+  private static void skipEntries(Fields in, int depth, IntConsumer onCapitalL) {
     while (in.remaining() > 0) {
-      skipValue(in.skip(in.octet()), depth, oddLongs);
+      skipValue(in.skip(in.octet()), depth, onCapitalL);
     }
   }
 
   /** The type letters are RabbitMQ's, which differ from the specification's. */
-  private static void skipValue(Fields in, int depth, IntConsumer oddLongs) {
+  private static void skipValue(Fields in, int depth, IntConsumer onCapitalL) {
     int type = in.octet();
     switch (type) {
       case 'V' -> {}
@@ -121,24 +121,24 @@ public final class Table {
       case 'D' -> in.skip(5);
       case 'l', 'd', 'T' -> in.skip(8);
       case 'L' -> {
-        oddLongs.accept(in.position() - 1);
+        onCapitalL.accept(in.position() - 1);
         in.skip(8);
       }
       case 'S', 'x' -> in.skip(in.longInt());
-      case 'F' -> skipEntries(nested(in, depth), depth + 1, oddLongs);
+      case 'F' -> skipEntries(nested(in, depth), depth + 1, onCapitalL);
       case 'A' -> {
         for (Fields items = nested(in, depth); items.remaining() > 0; ) {
-          skipValue(items, depth + 1, oddLongs);
+          skipValue(items, depth + 1, onCapitalL);
         }
       }
       default ->
-          throw ReplyCode.SYNTAX_ERROR.fault("a table has a value of unknown type %#x", type);
+          throw ReplyCode.SYNTAX_ERROR.error("a table has a value of unknown type %#x", type);
     }
   }
 
   private static Fields nested(Fields in, int depth) {
     if (depth >= MAX_DEPTH) {
-      throw ReplyCode.SYNTAX_ERROR.fault(
+      throw ReplyCode.SYNTAX_ERROR.error(
           "tables and arrays are nested more than %d deep", MAX_DEPTH);
     }
     return in.slice(in.longInt());

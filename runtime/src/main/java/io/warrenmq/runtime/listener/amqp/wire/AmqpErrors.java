@@ -1,4 +1,4 @@
-package io.warrenmq.runtime.listener.amqp;
+package io.warrenmq.runtime.listener.amqp.wire;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -11,30 +11,28 @@ import io.warrenmq.UnknownExchangeException;
 import io.warrenmq.UnknownQueueException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.model.Destination;
-import io.warrenmq.runtime.listener.amqp.wire.AmqpException;
-import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** The broker's refusals as the protocol's. */
-final class Refusals {
-  private Refusals() {}
+public final class AmqpErrors {
+  private AmqpErrors() {}
 
   /** For an answer that has come. */
-  static <T> T resultOf(CompletableFuture<T> answer) {
+  public static <T> T resultOf(CompletableFuture<T> answer) {
     try {
       return answer.join();
     } catch (CompletionException e) {
       if (e.getCause() instanceof WarrenException refusal) {
-        throw faultOf(refusal);
+        throw errorOf(refusal);
       }
-      throw e.getCause() instanceof AmqpException fault ? fault : e;
+      throw e.getCause() instanceof AmqpException error ? error : e;
     }
   }
 
-  static AmqpException faultOf(WarrenException refusal) {
+  public static AmqpException errorOf(WarrenException refusal) {
     ReplyCode reply = ReplyCode.INTERNAL_ERROR;
     if (isMissing(refusal)) {
       reply = ReplyCode.NOT_FOUND;
@@ -46,11 +44,11 @@ final class Refusals {
         || refusal instanceof QueueFullException) {
       reply = ReplyCode.PRECONDITION_FAILED;
     }
-    return reply.fault("%s", refusal.getMessage());
+    return reply.error("%s", refusal.getMessage());
   }
 
   /** Empty where the broker knows no such queue or exchange. */
-  static <T> CompletableFuture<Optional<T>> unlessMissing(CompletableFuture<T> answer) {
+  public static <T> CompletableFuture<Optional<T>> unlessMissing(CompletableFuture<T> answer) {
     return answer
         .thenApply(Optional::ofNullable)
         .exceptionallyCompose(
@@ -61,11 +59,11 @@ final class Refusals {
   }
 
   /** With RabbitMQ's words for what is missing, which some clients look for. */
-  static <T> CompletableFuture<T> existing(Destination named, CompletableFuture<T> answer) {
+  public static <T> CompletableFuture<T> existing(Destination named, CompletableFuture<T> answer) {
     return unlessMissing(answer)
         .thenApply(
             found ->
-                found.orElseThrow(() -> ReplyCode.NOT_FOUND.fault("no %s in vhost '/'", named)));
+                found.orElseThrow(() -> ReplyCode.NOT_FOUND.error("no %s in vhost '/'", named)));
   }
 
   private static boolean isMissing(@Nullable Throwable failure) {

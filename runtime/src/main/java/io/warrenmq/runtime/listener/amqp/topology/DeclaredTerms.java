@@ -1,4 +1,4 @@
-package io.warrenmq.runtime.listener.amqp;
+package io.warrenmq.runtime.listener.amqp.topology;
 
 import static io.warrenmq.runtime.support.Text.quote;
 
@@ -17,9 +17,13 @@ import org.jspecify.annotations.Nullable;
  * The terms on which a client declared a queue or an exchange, as text. They are stored with it,
  * and a later declaration must repeat them.
  */
-record DeclaredTerms(Map<String, String> terms) {
+public record DeclaredTerms(Map<String, String> terms) {
   static final String DURABLE = "durable";
   static final String AUTO_DELETE = "auto_delete";
+  public static final String INTERNAL = "internal";
+
+  /** Whether the exchange honours {@code x-delay}. */
+  public static final String DELAYED = "delayed";
 
   /**
    * Of what the application or another protocol has made. Its settings are not a client's affair.
@@ -27,21 +31,21 @@ record DeclaredTerms(Map<String, String> terms) {
   static final DeclaredTerms FOREIGN =
       new DeclaredTerms(Map.of(DURABLE, "true", AUTO_DELETE, "false"));
 
-  static DeclaredTerms of(ListenerApi.QueueInfo queue) {
+  public static DeclaredTerms of(ListenerApi.QueueInfo queue) {
     return queue.options() == null ? FOREIGN : decode(queue.options().declaration());
   }
 
-  static DeclaredTerms of(ListenerApi.ExchangeInfo exchange) {
+  public static DeclaredTerms of(ListenerApi.ExchangeInfo exchange) {
     return exchange.options() == null ? FOREIGN : decode(exchange.options().declaration());
   }
 
-  static DeclaredTerms decode(byte[] stored) {
+  public static DeclaredTerms decode(byte[] stored) {
     Map<String, String> terms = new HashMap<>();
     Table.parse(stored).toMap().forEach((name, value) -> terms.put(name, value.toString()));
     return terms.isEmpty() ? FOREIGN : new DeclaredTerms(terms);
   }
 
-  byte[] encode() {
+  public byte[] encode() {
     return Table.of(terms).entries();
   }
 
@@ -49,15 +53,15 @@ record DeclaredTerms(Map<String, String> terms) {
     return equals(FOREIGN);
   }
 
-  @Nullable String get(String term) {
+  public @Nullable String get(String term) {
     return terms.get(term);
   }
 
-  boolean isSet(String term) {
+  public boolean isSet(String term) {
     return "true".equals(get(term));
   }
 
-  void requireSameAs(DeclaredTerms current, Destination declared) {
+  public void requireSameAs(DeclaredTerms current, Destination declared) {
     Set<String> names = new TreeSet<>(current.terms.keySet());
     if (!current.isForeign()) {
       names.addAll(terms.keySet());
@@ -65,10 +69,10 @@ record DeclaredTerms(Map<String, String> terms) {
     names.forEach(name -> requireSame(name, get(name), current.get(name), declared));
   }
 
-  static void requireSame(
+  public static void requireSame(
       String term, @Nullable String received, @Nullable String current, Destination declared) {
     if (!Objects.equals(received, current)) {
-      throw ReplyCode.PRECONDITION_FAILED.fault(
+      throw ReplyCode.PRECONDITION_FAILED.error(
           "inequivalent arg '%s' for %s in vhost '/': received %s but current is %s",
           term, declared, shown(received), shown(current));
     }

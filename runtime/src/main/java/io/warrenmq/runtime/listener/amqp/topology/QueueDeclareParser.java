@@ -1,4 +1,4 @@
-package io.warrenmq.runtime.listener.amqp;
+package io.warrenmq.runtime.listener.amqp.topology;
 
 import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.backend.model.Destination;
@@ -12,9 +12,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a {@code queue.declare} into the broker's options, with RabbitMQ's defaults. */
-final class QueueDeclareParser {
+public final class QueueDeclareParser {
   /** The connection that an exclusive queue belongs to. */
-  static final String OWNER = "owner";
+  public static final String OWNER = "owner";
 
   private static final String TYPE = "x-queue-type";
   private static final String QUORUM = "quorum";
@@ -36,22 +36,22 @@ final class QueueDeclareParser {
   private QueueDeclareParser() {}
 
   /** {@code owner} is null for a queue that is not exclusive. */
-  static QueueOptions read(
+  public static QueueOptions read(
       String queue, boolean durable, boolean autoDelete, @Nullable String owner, Table table) {
     // An exclusive queue cannot outlast its connection, whatever it was declared as.
-    boolean lasting = durable && owner == null;
-    Arguments arguments = new Arguments(Destination.queue(queue), table, lasting, autoDelete);
+    boolean persistent = durable && owner == null;
+    Arguments arguments = new Arguments(Destination.queue(queue), table, persistent, autoDelete);
     if (owner != null) {
       arguments.put(OWNER, owner);
     }
     String type = arguments.choice(TYPE, List.of(CLASSIC, QUORUM)).orElse(CLASSIC);
-    if (type.equals(QUORUM) && (!lasting || autoDelete)) {
+    if (type.equals(QUORUM) && (!persistent || autoDelete)) {
       throw arguments.invalid(TYPE, "a quorum queue is durable, and not exclusive or auto-delete");
     }
     arguments.put(TYPE, type);
     var lifetime =
         new QueueOptions.Lifetime(
-            lasting, autoDelete, arguments.millis("x-expires", 1).orElse(null));
+            persistent, autoDelete, arguments.millis("x-expires", 1).orElse(null));
     QueueOptions.Handling handling = handling(arguments);
     QueueOptions.Bounds bounds = bounds(arguments);
     QueueOptions.DeadLetters deadLetters = deadLetters(arguments);
@@ -64,7 +64,7 @@ final class QueueDeclareParser {
    * Gives a quorum queue that names no delivery limit the default one. Its client did not ask to
    * lose messages, so those that reach the limit are kept if no exchange routes them.
    */
-  static QueueOptions withDefaultLimit(QueueOptions options) {
+  public static QueueOptions withDefaultLimit(QueueOptions options) {
     if (options.handling().maxAttempts() != Integer.MAX_VALUE) {
       return options;
     }
@@ -76,7 +76,7 @@ final class QueueDeclareParser {
   }
 
   /** A queue that has no consumer timeout of its own takes that of a later declaration. */
-  static QueueOptions withTimeoutOf(QueueOptions later, QueueOptions current) {
+  public static QueueOptions withTimeoutOf(QueueOptions later, QueueOptions current) {
     return current.handling().lease().equals(ACK_TIMEOUT)
         ? current.with(current.handling().withLease(later.handling().lease()), current.kept())
         : current;
@@ -85,7 +85,7 @@ final class QueueDeclareParser {
   /**
    * Whether a delivery that comes back for any reason counts, and the consumer is told the count.
    */
-  static boolean countsDeliveries(DeclaredTerms queue) {
+  public static boolean countsDeliveries(DeclaredTerms queue) {
     return QUORUM.equals(queue.get(TYPE)) || queue.get(DELIVERY_LIMIT) != null;
   }
 
@@ -93,7 +93,7 @@ final class QueueDeclareParser {
     long redeliveries = arguments.integer(DELIVERY_LIMIT, -1, Integer.MAX_VALUE).orElse(-1L);
     return new QueueOptions.Handling(
         arguments
-            .hint("x-consumer-timeout", 1, Long.MAX_VALUE)
+            .unrecordedInteger("x-consumer-timeout", 1, Long.MAX_VALUE)
             .map(millis -> Duration.ofMillis(Math.min(millis, Envelopes.MAX_TTL_MILLIS)))
             .orElse(ACK_TIMEOUT),
         redeliveries < 0 ? Integer.MAX_VALUE : (int) Math.min(Integer.MAX_VALUE, redeliveries + 1),

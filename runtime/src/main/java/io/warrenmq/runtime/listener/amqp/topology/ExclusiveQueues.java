@@ -1,9 +1,10 @@
-package io.warrenmq.runtime.listener.amqp;
+package io.warrenmq.runtime.listener.amqp.topology;
 
 import static io.warrenmq.runtime.support.Text.quote;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpErrors;
 import io.warrenmq.runtime.listener.amqp.wire.AmqpException;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.Map;
@@ -15,23 +16,23 @@ import java.util.concurrent.ConcurrentHashMap;
  * The queues that belong to one connection. The owner is stored with each queue, so the broker
  * decides a race for a name, and this only remembers which names to look at in the end.
  */
-final class ExclusiveQueues {
+public final class ExclusiveQueues {
   private static final int FIRST_SWEEP_SIZE = 256;
 
-  final String owner = Names.unique("");
+  public final String owner = ReservedNames.unique("");
 
-  private final ListenerApi gateway;
+  private final ListenerApi api;
 
   /** Each with a token of its latest declaration, so that a sweep cannot forget a newer one. */
   private final Map<String, Object> names = new ConcurrentHashMap<>();
 
   private int addsUntilSweep = FIRST_SWEEP_SIZE;
 
-  ExclusiveQueues(ListenerApi gateway) {
-    this.gateway = gateway;
+  public ExclusiveQueues(ListenerApi api) {
+    this.api = api;
   }
 
-  void add(String queue) {
+  public void add(String queue) {
     if (--addsUntilSweep == 0) {
       addsUntilSweep = Math.max(FIRST_SWEEP_SIZE, names.size());
       names.forEach(this::forgetIfGone);
@@ -43,19 +44,19 @@ final class ExclusiveQueues {
     var unused = isOwn(queue).thenApply(own -> own || names.remove(queue, token));
   }
 
-  void checkAccess(String queue, DeclaredTerms current) {
+  public void checkAccess(String queue, DeclaredTerms current) {
     String itsOwner = current.get(QueueDeclareParser.OWNER);
     if (itsOwner != null && !itsOwner.equals(owner)) {
       throw locked(queue);
     }
   }
 
-  static AmqpException locked(String queue) {
-    return ReplyCode.RESOURCE_LOCKED.fault(
+  public static AmqpException locked(String queue) {
+    return ReplyCode.RESOURCE_LOCKED.error(
         "cannot obtain exclusive access to locked queue %s in vhost '/'", quote(queue));
   }
 
-  CompletableFuture<Void> deleteAll() {
+  public CompletableFuture<Void> deleteAll() {
     return CompletableFuture.allOf(
         names.keySet().stream().map(this::deleteIfOwn).toArray(CompletableFuture<?>[]::new));
   }
@@ -65,12 +66,12 @@ final class ExclusiveQueues {
         .thenCompose(
             own ->
                 own
-                    ? Refusals.unlessMissing(gateway.deleteQueue(queue, false, false))
+                    ? AmqpErrors.unlessMissing(api.deleteQueue(queue, false, false))
                     : completedFuture(Optional.empty()));
   }
 
   private CompletableFuture<Boolean> isOwn(String queue) {
-    return Refusals.unlessMissing(gateway.queue(queue))
+    return AmqpErrors.unlessMissing(api.queue(queue))
         .thenApply(
             found ->
                 found.isPresent()

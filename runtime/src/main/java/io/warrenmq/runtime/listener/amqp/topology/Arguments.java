@@ -1,4 +1,4 @@
-package io.warrenmq.runtime.listener.amqp;
+package io.warrenmq.runtime.listener.amqp.topology;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -22,38 +22,38 @@ import org.jspecify.annotations.Nullable;
 /**
  * The arguments of one declaration. Each that is read becomes one of its terms; others are ignored.
  */
-final class Arguments {
+public final class Arguments {
   private final Destination declared;
   private final Map<String, Object> values;
   private final Map<String, String> terms = new HashMap<>();
 
-  Arguments(Destination declared, Table table) {
+  public Arguments(Destination declared, Table table) {
     this.declared = declared;
     values = table.toMap();
   }
 
-  Arguments(Destination declared, Table table, boolean durable, boolean autoDelete) {
+  public Arguments(Destination declared, Table table, boolean durable, boolean autoDelete) {
     this(declared, table);
     put(DeclaredTerms.DURABLE, durable);
     put(DeclaredTerms.AUTO_DELETE, autoDelete);
   }
 
-  void put(String term, Object value) {
+  public void put(String term, Object value) {
     terms.put(term, value.toString());
   }
 
-  DeclaredTerms declaration() {
+  public DeclaredTerms declaration() {
     return new DeclaredTerms(Map.copyOf(terms));
   }
 
   /** As {@link #integer}, for an argument that a later declaration need not repeat. */
-  Optional<Long> hint(String name, long least, long most) {
+  Optional<Long> unrecordedInteger(String name, long least, long most) {
     Optional<Long> value = integer(name, least, most);
     terms.remove(name);
     return value;
   }
 
-  Optional<Long> integer(String name, long least, long most) {
+  public Optional<Long> integer(String name, long least, long most) {
     return read(
         name,
         "an integer from %d to %d".formatted(least, most),
@@ -72,7 +72,7 @@ final class Arguments {
     return integer(name, least, Envelopes.MAX_TTL_MILLIS).map(Duration::ofMillis);
   }
 
-  Optional<String> name(String name) {
+  public Optional<String> name(String name) {
     return read(
         name,
         "a string of at most %d bytes".formatted(Limits.MAX_NAME_BYTES),
@@ -83,14 +83,14 @@ final class Arguments {
                 : null);
   }
 
-  Optional<String> choice(String name, Collection<String> choices) {
+  public Optional<String> choice(String name, Collection<String> choices) {
     return read(
         name,
         "one of " + String.join(", ", new TreeSet<>(choices)),
         value -> choices.contains(value.toString()) ? value.toString() : null);
   }
 
-  boolean flag(String name) {
+  public boolean flag(String name) {
     return read(name, "a boolean", value -> value instanceof Boolean flag ? flag : null)
         .orElse(false);
   }
@@ -109,8 +109,8 @@ final class Arguments {
     return Optional.of(converted);
   }
 
-  AmqpException invalid(String name, String reason) {
-    return ReplyCode.PRECONDITION_FAILED.fault(
+  public AmqpException invalid(String name, String reason) {
+    return ReplyCode.PRECONDITION_FAILED.error(
         "invalid arg '%s' for %s in vhost '/': %s", name, declared, reason);
   }
 }

@@ -1,37 +1,38 @@
-package io.warrenmq.runtime.listener.amqp;
+package io.warrenmq.runtime.listener.amqp.topology;
 
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpErrors;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** What one connection has learnt of where it publishes, so that a publish waits for no look-up. */
-final class Destinations {
+public final class DestinationCache {
   private static final int MAX_REMEMBERED = 4096;
 
   /** What a publish has to know. */
-  record Traits(boolean internal, boolean heedsDelay) {
-    static final Traits PLAIN = new Traits(false, false);
+  public record Traits(boolean internal, boolean honoursDelay) {
+    public static final Traits PLAIN = new Traits(false, false);
 
     static Traits of(DeclaredTerms declaration) {
       return new Traits(
-          declaration.isSet(ExchangeMethods.INTERNAL),
-          declaration.isForeign() || declaration.isSet(ExchangeMethods.DELAYED));
+          declaration.isSet(DeclaredTerms.INTERNAL),
+          declaration.isForeign() || declaration.isSet(DeclaredTerms.DELAYED));
     }
   }
 
-  private final ListenerApi gateway;
+  private final ListenerApi api;
   private final Map<Destination, Traits> known = new HashMap<>();
   private long exchangesDeleted;
 
-  Destinations(ListenerApi gateway) {
-    this.gateway = gateway;
+  public DestinationCache(ListenerApi api) {
+    this.api = api;
   }
 
-  @Nullable Traits known(Destination destination) {
-    long deleted = gateway.exchangesDeleted();
+  public @Nullable Traits known(Destination destination) {
+    long deleted = api.exchangesDeleted();
     if (deleted != exchangesDeleted || known.size() > MAX_REMEMBERED) {
       exchangesDeleted = deleted;
       known.clear();
@@ -40,18 +41,18 @@ final class Destinations {
   }
 
   /** A missing exchange is a fault. A missing queue only leaves the message unrouted. */
-  CompletableFuture<Traits> lookUp(Destination destination) {
+  public CompletableFuture<Traits> lookUp(Destination destination) {
     return destination.isQueue()
-        ? Refusals.unlessMissing(gateway.queue(destination.name()))
+        ? AmqpErrors.unlessMissing(api.queue(destination.name()))
             .thenApply(found -> found.map(DeclaredTerms::of).map(Traits::of).orElse(Traits.PLAIN))
-        : Refusals.existing(destination, gateway.exchange(destination.name()))
+        : AmqpErrors.existing(destination, api.exchange(destination.name()))
             .thenApply(info -> Traits.of(DeclaredTerms.of(info)));
   }
 
-  void remember(Destination destination, Traits traits) {
+  public void remember(Destination destination, Traits traits) {
     // Nothing tells when a client's queue is replaced by the application's, whose delays must
     // count.
-    if (!destination.isQueue() || traits.heedsDelay()) {
+    if (!destination.isQueue() || traits.honoursDelay()) {
       known.put(destination, traits);
     }
   }
