@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.warrenmq.runtime.wiring.Attribute;
+import io.warrenmq.runtime.channel.attributes.AttributeDefinition;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,7 +67,7 @@ class ReferencePageTest {
             table(settings, it -> it.key().startsWith("defaults.")),
             table(settings, it -> it.source().contains("ListenersConfig")),
             table(settings, it -> it.source().contains("BackendConfig")),
-            Attribute.ALL.stream().map(ReferencePageTest::row).collect(joining()));
+            AttributeDefinition.ALL.stream().map(ReferencePageTest::row).collect(joining()));
     if (Boolean.getBoolean("write-reference")) {
       Files.writeString(PAGE, page);
     }
@@ -126,7 +126,7 @@ class ReferencePageTest {
     };
   }
 
-  private static String row(Attribute attribute) {
+  private static String row(AttributeDefinition attribute) {
     String side = attribute.side() == null ? "both" : attribute.side().name();
     return "|`%s` |%s |%s |%s\n"
         .formatted(

@@ -4,8 +4,8 @@ import io.quarkus.runtime.ExecutorRecorder;
 import io.quarkus.runtime.ThreadPoolConfig;
 import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.channel.ChannelRuntime;
 import io.warrenmq.runtime.config.WarrenConfig;
-import io.warrenmq.runtime.connector.Connector;
 import io.warrenmq.runtime.send.SendBudget;
 import io.warrenmq.runtime.support.RateLimitedLog;
 import io.warrenmq.runtime.transaction.OpenTransactions;
@@ -42,9 +42,9 @@ public class SendingBeans {
 
   @Produces
   @Singleton
-  Connector.Settings connectorSettings(ThreadPoolConfig pool) {
+  ChannelRuntime.Settings connectorSettings(ThreadPoolConfig pool) {
     Function<String, QueuePolicy> policies = Settings.forBroker(config).policies();
-    return new Connector.Settings(
+    return new ChannelRuntime.Settings(
         ExecutorRecorder.getMaxSize(pool), queue -> policies.apply(queue).lease());
   }
 }

@@ -11,13 +11,13 @@ import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.quarkus.smallrye.reactivemessaging.deployment.items.MediatorBuildItem;
+import io.warrenmq.runtime.channel.attributes.ChannelSettings;
+import io.warrenmq.runtime.channel.attributes.Direction;
+import io.warrenmq.runtime.channel.attributes.Faults;
+import io.warrenmq.runtime.channel.plan.HandlerSignature;
+import io.warrenmq.runtime.channel.plan.OwnedChannels;
+import io.warrenmq.runtime.channel.startup.StartupChecks;
 import io.warrenmq.runtime.codec.PayloadCodec;
-import io.warrenmq.runtime.wiring.ChannelSettings;
-import io.warrenmq.runtime.wiring.Claims;
-import io.warrenmq.runtime.wiring.Faults;
-import io.warrenmq.runtime.wiring.Side;
-import io.warrenmq.runtime.wiring.Signature;
-import io.warrenmq.runtime.wiring.StartupChecks;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
@@ -59,8 +59,8 @@ class ChannelChecksProcessor {
     beans.beanStream().classBeans().forEach(bean -> inherited.check(bean, faults));
     claims.uses().channels().forEach(name -> claims.settings().checkConnectorNames(name, faults));
     for (ChannelUses.MethodUse use : claims.uses().readers) {
-      if (claims.isWarrens(Side.INCOMING, use.channel())) {
-        Signature signature = new Signature(load(use.method()));
+      if (claims.isWarrens(Direction.INCOMING, use.channel())) {
+        HandlerSignature signature = new HandlerSignature(load(use.method()));
         signature.checkAck(faults);
         if (stockMapper) {
           checkReadable(signature.name(), signature.payloadType(), faults);
@@ -68,11 +68,12 @@ class ChannelChecksProcessor {
       }
     }
     for (ChannelUses.Injection injection : claims.uses().injections) {
-      if (injection.isStream() && claims.isWarrens(Side.INCOMING, injection.channel())) {
+      if (injection.isStream() && claims.isWarrens(Direction.INCOMING, injection.channel())) {
         checkInjected(injection, claims, faults);
         if (stockMapper) {
           Type item = JandexReflection.loadType(injection.item());
-          checkReadable(injection.point().getTargetInfo(), Signature.payloadOf(item), faults);
+          checkReadable(
+              injection.point().getTargetInfo(), HandlerSignature.payloadOf(item), faults);
         }
       }
     }
@@ -86,11 +87,11 @@ class ChannelChecksProcessor {
   private static void checkList(ClaimsBuildItem claims, Faults faults) {
     Set<String> channels = claims.uses().channels();
     for (String channel : claims.claims().listed()) {
-      Claims.checkListing(channel, claims.claims().listed(), claims.settings(), faults);
-      if (!channel.equals(Claims.ALL) && !channels.contains(channel)) {
+      OwnedChannels.checkListing(channel, claims.claims().listed(), claims.settings(), faults);
+      if (!channel.equals(OwnedChannels.ALL) && !channels.contains(channel)) {
         faults.add(
             "%s lists '%s', but the application's channels are %s"
-                .formatted(Claims.LIST, channel, channels));
+                .formatted(OwnedChannels.LIST, channel, channels));
       }
     }
   }
@@ -103,14 +104,14 @@ class ChannelChecksProcessor {
         && !claims.uses().isBroadcast(channel)
         && !settings.isOn(channel, "broadcast")
         && !settings.isOn(channel, "temporary")) {
-      Claims.refuseInjectedPayloads(injection.point().getTargetInfo(), channel, faults);
+      OwnedChannels.refuseInjectedPayloads(injection.point().getTargetInfo(), channel, faults);
     }
   }
 
   private void checkReadable(String owner, Type payload, Faults faults) {
-    Signature.abstractClassesIn(payload)
+    HandlerSignature.abstractClassesIn(payload)
         .filter(type -> !isKnownToJackson(type))
-        .forEach(type -> Signature.refuseAbstract(owner, type, faults));
+        .forEach(type -> HandlerSignature.refuseAbstract(owner, type, faults));
     if (!QuarkusClassLoader.isClassPresentAtRuntime(KOTLIN_MODULE)) {
       StartupChecks.nothingIsLost(owner, payload, stockCodec, faults);
     }

@@ -1,23 +1,23 @@
 package io.warrenmq.deployment.channels;
 
 import io.quarkus.builder.item.SimpleBuildItem;
-import io.warrenmq.runtime.wiring.ChannelSettings;
-import io.warrenmq.runtime.wiring.Claims;
-import io.warrenmq.runtime.wiring.Side;
+import io.warrenmq.runtime.channel.attributes.ChannelSettings;
+import io.warrenmq.runtime.channel.attributes.Direction;
+import io.warrenmq.runtime.channel.plan.OwnedChannels;
 
 /** Which channels are Warren's, as far as the build can tell. */
 public final class ClaimsBuildItem extends SimpleBuildItem {
-  private final Claims claims;
+  private final OwnedChannels claims;
   private final ChannelSettings settings;
   private final ChannelUses uses;
 
-  ClaimsBuildItem(Claims claims, ChannelSettings settings, ChannelUses uses) {
+  ClaimsBuildItem(OwnedChannels claims, ChannelSettings settings, ChannelUses uses) {
     this.claims = claims;
     this.settings = settings;
     this.uses = uses;
   }
 
-  public Claims claims() {
+  public OwnedChannels claims() {
     return claims;
   }
 
@@ -29,7 +29,7 @@ public final class ClaimsBuildItem extends SimpleBuildItem {
     return uses;
   }
 
-  boolean isWarrens(Side side, String channel) {
+  boolean isWarrens(Direction side, String channel) {
     return claims.claimed().contains(channel) && !settings.isForeign(side, channel);
   }
 }

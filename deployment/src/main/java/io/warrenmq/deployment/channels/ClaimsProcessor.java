@@ -1,7 +1,7 @@
 package io.warrenmq.deployment.channels;
 
-import static io.warrenmq.runtime.wiring.ChannelSettings.IN_MEMORY_CONNECTOR;
-import static io.warrenmq.runtime.wiring.ChannelSettings.WARREN;
+import static io.warrenmq.runtime.channel.attributes.ChannelSettings.IN_MEMORY_CONNECTOR;
+import static io.warrenmq.runtime.channel.attributes.ChannelSettings.WARREN;
 import static java.util.stream.Collectors.toCollection;
 
 import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
@@ -19,10 +19,10 @@ import io.quarkus.smallrye.reactivemessaging.deployment.items.ConnectorManagedCh
 import io.quarkus.smallrye.reactivemessaging.deployment.items.InjectedEmitterBuildItem;
 import io.quarkus.smallrye.reactivemessaging.deployment.items.MediatorBuildItem;
 import io.quarkus.smallrye.reactivemessaging.deployment.items.OrphanChannelBuildItem;
-import io.warrenmq.runtime.wiring.ChannelSettings;
-import io.warrenmq.runtime.wiring.Claims;
-import io.warrenmq.runtime.wiring.ClaimsRecorder;
-import io.warrenmq.runtime.wiring.Side;
+import io.warrenmq.runtime.channel.attributes.ChannelSettings;
+import io.warrenmq.runtime.channel.attributes.Direction;
+import io.warrenmq.runtime.channel.plan.OwnedChannels;
+import io.warrenmq.runtime.channel.plan.OwnedChannelsRecorder;
 import jakarta.inject.Singleton;
 import java.util.HashSet;
 import java.util.List;
@@ -55,7 +55,7 @@ class ClaimsProcessor {
         setOf(config.inMemoryChannels().orElse(List.of()).stream().map(String::strip));
     boolean byDefault =
         messaging.autoConnectorAttachment()
-            && !listed.contains(Claims.ALL)
+            && !listed.contains(OwnedChannels.ALL)
             && others(connectors.stream()).stream().allMatch(IN_MEMORY_CONNECTOR::equals);
     Set<String> claimed =
         setOf(
@@ -72,14 +72,14 @@ class ClaimsProcessor {
                 .filter(ChannelUses.Injection::isStreamOfPayloads)
                 .map(ChannelUses.Injection::channel));
     return new ClaimsBuildItem(
-        new Claims(byDefault, claimed, listed, injectedAsPayloads), settings, uses);
+        new OwnedChannels(byDefault, claimed, listed, injectedAsPayloads), settings, uses);
   }
 
   /** Quarkus gives a plain {@code void} handler a worker only if a connector feeds it. */
   @BuildStep
   void manage(ClaimsBuildItem claims, BuildProducer<ConnectorManagedChannelBuildItem> managed) {
     for (String channel : claims.claims().claimed()) {
-      if (claims.uses().hasReader(channel) && claims.isWarrens(Side.INCOMING, channel)) {
+      if (claims.uses().hasReader(channel) && claims.isWarrens(Direction.INCOMING, channel)) {
         managed.produce(
             new ConnectorManagedChannelBuildItem(channel, ChannelDirection.INCOMING, WARREN));
       }
@@ -102,7 +102,7 @@ class ClaimsProcessor {
           && others.size() == 1
           && !claims.claims().claimed().contains(orphan.getName())) {
         String other = others.iterator().next();
-        String key = Side.valueOf(direction.name()).key(orphan.getName(), "connector");
+        String key = Direction.valueOf(direction.name()).key(orphan.getName(), "connector");
         defaults.produce(new RunTimeConfigurationDefaultBuildItem(key, other));
         managed.produce(new ConnectorManagedChannelBuildItem(orphan.getName(), direction, other));
       }
@@ -111,8 +111,8 @@ class ClaimsProcessor {
 
   @BuildStep
   @Record(ExecutionTime.STATIC_INIT)
-  SyntheticBeanBuildItem record(ClaimsRecorder recorder, ClaimsBuildItem claims) {
-    return SyntheticBeanBuildItem.configure(Claims.class)
+  SyntheticBeanBuildItem record(OwnedChannelsRecorder recorder, ClaimsBuildItem claims) {
+    return SyntheticBeanBuildItem.configure(OwnedChannels.class)
         .scope(Singleton.class)
         .supplier(recorder.claims(claims.claims()))
         .done();

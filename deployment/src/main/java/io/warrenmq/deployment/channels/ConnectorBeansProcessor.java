@@ -14,21 +14,21 @@ import io.quarkus.deployment.builditem.nativeimage.ReflectiveClassBuildItem;
 import io.quarkus.smallrye.reactivemessaging.deployment.items.InjectedEmitterBuildItem;
 import io.smallrye.reactive.messaging.providers.extension.ChannelProducer;
 import io.smallrye.reactive.messaging.providers.impl.ConfiguredChannelFactory;
-import io.warrenmq.runtime.connector.ConnectorBeans;
-import io.warrenmq.runtime.wiring.Channels;
-import io.warrenmq.runtime.wiring.Decoration;
-import io.warrenmq.runtime.wiring.EarlyEmitters;
-import io.warrenmq.runtime.wiring.Ends;
-import io.warrenmq.runtime.wiring.InjectedStream;
-import io.warrenmq.runtime.wiring.InjectedStreamInterceptor;
-import io.warrenmq.runtime.wiring.InjectedStreams;
-import io.warrenmq.runtime.wiring.Mediators;
-import io.warrenmq.runtime.wiring.MetadataGuard;
-import io.warrenmq.runtime.wiring.OtherChannelsConfig;
-import io.warrenmq.runtime.wiring.OtherChannelsFactory;
-import io.warrenmq.runtime.wiring.ReloadOnMessage;
-import io.warrenmq.runtime.wiring.ShutdownNotice;
-import io.warrenmq.runtime.wiring.WarrenMediatorManager;
+import io.warrenmq.runtime.channel.ChannelBeans;
+import io.warrenmq.runtime.framework.smallrye.ChannelEndpoints;
+import io.warrenmq.runtime.framework.smallrye.ChannelLifecycle;
+import io.warrenmq.runtime.framework.smallrye.DecoratorChain;
+import io.warrenmq.runtime.framework.smallrye.EarlyEmitters;
+import io.warrenmq.runtime.framework.smallrye.InjectedStream;
+import io.warrenmq.runtime.framework.smallrye.InjectedStreamInterceptor;
+import io.warrenmq.runtime.framework.smallrye.InjectedStreams;
+import io.warrenmq.runtime.framework.smallrye.MediatorAdapter;
+import io.warrenmq.runtime.framework.smallrye.MetadataGuard;
+import io.warrenmq.runtime.framework.smallrye.OtherChannelsConfig;
+import io.warrenmq.runtime.framework.smallrye.OtherChannelsFactory;
+import io.warrenmq.runtime.framework.smallrye.ReloadOnMessage;
+import io.warrenmq.runtime.framework.smallrye.ShutdownNotice;
+import io.warrenmq.runtime.framework.smallrye.WarrenMediatorManager;
 import java.util.List;
 import org.jboss.jandex.AnnotationTransformation;
 
@@ -37,15 +37,15 @@ class ConnectorBeansProcessor {
   @BuildStep
   AdditionalBeanBuildItem beans() {
     return new AdditionalBeanBuildItem(
-        ConnectorBeans.class,
-        Channels.class,
-        Decoration.class,
+        ChannelBeans.class,
+        ChannelLifecycle.class,
+        DecoratorChain.class,
         EarlyEmitters.class,
-        Ends.class,
+        ChannelEndpoints.class,
         InjectedStream.class,
         InjectedStreamInterceptor.class,
         InjectedStreams.class,
-        Mediators.class,
+        MediatorAdapter.class,
         MetadataGuard.class,
         OtherChannelsConfig.class,
         OtherChannelsFactory.class,

@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.toSet;
 import io.quarkus.arc.processor.BeanInfo;
 import io.quarkus.arc.processor.BuiltinScope;
 import io.quarkus.smallrye.reactivemessaging.deployment.items.MediatorBuildItem;
+import io.warrenmq.runtime.channel.attributes.ChannelSettings;
+import io.warrenmq.runtime.channel.attributes.Direction;
+import io.warrenmq.runtime.channel.attributes.Faults;
+import io.warrenmq.runtime.channel.plan.OwnedChannels;
 import io.warrenmq.runtime.support.Text;
-import io.warrenmq.runtime.wiring.ChannelSettings;
-import io.warrenmq.runtime.wiring.Claims;
-import io.warrenmq.runtime.wiring.Faults;
-import io.warrenmq.runtime.wiring.Side;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,12 +27,12 @@ import org.jboss.jandex.MethodInfo;
  * at the methods that a bean's own class declares, and says nothing of the others.
  */
 final class InheritedMethodsCheck {
-  private final Claims claims;
+  private final OwnedChannels claims;
   private final IndexView index;
   private final Set<MethodInfo> wired;
   private final List<MediatorBuildItem> mediators;
 
-  InheritedMethodsCheck(Claims claims, List<MediatorBuildItem> mediators, IndexView index) {
+  InheritedMethodsCheck(OwnedChannels claims, List<MediatorBuildItem> mediators, IndexView index) {
     this.claims = claims;
     this.mediators = mediators;
     this.index = index;
@@ -109,8 +109,8 @@ final class InheritedMethodsCheck {
 
   private List<String> warrensChannels(MethodInfo method) {
     List<String> names = new ArrayList<>();
-    for (Side side : Side.values()) {
-      Class<?> annotation = side == Side.INCOMING ? Incoming.class : Outgoing.class;
+    for (Direction side : Direction.values()) {
+      Class<?> annotation = side == Direction.INCOMING ? Incoming.class : Outgoing.class;
       ChannelUses.channels(method, annotation, index).stream()
           .filter(channel -> wouldBeWarrens(side, channel))
           .forEach(channel -> names.add(Text.quote(channel)));
@@ -119,7 +119,7 @@ final class InheritedMethodsCheck {
   }
 
   /** The claims know nothing of a channel that only an inherited method names. */
-  private boolean wouldBeWarrens(Side side, String channel) {
+  private boolean wouldBeWarrens(Direction side, String channel) {
     ChannelSettings settings = new ChannelSettings(ConfigProvider.getConfig(), List.of(channel));
     return !settings.isForeign(side, channel)
         && (claims.claimed().contains(channel)

@@ -5,11 +5,11 @@ import io.smallrye.mutiny.Multi;
 import io.vertx.core.Vertx;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.channel.ChannelRuntime;
+import io.warrenmq.runtime.channel.consume.ChannelPause;
+import io.warrenmq.runtime.channel.consume.ConsumerSpec;
+import io.warrenmq.runtime.channel.produce.OutgoingSubscriber;
 import io.warrenmq.runtime.codec.PayloadCodec;
-import io.warrenmq.runtime.connector.Connector;
-import io.warrenmq.runtime.connector.Pause;
-import io.warrenmq.runtime.connector.Reader;
-import io.warrenmq.runtime.connector.Window;
 import io.warrenmq.runtime.embedded.BrokerSettings;
 import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import io.warrenmq.runtime.support.FatalError;
@@ -35,20 +35,20 @@ final class Rig implements AutoCloseable {
   private final Vertx vertx = Vertx.vertx();
   private final PayloadCodec codec = new PayloadCodec(new ObjectMapper());
   private final EmbeddedBackend broker;
-  private final Connector connector;
+  private final ChannelRuntime connector;
 
   Rig() throws IOException {
     broker =
         EmbeddedBackend.open(
             Files.createTempDirectory(Path.of("target"), "warren"), BrokerSettings.defaults());
     connector =
-        new Connector(
+        new ChannelRuntime(
             broker,
             codec,
             new Telemetry(Tracing.OFF, Telemetry.Refusals.UNCOUNTED),
             vertx,
             List.of(),
-            new Connector.Settings(2, queue -> QueuePolicy.DEFAULT.lease()),
+            new ChannelRuntime.Settings(2, queue -> QueuePolicy.DEFAULT.lease()),
             new FatalError());
     connector.start();
   }
@@ -66,13 +66,13 @@ final class Rig implements AutoCloseable {
     window(queue).drain(outputs);
     return connector
         .source(
-            new Reader(
+            new ConsumerSpec(
                 "the TCK",
                 queue,
                 MOST_MESSAGES,
                 Integer.class,
-                new Pause(),
-                Reader.Kind.INJECTED_STREAM))
+                new ChannelPause(),
+                ConsumerSpec.Kind.INJECTED_STREAM))
         .messages();
   }
 
@@ -85,7 +85,7 @@ final class Rig implements AutoCloseable {
     return (Flow.Subscriber<Message<?>>) subscriber.join();
   }
 
-  private Window window(String queue) {
+  private OutgoingSubscriber window(String queue) {
     return connector.window(
         connector.sink(queue, Destination.queue(queue), "", true),
         "the TCK",

@@ -8,7 +8,7 @@ import io.warrenmq.runtime.backend.metrics.Totals;
 import io.warrenmq.runtime.backend.model.Binding;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.ExchangeType;
-import io.warrenmq.runtime.wiring.Diagram;
+import io.warrenmq.runtime.channel.plan.ChannelGraph;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,8 +31,8 @@ public record Overview(
     long now,
     List<Place> places,
     List<Arrow> bindings,
-    List<Diagram.End> producers,
-    List<Diagram.End> consumers) {
+    List<ChannelGraph.End> producers,
+    List<ChannelGraph.End> consumers) {
 
   /**
    * A queue or an exchange. A count that the back end cannot give is negative.
@@ -108,7 +108,7 @@ public record Overview(
         false, System.currentTimeMillis(), List.of(), List.of(), List.of(), List.of());
   }
 
-  static Overview of(Backend backend, Diagram diagram) {
+  static Overview of(Backend backend, ChannelGraph diagram) {
     Optional<Inspection> inspection = backend.abilities().find(Inspection.class);
     Inspection.Layout layout =
         inspection.map(it -> it.layout().join()).orElseGet(() -> declared(backend, diagram));
@@ -127,7 +127,7 @@ public record Overview(
   }
 
   /** For a back end that cannot list exchanges or bindings: those of the application. */
-  private static Inspection.Layout declared(Backend backend, Diagram diagram) {
+  private static Inspection.Layout declared(Backend backend, ChannelGraph diagram) {
     List<Inspection.ExchangeView> exchanges = new ArrayList<>();
     diagram
         .exchanges()

@@ -19,11 +19,11 @@ import io.warrenmq.runtime.backend.ability.Abilities;
 import io.warrenmq.runtime.backend.ability.Browsing;
 import io.warrenmq.runtime.backend.ability.Inspection;
 import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.channel.plan.ChannelGraph;
+import io.warrenmq.runtime.channel.startup.StoredData;
 import io.warrenmq.runtime.config.DurationSetting;
+import io.warrenmq.runtime.framework.smallrye.ChannelLifecycle;
 import io.warrenmq.runtime.support.Text;
-import io.warrenmq.runtime.wiring.Channels;
-import io.warrenmq.runtime.wiring.Diagram;
-import io.warrenmq.runtime.wiring.StoredData;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
@@ -49,7 +49,7 @@ public class WarrenJsonRpc {
   /** A refusal is the user's to read. As an exception it would be logged with a stack trace. */
   public record Answer(@Nullable Object value, @Nullable String refusal) {}
 
-  @Inject Channels channels;
+  @Inject ChannelLifecycle channels;
   @Inject StoredData storedData;
   @Inject Provider<Backend> backend;
   @Inject Provider<Warren> warren;
@@ -73,8 +73,10 @@ public class WarrenJsonRpc {
   public Answer overview() {
     return answer(
         () -> {
-          Diagram diagram =
-              channels.diagram().orElse(new Diagram(List.of(), List.of(), Map.of(), List.of()));
+          ChannelGraph diagram =
+              channels
+                  .diagram()
+                  .orElse(new ChannelGraph(List.of(), List.of(), Map.of(), List.of()));
           if (diagram.producers().isEmpty()
               && diagram.consumers().isEmpty()
               && !storedData.exists()) {

@@ -1,0 +1,59 @@
+package io.warrenmq.runtime.channel.plan;
+
+import io.warrenmq.runtime.backend.model.Binding;
+import io.warrenmq.runtime.backend.model.ExchangeType;
+import io.warrenmq.runtime.backend.model.Topology;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Where each channel goes in this run.
+ *
+ * @param inMemory the channels that SmallRye joins in memory
+ * @param fedByWarren the channels that read a queue, and those in memory that lie behind them. A
+ *     failure anywhere in such a chain would cancel the queue's consumer, were SmallRye to run it.
+ * @param metadataHonoured the channels from which a message can reach Warren, or the in-memory
+ *     connector that stands in for it in tests, and those that the application never sends to
+ * @param ownKeys the settings that SmallRye must not see
+ */
+public record ChannelPlan(
+    Map<String, IncomingSpec> intakes,
+    Map<String, OutgoingSpec> routes,
+    Map<String, ExchangeType> exchanges,
+    Set<String> inMemory,
+    Set<String> fedByWarren,
+    Set<String> metadataHonoured,
+    Set<String> ownKeys) {
+
+  public boolean isEmpty() {
+    return intakes.isEmpty() && routes.isEmpty();
+  }
+
+  public Set<String> channels() {
+    Set<String> channels = new TreeSet<>(intakes.keySet());
+    channels.addAll(routes.keySet());
+    return channels;
+  }
+
+  public Topology topology() {
+    Set<String> queues = new TreeSet<>();
+    Set<Binding> bindings = new LinkedHashSet<>();
+    Map<String, String> handlerQueues = new HashMap<>();
+    for (IncomingSpec intake : intakes.values()) {
+      if (!intake.temporary()) {
+        queues.addAll(intake.queues());
+        intake.queues().forEach(queue -> bindings.addAll(intake.bindings(queue)));
+        if (intake.perReader()) {
+          intake.queues().forEach(queue -> handlerQueues.put(queue, intake.queue()));
+        }
+      }
+    }
+    routes.values().stream()
+        .filter(route -> route.destination().isQueue())
+        .forEach(route -> queues.add(route.destination().name()));
+    return new Topology(queues, exchanges, bindings, handlerQueues);
+  }
+}

@@ -1,0 +1,223 @@
+package io.warrenmq.runtime.channel.produce;
+
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.subscription.MultiEmitter;
+import io.smallrye.mutiny.subscription.MultiSubscriber;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.channel.threads.BackgroundTasks;
+import io.warrenmq.runtime.channel.threads.CallbackQueue;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Flow;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.eclipse.microprofile.reactive.messaging.Message;
+import org.eclipse.microprofile.reactive.messaging.Metadata;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes a channel's outgoing messages through the application's decorators and interceptors, on
+ * the caller's thread. Whatever they do, each message is sent, acked or nacked: one that throws
+ * fails that message alone, and one that builds a new message keeps the old one's options and ack.
+ */
+final class OutgoingDecorators {
+  private static final long CHECK_MILLIS = 1000;
+  private static final Duration LONGEST_HOLD = Duration.ofMinutes(1);
+
+  /** Where one message goes on from here. */
+  interface Target {
+    void send(Message<?> decorated);
+
+    /** A decorator kept the message back, and acked it if the failure is null. */
+    void dropped(@Nullable Throwable failure);
+  }
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final java.util.function.Consumer<Message<?>> extras;
+  private final BackgroundTasks background;
+  private final @Nullable Multi<Message<?>> decorated;
+  private final Set<Passage> inside = ConcurrentHashMap.newKeySet();
+  private final AtomicBoolean checking = new AtomicBoolean();
+  private volatile @Nullable MultiEmitter<? super Message<?>> entry;
+
+  /** What has come out on the thread that holds the lock. */
+  private final List<Message<?>> exits = new ArrayList<>();
+
+  /** {@code extras} sends the messages that a decorator makes beyond those that it was given. */
+  OutgoingDecorators(
+      UnaryOperator<Multi<Message<?>>> decorate,
+      java.util.function.Consumer<Message<?>> extras,
+      BackgroundTasks background) {
+    this.extras = extras;
+    this.background = background;
+    Multi<Message<?>> plain = Multi.createFrom().emitter(emitter -> entry = emitter);
+    Multi<Message<?>> result = decorate.apply(plain);
+    this.decorated = result.equals(plain) ? null : result;
+  }
+
+  void pass(Message<?> message, Target target) {
+    if (decorated == null) {
+      target.send(message);
+      return;
+    }
+    Passage passage = new Passage(message, target);
+    // Sent outside the lock, since a send may wait for room.
+    List<Message<?>> results = run(decorated, passage);
+    for (Message<?> result : results) {
+      result.getMetadata().get(Passage.class).orElse(passage).leave(result, results.size() == 1);
+    }
+    if (inside.contains(passage)) {
+      checkLater();
+    }
+  }
+
+  private List<Message<?>> run(Multi<Message<?>> decorators, Passage passage) {
+    lock.lock();
+    try {
+      inside.add(passage);
+      if (entry == null) {
+        decorators.subscribe().withSubscriber(new Exit());
+      }
+      MultiEmitter<? super Message<?>> open = entry;
+      if (open != null) {
+        open.emit(passage.entering());
+      }
+      List<Message<?>> results = List.copyOf(exits);
+      exits.clear();
+      return results;
+    } catch (Throwable failure) {
+      // The operators are in an unknown state, so the next message gets new ones.
+      entry = null;
+      passage.fail(failure);
+      return List.of();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void checkLater() {
+    if (checking.compareAndSet(false, true)) {
+      background.after(CHECK_MILLIS, this::failForgotten);
+    }
+  }
+
+  private void failForgotten() {
+    checking.set(false);
+    for (Passage passage : inside) {
+      if (System.nanoTime() - passage.sinceNanos > LONGEST_HOLD.toNanos()) {
+        passage.fail(
+            new WarrenException(
+                "For a minute, a decorator has neither passed the message on nor acked it"));
+      }
+    }
+    if (!inside.isEmpty()) {
+      checkLater();
+    }
+  }
+
+  /** One message on its way through. It travels in the message's metadata. */
+  private final class Passage {
+    private final Message<?> original;
+    private final Target target;
+    private final long sinceNanos = System.nanoTime();
+    private final AtomicBoolean answered = new AtomicBoolean();
+
+    Passage(Message<?> original, Target target) {
+      this.original = original;
+      this.target = target;
+    }
+
+    Message<?> entering() {
+      return Message.of(
+          original.getPayload(), original.getMetadata().with(this), this::ack, this::nack);
+    }
+
+    void leave(Message<?> result, boolean sole) {
+      Message<?> whole = SendOptions.restore(original, result);
+      if (inside.remove(this)) {
+        target.send(sole ? answeringForSure(whole) : whole);
+      } else if (!answered.get()) {
+        extras.accept(whole);
+      }
+    }
+
+    /** The result's own ack or nack function may throw, or may not lead to the original's. */
+    private Message<?> answeringForSure(Message<?> result) {
+      return Message.of(
+          result.getPayload(),
+          result.getMetadata(),
+          metadata -> inTurn(() -> result.ack(metadata), () -> ack(metadata)),
+          (failure, metadata) ->
+              inTurn(() -> result.nack(failure, metadata), () -> nack(failure, metadata)));
+    }
+
+    private CompletionStage<Void> ack(Metadata metadata) {
+      return answer(null) ? original.ack(metadata) : CompletableFuture.completedFuture(null);
+    }
+
+    private CompletionStage<Void> nack(Throwable failure, Metadata metadata) {
+      return answer(failure)
+          ? original.nack(failure, metadata)
+          : CompletableFuture.completedFuture(null);
+    }
+
+    void fail(Throwable failure) {
+      CallbackQueue.runLogged(() -> nack(failure, original.getMetadata()));
+    }
+
+    private boolean answer(@Nullable Throwable failure) {
+      boolean first = !answered.getAndSet(true);
+      if (inside.remove(this)) {
+        target.dropped(failure);
+      }
+      return first;
+    }
+  }
+
+  private static CompletionStage<Void> inTurn(
+      Supplier<CompletionStage<Void>> first, Supplier<CompletionStage<Void>> always) {
+    try {
+      return first.get();
+    } finally {
+      var unused = always.get();
+    }
+  }
+
+  /** Written out, since Mutiny's callbacks would run in the first sender's transaction. */
+  private final class Exit implements MultiSubscriber<Message<?>> {
+    @Override
+    public void onSubscribe(Flow.Subscription subscription) {
+      subscription.request(Long.MAX_VALUE);
+    }
+
+    @Override
+    public void onItem(Message<?> message) {
+      if (lock.isHeldByCurrentThread()) {
+        exits.add(message);
+        return;
+      }
+      message
+          .getMetadata()
+          .get(Passage.class)
+          .ifPresentOrElse(it -> it.leave(message, false), () -> extras.accept(message));
+    }
+
+    @Override
+    public void onFailure(Throwable failure) {
+      entry = null;
+      inside.forEach(passage -> passage.fail(failure));
+    }
+
+    @Override
+    public void onCompletion() {
+      onFailure(new WarrenException("A decorator ended the channel's stream"));
+    }
+  }
+}

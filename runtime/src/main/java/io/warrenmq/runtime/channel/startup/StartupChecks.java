@@ -1,0 +1,97 @@
+package io.warrenmq.runtime.channel.startup;
+
+import io.smallrye.reactive.messaging.ChannelRegistry;
+import io.warrenmq.runtime.channel.attributes.Direction;
+import io.warrenmq.runtime.channel.attributes.Faults;
+import io.warrenmq.runtime.channel.plan.ChannelPlan;
+import io.warrenmq.runtime.channel.plan.DiscoveredEndpoints;
+import io.warrenmq.runtime.channel.plan.HandlerSignature;
+import io.warrenmq.runtime.channel.plan.OwnedChannels;
+import io.warrenmq.runtime.codec.PayloadCodec;
+import io.warrenmq.runtime.config.QueueKeys;
+import io.warrenmq.runtime.config.WarrenConfig;
+import io.warrenmq.runtime.support.Text;
+import java.lang.reflect.Type;
+import java.util.HashSet;
+import java.util.Set;
+
+/** The checks that need the running application's mapper, settings or registry. */
+public final class StartupChecks {
+  private StartupChecks() {}
+
+  /** The build cannot tell what a customized mapper can read. */
+  public static void payloadTypes(
+      ChannelPlan plan, DiscoveredEndpoints components, PayloadCodec codec) {
+    Faults faults = new Faults();
+    plan.intakes().keySet().stream()
+        .flatMap(components::readers)
+        .map(DiscoveredEndpoints::signature)
+        .forEach(
+            method -> {
+              HandlerSignature.abstractClassesIn(method.payloadType())
+                  .filter(codec::cannotMake)
+                  .forEach(type -> HandlerSignature.refuseAbstract(method.name(), type, faults));
+              nothingIsLost(method.name(), method.payloadType(), codec, faults);
+            });
+    faults.throwIfAny();
+  }
+
+  /** The build runs this too, where the application has Quarkus's own mapper. */
+  public static void nothingIsLost(String owner, Type payload, PayloadCodec codec, Faults faults) {
+    for (String field : codec.lostProperties(payload)) {
+      faults.add(
+          ("%s would never get the value of %s, which Jackson does not write under the name by which"
+                  + " it reads it. In Kotlin, add com.fasterxml.jackson.module:jackson-module-kotlin;"
+                  + " in Java, put the same @JsonProperty on its getter and its constructor parameter")
+              .formatted(owner, field));
+    }
+  }
+
+  /** A policy shows that the channel was meant to be stored and retried. */
+  public static void noPolicyIsIgnored(
+      ChannelPlan plan, DiscoveredEndpoints components, OwnedChannels claims, WarrenConfig config) {
+    Set<String> usedOtherwise = new HashSet<>(plan.topology().queues());
+    config.runTimeQueues().ifPresent(names -> names.forEach(it -> usedOtherwise.add(it.strip())));
+    Faults faults = new Faults();
+    for (String channel : plan.inMemory()) {
+      components.queuesIfDurable(channel).stream()
+          .filter(queue -> !claims.isListed(channel) && !usedOtherwise.contains(queue))
+          .flatMap(queue -> QueueKeys.entriesFor(queue).stream())
+          .filter(config.queues()::containsKey)
+          .forEach(
+              entry ->
+                  faults.add(
+                      ("%s is set, but the channel %s would run in memory, where nothing is stored or"
+                              + " retried. Set %s=warren to make it durable, or list it in %s")
+                          .formatted(
+                              QueueKeys.keyOf(entry, "*"),
+                              Text.quote(channel),
+                              Direction.INCOMING.key(channel, "connector"),
+                              OwnedChannels.LIST)));
+    }
+    faults.throwIfAny();
+  }
+
+  /**
+   * Warren's channels are unknown to SmallRye's registry. A stream there under such a name would
+   * pass the broker by, or reach nobody.
+   */
+  public static void nothingBypassesTheBroker(
+      ChannelPlan plan, DiscoveredEndpoints components, ChannelRegistry registry) {
+    Faults faults = new Faults();
+    for (String channel : plan.channels()) {
+      boolean shared =
+          components.has(Direction.INCOMING, channel) != plan.intakes().containsKey(channel)
+              || components.has(Direction.OUTGOING, channel) != plan.routes().containsKey(channel);
+      if (!shared
+          && !(registry.getPublishers(channel).isEmpty()
+              && registry.getSubscribers(channel).isEmpty())) {
+        faults.add(
+            ("Channel '%s' is Warren's, but a stream that does not pass through the broker is"
+                    + " registered under its name. Rename one, or list the channel in %s")
+                .formatted(channel, OwnedChannels.LIST));
+      }
+    }
+    faults.throwIfAny();
+  }
+}

@@ -1,0 +1,138 @@
+package io.warrenmq.runtime.framework.smallrye;
+
+import io.quarkus.arc.Arc;
+import io.quarkus.arc.InjectableContext;
+import io.quarkus.arc.ManagedContext;
+import io.quarkus.runtime.StartupEvent;
+import io.quarkus.smallrye.reactivemessaging.runtime.QuarkusMediatorConfiguration;
+import io.smallrye.reactive.messaging.ChannelRegistry;
+import io.smallrye.reactive.messaging.EmitterConfiguration;
+import io.smallrye.reactive.messaging.MediatorConfiguration;
+import io.smallrye.reactive.messaging.providers.extension.ChannelConfiguration;
+import io.smallrye.reactive.messaging.providers.extension.MediatorManager;
+import io.warrenmq.runtime.channel.plan.ChannelPlan;
+import io.warrenmq.runtime.channel.plan.ChannelPlanner;
+import io.warrenmq.runtime.channel.plan.DiscoveredEndpoints;
+import io.warrenmq.runtime.channel.plan.OwnedChannels;
+import io.warrenmq.runtime.channel.startup.StartupChecks;
+import io.warrenmq.runtime.config.WarrenConfig;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Alternative;
+import jakarta.inject.Inject;
+import jakarta.inject.Provider;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps Warren's channels out of SmallRye's graph, which would join a channel's two ends in memory
+ * and refuses one name for both directions. SmallRye wires all else as it always does.
+ *
+ * <p>A method with one end on each side shows in that graph by its other ends alone.
+ */
+@Alternative
+@Priority(1)
+@ApplicationScoped
+public class WarrenMediatorManager extends MediatorManager {
+  @Inject OwnedChannels claims;
+  @Inject ChannelLifecycle channels;
+  @Inject ChannelRegistry channelRegistry;
+  @Inject ChannelEndpoints ends;
+  @Inject MetadataGuard guard;
+  @Inject MediatorAdapter mediators;
+  @Inject EarlyEmitters earlyEmitters;
+  @Inject Provider<WarrenConfig> config;
+
+  private final DiscoveredEndpoints components = new DiscoveredEndpoints();
+  private @Nullable ChannelPlan openPlan;
+
+  @Override
+  public void addAnalyzed(Collection<? extends MediatorConfiguration> methods) {
+    methods.forEach(method -> components.methods().add((QuarkusMediatorConfiguration) method));
+  }
+
+  @Override
+  public void addEmitter(EmitterConfiguration emitter) {
+    components.emitters().add(emitter);
+    earlyEmitters.registerProxy(emitter);
+  }
+
+  @Override
+  public void addChannel(ChannelConfiguration injected) {
+    components.injected().add(injected);
+  }
+
+  /** Before every other observer, since one of them starts the scheduler and any may send. */
+  void openFirst(@Observes @Priority(Integer.MIN_VALUE) StartupEvent event) {
+    // Empty also if another manager has replaced this one.
+    if (components.channels().isEmpty()) {
+      return;
+    }
+    // Context propagation would tie the observer's request scope to the emitters' streams.
+    ManagedContext requests = Arc.container().requestContext();
+    InjectableContext.ContextState request = requests.getStateIfActive();
+    requests.deactivate();
+    try {
+      openPlan = open();
+    } finally {
+      if (request != null) {
+        requests.activate(request);
+      }
+    }
+  }
+
+  /** Opens the store and makes Warren's emitters, which need nothing of SmallRye's graph. */
+  private ChannelPlan open() {
+    ChannelPlan plan = new ChannelPlanner(claims, components, ConfigProvider.getConfig()).plan();
+    StartupChecks.noPolicyIsIgnored(plan, components, claims, config.get());
+    channels.open(plan, components);
+    ends.open(plan, components);
+    components.emitters().stream()
+        .filter(emitter -> plan.routes().containsKey(emitter.name()))
+        .forEach(ends::registerEmitter);
+    earlyEmitters.opened(plan.routes().keySet());
+    return plan;
+  }
+
+  @Override
+  public void start() {
+    try {
+      wire(openPlan == null ? open() : openPlan);
+    } finally {
+      earlyEmitters.wiringEnded();
+    }
+  }
+
+  private void wire(ChannelPlan plan) {
+    components.emitters().stream()
+        .filter(emitter -> !plan.routes().containsKey(emitter.name()))
+        .forEach(super::addEmitter);
+    components.injected().stream()
+        .filter(injected -> !plan.intakes().containsKey(injected.channelName))
+        .forEach(super::addChannel);
+    List<WiredMethod> own = new ArrayList<>();
+
+    for (QuarkusMediatorConfiguration method : components.methods()) {
+      if (method.getIncoming().stream().anyMatch(plan.fedByWarren()::contains)
+          || method.getOutgoings().stream().anyMatch(plan.routes()::containsKey)) {
+        WiredMethod wired = new WiredMethod(method, plan, claims, ends, mediators, channelRegistry);
+        wired.showOtherEnds(super::addChannel);
+        own.add(wired);
+      } else {
+        super.addAnalyzed(List.of(method));
+      }
+    }
+
+    super.start();
+    StartupChecks.nothingBypassesTheBroker(plan, components, channelRegistry);
+    plan.inMemory().forEach(channel -> guard.cover(channel, channelRegistry));
+    own.forEach(WiredMethod::start);
+    if (!plan.isEmpty()) {
+      channels.connector().startWithin(ChannelLifecycle.LONGEST_WAIT_FOR_STARTUP);
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** Takes Warren's channels out of SmallRye's graph. The only code that knows its internals. */
-@NullMarked
-package io.warrenmq.runtime.wiring;
-
-import org.jspecify.annotations.NullMarked;
