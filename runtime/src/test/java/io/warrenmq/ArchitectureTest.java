@@ -1,5 +1,8 @@
 package io.warrenmq;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -35,17 +38,31 @@ class ArchitectureTest {
           Map.entry("amqp091", Set.of("backend")),
           Map.entry("embedded", Set.of("backend")),
           Map.entry("rabbitmq", Set.of("backend", "codec", "amqp091")),
-          Map.entry("listener", Set.of("embedded", "backend", "codec", "config", "amqp091")),
+          Map.entry(
+              "listener", Set.of("embedded", "backend", "codec", "config", "framework", "amqp091")),
           Map.entry("send", Set.of("backend", "transaction")),
           Map.entry("observe", Set.of("backend", "telemetry")),
+          Map.entry("framework", Set.of()),
           Map.entry(
-              "admin", Set.of("backend", "codec", "config", "send", "telemetry", "transaction")),
-          Map.entry("connector", Set.of("backend", "codec", "send", "telemetry", "transaction")),
-          Map.entry(
-              "wiring",
+              "admin",
               Set.of(
-                  "connector", "backend", "codec", "config", "send", "telemetry", "transaction")),
-          Map.entry("devui", Set.of("wiring", "backend", "config")));
+                  "backend", "codec", "config", "framework", "send", "telemetry", "transaction")),
+          Map.entry(
+              "channel",
+              Set.of(
+                  "backend", "codec", "config", "framework", "send", "telemetry", "transaction")),
+          Map.entry(
+              "framework.smallrye",
+              Set.of(
+                  "channel",
+                  "backend",
+                  "codec",
+                  "config",
+                  "framework",
+                  "send",
+                  "telemetry",
+                  "transaction")),
+          Map.entry("devui", Set.of("framework.smallrye", "channel", "backend", "config")));
 
   @Test
   void thePublicApiImportsNothingBelowIt() {
@@ -96,23 +113,28 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheWiringTouchesSmallRyeInternals() {
+  void onlyTheFrameworkPackageUsesOtherLibrariesInternals() {
     noClasses()
         .that()
-        .resideOutsideOfPackage(RUNTIME + ".wiring..")
+        .resideOutsideOfPackage(RUNTIME + ".framework..")
         .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage(
-            "io.smallrye.reactive.messaging.providers",
-            "io.smallrye.reactive.messaging.providers.extension..",
-            "io.smallrye.reactive.messaging.providers.impl..",
-            "io.smallrye.reactive.messaging.providers.wiring..")
+        .dependOnClassesThat(
+            resideInAnyPackage(
+                    "io.smallrye.reactive.messaging.providers..",
+                    "io.quarkus.smallrye.reactivemessaging.runtime..",
+                    "io.quarkus.vertx.core.runtime..",
+                    "io.vertx.core.impl..",
+                    "io.smallrye.mutiny.operators..")
+                // The guide to writing connectors prescribes these.
+                .and(not(resideInAPackage("io.smallrye.reactive.messaging.providers.locals"))))
         .check(CLASSES);
   }
 
   private static String part(String packageName) {
-    return packageName.startsWith(RUNTIME + ".")
-        ? packageName.substring(RUNTIME.length() + 1).replaceFirst("\\..*", "")
-        : "";
+    if (!packageName.startsWith(RUNTIME + ".")) {
+      return "";
+    }
+    String below = packageName.substring(RUNTIME.length() + 1);
+    return ARROWS.containsKey(below) ? below : below.replaceFirst("\\..*", "");
   }
 }

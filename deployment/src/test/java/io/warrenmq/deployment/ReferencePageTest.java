@@ -127,7 +127,7 @@ class ReferencePageTest {
   }
 
   private static String row(AttributeDefinition attribute) {
-    String side = attribute.side() == null ? "both" : attribute.side().name();
+    String side = attribute.direction() == null ? "both" : attribute.direction().name();
     return "|`%s` |%s |%s |%s\n"
         .formatted(
             attribute.name(),

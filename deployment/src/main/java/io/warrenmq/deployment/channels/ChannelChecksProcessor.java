@@ -13,11 +13,11 @@ import io.quarkus.runtime.configuration.ConfigurationException;
 import io.quarkus.smallrye.reactivemessaging.deployment.items.MediatorBuildItem;
 import io.warrenmq.runtime.channel.attributes.ChannelSettings;
 import io.warrenmq.runtime.channel.attributes.Direction;
-import io.warrenmq.runtime.channel.attributes.Faults;
 import io.warrenmq.runtime.channel.plan.HandlerSignature;
 import io.warrenmq.runtime.channel.plan.OwnedChannels;
 import io.warrenmq.runtime.channel.startup.StartupChecks;
 import io.warrenmq.runtime.codec.PayloadCodec;
+import io.warrenmq.runtime.config.check.ConfigErrors;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
@@ -50,7 +50,7 @@ class ChannelChecksProcessor {
       List<MediatorBuildItem> methods,
       CombinedIndexBuildItem index,
       BuildProducer<ValidationErrorBuildItem> errors) {
-    Faults faults = new Faults();
+    ConfigErrors faults = ConfigErrors.ofChannels();
     boolean stockMapper =
         beans.getBeans().stream().noneMatch(ChannelChecksProcessor::changesReading)
             && index.getIndex().getAnnotations("io.quarkus.jackson.JacksonMixin").isEmpty();
@@ -84,7 +84,7 @@ class ChannelChecksProcessor {
     }
   }
 
-  private static void checkList(ClaimsBuildItem claims, Faults faults) {
+  private static void checkList(ClaimsBuildItem claims, ConfigErrors faults) {
     Set<String> channels = claims.uses().channels();
     for (String channel : claims.claims().listed()) {
       OwnedChannels.checkListing(channel, claims.claims().listed(), claims.settings(), faults);
@@ -97,7 +97,7 @@ class ChannelChecksProcessor {
   }
 
   private static void checkInjected(
-      ChannelUses.Injection injection, ClaimsBuildItem claims, Faults faults) {
+      ChannelUses.Injection injection, ClaimsBuildItem claims, ConfigErrors faults) {
     String channel = injection.channel();
     ChannelSettings settings = claims.settings();
     if (injection.isStreamOfPayloads()
@@ -108,7 +108,7 @@ class ChannelChecksProcessor {
     }
   }
 
-  private void checkReadable(String owner, Type payload, Faults faults) {
+  private void checkReadable(String owner, Type payload, ConfigErrors faults) {
     HandlerSignature.abstractClassesIn(payload)
         .filter(type -> !isKnownToJackson(type))
         .forEach(type -> HandlerSignature.refuseAbstract(owner, type, faults));

@@ -114,7 +114,7 @@ class ClaimsProcessor {
   SyntheticBeanBuildItem record(OwnedChannelsRecorder recorder, ClaimsBuildItem claims) {
     return SyntheticBeanBuildItem.configure(OwnedChannels.class)
         .scope(Singleton.class)
-        .supplier(recorder.claims(claims.claims()))
+        .supplier(recorder.owned(claims.claims()))
         .done();
   }
 

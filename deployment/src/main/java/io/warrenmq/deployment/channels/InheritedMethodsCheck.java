@@ -7,8 +7,8 @@ import io.quarkus.arc.processor.BuiltinScope;
 import io.quarkus.smallrye.reactivemessaging.deployment.items.MediatorBuildItem;
 import io.warrenmq.runtime.channel.attributes.ChannelSettings;
 import io.warrenmq.runtime.channel.attributes.Direction;
-import io.warrenmq.runtime.channel.attributes.Faults;
 import io.warrenmq.runtime.channel.plan.OwnedChannels;
+import io.warrenmq.runtime.config.check.ConfigErrors;
 import io.warrenmq.runtime.support.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -39,7 +39,7 @@ final class InheritedMethodsCheck {
     this.wired = mediators.stream().map(MediatorBuildItem::getMethod).collect(toSet());
   }
 
-  void check(BeanInfo bean, Faults faults) {
+  void check(BeanInfo bean, ConfigErrors faults) {
     ClassInfo own = bean.getImplClazz();
     Set<ClassInfo> ancestors = new LinkedHashSet<>();
     addAncestors(own, ancestors);

@@ -6,8 +6,8 @@ import io.vertx.core.Vertx;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import io.warrenmq.runtime.channel.ChannelRuntime;
-import io.warrenmq.runtime.channel.consume.ChannelPause;
 import io.warrenmq.runtime.channel.consume.ConsumerSpec;
+import io.warrenmq.runtime.channel.plan.OutgoingSpec;
 import io.warrenmq.runtime.channel.produce.OutgoingSubscriber;
 import io.warrenmq.runtime.codec.PayloadCodec;
 import io.warrenmq.runtime.embedded.BrokerSettings;
@@ -65,13 +65,14 @@ final class Rig implements AutoCloseable {
         Multi.createFrom().range(0, (int) Math.min(messages, MOST_MESSAGES)).map(Message::of);
     window(queue).drain(outputs);
     return connector
-        .source(
+        .incoming
+        .publisher(
             new ConsumerSpec(
                 "the TCK",
                 queue,
                 MOST_MESSAGES,
                 Integer.class,
-                new ChannelPause(),
+                connector.incoming.newPause(false),
                 ConsumerSpec.Kind.INJECTED_STREAM))
         .messages();
   }
@@ -86,8 +87,8 @@ final class Rig implements AutoCloseable {
   }
 
   private OutgoingSubscriber window(String queue) {
-    return connector.window(
-        connector.sink(queue, Destination.queue(queue), "", true),
+    return connector.outgoing.forMethod(
+        connector.outgoing.sender(queue, new OutgoingSpec(Destination.queue(queue), "", true)),
         "the TCK",
         UnaryOperator.identity());
   }

@@ -2,10 +2,10 @@ package io.warrenmq.runtime.admin;
 
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
-import io.smallrye.mutiny.operators.uni.builders.UniCreateWithEmitter;
 import io.smallrye.mutiny.subscription.UniEmitter;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
+import io.warrenmq.runtime.framework.Streams;
 import io.warrenmq.runtime.support.FatalError;
 import io.warrenmq.runtime.transaction.TransactionLocator;
 import java.util.Objects;
@@ -48,7 +48,7 @@ final class ResultDispatcher implements AutoCloseable {
    */
   <T> Uni<T> following(TransactionLocator transactions, Supplier<CompletableFuture<T>> call) {
     Executor scope = Objects.requireNonNullElse(transactions.capture(), Runnable::run);
-    return new UniCreateWithEmitter<>(
+    return Streams.uni(
         emitter -> {
           CompletableFuture<T> reply =
               CompletableFuture.completedFuture(call).thenComposeAsync(Supplier::get, scope);

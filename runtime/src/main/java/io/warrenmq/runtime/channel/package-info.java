@@ -1,4 +1,4 @@
-/** Joins channels to a back end: sources, sinks, ack and nack, and transactions. */
+/** Runs Reactive Messaging channels on any back end. This package starts and stops them. */
 @NullMarked
 package io.warrenmq.runtime.channel;
 

@@ -74,9 +74,7 @@ public class WarrenJsonRpc {
     return answer(
         () -> {
           ChannelGraph diagram =
-              channels
-                  .diagram()
-                  .orElse(new ChannelGraph(List.of(), List.of(), Map.of(), List.of()));
+              channels.graph().orElse(new ChannelGraph(List.of(), List.of(), Map.of(), List.of()));
           if (diagram.producers().isEmpty()
               && diagram.consumers().isEmpty()
               && !storedData.exists()) {

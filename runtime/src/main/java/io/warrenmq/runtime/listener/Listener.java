@@ -13,8 +13,8 @@ import io.netty.channel.WriteBufferWaterMark;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.EventExecutor;
 import io.vertx.core.Vertx;
-import io.vertx.core.impl.VertxInternal;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.framework.EventLoops;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
@@ -39,7 +39,7 @@ public final class Listener implements AutoCloseable {
   private final Map<Channel, Protocol.Session> sessions = new ConcurrentHashMap<>();
   private final AtomicBoolean warnedOfLimit = new AtomicBoolean();
   private final Wakeups wakeups = new Wakeups();
-  private final VertxInternal vertx;
+  private final ServerBootstrap bootstrap;
   private final Consumer<WarrenException> halt;
   private final InetSocketAddress address;
   private final Watchdog watchdog;
@@ -49,7 +49,7 @@ public final class Listener implements AutoCloseable {
   /** Returns once the port is bound. {@code halt} hears of a fault that only a restart cures. */
   public Listener(
       ListenerSettings settings, Protocol protocol, Vertx vertx, Consumer<WarrenException> halt) {
-    this.vertx = (VertxInternal) vertx;
+    this.bootstrap = EventLoops.serverOn(vertx);
     this.halt = halt;
     this.settings = settings;
     this.protocol = protocol;
@@ -67,9 +67,7 @@ public final class Listener implements AutoCloseable {
 
   private Channel bind(InetSocketAddress to) {
     ChannelFuture bound =
-        new ServerBootstrap()
-            .group(vertx.getAcceptorEventLoopGroup(), vertx.getEventLoopGroup())
-            .channelFactory(vertx.transport().serverChannelFactory(false))
+        bootstrap
             .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
             .childOption(ChannelOption.TCP_NODELAY, true)
             .childOption(ChannelOption.SO_KEEPALIVE, true)
@@ -108,8 +106,8 @@ public final class Listener implements AutoCloseable {
     }
     wakeups.retry();
     try {
-      requireRunning(vertx.getAcceptorEventLoopGroup());
-      requireRunning(vertx.getEventLoopGroup());
+      requireRunning(bootstrap.config().group());
+      requireRunning(bootstrap.config().childGroup());
       if (!server.isOpen()) {
         server = bind(address);
         if (closing) {

@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
  * A channel attribute that Warren reads. The manual's table is made from {@link #ALL}, so the texts
  * are AsciiDoc.
  *
- * @param side null for both
+ * @param direction null for both
  */
 public record AttributeDefinition(
-    String name, @Nullable Direction side, String absent, String meaning) {
+    String name, @Nullable Direction direction, String absent, String meaning) {
   public static final List<AttributeDefinition> ALL =
       List.of(
           both("connector", "Warren, if it is the only one", "`warren` opts the channel in."),

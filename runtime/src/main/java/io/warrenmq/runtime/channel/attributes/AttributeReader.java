@@ -4,6 +4,7 @@ import io.warrenmq.InvalidValueException;
 import io.warrenmq.Limits;
 import io.warrenmq.runtime.backend.model.ExchangeType;
 import io.warrenmq.runtime.config.StrippedValues;
+import io.warrenmq.runtime.config.check.ConfigErrors;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,18 +18,21 @@ public final class AttributeReader {
   private static final List<String> FALSE = List.of("false", "no", "off", "n", "0");
 
   private final Map<String, AttributeValue> settings = new TreeMap<>();
-  private final Faults faults;
+  private final ConfigErrors errors;
 
   /** Nothing is set. */
-  public AttributeReader(Faults faults) {
-    this.faults = faults;
+  public AttributeReader(ConfigErrors errors) {
+    this.errors = errors;
   }
 
-  public AttributeReader(ChannelSettings all, Direction side, String channel, Faults faults) {
-    this(faults);
+  public AttributeReader(
+      ChannelSettings all, Direction direction, String channel, ConfigErrors errors) {
+    this(errors);
     settings.putAll(all.connectorWide());
-    settings.putAll(all.of(side, channel));
-    settings.entrySet().removeIf(it -> !side.reads(it.getKey()) || it.getValue().value().isEmpty());
+    settings.putAll(all.of(direction, channel));
+    settings
+        .entrySet()
+        .removeIf(it -> !direction.reads(it.getKey()) || it.getValue().value().isEmpty());
   }
 
   public Optional<AttributeValue> get(String attribute) {
@@ -67,7 +71,7 @@ public final class AttributeReader {
     try {
       Limits.checkText("value", text);
     } catch (InvalidValueException e) {
-      faults.add(setting.key() + ": " + e.getMessage());
+      errors.add(setting.key() + ": " + e.getMessage());
     }
     return text;
   }
@@ -125,7 +129,7 @@ public final class AttributeReader {
     settings.forEach(
         (name, setting) -> {
           if (name.equals(attribute) || Direction.isListItem(name, attribute)) {
-            faults.add(setting + " " + why);
+            errors.add(setting + " " + why);
           }
         });
   }

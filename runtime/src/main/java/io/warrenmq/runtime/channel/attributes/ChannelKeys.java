@@ -33,7 +33,7 @@ final class ChannelKeys {
   }
 
   /** The reading with a known attribute wins, and then the one with the longest channel name. */
-  Optional<Match> split(Direction side, String rest, boolean fromEnvironment) {
+  Optional<Match> split(Direction direction, String rest, boolean fromEnvironment) {
     List<Match> matches = new ArrayList<>();
     channels.forEach(
         (channel, pattern) -> {
@@ -50,7 +50,7 @@ final class ChannelKeys {
         });
     return matches.stream()
         .max(
-            comparing((Match match) -> side.reads(match.attribute()))
+            comparing((Match match) -> direction.reads(match.attribute()))
                 .thenComparing(match -> match.channel().length()));
   }
 
@@ -61,7 +61,7 @@ final class ChannelKeys {
       return Direction.MATCH_HEADERS + header.group(1);
     }
     return Stream.of(Direction.values())
-        .flatMap(side -> side.attributes().stream())
+        .flatMap(direction -> direction.attributes().stream())
         .filter(attribute -> text.matches(loosely(attribute)))
         .findFirst()
         .orElse(text);

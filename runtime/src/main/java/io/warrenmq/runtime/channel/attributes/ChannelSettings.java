@@ -3,6 +3,7 @@ package io.warrenmq.runtime.channel.attributes;
 import io.warrenmq.runtime.config.ByteOrderMark;
 import io.warrenmq.runtime.config.Spelling;
 import io.warrenmq.runtime.config.StrippedValues;
+import io.warrenmq.runtime.config.check.ConfigErrors;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -23,7 +24,7 @@ public final class ChannelSettings {
 
   private static final String CONNECTOR_PREFIX = "mp.messaging.connector." + WARREN + ".";
 
-  private record End(Direction side, String channel) {}
+  private record End(Direction direction, String channel) {}
 
   private final Map<End, Map<String, AttributeValue>> attributes = new HashMap<>();
   private final Map<End, List<String>> keys = new HashMap<>();
@@ -58,17 +59,17 @@ public final class ChannelSettings {
           setting,
           AttributeValue::stronger);
     }
-    for (Direction side : Direction.values()) {
-      if (key.startsWith(side.prefix())) {
+    for (Direction direction : Direction.values()) {
+      if (key.startsWith(direction.prefix())) {
         splitter
-            .split(side, key.substring(side.prefix().length()), fromEnvironment)
-            .ifPresentOrElse(match -> add(side, match, setting), () -> strays.add(setting));
+            .split(direction, key.substring(direction.prefix().length()), fromEnvironment)
+            .ifPresentOrElse(match -> add(direction, match, setting), () -> strays.add(setting));
       }
     }
   }
 
-  private void add(Direction side, ChannelKeys.Match match, AttributeValue setting) {
-    End end = new End(side, match.channel());
+  private void add(Direction direction, ChannelKeys.Match match, AttributeValue setting) {
+    End end = new End(direction, match.channel());
     keys.computeIfAbsent(end, absent -> new ArrayList<>()).add(setting.key());
     attributes
         .computeIfAbsent(end, absent -> new TreeMap<>())
@@ -76,12 +77,12 @@ public final class ChannelSettings {
   }
 
   /** Whether this side is given to a connector other than Warren. */
-  public boolean isForeign(Direction side, String channel) {
-    return connector(side, channel).filter(setting -> !isWarren(setting)).isPresent();
+  public boolean isForeign(Direction direction, String channel) {
+    return connector(direction, channel).filter(setting -> !isWarren(setting)).isPresent();
   }
 
-  public boolean usesInMemoryConnector(Direction side, String channel) {
-    return connector(side, channel)
+  public boolean usesInMemoryConnector(Direction direction, String channel) {
+    return connector(direction, channel)
         .filter(setting -> List.of(IN_MEMORY_CONNECTOR, "in-memory").contains(setting.value()))
         .isPresent();
   }
@@ -91,24 +92,24 @@ public final class ChannelSettings {
    */
   public boolean optsIn(String channel) {
     return List.of(Direction.values()).stream()
-        .flatMap(side -> connector(side, channel).stream())
+        .flatMap(direction -> connector(direction, channel).stream())
         .anyMatch(setting -> isWarren(setting) && !setting.isDefault());
   }
 
   /** Whether an incoming attribute is {@code true}. */
   public boolean isOn(String channel, String attribute) {
-    return new AttributeReader(this, Direction.INCOMING, channel, new Faults())
+    return new AttributeReader(this, Direction.INCOMING, channel, ConfigErrors.ofChannels())
         .flag(attribute, false);
   }
 
   /** Quarkus and SmallRye would say only that the connector is unknown. */
-  public void checkConnectorNames(String channel, Faults faults) {
-    for (Direction side : Direction.values()) {
-      connector(side, channel)
+  public void checkConnectorNames(String channel, ConfigErrors errors) {
+    for (Direction direction : Direction.values()) {
+      connector(direction, channel)
           .filter(setting -> !isWarren(setting) && meansWarren(setting.value()))
           .ifPresent(
               setting ->
-                  faults.add(
+                  errors.add(
                       "%s=%s names no connector; Warren's is called %s"
                           .formatted(setting.key(), setting.value(), WARREN)));
     }
@@ -124,18 +125,18 @@ public final class ChannelSettings {
     return connector.value().equalsIgnoreCase(WARREN);
   }
 
-  private Optional<AttributeValue> connector(Direction side, String channel) {
-    return Optional.ofNullable(of(side, channel).get("connector"))
+  private Optional<AttributeValue> connector(Direction direction, String channel) {
+    return Optional.ofNullable(of(direction, channel).get("connector"))
         .filter(setting -> !setting.value().isEmpty());
   }
 
-  public Map<String, AttributeValue> of(Direction side, String channel) {
-    return attributes.getOrDefault(new End(side, channel), Map.of());
+  public Map<String, AttributeValue> of(Direction direction, String channel) {
+    return attributes.getOrDefault(new End(direction, channel), Map.of());
   }
 
   /** Every name under which this side's attributes are listed. */
-  public List<String> keys(Direction side, String channel) {
-    return keys.getOrDefault(new End(side, channel), List.of());
+  public List<String> keys(Direction direction, String channel) {
+    return keys.getOrDefault(new End(direction, channel), List.of());
   }
 
   public Map<String, AttributeValue> connectorWide() {

@@ -16,7 +16,7 @@ public enum Direction {
   /** Those with a fixed name. */
   public Set<String> attributes() {
     return AttributeDefinition.ALL.stream()
-        .filter(it -> it.side() != other() && !it.name().startsWith(MATCH_HEADERS))
+        .filter(it -> it.direction() != other() && !it.name().startsWith(MATCH_HEADERS))
         .map(AttributeDefinition::name)
         .collect(Collectors.toCollection(TreeSet::new));
   }

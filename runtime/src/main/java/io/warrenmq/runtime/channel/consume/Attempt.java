@@ -4,14 +4,14 @@ import io.warrenmq.Limits;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.model.Outcome;
-import io.warrenmq.runtime.channel.invoke.HandlerCall;
-import io.warrenmq.runtime.channel.produce.OtherConnectorAcks;
 import io.warrenmq.runtime.support.Text;
 import io.warrenmq.runtime.telemetry.Tracing.Trace;
 import io.warrenmq.runtime.transaction.JoinedTransaction;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.eclipse.microprofile.reactive.messaging.Metadata;
@@ -25,18 +25,28 @@ import org.jspecify.annotations.Nullable;
  * interrupted handler may return as if its work were done.
  */
 public final class Attempt {
-  private final QueueSubscription consumer;
+  /** One call of a handler with this attempt's message. */
+  public interface Call {
+    /** Interrupts the call, and cancels what it returned. */
+    void abort();
+
+    /** The handler's stack, or null if it waits for an asynchronous result. */
+    @Nullable Throwable whereItStands();
+  }
+
+  private final OpenAttempts open;
   private final Delivery delivery;
+  private final Executor background;
   private final HookWatch hooks = new HookWatch();
 
   // Changed under this object's lock. In-memory channels can bring it to several handlers.
-  private volatile List<HandlerCall> invocations = List.of();
-  private boolean undone;
+  private volatile List<Call> calls = List.of();
+  private boolean rolledBack;
   private int unstoredOutputs;
   private boolean awaitsOutput;
   private boolean ackedByOutputs;
 
-  private volatile @Nullable RestartableInput relay;
+  private volatile @Nullable Consumer<Throwable> streamRestart;
   private volatile @Nullable Trace trace;
   private volatile boolean handedOver;
   private volatile boolean claimed;
@@ -44,9 +54,10 @@ public final class Attempt {
   private volatile boolean settled;
   private volatile boolean abandoned;
 
-  Attempt(QueueSubscription consumer, Delivery delivery) {
-    this.consumer = consumer;
+  Attempt(OpenAttempts open, Delivery delivery, Executor background) {
+    this.open = open;
     this.delivery = delivery;
+    this.background = background;
   }
 
   public static @Nullable Attempt of(Message<?> message) {
@@ -62,13 +73,13 @@ public final class Attempt {
     return first;
   }
 
-  /** It has entered the method that this relay feeds. */
-  void passedThrough(RestartableInput last) {
-    relay = last;
+  /** It has entered a stream method behind an in-memory channel, which this fails and restarts. */
+  void enteredStream(Consumer<Throwable> restart) {
+    streamRestart = restart;
   }
 
-  @Nullable RestartableInput relay() {
-    return relay;
+  @Nullable Consumer<Throwable> streamRestart() {
+    return streamRestart;
   }
 
   void traceWith(@Nullable Trace begun) {
@@ -79,11 +90,11 @@ public final class Attempt {
     return trace;
   }
 
-  public synchronized void assign(HandlerCall handler) {
-    invocations =
-        invocations.isEmpty()
+  public synchronized void assign(Call handler) {
+    calls =
+        calls.isEmpty()
             ? List.of(handler)
-            : Stream.concat(invocations.stream(), Stream.of(handler)).toList();
+            : Stream.concat(calls.stream(), Stream.of(handler)).toList();
   }
 
   public HookWatch hooks() {
@@ -93,17 +104,11 @@ public final class Attempt {
   /** This thread is about to run a converter, an interceptor or an ack function. */
   public void enterHook() {
     hooks.enter();
-    if (settled || consumer.isClosed()) {
-      consumer.lateHooks().watchIfRunning(this);
-    }
+    open.hookEntered(this, settled);
   }
 
-  /** For the timer's thread. */
-  void checkHooks(long nowNanos) {
-    if (hooks.hasRunFor(consumer.hookLimitNanos(), nowNanos)) {
-      String limit = consumer.limitsHooksByLease() ? "its lease" : "a stop may wait";
-      consumer.background().fork(() -> cutOffHook("held it for longer than " + limit));
-    }
+  long leaseNanos() {
+    return open.leaseNanos();
   }
 
   public String queue() {
@@ -122,29 +127,29 @@ public final class Attempt {
     return claimed && !abandoned;
   }
 
-  public void handlerEnded(HandlerCall handler) {
+  public void handlerEnded(Call handler) {
     boolean failed;
     synchronized (this) {
-      invocations =
-          invocations.equals(List.of(handler))
+      calls =
+          calls.equals(List.of(handler))
               ? List.of()
-              : invocations.stream().filter(other -> !other.equals(handler)).toList();
+              : calls.stream().filter(other -> !other.equals(handler)).toList();
       if (isRunning()) {
         return;
       }
-      failed = undone;
+      failed = rolledBack;
     }
     if (abandoned) {
       settle(Outcome.RELEASE);
     } else if (settled) {
       end();
     } else if (failed) {
-      undo();
+      failAfterRollback();
     }
   }
 
   CompletionStage<Void> ack() {
-    JoinedTransaction transaction = OtherConnectorAcks.ofRunningAck();
+    JoinedTransaction transaction = TransactionalAcks.ofRunningAck();
     if (transaction == null) {
       ackIf(true);
     } else {
@@ -156,31 +161,31 @@ public final class Attempt {
   private void ackIf(boolean committed) {
     try {
       if (!committed) {
-        undo();
+        failAfterRollback();
       } else if (!abandoned && (claimed || claim())) {
         settle(Outcome.ACK);
       }
     } catch (Throwable error) {
-      broke(error);
+      reportError(error);
     }
   }
 
-  /** A handler that still runs may yet give a better reason, or a wait of its own choice. */
-  private void undo() {
+  /** Left to a handler that still runs, whose own exception or nack says more. */
+  private void failAfterRollback() {
     synchronized (this) {
-      undone = true;
+      rolledBack = true;
       if (isRunning()) {
         return;
       }
     }
-    nack(OtherConnectorAcks.rolledBack(), null);
+    nack(TransactionalAcks.rolledBack(), null);
   }
 
   CompletionStage<Void> nack(Throwable failure, @Nullable Metadata metadata) {
     try {
       fail(failure, Nacks.outcome(failure, metadata));
     } catch (Throwable error) {
-      broke(error);
+      reportError(error);
     }
     return CompletableFuture.completedFuture(null);
   }
@@ -193,28 +198,32 @@ public final class Attempt {
     if (abandoned || settled) {
       return;
     }
-    // A wait that the handler chose is no news, and the back end logs each dead letter.
+    // A wait that the handler chose is no event, and the back end logs each dead letter.
     if (outcome instanceof Outcome.Retry retry && retry.delay() == null) {
       String attempt = toString();
-      consumer.failures().log(failure, () -> attempt + " failed");
+      open.failures.log(failure, () -> attempt + " failed");
     }
-    tell(it -> it.failed(failure));
+    traceEvent(it -> it.failed(failure));
     settle(outcome);
   }
 
   /** Warren's own code has thrown, so this attempt may never end by itself. */
-  public void broke(Throwable error) {
-    consumer.broke(error);
+  public void reportError(Throwable error) {
+    open.owner.reportError(error);
   }
 
   /** Fails the attempt, and interrupts the converter, interceptor or callback that holds it. */
-  private void cutOffHook(String why) {
+  void cutOffHook(String limit) {
+    background.execute(() -> failHook("held it for longer than " + limit));
+  }
+
+  private void failHook(String why) {
     WarrenException hung = new WarrenException("A converter, interceptor or callback " + why);
     nack(hung, null);
     abandoned = true;
-    consumer.failures().log(hooks.interrupt(), () -> this + " is cut off. " + hung.getMessage());
+    open.failures.log(hooks.interrupt(), () -> this + " is cut off. " + hung.getMessage());
     if (hooks.awaitsResult()) {
-      consumer.failStream(hung);
+      open.owner.failStream(hung);
     }
   }
 
@@ -244,7 +253,7 @@ public final class Attempt {
   private void awaitOutput() {
     if (!awaitsOutput && !settled) {
       awaitsOutput = true;
-      if (consumer.extendsLeases()) {
+      if (open.extendsLeases) {
         delivery.extendLease(Limits.MAX_DELAY);
       }
     }
@@ -255,11 +264,11 @@ public final class Attempt {
   }
 
   boolean isRunning() {
-    return !invocations.isEmpty();
+    return !calls.isEmpty();
   }
 
   /** Neither with a handler nor waiting for its output to be stored. */
-  synchronized boolean isLoose() {
+  synchronized boolean isIdle() {
     return !isRunning() && unstoredOutputs == 0;
   }
 
@@ -268,36 +277,37 @@ public final class Attempt {
   }
 
   public boolean cameOnWorker() {
-    return consumer.runsOnWorker();
+    return open.spec.runsOnWorker();
   }
 
   private void lapse() {
     abandoned = true;
     try {
-      consumer.background().fork(() -> abandon("its lease lapsed"));
+      background.execute(() -> abandon("its lease lapsed"));
     } catch (Throwable error) {
-      broke(error);
+      reportError(error);
     }
   }
 
   /** Ends the handler. The delivery is settled only once it has ended, since its group waits. */
   void abandon(String why) {
     abandoned = true;
-    tell(it -> it.cutOff(why));
-    List<HandlerCall> running = invocations;
-    for (HandlerCall handler : running) {
-      consumer.failures().log(handler.whereItStands(), () -> this + " is cut off, since " + why);
+    traceEvent(it -> it.cutOff(why));
+    List<Call> running = calls;
+    for (Call handler : running) {
+      open.failures.log(handler.whereItStands(), () -> this + " is cut off, since " + why);
       handler.abort();
     }
     if (running.isEmpty() && !settled) {
-      consumer.failures().log(null, () -> this + " was neither acked nor nacked when " + why);
+      open.failures.log(null, () -> this + " was neither acked nor nacked when " + why);
       release();
       WarrenException hung = new WarrenException("The stream held a message until " + why);
-      RestartableInput last = relay;
-      if (last == null) {
-        consumer.restartStream(hung);
-      } else {
-        last.restartStream(hung);
+      // A stream that hangs would never ask for another message, and only a failure cancels it.
+      Consumer<Throwable> restart = streamRestart;
+      if (restart != null) {
+        restart.accept(hung);
+      } else if (open.spec.isStreamMethod()) {
+        open.owner.failStream(hung);
       }
     }
   }
@@ -308,7 +318,7 @@ public final class Attempt {
 
   private void settle(Outcome outcome) {
     if (!settled) {
-      tell(it -> it.settled(outcome));
+      traceEvent(it -> it.settled(outcome));
       delivery.settle(outcome);
     }
     markSettled();
@@ -322,14 +332,14 @@ public final class Attempt {
   }
 
   private void end() {
-    tell(Trace::end);
-    consumer.forget(this);
+    traceEvent(Trace::end);
+    open.ended(this);
   }
 
-  private void tell(java.util.function.Consumer<Trace> news) {
+  private void traceEvent(Consumer<Trace> event) {
     Trace traced = trace;
     if (traced != null) {
-      news.accept(traced);
+      event.accept(traced);
     }
   }
 
@@ -337,6 +347,6 @@ public final class Attempt {
   public String toString() {
     return "Attempt %d at message %s of queue %s in %s"
         .formatted(
-            delivery.attempt(), delivery.id(), Text.quote(delivery.queue()), consumer.owner());
+            delivery.attempt(), delivery.id(), Text.quote(delivery.queue()), open.spec.owner());
   }
 }

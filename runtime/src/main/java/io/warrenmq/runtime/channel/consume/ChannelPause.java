@@ -1,13 +1,16 @@
 package io.warrenmq.runtime.channel.consume;
 
 import io.smallrye.reactive.messaging.PausableChannel;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
-/** Holds back every consumer of one channel, in this instance and until it restarts. */
+/** Holds back every subscription of one channel, in this instance and until it restarts. */
 public final class ChannelPause implements PausableChannel {
-  private final Set<QueueSubscription> consumers = ConcurrentHashMap.newKeySet();
+  private final Runnable onResume;
   private volatile boolean paused;
+
+  ChannelPause(boolean paused, Runnable onResume) {
+    this.paused = paused;
+    this.onResume = onResume;
+  }
 
   @Override
   public boolean isPaused() {
@@ -22,14 +25,6 @@ public final class ChannelPause implements PausableChannel {
   @Override
   public void resume() {
     paused = false;
-    consumers.forEach(QueueSubscription::signal);
-  }
-
-  void add(QueueSubscription consumer) {
-    consumers.add(consumer);
-  }
-
-  void remove(QueueSubscription consumer) {
-    consumers.remove(consumer);
+    onResume.run();
   }
 }

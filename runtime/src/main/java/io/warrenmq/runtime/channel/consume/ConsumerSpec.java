@@ -20,4 +20,12 @@ public record ConsumerSpec(
     STREAM_METHOD,
     INJECTED_STREAM
   }
+
+  boolean runsOnWorker() {
+    return kind == Kind.ORDERED_BLOCKING_HANDLER;
+  }
+
+  boolean isStreamMethod() {
+    return kind == Kind.STREAM_METHOD;
+  }
 }

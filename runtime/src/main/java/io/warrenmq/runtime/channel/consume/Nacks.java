@@ -42,7 +42,7 @@ final class Nacks {
   }
 
   /** Nacks the messages that a failed stream held, since any of them may be the cause. */
-  static void blame(List<Attempt> suspects, Throwable failure) {
+  static void nackAll(List<Attempt> suspects, Throwable failure) {
     // A verdict such as "dead-letter it" was meant for one message.
     Throwable reason =
         suspects.size() == 1

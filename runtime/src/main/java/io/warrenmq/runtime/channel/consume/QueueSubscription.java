@@ -1,37 +1,43 @@
 package io.warrenmq.runtime.channel.consume;
 
-import io.quarkus.vertx.core.runtime.context.VertxContextSafetyToggle;
 import io.smallrye.mutiny.helpers.Subscriptions;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
-import io.vertx.core.impl.ContextInternal;
-import io.warrenmq.Feature;
+import io.vertx.core.Context;
+import io.warrenmq.runtime.backend.Backend;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Subscription;
-import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.Outcome;
-import io.warrenmq.runtime.channel.ChannelRuntime;
 import io.warrenmq.runtime.channel.threads.BackgroundTasks;
-import io.warrenmq.runtime.support.RateLimitedLog;
+import io.warrenmq.runtime.framework.EventLoops;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One subscription to a queue. Demand becomes credit, so no message waits behind a busy consumer.
  *
- * <p>One turn at a time grants credit and emits, on an event loop of this consumer's or on a
+ * <p>One turn at a time grants credit and emits, on an event loop of this subscription's or on a
  * worker. While messages are ready a turn goes on from one to the next with no change of thread.
  */
-public final class QueueSubscription implements Flow.Subscription {
+public final class QueueSubscription implements Flow.Subscription, OpenAttempts.Owner {
+  /** How far the application is. */
+  enum Phase {
+    STARTING,
+    RUNNING,
+    STOPPING
+  }
+
   private static final long EVENT_LOOP_TURN_NANOS = Duration.ofMillis(1).toNanos();
   private static final long WORKER_TURN_NANOS = Duration.ofMillis(100).toNanos();
 
@@ -41,16 +47,18 @@ public final class QueueSubscription implements Flow.Subscription {
   /** An operator such as {@code first()} cancels before its message can be acked. */
   private static final long GRACE_AFTER_CANCEL_MILLIS = 1000;
 
-  private final ChannelRuntime connector;
-  private final QueuePublisher source;
-  private final ConsumerSpec reader;
-  private final MultiSubscriber<? super Message<?>> downstream;
-  private final ContextInternal eventLoop;
-  private final Subscription subscription;
-  private final long leaseNanos;
+  final OpenAttempts attempts;
 
-  private final Queue<Delivery> inbox = new ConcurrentLinkedQueue<>();
-  private final Set<Attempt> attempts = ConcurrentHashMap.newKeySet();
+  private final ConsumerSpec spec;
+  private final MessageReader reader;
+  private final MultiSubscriber<? super Message<?>> downstream;
+  private final Context eventLoop;
+  private final Executor turns;
+  private final Supplier<Phase> phase;
+  private final BackgroundTasks background;
+  private final Subscription subscription;
+  private final Queue<Delivery> received = new ConcurrentLinkedQueue<>();
+  private final List<Runnable> onClose = new CopyOnWriteArrayList<>();
 
   /** Starts at one, which keeps turns off until {@link #begin}. */
   private final AtomicInteger signals = new AtomicInteger(1);
@@ -60,8 +68,8 @@ public final class QueueSubscription implements Flow.Subscription {
   private volatile boolean cancelled;
   private volatile @Nullable Throwable streamFailure;
 
-  /** An error in Warren's own code, after which this consumer's counts cannot be trusted. */
-  private volatile @Nullable Throwable breakage;
+  /** An error in Warren's own code, after which this subscription's counts cannot be trusted. */
+  private volatile @Nullable Throwable internalError;
 
   /** Whether that error ended a turn, or kept one from starting. */
   private volatile boolean turnIsOwed;
@@ -72,18 +80,29 @@ public final class QueueSubscription implements Flow.Subscription {
   private boolean lastHadGroup;
 
   QueueSubscription(
-      ChannelRuntime connector,
-      QueuePublisher source,
-      MultiSubscriber<? super Message<?>> downstream) {
-    this.connector = connector;
-    this.source = source;
-    this.reader = source.reader();
+      Backend backend,
+      MessageReader reader,
+      Function<OpenAttempts.Owner, OpenAttempts> attempts,
+      MultiSubscriber<? super Message<?>> downstream,
+      Context eventLoop,
+      Executor turns,
+      Supplier<Phase> phase,
+      BackgroundTasks background) {
+    this.attempts = attempts.apply(this);
+    this.spec = this.attempts.spec;
+    this.reader = reader;
     this.downstream = downstream;
-    this.leaseNanos = connector.leaseOf(reader.queue()).toNanos();
-    this.eventLoop = connector.newEventLoopContext();
+    this.eventLoop = eventLoop;
+    this.turns = turns;
+    this.phase = phase;
+    this.background = background;
     // Nothing is delivered before the first credit.
-    this.subscription =
-        connector.backend().subscribe(reader.queue(), reader.prefetch(), this::receive);
+    this.subscription = backend.subscribe(spec.queue(), spec.prefetch(), this::receive);
+  }
+
+  /** Call it before {@link #begin}. */
+  void whenClosed(Runnable task) {
+    onClose.add(task);
   }
 
   /**
@@ -95,9 +114,9 @@ public final class QueueSubscription implements Flow.Subscription {
 
   private void receive(Delivery delivery) {
     try {
-      inbox.add(delivery);
+      received.add(delivery);
     } catch (Throwable error) {
-      broke(error);
+      reportError(error);
     }
     signal();
   }
@@ -121,14 +140,10 @@ public final class QueueSubscription implements Flow.Subscription {
 
   private void scheduleTurn() {
     try {
-      if (runsOnWorker()) {
-        connector.sharedPool().execute(reader.owner(), reader.queue(), eventLoop, this::turn);
-      } else {
-        eventLoop.runOnContext(ignored -> turn());
-      }
+      turns.execute(this::turn);
     } catch (Throwable error) {
       turnIsOwed = true;
-      broke(error);
+      reportError(error);
     }
   }
 
@@ -137,18 +152,19 @@ public final class QueueSubscription implements Flow.Subscription {
       takeSteps();
     } catch (Throwable error) {
       turnIsOwed = true;
-      broke(error);
+      reportError(error);
     }
   }
 
   /** Allocates nothing, since the likely error is a full heap. The next check does the repair. */
-  void broke(Throwable error) {
-    breakage = error;
+  @Override
+  public void reportError(Throwable error) {
+    internalError = error;
   }
 
   /** Called a few times a second, on the timer's thread. */
   public void check(long nowNanos) {
-    Throwable error = breakage;
+    Throwable error = internalError;
     if (error != null) {
       streamFailure = error;
       if (turnIsOwed) {
@@ -158,13 +174,12 @@ public final class QueueSubscription implements Flow.Subscription {
         signal();
       }
     }
-    for (Attempt attempt : attempts) {
-      attempt.checkHooks(nowNanos);
-    }
+    attempts.checkHooks(nowNanos);
   }
 
   private void takeSteps() {
-    long end = System.nanoTime() + (runsOnWorker() ? WORKER_TURN_NANOS : EVENT_LOOP_TURN_NANOS);
+    long end =
+        System.nanoTime() + (spec.runsOnWorker() ? WORKER_TURN_NANOS : EVENT_LOOP_TURN_NANOS);
     int seen;
     do {
       seen = signals.get();
@@ -183,14 +198,14 @@ public final class QueueSubscription implements Flow.Subscription {
     }
     lastHadGroup = false;
     long end = System.nanoTime() + NEXT_IN_GROUP_NANOS;
-    while (inbox.isEmpty() && System.nanoTime() - end < 0) {
+    while (received.isEmpty() && System.nanoTime() - end < 0) {
       Thread.onSpinWait();
     }
-    return !inbox.isEmpty();
+    return !received.isEmpty();
   }
 
   private boolean step() {
-    Throwable error = breakage;
+    Throwable error = internalError;
     if (error != null) {
       // Only after the next check, by when a heap that was full has most likely room again.
       if (streamFailure != null) {
@@ -198,10 +213,10 @@ public final class QueueSubscription implements Flow.Subscription {
       }
       return false;
     }
-    Delivery delivery = inbox.poll();
+    Delivery delivery = received.poll();
     if (delivery != null) {
       credit--;
-      if (cancelled || completed || reader.pause().isPaused()) {
+      if (cancelled || completed || spec.pause().isPaused()) {
         delivery.settle(Outcome.RELEASE);
         Subscriptions.add(demand, 1);
       } else {
@@ -218,14 +233,14 @@ public final class QueueSubscription implements Flow.Subscription {
       downstream.onFailure(failure);
       return false;
     }
-    if (connector.isStopping()) {
+    if (phase.get() == Phase.STOPPING) {
       // The end of its input lets a stream flush what it has gathered.
       completed = true;
       downstream.onCompletion();
       return false;
     }
-    long more = Math.min(demand.get(), reader.prefetch() - credit);
-    if (more == 0 || !connector.isStarted() || reader.pause().isPaused()) {
+    long more = Math.min(demand.get(), spec.prefetch() - credit);
+    if (more == 0 || phase.get() != Phase.RUNNING || spec.pause().isPaused()) {
       return false;
     }
     demand.addAndGet(-more);
@@ -240,30 +255,26 @@ public final class QueueSubscription implements Flow.Subscription {
       boolean open = !cancelled && !completed;
       completed = true;
       stop("its consumer has failed");
-      inbox.clear();
+      received.clear();
       if (open) {
         downstream.onFailure(error);
       }
     } catch (Throwable again) {
-      connector.fatal().record(again);
+      background.fail(again);
     }
   }
 
   /** Every attempt starts here, on a context of its own that holds nothing of the sender's. */
   private void emit(Delivery delivery) {
-    Attempt attempt = new Attempt(this, delivery);
-    attempts.add(attempt);
-    ContextInternal context = eventLoop.duplicate();
-    VertxContextSafetyToggle.setContextSafe(context, true);
-    ContextInternal outer = context.beginDispatch();
+    Attempt attempt = attempts.begin(delivery, background);
+    Context context = EventLoops.isolate(eventLoop);
+    Context outer = EventLoops.enter(context);
     attempt.enterHook();
     try {
       IncomingMessage message;
       try {
-        Envelope envelope = delivery.envelope();
-        lastHadGroup = envelope.metadata().getGroup().isPresent();
-        attempt.traceWith(connector.telemetry().tracing().begin(delivery, envelope));
-        message = new IncomingMessage(attempt, delivery, envelope, context, source.read(envelope));
+        message = reader.read(attempt, delivery, context);
+        lastHadGroup = message.envelope().metadata().getGroup().isPresent();
       } catch (Throwable unreadable) {
         attempt.failToRead(unreadable);
         Subscriptions.add(demand, 1);
@@ -273,10 +284,10 @@ public final class QueueSubscription implements Flow.Subscription {
     } catch (Throwable brokenSubscriber) {
       attempt.nack(brokenSubscriber, null);
       // The operators that it passed through are in an unknown state.
-      broke(brokenSubscriber);
+      reportError(brokenSubscriber);
     } finally {
       attempt.hooks().leave();
-      context.endDispatch(outer);
+      EventLoops.leave(context, outer);
     }
   }
 
@@ -289,117 +300,42 @@ public final class QueueSubscription implements Flow.Subscription {
     if (attempts.isEmpty()) {
       close();
     } else {
-      background().after(GRACE_AFTER_CANCEL_MILLIS, this::giveBack);
+      background.after(GRACE_AFTER_CANCEL_MILLIS, this::giveBack);
     }
   }
 
   private void giveBack() {
-    attempts.stream().filter(attempt -> !attempt.isRunning()).forEach(Attempt::release);
+    attempts.releaseUnlessRunning();
     if (!closed.get()) {
-      background().after(GRACE_AFTER_CANCEL_MILLIS, this::giveBack);
+      background.after(GRACE_AFTER_CANCEL_MILLIS, this::giveBack);
     }
   }
 
-  /** A stream that hangs would never ask for another message, and only a failure cancels it. */
-  void restartStream(Throwable failure) {
-    if (reader.kind() == ConsumerSpec.Kind.STREAM_METHOD) {
-      failStream(failure);
-    }
-  }
-
-  void failStream(Throwable failure) {
+  @Override
+  public void failStream(Throwable failure) {
     streamFailure = failure;
     signal();
   }
 
-  /** The stream that this feeds has failed, and any message that it held may be the cause. */
-  void blame(Throwable failure) {
-    Nacks.blame(loose(), failure);
-    cancel();
-  }
-
-  List<Attempt> loose() {
-    return attempts.stream().filter(Attempt::isLoose).toList();
-  }
-
-  void forget(Attempt attempt) {
-    attempts.remove(attempt);
-    lateHooks().watchIfRunning(attempt);
-    if (cancelled && attempts.isEmpty()) {
+  @Override
+  public void drained() {
+    if (cancelled) {
       close();
     }
   }
 
-  /** Whether the application is still working on a message. */
-  public boolean isBusy() {
-    return attempts.stream().anyMatch(Attempt::isRunning)
-        || loose().stream().anyMatch(this::isInStream);
-  }
-
-  private boolean isInStream(Attempt attempt) {
-    return attempt.isClaimed()
-        && (reader.kind() == ConsumerSpec.Kind.STREAM_METHOD || attempt.relay() != null);
-  }
-
-  public int unsettled() {
-    return (int) attempts.stream().filter(Attempt::isClaimed).count();
-  }
-
   /** Cuts off what still runs, and gives back all that is unsettled. */
-  public void stop(String why) {
+  void stop(String why) {
     cancelled = true;
-    for (Attempt attempt : attempts) {
-      if (attempt.isRunning()) {
-        attempt.abandon(why);
-      } else {
-        attempt.release();
-      }
-      var unused = attempt.hooks().interrupt();
-    }
+    attempts.cutOff(why);
     close();
   }
 
   private void close() {
     if (closed.compareAndSet(false, true)) {
       subscription.close();
-      source.closed(this);
-      attempts.forEach(lateHooks()::watchIfRunning);
+      onClose.forEach(Runnable::run);
+      attempts.close();
     }
-  }
-
-  boolean isClosed() {
-    return closed.get();
-  }
-
-  long hookLimitNanos() {
-    return Math.min(leaseNanos, connector.hookLimitNanos());
-  }
-
-  boolean limitsHooksByLease() {
-    return hookLimitNanos() == leaseNanos;
-  }
-
-  LateHooks lateHooks() {
-    return connector.lateHooks();
-  }
-
-  boolean runsOnWorker() {
-    return reader.kind() == ConsumerSpec.Kind.ORDERED_BLOCKING_HANDLER;
-  }
-
-  boolean extendsLeases() {
-    return connector.backend().supports(Feature.EXTEND_LEASE);
-  }
-
-  String owner() {
-    return reader.owner();
-  }
-
-  RateLimitedLog failures() {
-    return source.failures();
-  }
-
-  BackgroundTasks background() {
-    return connector.background();
   }
 }

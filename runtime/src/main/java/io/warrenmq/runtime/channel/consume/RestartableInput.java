@@ -2,14 +2,15 @@ package io.warrenmq.runtime.channel.consume;
 
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.helpers.Subscriptions;
-import io.smallrye.mutiny.operators.AbstractMulti;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
-import io.warrenmq.runtime.channel.ChannelRuntime;
+import io.warrenmq.runtime.framework.Streams;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * <p>It asks for one message at a time, and holds at most that one between two runs of the method.
  */
 public final class RestartableInput {
-  private final ChannelRuntime connector;
+  private final Supplier<Stream<Attempt>> idleAttempts;
+  private final Consumer<Throwable> restart = this::restartStream;
   private final Multi<Message<?>> channel;
   private final Consumer<Throwable> onChannelFailure;
   private final AtomicBoolean connected = new AtomicBoolean();
@@ -33,37 +35,33 @@ public final class RestartableInput {
   // Only a step touches this.
   private boolean asked;
 
-  public RestartableInput(
-      ChannelRuntime connector, Multi<Message<?>> channel, Consumer<Throwable> onChannelFailure) {
-    this.connector = connector;
+  RestartableInput(
+      Multi<Message<?>> channel,
+      Consumer<Throwable> onChannelFailure,
+      Supplier<Stream<Attempt>> idleAttempts) {
+    this.idleAttempts = idleAttempts;
     this.channel = channel;
     this.onChannelFailure = onChannelFailure;
   }
 
   /** Each subscriber goes on where the one before it left off. */
   public Multi<Message<?>> messages() {
-    return new AbstractMulti<>() {
-      @Override
-      public void subscribe(MultiSubscriber<? super Message<?>> subscriber) {
-        Run begun = new Run(subscriber);
-        subscriber.onSubscribe(begun);
-        run = begun;
-        if (!connected.getAndSet(true)) {
-          channel.subscribe(new Intake());
-        }
-        signal();
-      }
-    };
+    return Streams.multi(
+        subscriber -> {
+          Run begun = new Run(subscriber);
+          subscriber.onSubscribe(begun);
+          run = begun;
+          if (!connected.getAndSet(true)) {
+            channel.subscribe(new ChannelSubscriber());
+          }
+          signal();
+        });
   }
 
   /** Nacks those of Warren's messages that the failed stream held. */
-  public void blame(Throwable failure) {
-    Nacks.blame(
-        connector.consumers().stream()
-            .flatMap(consumer -> consumer.loose().stream())
-            .filter(attempt -> equals(attempt.relay()))
-            .toList(),
-        failure);
+  public void nackHeld(Throwable failure) {
+    Nacks.nackAll(
+        idleAttempts.get().filter(it -> restart.equals(it.streamRestart())).toList(), failure);
   }
 
   /** The method will not run again. */
@@ -74,7 +72,7 @@ public final class RestartableInput {
     }
   }
 
-  void restartStream(Throwable failure) {
+  private void restartStream(Throwable failure) {
     Run hung = run;
     if (hung != null) {
       hung.failure = failure;
@@ -135,7 +133,7 @@ public final class RestartableInput {
       demand.decrementAndGet();
       Attempt attempt = Attempt.of(message);
       if (attempt != null) {
-        attempt.passedThrough(RestartableInput.this);
+        attempt.enteredStream(restart);
       }
       method.onItem(message);
     }
@@ -156,7 +154,7 @@ public final class RestartableInput {
     }
   }
 
-  private final class Intake implements MultiSubscriber<Message<?>> {
+  private final class ChannelSubscriber implements MultiSubscriber<Message<?>> {
     @Override
     public void onSubscribe(Flow.Subscription subscription) {
       upstream = subscription;

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * One call of a handler: the claim, the call, the wait for its result, and the ack or nack. It ends
  * once the call has returned and the result is in, in whichever order.
  */
-public final class HandlerCall implements UniSubscriber<@Nullable Object> {
+final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call {
   private static final Logger LOG = Logger.getLogger(HandlerCall.class);
   private static final Multi<Message<?>> NOTHING = Multi.createFrom().empty();
 
@@ -61,7 +61,7 @@ public final class HandlerCall implements UniSubscriber<@Nullable Object> {
     try {
       dispatch();
     } catch (Throwable error) {
-      broke(error);
+      reportError(error);
     }
   }
 
@@ -84,9 +84,9 @@ public final class HandlerCall implements UniSubscriber<@Nullable Object> {
   }
 
   /** Warren's own code has thrown, as it can when the heap is full, so this call may never end. */
-  private void broke(Throwable error) {
+  private void reportError(Throwable error) {
     if (first && attempt != null) {
-      attempt.broke(error);
+      attempt.reportError(error);
     } else {
       handler.fatal().record(error);
     }
@@ -96,7 +96,7 @@ public final class HandlerCall implements UniSubscriber<@Nullable Object> {
     try {
       call();
     } catch (Throwable error) {
-      broke(error);
+      reportError(error);
     }
   }
 
@@ -181,7 +181,7 @@ public final class HandlerCall implements UniSubscriber<@Nullable Object> {
     try {
       onContext(this::finish);
     } catch (Throwable error) {
-      broke(error);
+      reportError(error);
     }
   }
 
@@ -189,7 +189,7 @@ public final class HandlerCall implements UniSubscriber<@Nullable Object> {
     try {
       answerInput();
     } catch (Throwable error) {
-      broke(error);
+      reportError(error);
     }
   }
 
@@ -285,7 +285,7 @@ public final class HandlerCall implements UniSubscriber<@Nullable Object> {
     }
   }
 
-  /** Interrupts the call, and cancels what it returned. */
+  @Override
   public synchronized void abort() {
     aborted = true;
     if (thread != null) {
@@ -317,7 +317,7 @@ public final class HandlerCall implements UniSubscriber<@Nullable Object> {
     }
   }
 
-  /** The handler's stack, or null if it waits for an asynchronous result. */
+  @Override
   public synchronized @Nullable Throwable whereItStands() {
     return thread == null ? null : HookWatch.stackOf("The handler", thread);
   }

@@ -1,11 +1,10 @@
 package io.warrenmq.runtime.channel.invoke;
 
 import io.smallrye.mutiny.Multi;
-import io.smallrye.mutiny.operators.uni.UniOnItemTransformToMulti;
-import io.smallrye.mutiny.operators.uni.builders.UniCreateWithEmitter;
 import io.smallrye.mutiny.subscription.MultiEmitter;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
 import io.warrenmq.runtime.channel.threads.HandlerExecutor;
+import io.warrenmq.runtime.framework.Streams;
 import io.warrenmq.runtime.support.FatalError;
 import java.util.concurrent.Flow;
 import java.util.function.Function;
@@ -49,25 +48,23 @@ public record HandlerMethod(
   /** The outputs for these inputs. For a method that has none, it only ends or fails with them. */
   public Multi<Message<?>> apply(Multi<Message<?>> inputs) {
     if (output == Output.NONE) {
-      return Multi.createFrom().emitter(end -> inputs.subscribe(new Pump(this, end)));
+      return Multi.createFrom().emitter(end -> inputs.subscribe(new InputSubscriber(this, end)));
     }
     var outputs = inputs.onItem().transformToMulti(this::outputs);
     return concurrency == 1 ? outputs.concatenate() : outputs.withRequests(1).merge(concurrency);
   }
 
-  // Built by hand, since Mutiny's own factories would capture and restore contexts at each step.
   private Multi<Message<?>> outputs(Message<?> input) {
-    return new UniOnItemTransformToMulti<Multi<Message<?>>, Message<?>>(
-        new UniCreateWithEmitter<>(end -> new HandlerCall(this, input, end::complete).start()),
-        Function.identity());
+    return Streams.flatten(
+        Streams.<Multi<Message<?>>>uni(end -> new HandlerCall(this, input, end::complete).start()));
   }
 
-  private static final class Pump implements MultiSubscriber<Message<?>> {
+  private static final class InputSubscriber implements MultiSubscriber<Message<?>> {
     private final HandlerMethod handler;
     private final MultiEmitter<?> end;
     private HandlerCall.Listener askForNext = outputs -> {};
 
-    Pump(HandlerMethod handler, MultiEmitter<?> end) {
+    InputSubscriber(HandlerMethod handler, MultiEmitter<?> end) {
       this.handler = handler;
       this.end = end;
     }

@@ -17,41 +17,45 @@ public record ChannelGraph(
   /** The method is empty for an injected emitter or stream. */
   public record End(String channel, String method, Destination destination) {}
 
-  public static ChannelGraph of(ChannelPlan plan, DiscoveredEndpoints components) {
+  public static ChannelGraph of(ChannelPlan plan, DiscoveredEndpoints discovered) {
     List<End> producers = new ArrayList<>();
     List<End> consumers = new ArrayList<>();
     List<Binding> bindings = new ArrayList<>();
-    plan.routes()
+    plan.outgoing()
         .forEach(
-            (channel, route) -> {
-              components
+            (channel, outgoingSpec) -> {
+              discovered
                   .writers(channel)
                   .map(DiscoveredEndpoints::signature)
-                  .forEach(it -> producers.add(new End(channel, it.label(), route.destination())));
-              if (components.emitters(channel).findAny().isPresent()) {
-                producers.add(new End(channel, "", route.destination()));
+                  .forEach(
+                      it ->
+                          producers.add(new End(channel, it.label(), outgoingSpec.destination())));
+              if (discovered.emitters(channel).findAny().isPresent()) {
+                producers.add(new End(channel, "", outgoingSpec.destination()));
               }
             });
-    plan.intakes()
+    plan.incoming()
         .forEach(
-            (channel, intake) -> {
-              intake.queues().forEach(queue -> bindings.addAll(intake.bindings(queue)));
-              components
+            (channel, incomingSpec) -> {
+              incomingSpec.queues().forEach(queue -> bindings.addAll(incomingSpec.bindings(queue)));
+              discovered
                   .readers(channel)
                   .map(DiscoveredEndpoints::signature)
-                  .map(it -> new End(channel, it.label(), Destination.queue(intake.queueOf(it))))
+                  .map(
+                      it ->
+                          new End(channel, it.label(), Destination.queue(incomingSpec.queueOf(it))))
                   .forEach(consumers::add);
-              if (components.isInjected(channel)) {
-                consumers.add(new End(channel, "", streamSource(intake)));
+              if (discovered.isInjected(channel)) {
+                consumers.add(new End(channel, "", streamSource(incomingSpec)));
               }
             });
     return new ChannelGraph(producers, consumers, plan.exchanges(), bindings);
   }
 
   /** Under a broadcast, a stream has no queue until someone subscribes to it. */
-  private static Destination streamSource(IncomingSpec intake) {
-    return intake.perReader() && !intake.patterns().isEmpty()
-        ? Destination.exchange(intake.patterns().get(0).exchange())
-        : Destination.queue(intake.queue());
+  private static Destination streamSource(IncomingSpec incomingSpec) {
+    return incomingSpec.perReader() && !incomingSpec.patterns().isEmpty()
+        ? Destination.exchange(incomingSpec.patterns().get(0).exchange())
+        : Destination.queue(incomingSpec.queue());
   }
 }

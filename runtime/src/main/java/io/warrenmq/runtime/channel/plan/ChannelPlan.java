@@ -20,8 +20,8 @@ import java.util.TreeSet;
  * @param ownKeys the settings that SmallRye must not see
  */
 public record ChannelPlan(
-    Map<String, IncomingSpec> intakes,
-    Map<String, OutgoingSpec> routes,
+    Map<String, IncomingSpec> incoming,
+    Map<String, OutgoingSpec> outgoing,
     Map<String, ExchangeType> exchanges,
     Set<String> inMemory,
     Set<String> fedByWarren,
@@ -29,12 +29,12 @@ public record ChannelPlan(
     Set<String> ownKeys) {
 
   public boolean isEmpty() {
-    return intakes.isEmpty() && routes.isEmpty();
+    return incoming.isEmpty() && outgoing.isEmpty();
   }
 
   public Set<String> channels() {
-    Set<String> channels = new TreeSet<>(intakes.keySet());
-    channels.addAll(routes.keySet());
+    Set<String> channels = new TreeSet<>(incoming.keySet());
+    channels.addAll(outgoing.keySet());
     return channels;
   }
 
@@ -42,18 +42,18 @@ public record ChannelPlan(
     Set<String> queues = new TreeSet<>();
     Set<Binding> bindings = new LinkedHashSet<>();
     Map<String, String> handlerQueues = new HashMap<>();
-    for (IncomingSpec intake : intakes.values()) {
-      if (!intake.temporary()) {
-        queues.addAll(intake.queues());
-        intake.queues().forEach(queue -> bindings.addAll(intake.bindings(queue)));
-        if (intake.perReader()) {
-          intake.queues().forEach(queue -> handlerQueues.put(queue, intake.queue()));
+    for (IncomingSpec incomingSpec : incoming.values()) {
+      if (!incomingSpec.temporary()) {
+        queues.addAll(incomingSpec.queues());
+        incomingSpec.queues().forEach(queue -> bindings.addAll(incomingSpec.bindings(queue)));
+        if (incomingSpec.perReader()) {
+          incomingSpec.queues().forEach(queue -> handlerQueues.put(queue, incomingSpec.queue()));
         }
       }
     }
-    routes.values().stream()
-        .filter(route -> route.destination().isQueue())
-        .forEach(route -> queues.add(route.destination().name()));
+    outgoing.values().stream()
+        .filter(outgoingSpec -> outgoingSpec.destination().isQueue())
+        .forEach(outgoingSpec -> queues.add(outgoingSpec.destination().name()));
     return new Topology(queues, exchanges, bindings, handlerQueues);
   }
 }

@@ -7,7 +7,7 @@ import io.warrenmq.runtime.backend.model.ExchangeType;
 import io.warrenmq.runtime.channel.attributes.AttributeValue;
 import io.warrenmq.runtime.channel.attributes.ChannelSettings;
 import io.warrenmq.runtime.channel.attributes.Direction;
-import io.warrenmq.runtime.channel.attributes.Faults;
+import io.warrenmq.runtime.config.check.ConfigErrors;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -21,34 +21,34 @@ import org.eclipse.microprofile.config.Config;
 
 /** Decides which sides of which channels are Warren's, and refuses settings that fit none. */
 public final class ChannelPlanner {
-  private final OwnedChannels claims;
-  private final DiscoveredEndpoints components;
+  private final OwnedChannels owned;
+  private final DiscoveredEndpoints discovered;
   private final Set<String> channels;
   private final ChannelSettings settings;
-  private final Faults faults = new Faults();
+  private final ConfigErrors errors = ConfigErrors.ofChannels();
 
-  public ChannelPlanner(OwnedChannels claims, DiscoveredEndpoints components, Config config) {
-    this.claims = claims;
-    this.components = components;
-    this.channels = components.channels();
+  public ChannelPlanner(OwnedChannels owned, DiscoveredEndpoints discovered, Config config) {
+    this.owned = owned;
+    this.discovered = discovered;
+    this.channels = discovered.channels();
     this.settings = new ChannelSettings(config, channels);
   }
 
   public ChannelPlan plan() {
-    List<ChannelSpecBuilder> designs = new ArrayList<>();
+    List<ChannelSpecBuilder> builders = new ArrayList<>();
     Set<String> inMemory = new TreeSet<>();
     Set<String> ownKeys = new HashSet<>();
     for (String channel : channels) {
-      OwnedChannels.checkListing(channel, claims.listed(), settings, faults);
-      settings.checkConnectorNames(channel, faults);
+      OwnedChannels.checkListing(channel, owned.listed(), settings, errors);
+      settings.checkConnectorNames(channel, errors);
       checkStandIns(channel);
-      for (Direction side : Direction.values()) {
-        if (!settings.isForeign(side, channel) && checkAttributes(side, channel)) {
-          ownKeys.addAll(settings.keys(side, channel));
+      for (Direction direction : Direction.values()) {
+        if (!settings.isForeign(direction, channel) && checkAttributes(direction, channel)) {
+          ownKeys.addAll(settings.keys(direction, channel));
         }
       }
       if (isWarrens(INCOMING, channel) || isWarrens(OUTGOING, channel)) {
-        designs.add(new ChannelSpecBuilder(channel, components, settings, faults));
+        builders.add(new ChannelSpecBuilder(channel, discovered, settings, errors));
         checkCase(channel);
       } else if (isJoinedInMemory(channel)) {
         inMemory.add(channel);
@@ -56,84 +56,87 @@ public final class ChannelPlanner {
     }
     checkConnectorWide();
     checkStrays();
-    settings.hidden().forEach(faults::add);
+    settings.hidden().forEach(errors::add);
 
-    Map<String, ExchangeType> exchanges = exchanges(designs);
-    Map<String, IncomingSpec> intakes = new TreeMap<>();
-    Map<String, OutgoingSpec> routes = new TreeMap<>();
-    for (ChannelSpecBuilder design : designs) {
-      String channel = design.channel();
+    Map<String, ExchangeType> exchanges = exchanges(builders);
+    Map<String, IncomingSpec> incoming = new TreeMap<>();
+    Map<String, OutgoingSpec> outgoing = new TreeMap<>();
+    for (ChannelSpecBuilder builder : builders) {
+      String channel = builder.channel();
       if (isWarrens(OUTGOING, channel)) {
-        routes.put(channel, design.route());
+        outgoing.put(channel, builder.outgoingSpec());
       }
       if (isWarrens(INCOMING, channel)) {
-        IncomingSpec intake = design.intake(exchanges);
-        intakes.put(channel, intake);
-        checkInjected(channel, intake);
+        IncomingSpec incomingSpec = builder.incomingSpec(exchanges);
+        incoming.put(channel, incomingSpec);
+        checkInjected(channel, incomingSpec);
       }
     }
-    Set<String> fed = fedBy(intakes.keySet(), inMemory);
+    Set<String> fed = fedBy(incoming.keySet(), inMemory);
     fed.stream()
-        .flatMap(components::readers)
-        .forEach(method -> DiscoveredEndpoints.signature(method).checkAck(faults));
-    faults.throwIfAny();
-    return new ChannelPlan(intakes, routes, exchanges, inMemory, fed, metadataHonoured(), ownKeys);
+        .flatMap(discovered::readers)
+        .forEach(method -> DiscoveredEndpoints.signature(method).checkAck(errors));
+    errors.throwIfAny();
+    return new ChannelPlan(
+        incoming, outgoing, exchanges, inMemory, fed, metadataHonoured(), ownKeys);
   }
 
   private boolean isClaimed(String channel) {
-    return claims.claimed().contains(channel) || settings.optsIn(channel);
+    return owned.claimed().contains(channel) || settings.optsIn(channel);
   }
 
-  private boolean isWarrens(Direction side, String channel) {
+  private boolean isWarrens(Direction direction, String channel) {
     return isClaimed(channel)
-        && components.has(side, channel)
-        && !settings.isForeign(side, channel);
+        && discovered.has(direction, channel)
+        && !settings.isForeign(direction, channel);
   }
 
   private boolean isJoinedInMemory(String channel) {
     return List.of(INCOMING, OUTGOING).stream()
-        .allMatch(side -> components.has(side, channel) && !settings.isForeign(side, channel));
+        .allMatch(
+            direction ->
+                discovered.has(direction, channel) && !settings.isForeign(direction, channel));
   }
 
   /** Checks a side that no other connector has, and tells whether Warren answers for it. */
-  private boolean checkAttributes(Direction side, String channel) {
-    Map<String, AttributeValue> attributes = settings.of(side, channel);
+  private boolean checkAttributes(Direction direction, String channel) {
+    Map<String, AttributeValue> attributes = settings.of(direction, channel);
     AttributeValue connector = attributes.get("connector");
     boolean named = connector != null && ChannelSettings.isWarren(connector);
-    if (!named && !isClaimed(channel) && !claims.byDefault()) {
+    if (!named && !isClaimed(channel) && !owned.byDefault()) {
       return false;
     }
     attributes.forEach(
         (attribute, setting) -> {
           // The Kafka extension gives defaults to the channels of every connector.
           if (!attribute.equals("connector") && !setting.isDefault()) {
-            checkAttribute(side, channel, attribute, setting);
+            checkAttribute(direction, channel, attribute, setting);
           }
         });
     return true;
   }
 
   private void checkAttribute(
-      Direction side, String channel, String attribute, AttributeValue setting) {
+      Direction direction, String channel, String attribute, AttributeValue setting) {
     if (!isClaimed(channel)) {
-      faults.add(
+      errors.add(
           "%s is set, but the channel '%s' stays in memory. Remove it, or set %s=warren"
-              .formatted(setting.key(), channel, side.key(channel, "connector")));
+              .formatted(setting.key(), channel, direction.key(channel, "connector")));
     } else if (setting.unresolved()) {
-      faults.add(setting.key() + " holds an expression that has no value");
-    } else if (!side.reads(attribute) && !side.other().reads(attribute)) {
-      faults.add(
+      errors.add(setting.key() + " holds an expression that has no value");
+    } else if (!direction.reads(attribute) && !direction.other().reads(attribute)) {
+      errors.add(
           ("%s is no attribute of a Warren channel, which has %s%s. Retries, dead letters and"
                   + " limits are set under quarkus.warren.queues")
               .formatted(
                   setting.key(),
-                  String.join(", ", side.attributes()),
-                  side == INCOMING ? " and " + Direction.MATCH_HEADERS + "<name>" : ""));
-    } else if (!side.reads(attribute) || !components.has(side, channel)) {
-      faults.add(
-          side.other().reads(attribute) && components.has(side.other(), channel)
+                  String.join(", ", direction.attributes()),
+                  direction == INCOMING ? " and " + Direction.MATCH_HEADERS + "<name>" : ""));
+    } else if (!direction.reads(attribute) || !discovered.has(direction, channel)) {
+      errors.add(
+          direction.other().reads(attribute) && discovered.has(direction.other(), channel)
               ? "%s is on the wrong side; set %s"
-                  .formatted(setting.key(), side.other().key(channel, attribute))
+                  .formatted(setting.key(), direction.other().key(channel, attribute))
               : "%s has no effect, since the application lacks the side of '%s' that reads it"
                   .formatted(setting.key(), channel));
     }
@@ -145,7 +148,7 @@ public final class ChannelPlanner {
         .forEach(
             (attribute, setting) -> {
               if (!INCOMING.reads(attribute) && !OUTGOING.reads(attribute)) {
-                faults.add(setting.key() + " is no attribute of a Warren channel");
+                errors.add(setting.key() + " is no attribute of a Warren channel");
               }
             });
   }
@@ -158,9 +161,9 @@ public final class ChannelPlanner {
             .map(it -> it.key().replaceFirst("connector$", ""))
             .toList();
     for (AttributeValue stray : settings.strays()) {
-      if ((claims.byDefault() || ChannelSettings.isWarren(stray))
+      if ((owned.byDefault() || ChannelSettings.isWarren(stray))
           && foreign.stream().noneMatch(stray.key()::startsWith)) {
-        faults.add(
+        errors.add(
             "%s names no channel of this application, which has %s"
                 .formatted(stray.key(), channels));
       }
@@ -171,7 +174,7 @@ public final class ChannelPlanner {
   private void checkStandIns(String channel) {
     if (settings.usesInMemoryConnector(INCOMING, channel)
         && settings.usesInMemoryConnector(OUTGOING, channel)) {
-      faults.add(
+      errors.add(
           ("Both sides of the channel '%s' are on InMemoryConnector, which SmallRye does not allow."
                   + " Switch only the outgoing side and reach the handler with Warren's send, or"
                   + " switch neither and skip delays with TestClock")
@@ -181,32 +184,34 @@ public final class ChannelPlanner {
 
   /** SmallRye pairs such names, but as queues they would never meet. */
   private void checkCase(String channel) {
-    if (components.has(INCOMING, channel)) {
+    if (discovered.has(INCOMING, channel)) {
       return;
     }
     channels.stream()
-        .filter(other -> other.equalsIgnoreCase(channel) && !components.has(OUTGOING, other))
+        .filter(other -> other.equalsIgnoreCase(channel) && !discovered.has(OUTGOING, other))
         .forEach(
             other ->
-                faults.add(
+                errors.add(
                     "The channels '%s' and '%s' differ only in letter case; spell them alike"
                         .formatted(channel, other)));
   }
 
-  private void checkInjected(String channel, IncomingSpec intake) {
-    if (claims.injectedAsPayloads().contains(channel)
-        && !intake.perReader()
-        && !intake.temporary()) {
-      OwnedChannels.refuseInjectedPayloads("An injected stream", channel, faults);
+  private void checkInjected(String channel, IncomingSpec incomingSpec) {
+    if (owned.injectedAsPayloads().contains(channel)
+        && !incomingSpec.perReader()
+        && !incomingSpec.temporary()) {
+      OwnedChannels.refuseInjectedPayloads("An injected stream", channel, errors);
     }
   }
 
   /** A type that one side states holds for all who use the exchange. */
-  private Map<String, ExchangeType> exchanges(List<ChannelSpecBuilder> designs) {
+  private Map<String, ExchangeType> exchanges(List<ChannelSpecBuilder> builders) {
     Map<String, ChannelSpecBuilder.ExchangeUse> deciding = new TreeMap<>();
-    for (ChannelSpecBuilder design : designs) {
-      for (Direction side : Direction.values()) {
-        design.exchangeUse(side).ifPresent(use -> deciding.merge(use.name(), use, this::decide));
+    for (ChannelSpecBuilder builder : builders) {
+      for (Direction direction : Direction.values()) {
+        builder
+            .exchangeUse(direction)
+            .ifPresent(use -> deciding.merge(use.name(), use, this::decide));
       }
     }
     Map<String, ExchangeType> types = new TreeMap<>();
@@ -217,7 +222,7 @@ public final class ChannelPlanner {
   private ChannelSpecBuilder.ExchangeUse decide(
       ChannelSpecBuilder.ExchangeUse one, ChannelSpecBuilder.ExchangeUse other) {
     if (one.stated() != null && other.stated() != null && one.type() != other.type()) {
-      faults.add(
+      errors.add(
           "%s contradicts %s, since both mean the exchange '%s'"
               .formatted(one.stated(), other.stated(), one.name()));
     }
@@ -226,11 +231,11 @@ public final class ChannelPlanner {
     return otherWins ? other : one;
   }
 
-  private Set<String> fedBy(Set<String> intakes, Set<String> inMemory) {
-    Set<String> fed = new HashSet<>(intakes);
+  private Set<String> fedBy(Set<String> incoming, Set<String> inMemory) {
+    Set<String> fed = new HashSet<>(incoming);
     Deque<String> unvisited = new ArrayDeque<>(fed);
     while (!unvisited.isEmpty()) {
-      DiscoveredEndpoints.outgoings(components.readers(unvisited.remove()))
+      DiscoveredEndpoints.outgoings(discovered.readers(unvisited.remove()))
           .filter(next -> inMemory.contains(next) && fed.add(next))
           .forEach(unvisited::add);
     }
@@ -241,7 +246,7 @@ public final class ChannelPlanner {
     Set<String> honoured = new HashSet<>();
     for (String channel : channels) {
       if (isWarrens(OUTGOING, channel)
-          || !components.has(OUTGOING, channel)
+          || !discovered.has(OUTGOING, channel)
           || settings.usesInMemoryConnector(OUTGOING, channel)
           || settings.usesInMemoryConnector(INCOMING, channel)) {
         honoured.add(channel);
@@ -253,7 +258,7 @@ public final class ChannelPlanner {
       for (String channel : channels) {
         if (isJoinedInMemory(channel)
             && DiscoveredEndpoints.outgoings(
-                    components.readers(channel).filter(DiscoveredEndpoints::passesMetadataOn))
+                    discovered.readers(channel).filter(DiscoveredEndpoints::passesMetadataOn))
                 .anyMatch(honoured::contains)) {
           honoured.add(channel);
         }

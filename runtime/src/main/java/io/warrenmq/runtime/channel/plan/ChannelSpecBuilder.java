@@ -12,8 +12,7 @@ import io.warrenmq.runtime.channel.attributes.AttributeReader;
 import io.warrenmq.runtime.channel.attributes.AttributeValue;
 import io.warrenmq.runtime.channel.attributes.ChannelSettings;
 import io.warrenmq.runtime.channel.attributes.Direction;
-import io.warrenmq.runtime.channel.attributes.Faults;
-import io.warrenmq.runtime.channel.consume.ChannelPause;
+import io.warrenmq.runtime.config.check.ConfigErrors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -38,42 +37,46 @@ final class ChannelSpecBuilder {
   record ExchangeUse(String name, ExchangeType type, @Nullable AttributeValue stated) {}
 
   private final String channel;
-  private final DiscoveredEndpoints components;
-  private final Faults faults;
+  private final DiscoveredEndpoints discovered;
+  private final ConfigErrors errors;
   private final AttributeReader in;
   private final AttributeReader out;
   private final boolean broadcast;
 
   ChannelSpecBuilder(
-      String channel, DiscoveredEndpoints components, ChannelSettings settings, Faults faults) {
+      String channel,
+      DiscoveredEndpoints discovered,
+      ChannelSettings settings,
+      ConfigErrors errors) {
     this.channel = channel;
-    this.components = components;
-    this.faults = faults;
+    this.discovered = discovered;
+    this.errors = errors;
     this.in = attributes(INCOMING, settings);
     this.out = attributes(OUTGOING, settings);
     this.broadcast =
-        components.isBroadcast(channel)
-            || (in.flag("broadcast", false) && components.has(OUTGOING, channel));
+        discovered.isBroadcast(channel)
+            || (in.flag("broadcast", false) && discovered.has(OUTGOING, channel));
   }
 
   /** Another connector's attributes mean other things, but the in-memory one only stands in. */
-  private AttributeReader attributes(Direction side, ChannelSettings settings) {
+  private AttributeReader attributes(Direction direction, ChannelSettings settings) {
     boolean foreign =
-        settings.isForeign(side, channel) && !settings.usesInMemoryConnector(side, channel);
-    return foreign || !components.has(side, channel)
-        ? new AttributeReader(faults)
-        : new AttributeReader(settings, side, channel, faults);
+        settings.isForeign(direction, channel)
+            && !settings.usesInMemoryConnector(direction, channel);
+    return foreign || !discovered.has(direction, channel)
+        ? new AttributeReader(errors)
+        : new AttributeReader(settings, direction, channel, errors);
   }
 
   String channel() {
     return channel;
   }
 
-  Optional<ExchangeUse> exchangeUse(Direction side) {
-    AttributeReader own = side == INCOMING ? in : out;
+  Optional<ExchangeUse> exchangeUse(Direction direction) {
+    AttributeReader own = direction == INCOMING ? in : out;
     ExchangeType fallback = broadcast ? ExchangeType.FANOUT : ExchangeType.TOPIC;
-    return exchange(side)
-        .filter(name -> components.has(side, channel))
+    return exchange(direction)
+        .filter(name -> discovered.has(direction, channel))
         .map(
             name ->
                 new ExchangeUse(
@@ -82,10 +85,10 @@ final class ChannelSpecBuilder {
                     own.get("exchange.type").orElse(null)));
   }
 
-  private Optional<String> exchange(Direction side) {
-    AttributeReader own = side == INCOMING ? in : out;
-    AttributeReader other = side == INCOMING ? out : in;
-    boolean follows = side == INCOMING && !in.has("queue.name") && namesExchange(out);
+  private Optional<String> exchange(Direction direction) {
+    AttributeReader own = direction == INCOMING ? in : out;
+    AttributeReader other = direction == INCOMING ? out : in;
+    boolean follows = direction == INCOMING && !in.has("queue.name") && namesExchange(out);
     if (namesExchange(own) || broadcast || follows) {
       return own.name("exchange.name")
           .or(() -> other.name("exchange.name"))
@@ -94,11 +97,11 @@ final class ChannelSpecBuilder {
     return Optional.empty();
   }
 
-  private static boolean namesExchange(AttributeReader side) {
-    return side.has("exchange.name") || side.has("exchange.type");
+  private static boolean namesExchange(AttributeReader direction) {
+    return direction.has("exchange.name") || direction.has("exchange.type");
   }
 
-  OutgoingSpec route() {
+  OutgoingSpec outgoingSpec() {
     Optional<String> exchange = exchange(OUTGOING);
     if (exchange.isPresent()) {
       out.refuse("queue.name", "contradicts sending to the exchange '" + exchange.get() + "'");
@@ -110,7 +113,7 @@ final class ChannelSpecBuilder {
         out.flag("enabled", true));
   }
 
-  IncomingSpec intake(Map<String, ExchangeType> exchanges) {
+  IncomingSpec incomingSpec(Map<String, ExchangeType> exchanges) {
     Optional<String> exchange = exchange(INCOMING);
     boolean temporary = in.flag("temporary", false);
     boolean perReader = broadcast || in.flag("broadcast", false);
@@ -120,9 +123,9 @@ final class ChannelSpecBuilder {
     if (temporary) {
       in.refuse("queue.name", "contradicts temporary=true, since such a queue is private");
       if (exchange.isPresent()
-          && components.has(OUTGOING, channel)
+          && discovered.has(OUTGOING, channel)
           && exchange(OUTGOING).isEmpty()) {
-        faults.add(
+        errors.add(
             "Channel '%s' would be sent to a queue that its temporary consumer never reads; set %s"
                 .formatted(channel, OUTGOING.key(channel, "exchange.name")));
       }
@@ -143,7 +146,7 @@ final class ChannelSpecBuilder {
         in.count("concurrency", 1, MAX_CONCURRENCY),
         in.flag("enabled", true),
         in.flag("pausable", false),
-        pause());
+        initiallyPaused());
   }
 
   private void refuseWithoutExchange(boolean temporary, boolean perReader) {
@@ -162,10 +165,10 @@ final class ChannelSpecBuilder {
   private List<String> ownQueues(String start) {
     List<String> queues = new ArrayList<>();
     for (HandlerSignature method :
-        components.readers(channel).map(DiscoveredEndpoints::signature).toList()) {
+        discovered.readers(channel).map(DiscoveredEndpoints::signature).toList()) {
       String queue = checked(IncomingSpec.ownQueue(start, method));
       if (queues.contains(queue)) {
-        faults.add(
+        errors.add(
             "Two methods named %s read the broadcast '%s' and would share one queue; rename one"
                 .formatted(method.label(), channel));
       }
@@ -192,7 +195,7 @@ final class ChannelSpecBuilder {
     }
     List<String> keys = in.names("routing-keys");
     if (keys.isEmpty() && type == ExchangeType.DIRECT) {
-      faults.add(
+      errors.add(
           "%s is missing, so nothing would come from the direct exchange '%s'"
               .formatted(INCOMING.key(channel, "routing-keys"), exchange));
     }
@@ -200,24 +203,24 @@ final class ChannelSpecBuilder {
         .stream().map(key -> Binding.of(exchange, "", key)).toList();
   }
 
-  private ChannelPause pause() {
-    ChannelPause pause = new ChannelPause();
+  private boolean initiallyPaused() {
+    boolean paused = false;
     for (String attribute : List.of("initially-paused", "pausable.initially-paused")) {
       if (in.flag(attribute, false)) {
-        pause.pause();
+        paused = true;
         if (!in.flag("pausable", false)) {
           in.refuse(attribute, "needs " + INCOMING.key(channel, "pausable") + "=true");
         }
       }
     }
-    return pause;
+    return paused;
   }
 
   private String checked(String name) {
     try {
       Limits.checkName("name", name);
     } catch (InvalidValueException e) {
-      faults.add("Channel '" + channel + "': " + e.getMessage());
+      errors.add("Channel '" + channel + "': " + e.getMessage());
     }
     return name;
   }

@@ -1,11 +1,10 @@
 package io.warrenmq.runtime.channel.plan;
 
-import io.quarkus.smallrye.reactivemessaging.runtime.QuarkusMediatorConfiguration;
 import io.smallrye.reactive.messaging.EmitterConfiguration;
 import io.smallrye.reactive.messaging.MediatorConfiguration;
-import io.smallrye.reactive.messaging.providers.extension.ChannelConfiguration;
 import io.warrenmq.runtime.channel.attributes.Direction;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -13,19 +12,21 @@ import java.util.stream.Stream;
 
 /** The application's methods, emitters and injected streams, as Quarkus found them. */
 public record DiscoveredEndpoints(
-    List<QuarkusMediatorConfiguration> methods,
+    List<MediatorConfiguration> methods,
     List<EmitterConfiguration> emitters,
-    List<ChannelConfiguration> injected) {
+    Set<String> injected) {
 
   public DiscoveredEndpoints() {
-    this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    this(new ArrayList<>(), new ArrayList<>(), new HashSet<>());
   }
 
-  public static HandlerSignature signature(QuarkusMediatorConfiguration method) {
+  public static HandlerSignature signature(MediatorConfiguration method) {
     Class<?>[] parameters = method.getParameterDescriptor().getTypes().toArray(Class<?>[]::new);
+    // Quarkus does not implement getMethod().
+    String name = method.methodAsString().replaceFirst(".*#", "");
     try {
       return new HandlerSignature(
-          method.getBean().getBeanClass().getDeclaredMethod(method.getMethodName(), parameters));
+          method.getBean().getBeanClass().getDeclaredMethod(name, parameters));
     } catch (NoSuchMethodException e) {
       throw new IllegalStateException(e);
     }
@@ -36,19 +37,19 @@ public record DiscoveredEndpoints(
     methods.forEach(method -> names.addAll(method.getIncoming()));
     methods.forEach(method -> names.addAll(method.getOutgoings()));
     emitters.forEach(emitter -> names.add(emitter.name()));
-    injected.forEach(stream -> names.add(stream.channelName));
+    names.addAll(injected);
     return names;
   }
 
-  public boolean has(Direction side, String channel) {
-    if (side == Direction.INCOMING) {
+  public boolean has(Direction direction, String channel) {
+    if (direction == Direction.INCOMING) {
       return isInjected(channel) || readers(channel).findAny().isPresent();
     }
     return writers(channel).findAny().isPresent() || emitters(channel).findAny().isPresent();
   }
 
   boolean isInjected(String channel) {
-    return injected.stream().anyMatch(stream -> stream.channelName.equals(channel));
+    return injected.contains(channel);
   }
 
   boolean isBroadcast(String channel) {
@@ -56,7 +57,7 @@ public record DiscoveredEndpoints(
         || emitters(channel).anyMatch(EmitterConfiguration::broadcast);
   }
 
-  public Stream<QuarkusMediatorConfiguration> readers(String channel) {
+  public Stream<MediatorConfiguration> readers(String channel) {
     return methods.stream().filter(method -> method.getIncoming().contains(channel));
   }
 
@@ -67,7 +68,7 @@ public record DiscoveredEndpoints(
     return Stream.concat(Stream.of(channel), perReader).toList();
   }
 
-  static Stream<String> outgoings(Stream<QuarkusMediatorConfiguration> methods) {
+  static Stream<String> outgoings(Stream<MediatorConfiguration> methods) {
     return methods.flatMap(method -> method.getOutgoings().stream());
   }
 
@@ -77,7 +78,7 @@ public record DiscoveredEndpoints(
         || method.consumption().isMessageType();
   }
 
-  Stream<QuarkusMediatorConfiguration> writers(String channel) {
+  Stream<MediatorConfiguration> writers(String channel) {
     return methods.stream().filter(method -> method.getOutgoings().contains(channel));
   }
 

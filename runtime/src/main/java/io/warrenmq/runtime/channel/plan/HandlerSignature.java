@@ -5,7 +5,7 @@ import io.smallrye.common.annotation.NonBlocking;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.reactive.messaging.GenericPayload;
 import io.smallrye.reactive.messaging.keyed.KeyedMulti;
-import io.warrenmq.runtime.channel.attributes.Faults;
+import io.warrenmq.runtime.config.check.ConfigErrors;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -59,7 +59,7 @@ public record HandlerSignature(Method method) {
   }
 
   /** Refuses a processor of payloads that SmallRye would ack before the work is done. */
-  public void checkAck(Faults faults) {
+  public void checkAck(ConfigErrors errors) {
     Type returned = method.getReturnType();
     boolean takesStream = method.getParameterCount() > 0 && isStream(method.getParameterTypes()[0]);
     boolean processesStreams =
@@ -73,14 +73,14 @@ public record HandlerSignature(Method method) {
         method.getParameterCount() > 0 && !takesStream
             ? "Add @Acknowledgment(POST_PROCESSING)"
             : "Take and return Message<T> with the ack passed on (message.withPayload)";
-    faults.add(
+    errors.add(
         ("%s would ack each message before the work is done, so a failure would lose it. %s, or"
                 + " accept that with @Acknowledgment(PRE_PROCESSING)")
             .formatted(name(), fix));
   }
 
-  public static void refuseAbstract(String owner, Class<?> type, Faults faults) {
-    faults.add(
+  public static void refuseAbstract(String owner, Class<?> type, ConfigErrors errors) {
+    errors.add(
         ("%s takes the abstract type %s, and a message does not say which class to make. Take a"
                 + " concrete class, annotate the type with @JsonTypeInfo and @JsonSubTypes or with"
                 + " @JsonDeserialize, or add a MessageConverter")

@@ -1,7 +1,6 @@
 package io.warrenmq.runtime.channel.plan;
 
 import io.warrenmq.runtime.backend.model.Binding;
-import io.warrenmq.runtime.channel.consume.ChannelPause;
 import java.util.List;
 import java.util.UUID;
 
@@ -23,7 +22,7 @@ public record IncomingSpec(
     int concurrency,
     boolean enabled,
     boolean pausable,
-    ChannelPause pause) {
+    boolean initiallyPaused) {
 
   public static String temporaryName(String start) {
     return start + ".tmp-" + UUID.randomUUID();

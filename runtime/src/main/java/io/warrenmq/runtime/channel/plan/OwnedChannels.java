@@ -2,7 +2,7 @@ package io.warrenmq.runtime.channel.plan;
 
 import io.warrenmq.runtime.channel.attributes.ChannelSettings;
 import io.warrenmq.runtime.channel.attributes.Direction;
-import io.warrenmq.runtime.channel.attributes.Faults;
+import io.warrenmq.runtime.config.check.ConfigErrors;
 import java.util.Set;
 
 /**
@@ -24,17 +24,17 @@ public record OwnedChannels(
 
   /** A channel that is listed by name and also names Warren is a fault. */
   public static void checkListing(
-      String channel, Set<String> listed, ChannelSettings settings, Faults faults) {
+      String channel, Set<String> listed, ChannelSettings settings, ConfigErrors errors) {
     if (listed.contains(channel) && settings.optsIn(channel)) {
-      faults.add(
+      errors.add(
           "Channel '%s' has connector=warren and is also in %s; remove one"
               .formatted(channel, LIST));
     }
   }
 
   /** An injected stream of payloads acks each before the application has seen it. */
-  public static void refuseInjectedPayloads(String owner, String channel, Faults faults) {
-    faults.add(
+  public static void refuseInjectedPayloads(String owner, String channel, ConfigErrors errors) {
+    errors.add(
         ("%s reads the durable channel '%s' as a stream of payloads, which are acked before the"
                 + " work is done. Inject a Multi<Message<T>> and ack each message, use an @Incoming"
                 + " method, or give it a temporary queue with @Broadcast on the producer or %s=true")

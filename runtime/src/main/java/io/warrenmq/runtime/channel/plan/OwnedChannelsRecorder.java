@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 /** Carries the build's decisions into the application. */
 @Recorder
 public class OwnedChannelsRecorder {
-  public Supplier<OwnedChannels> claims(OwnedChannels claims) {
-    return () -> claims;
+  public Supplier<OwnedChannels> owned(OwnedChannels owned) {
+    return () -> owned;
   }
 }

@@ -2,23 +2,23 @@ package io.warrenmq.runtime.channel.produce;
 
 /** All who inject an emitter share it, and a queue has no end, so no call can end it. */
 public abstract class BaseEmitter {
-  final EmitterSender outlet;
+  final EmitterSender sender;
 
-  BaseEmitter(EmitterSender outlet) {
-    this.outlet = outlet;
+  BaseEmitter(EmitterSender sender) {
+    this.sender = sender;
   }
 
   public void complete() {}
 
   public void error(Exception failure) {
-    outlet.ignoreEnd(failure);
+    sender.ignoreEnd(failure);
   }
 
   public boolean isCancelled() {
-    return outlet.overflow().hasFailed();
+    return sender.overflow().hasFailed();
   }
 
   public boolean hasRequests() {
-    return outlet.overflow().hasRequests();
+    return sender.overflow().hasRequests();
   }
 }

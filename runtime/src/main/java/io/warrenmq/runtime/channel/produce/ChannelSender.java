@@ -8,6 +8,7 @@ import io.warrenmq.runtime.backend.Sender;
 import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.Envelope;
+import io.warrenmq.runtime.channel.plan.OutgoingSpec;
 import io.warrenmq.runtime.codec.PayloadCodec;
 import io.warrenmq.runtime.support.FailureText;
 import io.warrenmq.runtime.support.RateLimitedLog;
@@ -28,21 +29,15 @@ public final class ChannelSender {
   private final Sender prompt;
   private final RateLimitedLog refusals = new RateLimitedLog(Logger.Level.ERROR);
 
-  public ChannelSender(
-      Backend backend,
-      PayloadCodec codec,
-      Telemetry telemetry,
-      String channel,
-      Destination destination,
-      String defaultRoutingKey,
-      boolean enabled) {
+  ChannelSender(
+      Backend backend, PayloadCodec codec, Telemetry telemetry, String channel, OutgoingSpec spec) {
     this.backend = backend;
     this.codec = codec;
     this.telemetry = telemetry;
     this.channel = channel;
-    this.destination = destination;
-    this.defaultRoutingKey = defaultRoutingKey;
-    this.enabled = enabled;
+    this.destination = spec.destination();
+    this.defaultRoutingKey = spec.defaultRoutingKey();
+    this.enabled = spec.enabled();
     this.prompt = backend.sender(destination, WhenFull.FAIL);
   }
 
@@ -73,7 +68,7 @@ public final class ChannelSender {
       return codec.encode(generic.getPayload(), defaultRoutingKey, SendOptions.of(message));
     }
     OutgoingMetadata options =
-        message instanceof EmitterSender.Bare ? Envelope.NO_METADATA : SendOptions.of(message);
+        message instanceof BarePayload ? Envelope.NO_METADATA : SendOptions.of(message);
     return codec.encode(payload, defaultRoutingKey, options);
   }
 

@@ -9,6 +9,7 @@ import io.vertx.core.Vertx;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.channel.consume.TransactionalAcks;
 import io.warrenmq.runtime.channel.threads.BackgroundTasks;
 import io.warrenmq.runtime.channel.threads.CallbackQueue;
 import io.warrenmq.runtime.send.PendingSend;
@@ -36,15 +37,7 @@ public final class EmitterSender {
     void ended(@Nullable Throwable failure);
   }
 
-  /** A payload sent by itself, so nobody waits for this message's ack. */
-  record Bare<T>(T payload) implements Message<T> {
-    @Override
-    public T getPayload() {
-      return payload;
-    }
-  }
-
-  private final ChannelSender sink;
+  private final ChannelSender channelSender;
   private final TransactionLocator transactions;
   private final OtherConnectorAcks acks;
   private final SendBudget.Account budget;
@@ -54,15 +47,15 @@ public final class EmitterSender {
   private final FatalError fatal;
   private volatile OutgoingDecorators decorators;
 
-  public EmitterSender(
-      ChannelSender sink,
+  EmitterSender(
+      ChannelSender channelSender,
       TransactionLocator transactions,
       OtherConnectorAcks acks,
       SendBudget.Account budget,
       Overflow overflow,
       BackgroundTasks background,
       FatalError fatal) {
-    this.sink = sink;
+    this.channelSender = channelSender;
     this.transactions = transactions;
     this.acks = acks;
     this.budget = budget;
@@ -103,7 +96,7 @@ public final class EmitterSender {
     Throwable refusal = send.thrownAtCaller;
     return refusal == null
         ? null
-        : new IllegalStateException("A send to " + sink + " failed: " + refusal, refusal);
+        : new IllegalStateException("A send to " + channelSender + " failed: " + refusal, refusal);
   }
 
   /** For a call that returns no result. */
@@ -146,7 +139,7 @@ public final class EmitterSender {
   }
 
   void ignoreEnd(Throwable failure) {
-    LOG.errorf(failure, "An emitter of %s signalled an error; the channel goes on", sink);
+    LOG.errorf(failure, "An emitter of %s signalled an error; the channel goes on", channelSender);
   }
 
   TransactionLocator transactions() {
@@ -180,7 +173,7 @@ public final class EmitterSender {
         @Nullable Listener continuation) {
       super(budget, fatal);
       this.message = message;
-      this.unanswered = message instanceof Bare ? null : message;
+      this.unanswered = message instanceof BarePayload ? null : message;
       this.toPass = toPass;
       this.waker = waker;
       this.continuation = continuation;
@@ -201,9 +194,9 @@ public final class EmitterSender {
     @Override
     public void send(Message<?> decorated) {
       message = decorated;
-      unanswered = decorated instanceof Bare ? null : decorated;
+      unanswered = decorated instanceof BarePayload ? null : decorated;
       try {
-        envelope = sink.envelope(decorated);
+        envelope = channelSender.envelope(decorated);
         overflow.decide(this);
       } catch (WarrenException refusal) {
         refused(refusal);
@@ -224,7 +217,9 @@ public final class EmitterSender {
       whenReleased = onRelease;
       Envelope encoded = requireNonNull(envelope);
       envelope = null;
-      sink.traced(message, admit(encoded, sink.destination(), sink.promptSender()))
+      channelSender
+          .traced(
+              message, admit(encoded, channelSender.destination(), channelSender.promptSender()))
           .send(encoded, this);
     }
 
@@ -243,7 +238,7 @@ public final class EmitterSender {
     protected void ended(@Nullable MessageId id, @Nullable Throwable failure) {
       try {
         if (failure != null) {
-          sink.report(failure);
+          channelSender.report(failure);
         }
       } finally {
         if (waker != null) {
@@ -281,7 +276,7 @@ public final class EmitterSender {
         return sent::ack;
       }
       if (!ackedAfterCommit) {
-        return () -> OtherConnectorAcks.ackBeforeCommit(sent, transaction);
+        return () -> TransactionalAcks.ackBeforeCommit(sent, transaction);
       }
       var unused =
           transaction
@@ -289,7 +284,7 @@ public final class EmitterSender {
               .thenAcceptAsync(
                   committed ->
                       CallbackQueue.runLogged(
-                          committed ? sent::ack : () -> sent.nack(OtherConnectorAcks.rolledBack())),
+                          committed ? sent::ack : () -> sent.nack(TransactionalAcks.rolledBack())),
                   callbacks);
       return null;
     }

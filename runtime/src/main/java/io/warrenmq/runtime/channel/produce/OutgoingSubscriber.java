@@ -24,16 +24,16 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends what an {@code @Outgoing} method produces. At a limit the sends wait, the window fills, and
- * the method is asked for no more. It asks for one message at a time, since a size is known only
- * after encoding.
+ * Sends what an {@code @Outgoing} method produces. At a limit the sends wait, their bytes add up,
+ * and the method is asked for no more. It asks for one message at a time, since a size is known
+ * only after encoding.
  */
 public final class OutgoingSubscriber {
   private static final Logger LOG = Logger.getLogger(OutgoingSubscriber.class);
   private static final int MAX_MESSAGES = 1024;
   private static final long MAX_BYTES = 4L << 20;
 
-  private final ChannelSender sink;
+  private final ChannelSender channelSender;
   private final String method;
   private final Sender sender;
   private final BackgroundTasks background;
@@ -48,15 +48,15 @@ public final class OutgoingSubscriber {
   private boolean starting = true;
   private boolean owesRequest;
 
-  public OutgoingSubscriber(
-      ChannelSender sink,
+  OutgoingSubscriber(
+      ChannelSender channelSender,
       String method,
       UnaryOperator<Multi<Message<?>>> decorate,
       BackgroundTasks background,
       FatalError fatal) {
-    this.sink = sink;
+    this.channelSender = channelSender;
     this.method = method;
-    this.sender = sink.newWaitingSender();
+    this.sender = channelSender.newWaitingSender();
     this.background = background;
     this.callbacks = background.newCallbackQueue();
     this.fatal = fatal;
@@ -65,7 +65,7 @@ public final class OutgoingSubscriber {
 
   /** Subscribes at once, but leaves an endless stream to another thread than the one starting. */
   public void drain(Multi<Message<?>> outputs) {
-    outputs.subscribe(new Intake());
+    outputs.subscribe(new OutputSubscriber());
     synchronized (this) {
       starting = false;
     }
@@ -75,9 +75,9 @@ public final class OutgoingSubscriber {
   private void send(Message<?> message) {
     Envelope envelope;
     try {
-      envelope = sink.envelope(message);
+      envelope = channelSender.envelope(message);
     } catch (Throwable failure) {
-      sink.report(failure);
+      channelSender.report(failure);
       CallbackQueue.runLogged(() -> nack(message, failure, failure instanceof WarrenException));
       return;
     }
@@ -87,7 +87,7 @@ public final class OutgoingSubscriber {
     if (input != null) {
       input.outputSent(full);
     }
-    sink.traced(message, sender).send(envelope, new Sent(message, size, input));
+    channelSender.traced(message, sender).send(envelope, new Sent(message, size, input));
   }
 
   /** Retrying the input of an output that can never be sent would only repeat the method's work. */
@@ -121,7 +121,7 @@ public final class OutgoingSubscriber {
     public void refused(WarrenException reason) {
       refusal = reason;
       try {
-        sink.report(reason);
+        channelSender.report(reason);
         callbacks.execute(this);
       } catch (Throwable error) {
         fatal.record(error);
@@ -162,7 +162,7 @@ public final class OutgoingSubscriber {
   private synchronized void resumeIfRoom() {
     if (owesRequest && !starting && messages <= MAX_MESSAGES / 2 && bytes <= MAX_BYTES / 2) {
       owesRequest = false;
-      background.fork(() -> upstream.request(1));
+      background.execute(() -> upstream.request(1));
     }
   }
 
@@ -171,15 +171,16 @@ public final class OutgoingSubscriber {
     return !owesRequest;
   }
 
-  public synchronized int unconfirmed() {
+  synchronized int unconfirmed() {
     return messages;
   }
 
-  public void stop() {
+  void stop() {
     upstream.cancel();
   }
 
-  private final class Intake implements MultiSubscriber<Message<?>>, OutgoingDecorators.Target {
+  private final class OutputSubscriber
+      implements MultiSubscriber<Message<?>>, OutgoingDecorators.Target {
     @Override
     public void onSubscribe(Flow.Subscription subscription) {
       upstream = subscription;
@@ -213,13 +214,13 @@ public final class OutgoingSubscriber {
     @Override
     public void dropped(@Nullable Throwable failure) {
       if (failure != null) {
-        sink.report(failure);
+        channelSender.report(failure);
       }
     }
 
     @Override
     public void onFailure(Throwable failure) {
-      LOG.errorf(failure, "The stream of %s failed; %s goes on without it", method, sink);
+      LOG.errorf(failure, "The stream of %s failed; %s goes on without it", method, channelSender);
     }
 
     @Override

@@ -11,7 +11,7 @@ import org.eclipse.microprofile.reactive.messaging.OnOverflow.Strategy;
 import org.jspecify.annotations.Nullable;
 
 /** What an emitter does with a send past {@code max-unconfirmed-bytes}: its {@code @OnOverflow}. */
-public final class Overflow {
+final class Overflow {
   /** A send that is encoded, and waits for the decision. */
   interface Candidate {
     /** {@code whenReleased} runs once the send no longer counts against the limit. */
@@ -32,7 +32,7 @@ public final class Overflow {
   private final AtomicReference<@Nullable Candidate> latest = new AtomicReference<>();
   private volatile boolean failed;
 
-  public Overflow(
+  Overflow(
       Strategy strategy, long bufferSize, SendBudget.Account budget, BackgroundTasks background) {
     this.strategy = strategy;
     this.bufferSize = bufferSize;
@@ -96,7 +96,7 @@ public final class Overflow {
   private void sendLatestOnRoom() {
     CompletableFuture<Void> released = budget.whenReleased();
     if (budget.isFull()) {
-      var unused = released.thenRunAsync(this::sendLatestOnRoom, background::fork);
+      var unused = released.thenRunAsync(this::sendLatestOnRoom, background);
       return;
     }
     Candidate send = latest.getAndSet(null);

@@ -12,19 +12,17 @@ import org.jspecify.annotations.Nullable;
 /** The {@link Emitter} of a Warren channel. */
 public final class WarrenEmitter<T> extends BaseEmitter implements Emitter<T> {
 
-  public WarrenEmitter(EmitterSender outlet) {
-    super(outlet);
+  public WarrenEmitter(EmitterSender sender) {
+    super(sender);
   }
 
   @Override
   public CompletionStage<Void> send(T payload) {
     Receipt receipt = new Receipt();
     IllegalStateException overflow =
-        outlet.send(
-            new EmitterSender.Bare<>(EmitterSender.required(payload)),
-            receipt,
-            failure -> receipt.run());
-    if (overflow != null && outlet.overflow().throwsAtEveryCaller()) {
+        sender.send(
+            new BarePayload<>(EmitterSender.required(payload)), receipt, failure -> receipt.run());
+    if (overflow != null && sender.overflow().throwsAtEveryCaller()) {
       throw overflow;
     }
     return receipt;
@@ -32,7 +30,7 @@ public final class WarrenEmitter<T> extends BaseEmitter implements Emitter<T> {
 
   @Override
   public <M extends Message<? extends T>> void send(M message) {
-    outlet.sendAndForget(message);
+    sender.sendAndForget(message);
   }
 
   /**

@@ -2,41 +2,39 @@ package io.warrenmq.runtime.channel.produce;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quarkus.smallrye.reactivemessaging.runtime.ContextualEmitter;
 import io.smallrye.mutiny.Context;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.groups.UniAwait;
 import io.smallrye.mutiny.helpers.EmptyUniSubscription;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
-import io.smallrye.mutiny.operators.AbstractUni;
 import io.smallrye.mutiny.subscription.Cancellable;
 import io.smallrye.mutiny.subscription.UniSubscriber;
 import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.framework.DirectUni;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link MutinyEmitter} and the {@link ContextualEmitter} of a Warren channel. */
-public final class WarrenMutinyEmitter<T> extends BaseEmitter
-    implements MutinyEmitter<T>, ContextualEmitter<T> {
+/** The {@link MutinyEmitter} of a Warren channel. */
+public class WarrenMutinyEmitter<T> extends BaseEmitter implements MutinyEmitter<T> {
   /** A send cannot be called back. */
   private static final Cancellable SENT = () -> {};
 
-  public WarrenMutinyEmitter(EmitterSender outlet) {
-    super(outlet);
+  public WarrenMutinyEmitter(EmitterSender sender) {
+    super(sender);
   }
 
   @Override
   public Uni<Void> send(T payload) {
-    return sendMessage(new EmitterSender.Bare<>(EmitterSender.required(payload)));
+    return sendMessage(new BarePayload<>(EmitterSender.required(payload)));
   }
 
   @Override
   @Deprecated
   public <M extends Message<? extends T>> void send(M message) {
-    outlet.sendAndForget(message);
+    sender.sendAndForget(message);
   }
 
   @Override
@@ -46,12 +44,12 @@ public final class WarrenMutinyEmitter<T> extends BaseEmitter
 
   @Override
   public Cancellable sendAndForget(T payload) {
-    return sendMessageAndForget(new EmitterSender.Bare<>(EmitterSender.required(payload)));
+    return sendMessageAndForget(new BarePayload<>(EmitterSender.required(payload)));
   }
 
   @Override
   public <M extends Message<? extends T>> Uni<Void> sendMessage(M message) {
-    return new Sending(EmitterSender.required(message), outlet.transactions().capture(), false);
+    return new Sending(EmitterSender.required(message), sender.transactions().capture(), false);
   }
 
   @Override
@@ -61,12 +59,12 @@ public final class WarrenMutinyEmitter<T> extends BaseEmitter
 
   @Override
   public <M extends Message<? extends T>> Cancellable sendMessageAndForget(M message) {
-    outlet.sendAndForget(message);
+    sender.sendAndForget(message);
     return SENT;
   }
 
   /** Sends once for each subscriber. */
-  private final class Sending extends AbstractUni<Void> {
+  private final class Sending extends DirectUni<Void> {
     private final Message<?> message;
 
     /** The transaction that this was made in, which a subscriber's thread may lack. */
@@ -91,9 +89,9 @@ public final class WarrenMutinyEmitter<T> extends BaseEmitter
       subscriber.onSubscribe(EmptyUniSubscription.DONE);
       if (awaited) {
         send(failure -> signal(subscriber, failure), null);
-      } else if (outlet.transactions().isPresent() && Infrastructure.canCallerThreadBeBlocked()) {
+      } else if (sender.transactions().isPresent() && Infrastructure.canCallerThreadBeBlocked()) {
         // On any other thread, context propagation would share the transaction with that thread.
-        signal(subscriber, outlet.sendAndWait(message));
+        signal(subscriber, sender.sendAndWait(message));
       } else {
         send(null, failure -> signal(subscriber, failure));
       }
@@ -102,7 +100,7 @@ public final class WarrenMutinyEmitter<T> extends BaseEmitter
     private void send(
         EmitterSender.@Nullable Listener waker, EmitterSender.@Nullable Listener continuation) {
       if (transaction == null) {
-        var unused = outlet.send(message, waker, continuation);
+        var unused = sender.send(message, waker, continuation);
         return;
       }
       // The continuation may commit, so it waits until this thread has left the transaction.
@@ -117,7 +115,7 @@ public final class WarrenMutinyEmitter<T> extends BaseEmitter
       try {
         transaction.execute(
             () -> {
-              var unused = outlet.send(message, waker, afterLeaving);
+              var unused = sender.send(message, waker, afterLeaving);
             });
       } catch (WarrenException unusable) {
         requireNonNull(waker == null ? continuation : waker).ended(unusable);

@@ -2,7 +2,6 @@ package io.warrenmq.runtime.channel.startup;
 
 import io.smallrye.reactive.messaging.ChannelRegistry;
 import io.warrenmq.runtime.channel.attributes.Direction;
-import io.warrenmq.runtime.channel.attributes.Faults;
 import io.warrenmq.runtime.channel.plan.ChannelPlan;
 import io.warrenmq.runtime.channel.plan.DiscoveredEndpoints;
 import io.warrenmq.runtime.channel.plan.HandlerSignature;
@@ -10,6 +9,7 @@ import io.warrenmq.runtime.channel.plan.OwnedChannels;
 import io.warrenmq.runtime.codec.PayloadCodec;
 import io.warrenmq.runtime.config.QueueKeys;
 import io.warrenmq.runtime.config.WarrenConfig;
+import io.warrenmq.runtime.config.check.ConfigErrors;
 import io.warrenmq.runtime.support.Text;
 import java.lang.reflect.Type;
 import java.util.HashSet;
@@ -21,25 +21,26 @@ public final class StartupChecks {
 
   /** The build cannot tell what a customized mapper can read. */
   public static void payloadTypes(
-      ChannelPlan plan, DiscoveredEndpoints components, PayloadCodec codec) {
-    Faults faults = new Faults();
-    plan.intakes().keySet().stream()
-        .flatMap(components::readers)
+      ChannelPlan plan, DiscoveredEndpoints discovered, PayloadCodec codec) {
+    ConfigErrors errors = ConfigErrors.ofChannels();
+    plan.incoming().keySet().stream()
+        .flatMap(discovered::readers)
         .map(DiscoveredEndpoints::signature)
         .forEach(
             method -> {
               HandlerSignature.abstractClassesIn(method.payloadType())
                   .filter(codec::cannotMake)
-                  .forEach(type -> HandlerSignature.refuseAbstract(method.name(), type, faults));
-              nothingIsLost(method.name(), method.payloadType(), codec, faults);
+                  .forEach(type -> HandlerSignature.refuseAbstract(method.name(), type, errors));
+              nothingIsLost(method.name(), method.payloadType(), codec, errors);
             });
-    faults.throwIfAny();
+    errors.throwIfAny();
   }
 
   /** The build runs this too, where the application has Quarkus's own mapper. */
-  public static void nothingIsLost(String owner, Type payload, PayloadCodec codec, Faults faults) {
+  public static void nothingIsLost(
+      String owner, Type payload, PayloadCodec codec, ConfigErrors errors) {
     for (String field : codec.lostProperties(payload)) {
-      faults.add(
+      errors.add(
           ("%s would never get the value of %s, which Jackson does not write under the name by which"
                   + " it reads it. In Kotlin, add com.fasterxml.jackson.module:jackson-module-kotlin;"
                   + " in Java, put the same @JsonProperty on its getter and its constructor parameter")
@@ -49,18 +50,18 @@ public final class StartupChecks {
 
   /** A policy shows that the channel was meant to be stored and retried. */
   public static void noPolicyIsIgnored(
-      ChannelPlan plan, DiscoveredEndpoints components, OwnedChannels claims, WarrenConfig config) {
+      ChannelPlan plan, DiscoveredEndpoints discovered, OwnedChannels owned, WarrenConfig config) {
     Set<String> usedOtherwise = new HashSet<>(plan.topology().queues());
     config.runTimeQueues().ifPresent(names -> names.forEach(it -> usedOtherwise.add(it.strip())));
-    Faults faults = new Faults();
+    ConfigErrors errors = ConfigErrors.ofChannels();
     for (String channel : plan.inMemory()) {
-      components.queuesIfDurable(channel).stream()
-          .filter(queue -> !claims.isListed(channel) && !usedOtherwise.contains(queue))
+      discovered.queuesIfDurable(channel).stream()
+          .filter(queue -> !owned.isListed(channel) && !usedOtherwise.contains(queue))
           .flatMap(queue -> QueueKeys.entriesFor(queue).stream())
           .filter(config.queues()::containsKey)
           .forEach(
               entry ->
-                  faults.add(
+                  errors.add(
                       ("%s is set, but the channel %s would run in memory, where nothing is stored or"
                               + " retried. Set %s=warren to make it durable, or list it in %s")
                           .formatted(
@@ -69,7 +70,7 @@ public final class StartupChecks {
                               Direction.INCOMING.key(channel, "connector"),
                               OwnedChannels.LIST)));
     }
-    faults.throwIfAny();
+    errors.throwIfAny();
   }
 
   /**
@@ -77,21 +78,22 @@ public final class StartupChecks {
    * pass the broker by, or reach nobody.
    */
   public static void nothingBypassesTheBroker(
-      ChannelPlan plan, DiscoveredEndpoints components, ChannelRegistry registry) {
-    Faults faults = new Faults();
+      ChannelPlan plan, DiscoveredEndpoints discovered, ChannelRegistry registry) {
+    ConfigErrors errors = ConfigErrors.ofChannels();
     for (String channel : plan.channels()) {
       boolean shared =
-          components.has(Direction.INCOMING, channel) != plan.intakes().containsKey(channel)
-              || components.has(Direction.OUTGOING, channel) != plan.routes().containsKey(channel);
+          discovered.has(Direction.INCOMING, channel) != plan.incoming().containsKey(channel)
+              || discovered.has(Direction.OUTGOING, channel)
+                  != plan.outgoing().containsKey(channel);
       if (!shared
           && !(registry.getPublishers(channel).isEmpty()
               && registry.getSubscribers(channel).isEmpty())) {
-        faults.add(
+        errors.add(
             ("Channel '%s' is Warren's, but a stream that does not pass through the broker is"
                     + " registered under its name. Rename one, or list the channel in %s")
                 .formatted(channel, OwnedChannels.LIST));
       }
     }
-    faults.throwIfAny();
+    errors.throwIfAny();
   }
 }

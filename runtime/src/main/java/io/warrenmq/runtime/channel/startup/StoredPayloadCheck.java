@@ -33,18 +33,18 @@ public final class StoredPayloadCheck {
     this.codec = codec;
   }
 
-  public void reportUnreadable(ChannelPlan plan, DiscoveredEndpoints components) {
+  public void reportUnreadable(ChannelPlan plan, DiscoveredEndpoints discovered) {
     if (!backend.supports(Feature.BROWSE)) {
       return;
     }
-    plan.intakes()
+    plan.incoming()
         .forEach(
-            (channel, intake) -> {
-              if (intake.enabled() && !intake.temporary()) {
-                components
+            (channel, incomingSpec) -> {
+              if (incomingSpec.enabled() && !incomingSpec.temporary()) {
+                discovered
                     .readers(channel)
                     .map(DiscoveredEndpoints::signature)
-                    .forEach(handler -> check(intake.queueOf(handler), handler));
+                    .forEach(handler -> check(incomingSpec.queueOf(handler), handler));
               }
             });
   }

@@ -11,13 +11,13 @@ import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.Topology;
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import io.warrenmq.runtime.channel.attributes.Direction;
-import io.warrenmq.runtime.channel.attributes.Faults;
 import io.warrenmq.runtime.channel.plan.ChannelPlan;
 import io.warrenmq.runtime.channel.plan.DiscoveredEndpoints;
 import io.warrenmq.runtime.channel.plan.IncomingSpec;
 import io.warrenmq.runtime.channel.plan.OutgoingSpec;
 import io.warrenmq.runtime.channel.plan.OwnedChannels;
 import io.warrenmq.runtime.config.Spelling;
+import io.warrenmq.runtime.config.check.ConfigErrors;
 import io.warrenmq.runtime.support.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -47,17 +47,19 @@ public final class TopologyStartup {
 
   public void make(
       Topology topology,
-      OwnedChannels claims,
-      DiscoveredEndpoints components,
+      OwnedChannels owned,
+      DiscoveredEndpoints discovered,
       StoredData storedData) {
-    refuseDowngrades(topology, claims, components);
+    refuseDowngrades(topology, owned, discovered);
     // New bindings first, so that a crash in between leaves no queue without one.
     await(backend.declare(topology));
     List<Binding> removed = await(backend.prune(topology));
     storedData.forward();
-    for (IncomingSpec intake : plan.intakes().values()) {
-      if (intake.temporary() && intake.enabled()) {
-        intake.queues().forEach(it -> await(backend.declareTemporary(it, intake.bindings(it))));
+    for (IncomingSpec incomingSpec : plan.incoming().values()) {
+      if (incomingSpec.temporary() && incomingSpec.enabled()) {
+        incomingSpec
+            .queues()
+            .forEach(it -> await(backend.declareTemporary(it, incomingSpec.bindings(it))));
       }
     }
     readStats();
@@ -82,15 +84,15 @@ public final class TopologyStartup {
 
   /** Adding a connector or removing a method must not quietly end a channel's durability. */
   private void refuseDowngrades(
-      Topology topology, OwnedChannels claims, DiscoveredEndpoints components) {
-    Faults faults = new Faults();
+      Topology topology, OwnedChannels owned, DiscoveredEndpoints discovered) {
+    ConfigErrors errors = ConfigErrors.ofChannels();
     for (String channel : plan.inMemory()) {
-      components.queuesIfDurable(channel).stream()
-          .filter(queue -> !topology.queues().contains(queue) && !claims.isListed(channel))
+      discovered.queuesIfDurable(channel).stream()
+          .filter(queue -> !topology.queues().contains(queue) && !owned.isListed(channel))
           .filter(this::exists)
           .forEach(
               queue ->
-                  faults.add(
+                  errors.add(
                       ("Channel '%s' has the stored queue '%s', but would now run in memory. Set"
                               + " %s=warren to keep it durable, or list it in %s")
                           .formatted(
@@ -99,7 +101,7 @@ public final class TopologyStartup {
                               Direction.INCOMING.key(channel, "connector"),
                               OwnedChannels.LIST)));
     }
-    faults.throwIfAny();
+    errors.throwIfAny();
   }
 
   /** Asked by name, since RabbitMQ cannot list its queues. */
@@ -114,38 +116,39 @@ public final class TopologyStartup {
 
   private String describe(String channel) {
     List<String> parts = new ArrayList<>();
-    OutgoingSpec route = plan.routes().get(channel);
-    if (route != null) {
+    OutgoingSpec outgoingSpec = plan.outgoing().get(channel);
+    if (outgoingSpec != null) {
       parts.add(
-          route.enabled()
-              ? "sends to " + describe(route.destination())
+          outgoingSpec.enabled()
+              ? "sends to " + describe(outgoingSpec.destination())
               : "sends nothing (disabled)");
     }
-    IncomingSpec intake = plan.intakes().get(channel);
-    if (intake != null) {
-      parts.add(intake.enabled() ? "reads " + describe(intake) : "reads nothing (disabled)");
+    IncomingSpec incomingSpec = plan.incoming().get(channel);
+    if (incomingSpec != null) {
+      parts.add(
+          incomingSpec.enabled() ? "reads " + describe(incomingSpec) : "reads nothing (disabled)");
     }
-    if (route != null
-        && intake != null
-        && route.enabled()
-        && intake.enabled()
-        && route.destination().equals(Destination.queue(intake.queue()))) {
-      return "goes through " + describe(intake);
+    if (outgoingSpec != null
+        && incomingSpec != null
+        && outgoingSpec.enabled()
+        && incomingSpec.enabled()
+        && outgoingSpec.destination().equals(Destination.queue(incomingSpec.queue()))) {
+      return "goes through " + describe(incomingSpec);
     }
     return String.join(" and ", parts);
   }
 
-  private String describe(IncomingSpec intake) {
+  private String describe(IncomingSpec incomingSpec) {
     String queues =
-        intake.queues().isEmpty()
+        incomingSpec.queues().isEmpty()
             ? "a temporary queue for each subscriber"
-            : intake.queues().stream()
+            : incomingSpec.queues().stream()
                 .map(Destination::queue)
                 .map(this::describe)
                 .collect(joining(", "));
-    return intake.patterns().isEmpty()
+    return incomingSpec.patterns().isEmpty()
         ? queues
-        : queues + ", bound to " + Destination.exchange(intake.patterns().get(0).exchange());
+        : queues + ", bound to " + Destination.exchange(incomingSpec.patterns().get(0).exchange());
   }
 
   private String describe(Destination destination) {
@@ -167,7 +170,7 @@ public final class TopologyStartup {
 
   private void reportUnread(Topology topology) {
     Set<String> used = new HashSet<>(topology.queues());
-    plan.intakes().values().forEach(intake -> used.addAll(intake.queues()));
+    plan.incoming().values().forEach(incomingSpec -> used.addAll(incomingSpec.queues()));
     List<QueueStats> unread =
         stored.values().stream()
             .filter(it -> waiting(it) > 0 && !used.contains(it.name()))
@@ -188,16 +191,16 @@ public final class TopologyStartup {
   /** Only warnings, since another program may read a queue that this one only sends to. */
   private void reportSentOnly() {
     List<String> read =
-        plan.intakes().values().stream().flatMap(it -> it.queues().stream()).toList();
+        plan.incoming().values().stream().flatMap(it -> it.queues().stream()).toList();
     Set<String> sentOnly = new TreeSet<>();
-    plan.routes()
+    plan.outgoing()
         .forEach(
-            (channel, route) -> {
-              Destination to = route.destination();
+            (channel, outgoingSpec) -> {
+              Destination to = outgoingSpec.destination();
               if (to.isQueue() && !read.contains(to.name())) {
                 sentOnly.add(to.name());
                 Spelling.meant(to.name(), read)
-                    .filter(meant -> route.enabled())
+                    .filter(meant -> outgoingSpec.enabled())
                     .ifPresent(
                         meant ->
                             LOG.warnf(

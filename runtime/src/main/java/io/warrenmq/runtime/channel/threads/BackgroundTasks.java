@@ -9,16 +9,17 @@ import io.warrenmq.runtime.support.Daemons;
 import io.warrenmq.runtime.support.FatalError;
 import io.warrenmq.runtime.support.Timers;
 import java.time.Duration;
+import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import org.jboss.threads.EnhancedQueueExecutor;
 
 /**
- * Runs what the back end's threads must not: an application's callbacks, and the connector's own
+ * Runs what the back end's threads must not: an application's callbacks, and the channels' own
  * tasks. The threads are not the application's, since every worker may be a handler that waits for
  * such a callback.
  */
-public final class BackgroundTasks {
+public final class BackgroundTasks implements Executor {
   private static final Duration IDLE = Duration.ofSeconds(10);
 
   private final FatalError fatal;
@@ -52,7 +53,8 @@ public final class BackgroundTasks {
   }
 
   /** Runs a task that may take long. A channel depends on each, so one that throws is fatal. */
-  public void fork(Runnable task) {
+  @Override
+  public void execute(Runnable task) {
     taskThreads.execute(
         () -> {
           try {
@@ -64,7 +66,12 @@ public final class BackgroundTasks {
   }
 
   public Cancellable after(long delayMillis, Runnable task) {
-    return timers.once(delayMillis, () -> fork(task))::discard;
+    return timers.once(delayMillis, () -> execute(task))::discard;
+  }
+
+  /** For an error that nothing can repair. */
+  public void fail(Throwable error) {
+    fatal.record(error);
   }
 
   /** Lets idle threads end at once. The back end's last confirms still find one. */

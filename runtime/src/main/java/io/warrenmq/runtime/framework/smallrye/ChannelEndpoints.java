@@ -8,6 +8,7 @@ import io.smallrye.reactive.messaging.EmitterFactory;
 import io.smallrye.reactive.messaging.MessagePublisherProvider;
 import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.warrenmq.runtime.channel.ChannelRuntime;
+import io.warrenmq.runtime.channel.consume.ChannelPause;
 import io.warrenmq.runtime.channel.consume.QueuePublisher;
 import io.warrenmq.runtime.channel.plan.ChannelPlan;
 import io.warrenmq.runtime.channel.plan.DiscoveredEndpoints;
@@ -15,7 +16,6 @@ import io.warrenmq.runtime.channel.produce.ChannelSender;
 import io.warrenmq.runtime.channel.produce.EmitterSender;
 import io.warrenmq.runtime.channel.produce.OtherConnectorAcks;
 import io.warrenmq.runtime.channel.produce.WarrenEmitter;
-import io.warrenmq.runtime.channel.produce.WarrenMutinyEmitter;
 import io.warrenmq.runtime.send.SendBudget;
 import io.warrenmq.runtime.transaction.TransactionLocator;
 import jakarta.enterprise.inject.Any;
@@ -28,13 +28,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.eclipse.microprofile.reactive.messaging.Emitter;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.eclipse.microprofile.reactive.messaging.OnOverflow;
 
-/** The two ends of Warren's channels, decorated and under their real names. */
+/** The two endpoints of Warren's channels, decorated and under their real names. */
 @Singleton
 public class ChannelEndpoints {
   private static final String BUFFER_SIZE = "mp.messaging.emitter.default-buffer-size";
@@ -44,41 +45,38 @@ public class ChannelEndpoints {
 
   @Inject ChannelLifecycle channels;
   @Inject ChannelRegistry registry;
-  @Inject DecoratorChain decoration;
+  @Inject DecoratorChain decorators;
   @Inject Provider<TransactionLocator> transactions;
   @Inject Provider<SendBudget> budget;
   @Inject Instance<ReloadOnMessage> reload;
   @Inject @Any Instance<EmitterFactory<?>> emitterFactories;
 
-  private final Map<String, ChannelSender> sinks = new HashMap<>();
+  private final Map<String, ChannelSender> senders = new HashMap<>();
+  private final Map<String, ChannelPause> pauses = new ConcurrentHashMap<>();
 
   private OtherConnectorAcks acks = new OtherConnectorAcks(Set.of());
 
-  void open(ChannelPlan plan, DiscoveredEndpoints components) {
+  void open(ChannelPlan plan, DiscoveredEndpoints discovered) {
     acks =
         new OtherConnectorAcks(
-            components.methods().stream()
+            discovered.methods().stream()
                 .filter(method -> !plan.fedByWarren().containsAll(method.getIncoming()))
                 .map(method -> method.getInvokerClass().getName())
                 .collect(Collectors.toSet()));
-    plan.routes()
+    plan.outgoing()
+        .forEach((channel, spec) -> senders.put(channel, runtime().outgoing.sender(channel, spec)));
+    plan.incoming()
         .forEach(
-            (channel, route) ->
-                sinks.put(
-                    channel,
-                    connector()
-                        .sink(
-                            channel,
-                            route.destination(),
-                            route.defaultRoutingKey(),
-                            route.enabled())));
-    plan.intakes()
-        .forEach(
-            (channel, intake) -> {
-              if (intake.pausable()) {
-                registry.register(channel, intake.pause());
+            (channel, spec) -> {
+              pauses.put(channel, runtime().incoming.newPause(spec.initiallyPaused()));
+              if (spec.pausable()) {
+                registry.register(channel, pause(channel));
               }
             });
+  }
+
+  ChannelPause pause(String channel) {
+    return Objects.requireNonNull(pauses.get(channel));
   }
 
   @SuppressWarnings("unchecked") // Each kind of emitter is registered under its own type.
@@ -86,19 +84,20 @@ public class ChannelEndpoints {
     List<String> names = List.of(emitter.name());
     Class<Object> type = (Class<Object>) emitter.emitterType().value();
     // SmallRye's observation tells an emitter's channel by the registry, and so comes after it.
-    EmitterSender outlet =
-        connector()
-            .outlet(
-                sink(emitter.name()),
+    EmitterSender sender =
+        runtime()
+            .outgoing
+            .forEmitters(
+                channelSender(emitter.name()),
                 transactions.get(),
                 acks,
                 budget.get().newAccount(),
                 strategy(emitter),
                 bufferSize(emitter));
     if (Emitter.class.equals(type)) {
-      registry.register(emitter.name(), type, new WarrenEmitter<>(outlet));
+      registry.register(emitter.name(), type, new WarrenEmitter<>(sender));
     } else if (MutinyEmitter.class.equals(type) || ContextualEmitter.class.equals(type)) {
-      registry.register(emitter.name(), type, new WarrenMutinyEmitter<>(outlet));
+      registry.register(emitter.name(), type, new ContextualWarrenEmitter<>(sender));
     } else {
       MessagePublisherProvider<?> other =
           emitterFactories
@@ -106,10 +105,10 @@ public class ChannelEndpoints {
               .get()
               .createEmitter(emitter, DEFAULT_BUFFER_SIZE);
       registry.register(emitter.name(), type, other);
-      outlet.drain(other.getPublisher());
+      sender.drain(other.getPublisher());
     }
-    outlet.decorate(
-        sent -> decoration.ofSubscriber(decoration.ofPublisher(sent, names, false), names, true));
+    sender.decorate(
+        sent -> decorators.ofSubscriber(decorators.ofPublisher(sent, names, false), names, true));
   }
 
   /** Quarkus shows an emitter with no {@code @OnOverflow} as a buffer of size -1. */
@@ -129,29 +128,32 @@ public class ChannelEndpoints {
 
   /** Sends a method's outputs. */
   void drain(String channel, String method, Multi<Message<?>> outputs) {
-    connector()
-        .window(
-            sink(channel), method, sent -> decoration.ofSubscriber(sent, List.of(channel), true))
+    runtime()
+        .outgoing
+        .forMethod(
+            channelSender(channel),
+            method,
+            sent -> decorators.ofSubscriber(sent, List.of(channel), true))
         .drain(outputs);
   }
 
-  Multi<Message<?>> messages(String channel, QueuePublisher source) {
-    Multi<Message<?>> messages = source.messages();
+  Multi<Message<?>> messages(String channel, QueuePublisher publisher) {
+    Multi<Message<?>> messages = publisher.messages();
     if (reload.isResolvable()) {
       messages = Multi.createFrom().publisher(reload.get().getPublisher(messages));
     }
-    return decoration.ofPublisher(messages, List.of(channel), true);
+    return decorators.ofPublisher(messages, List.of(channel), true);
   }
 
-  DecoratorChain decoration() {
-    return decoration;
+  DecoratorChain decorators() {
+    return decorators;
   }
 
-  ChannelRuntime connector() {
-    return channels.connector();
+  ChannelRuntime runtime() {
+    return channels.runtime();
   }
 
-  private ChannelSender sink(String channel) {
-    return Objects.requireNonNull(sinks.get(channel));
+  private ChannelSender channelSender(String channel) {
+    return Objects.requireNonNull(senders.get(channel));
   }
 }

@@ -36,7 +36,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The plan and the connector of this run, from start-up to the stop. */
+/** The plan and the channels of this run, from start-up to the stop. */
 @Singleton
 @Unremovable
 public class ChannelLifecycle {
@@ -49,7 +49,7 @@ public class ChannelLifecycle {
   /** An observer of the start may itself be waiting for a handler. */
   static final Duration LONGEST_WAIT_FOR_STARTUP = Duration.ofSeconds(10);
 
-  @Inject OwnedChannels claims;
+  @Inject OwnedChannels owned;
   @Inject Provider<StoredData> storedData;
   @Inject Provider<Backend> backend;
   @Inject Provider<PayloadCodec> codec;
@@ -62,28 +62,28 @@ public class ChannelLifecycle {
   @Inject Event<Topology> declaring;
 
   private volatile @Nullable ChannelPlan plan;
-  private volatile DiscoveredEndpoints components = new DiscoveredEndpoints();
-  private volatile @Nullable ChannelRuntime connector;
+  private volatile DiscoveredEndpoints discovered = new DiscoveredEndpoints();
+  private volatile @Nullable ChannelRuntime runtime;
 
   /** Makes what the plan needs. An application that has never used Warren opens no store. */
-  void open(ChannelPlan opening, DiscoveredEndpoints components) {
+  void open(ChannelPlan opening, DiscoveredEndpoints discovered) {
     if (!opening.isEmpty() || storedData.get().exists()) {
       List<MessageConverter> own = ownConverters();
       if (own.isEmpty()) {
-        StartupChecks.payloadTypes(opening, components, codec.get());
+        StartupChecks.payloadTypes(opening, discovered, codec.get());
       }
       Topology topology = opening.topology();
       declaring.fire(topology);
       new TopologyStartup(backend.get(), opening)
-          .make(topology, claims, components, storedData.get());
+          .make(topology, owned, discovered, storedData.get());
       if (own.isEmpty()) {
-        new StoredPayloadCheck(backend.get(), codec.get()).reportUnreadable(opening, components);
+        new StoredPayloadCheck(backend.get(), codec.get()).reportUnreadable(opening, discovered);
       }
-      connector =
+      runtime =
           new ChannelRuntime(
               backend.get(), codec.get(), telemetry.get(), vertx.get(), own, settings.get(), fatal);
     }
-    this.components = components;
+    this.discovered = discovered;
     plan = opening;
   }
 
@@ -100,39 +100,39 @@ public class ChannelLifecycle {
   }
 
   /** Empty until the channels are wired. */
-  public Optional<ChannelGraph> diagram() {
-    return Optional.ofNullable(plan).map(wired -> ChannelGraph.of(wired, components));
+  public Optional<ChannelGraph> graph() {
+    return Optional.ofNullable(plan).map(wired -> ChannelGraph.of(wired, discovered));
   }
 
-  ChannelRuntime connector() {
-    return Objects.requireNonNull(connector);
+  ChannelRuntime runtime() {
+    return Objects.requireNonNull(runtime);
   }
 
   void checkWired(@Observes @Priority(Interceptor.Priority.LIBRARY_BEFORE + 1) StartupEvent event) {
-    if (plan == null && !claims.claimed().isEmpty()) {
+    if (plan == null && !owned.claimed().isEmpty()) {
       throw new IllegalStateException(
           ("The channels %s do not pass through Warren, since something else has replaced"
                   + " SmallRye's MediatorManager. Remove it, or list them in %s")
-              .formatted(claims.claimed(), OwnedChannels.LIST));
+              .formatted(owned.claimed(), OwnedChannels.LIST));
     }
   }
 
   void start(@Observes @Priority(START_PRIORITY) StartupEvent event) {
-    ChannelRuntime wired = connector;
+    ChannelRuntime wired = runtime;
     if (wired != null) {
       wired.start();
     }
   }
 
   void expectStop() {
-    ChannelRuntime running = connector;
+    ChannelRuntime running = runtime;
     if (running != null) {
-      running.limitHooksTo(config.get().shutdownTimeout());
+      running.incoming.limitHooksTo(config.get().shutdownTimeout());
     }
   }
 
   void stop(@Observes @Priority(STOP_PRIORITY) ShutdownEvent event) {
-    ChannelRuntime running = connector;
+    ChannelRuntime running = runtime;
     if (running != null) {
       running.stop(config.get().shutdownTimeout());
     }

@@ -2,13 +2,13 @@ package io.warrenmq.runtime.framework.smallrye;
 
 import io.quarkus.smallrye.reactivemessaging.runtime.ConnectorContextPropagationDecorator;
 import io.smallrye.mutiny.Multi;
-import io.smallrye.mutiny.operators.multi.MultiMapOp;
 import io.smallrye.reactive.messaging.PublisherDecorator;
 import io.smallrye.reactive.messaging.SubscriberDecorator;
 import io.smallrye.reactive.messaging.providers.extension.PausableChannelDecorator;
 import io.smallrye.reactive.messaging.providers.helpers.CDIUtils;
 import io.smallrye.reactive.messaging.providers.locals.ContextDecorator;
 import io.warrenmq.runtime.channel.produce.SendOptions;
+import io.warrenmq.runtime.framework.Streams;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Inject;
@@ -49,14 +49,14 @@ public class DecoratorChain {
   private static Multi<Message<?>> keepingOptions(
       Multi<Message<?>> stream,
       Function<Multi<Message<?>>, Multi<? extends Message<?>>> decorator) {
-    Multi<Message<?>> remembered = new MultiMapOp<>(stream, SendOptions::remember);
+    Multi<Message<?>> remembered = Streams.map(stream, SendOptions::remember);
     Multi<Message<?>> decorated = widen(decorator.apply(remembered));
     return decorated.equals(remembered) ? stream : decorated;
   }
 
   /**
-   * The connector pauses its consumers and gives each message its context itself, and clearing the
-   * context of a send would hide the sender's transaction.
+   * Warren pauses its consumers and gives each message its context itself, and clearing the context
+   * of a send would hide the sender's transaction.
    */
   private static boolean isNeeded(Object decorator) {
     return !(decorator instanceof ContextDecorator

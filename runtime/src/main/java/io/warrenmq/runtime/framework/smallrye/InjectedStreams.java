@@ -3,8 +3,8 @@ package io.warrenmq.runtime.framework.smallrye;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.reactive.messaging.GenericPayload;
 import io.smallrye.reactive.messaging.providers.extension.ChannelProducer;
-import io.warrenmq.runtime.channel.ChannelRuntime;
 import io.warrenmq.runtime.channel.consume.ConsumerSpec;
+import io.warrenmq.runtime.channel.consume.IncomingChannels;
 import io.warrenmq.runtime.channel.consume.QueuePublisher;
 import io.warrenmq.runtime.channel.plan.ChannelPlan;
 import io.warrenmq.runtime.channel.plan.HandlerSignature;
@@ -22,7 +22,7 @@ import org.eclipse.microprofile.reactive.messaging.Message;
 @Singleton
 public class InjectedStreams {
   @Inject ChannelLifecycle channels;
-  @Inject ChannelEndpoints ends;
+  @Inject ChannelEndpoints endpoints;
 
   private record Shared(String channel, Type item) {}
 
@@ -36,13 +36,13 @@ public class InjectedStreams {
         .deferred(
             () -> {
               ChannelPlan plan = channels.plan();
-              IncomingSpec intake = plan == null ? null : plan.intakes().get(channel);
-              return intake == null ? smallRyes : stream(channel, intake, item);
+              IncomingSpec incomingSpec = plan == null ? null : plan.incoming().get(channel);
+              return incomingSpec == null ? smallRyes : stream(channel, incomingSpec, item);
             });
   }
 
-  private Multi<?> stream(String channel, IncomingSpec intake, Type item) {
-    if (!intake.enabled()) {
+  private Multi<?> stream(String channel, IncomingSpec incomingSpec, Type item) {
+    if (!incomingSpec.enabled()) {
       return Multi.createFrom().nothing();
     }
     Type payloadType = HandlerSignature.payloadOf(item);
@@ -51,16 +51,16 @@ public class InjectedStreams {
             ? GenericPayload::from
             : Message::getPayload;
     if (HandlerSignature.is(Message.class, item)) {
-      return messages(channel, intake, payloadType);
+      return messages(channel, incomingSpec, payloadType);
     }
-    if (intake.perReader()) {
-      return acked(messages(channel, intake, payloadType)).map(unwrap);
+    if (incomingSpec.perReader()) {
+      return acked(messages(channel, incomingSpec, payloadType)).map(unwrap);
     }
     // As in SmallRye, every subscriber to a stream of payloads sees each one.
     return shared.computeIfAbsent(
         new Shared(channel, item),
         absent ->
-            acked(messages(channel, intake, payloadType))
+            acked(messages(channel, incomingSpec, payloadType))
                 .map(unwrap)
                 .broadcast()
                 .toAllSubscribers());
@@ -70,21 +70,22 @@ public class InjectedStreams {
     return messages.invoke(message -> message.ack());
   }
 
-  private Multi<Message<?>> messages(String channel, IncomingSpec intake, Type payloadType) {
-    ChannelRuntime connector = channels.connector();
-    String queue = intake.perReader() ? IncomingSpec.temporaryName(channel) : intake.queue();
+  private Multi<Message<?>> messages(String channel, IncomingSpec incomingSpec, Type payloadType) {
+    IncomingChannels incoming = channels.runtime().incoming;
+    String queue =
+        incomingSpec.perReader() ? IncomingSpec.temporaryName(channel) : incomingSpec.queue();
     ConsumerSpec reader =
         new ConsumerSpec(
             "an injected stream",
             queue,
-            intake.prefetch(),
+            incomingSpec.prefetch(),
             payloadType,
-            intake.pause(),
+            endpoints.pause(channel),
             ConsumerSpec.Kind.INJECTED_STREAM);
-    QueuePublisher source =
-        intake.perReader()
-            ? connector.temporarySource(reader, intake.bindings(queue))
-            : connector.source(reader);
-    return QueuePublisher.claiming(ends.messages(channel, source));
+    QueuePublisher publisher =
+        incomingSpec.perReader()
+            ? incoming.temporaryPublisher(reader, incomingSpec.bindings(queue))
+            : incoming.publisher(reader);
+    return QueuePublisher.claiming(endpoints.messages(channel, publisher));
   }
 }

@@ -117,13 +117,13 @@ public class MediatorAdapter {
     Context own = vertx.get().getOrCreateContext();
     String pool = method.getWorkerPoolName();
     String name = method.methodAsString();
-    ChannelRuntime connector = channels.connector();
+    ChannelRuntime runtime = channels.runtime();
     if (pool == null) {
       return (queue, context, task) ->
-          connector.sharedPool().execute(name, queue, context == null ? own : context, task);
+          runtime.sharedPool.execute(name, queue, context == null ? own : context, task);
     }
     return (queue, context, task) ->
-        connector.poolRetries().submit(onNamedPool(pool, context == null ? own : context, task));
+        runtime.poolRetries.submit(onNamedPool(pool, context == null ? own : context, task));
   }
 
   private PoolRetries.Submission onNamedPool(String pool, Context context, Runnable task) {

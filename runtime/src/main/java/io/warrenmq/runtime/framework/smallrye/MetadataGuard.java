@@ -1,7 +1,6 @@
 package io.warrenmq.runtime.framework.smallrye;
 
 import io.smallrye.mutiny.Multi;
-import io.smallrye.mutiny.operators.multi.MultiSelectWhereOp;
 import io.smallrye.reactive.messaging.ChannelRegistry;
 import io.smallrye.reactive.messaging.PublisherDecorator;
 import io.smallrye.reactive.messaging.SubscriberDecorator;
@@ -12,6 +11,7 @@ import io.warrenmq.runtime.channel.attributes.Direction;
 import io.warrenmq.runtime.channel.plan.ChannelPlan;
 import io.warrenmq.runtime.channel.plan.OwnedChannels;
 import io.warrenmq.runtime.channel.produce.SendOptions;
+import io.warrenmq.runtime.framework.Streams;
 import io.warrenmq.runtime.support.RateLimitedLog;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -38,7 +38,7 @@ public class MetadataGuard implements PublisherDecorator, SubscriberDecorator {
     if (plan == null || names.stream().anyMatch(plan.metadataHonoured()::contains)) {
       return stream;
     }
-    return new MultiSelectWhereOp<Message<?>>(stream, message -> admits(message, names.get(0)));
+    return Streams.<Message<?>>filter(stream, message -> admits(message, names.get(0)));
   }
 
   /** For those who read the registry after SmallRye's wiring, such as an injected stream. */

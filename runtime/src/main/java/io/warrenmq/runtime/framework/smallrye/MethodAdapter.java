@@ -19,23 +19,22 @@ import org.eclipse.microprofile.reactive.messaging.Message;
 /** A method of any signature, as a function from its inputs to its outputs. */
 final class MethodAdapter {
   private final QuarkusMediatorConfiguration method;
-  private final MediatorAdapter mediators;
+  private final MediatorAdapter adapter;
   private final Invoker invoker;
   private final boolean feedsWarren;
 
-  MethodAdapter(
-      QuarkusMediatorConfiguration method, MediatorAdapter mediators, boolean feedsWarren) {
+  MethodAdapter(QuarkusMediatorConfiguration method, MediatorAdapter adapter, boolean feedsWarren) {
     this.method = method;
     this.feedsWarren = feedsWarren;
-    this.mediators = mediators;
-    this.invoker = mediators.invoker(method);
+    this.adapter = adapter;
+    this.invoker = adapter.invoker(method);
   }
 
   ConsumerSpec.Kind kind() {
     if (!isCalledForEachMessage()) {
       return ConsumerSpec.Kind.STREAM_METHOD;
     }
-    boolean ordered = method.isBlocking() && mediators.concurrency(method) == 1;
+    boolean ordered = method.isBlocking() && adapter.concurrency(method) == 1;
     return ordered && method.getWorkerPoolName() == null
         ? ConsumerSpec.Kind.ORDERED_BLOCKING_HANDLER
         : ConsumerSpec.Kind.HANDLER;
@@ -52,7 +51,7 @@ final class MethodAdapter {
   }
 
   Multi<Message<?>> produce() {
-    return DecoratorChain.widen(mediators.ofStream(method, invoker).getStream());
+    return DecoratorChain.widen(adapter.ofStream(method, invoker).getStream());
   }
 
   /** A method that takes or returns a whole stream is called here, so once a run. */
@@ -69,7 +68,7 @@ final class MethodAdapter {
       // Nothing later could ack them.
       method.setAcknowledgment(Strategy.PRE_PROCESSING);
     }
-    AbstractMediator mediator = mediators.ofStream(method, invoker);
+    AbstractMediator mediator = adapter.ofStream(method, invoker);
     mediator.connectToUpstream(claimed);
     if (!splits()) {
       return DecoratorChain.widen(mediator.getStream());
@@ -88,13 +87,13 @@ final class MethodAdapter {
         producesStream() ? HandlerMethod.Output.STREAM : HandlerMethod.Output.ONE;
     return new HandlerMethod(
         method.methodAsString(),
-        mediators.call(method, invoker),
+        adapter.call(method, invoker),
         ack(),
         method.shape() == Shape.SUBSCRIBER ? HandlerMethod.Output.NONE : output,
         feedsWarren,
-        method.isBlocking() ? mediators.workers(method) : null,
-        mediators.concurrency(method),
-        mediators.fatal);
+        method.isBlocking() ? adapter.workers(method) : null,
+        adapter.concurrency(method),
+        adapter.fatal);
   }
 
   /** A method that takes payloads cannot ack, and a message that nobody acks comes again. */

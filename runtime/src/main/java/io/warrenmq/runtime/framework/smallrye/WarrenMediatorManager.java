@@ -38,38 +38,40 @@ import org.jspecify.annotations.Nullable;
 @Priority(1)
 @ApplicationScoped
 public class WarrenMediatorManager extends MediatorManager {
-  @Inject OwnedChannels claims;
+  @Inject OwnedChannels owned;
   @Inject ChannelLifecycle channels;
   @Inject ChannelRegistry channelRegistry;
-  @Inject ChannelEndpoints ends;
+  @Inject ChannelEndpoints endpoints;
   @Inject MetadataGuard guard;
-  @Inject MediatorAdapter mediators;
+  @Inject MediatorAdapter adapter;
   @Inject EarlyEmitters earlyEmitters;
   @Inject Provider<WarrenConfig> config;
 
-  private final DiscoveredEndpoints components = new DiscoveredEndpoints();
+  private final DiscoveredEndpoints discovered = new DiscoveredEndpoints();
+  private final List<ChannelConfiguration> injectedStreams = new ArrayList<>();
   private @Nullable ChannelPlan openPlan;
 
   @Override
   public void addAnalyzed(Collection<? extends MediatorConfiguration> methods) {
-    methods.forEach(method -> components.methods().add((QuarkusMediatorConfiguration) method));
+    discovered.methods().addAll(methods);
   }
 
   @Override
   public void addEmitter(EmitterConfiguration emitter) {
-    components.emitters().add(emitter);
+    discovered.emitters().add(emitter);
     earlyEmitters.registerProxy(emitter);
   }
 
   @Override
   public void addChannel(ChannelConfiguration injected) {
-    components.injected().add(injected);
+    discovered.injected().add(injected.channelName);
+    injectedStreams.add(injected);
   }
 
   /** Before every other observer, since one of them starts the scheduler and any may send. */
   void openFirst(@Observes @Priority(Integer.MIN_VALUE) StartupEvent event) {
     // Empty also if another manager has replaced this one.
-    if (components.channels().isEmpty()) {
+    if (discovered.channels().isEmpty()) {
       return;
     }
     // Context propagation would tie the observer's request scope to the emitters' streams.
@@ -87,14 +89,14 @@ public class WarrenMediatorManager extends MediatorManager {
 
   /** Opens the store and makes Warren's emitters, which need nothing of SmallRye's graph. */
   private ChannelPlan open() {
-    ChannelPlan plan = new ChannelPlanner(claims, components, ConfigProvider.getConfig()).plan();
-    StartupChecks.noPolicyIsIgnored(plan, components, claims, config.get());
-    channels.open(plan, components);
-    ends.open(plan, components);
-    components.emitters().stream()
-        .filter(emitter -> plan.routes().containsKey(emitter.name()))
-        .forEach(ends::registerEmitter);
-    earlyEmitters.opened(plan.routes().keySet());
+    ChannelPlan plan = new ChannelPlanner(owned, discovered, ConfigProvider.getConfig()).plan();
+    StartupChecks.noPolicyIsIgnored(plan, discovered, owned, config.get());
+    channels.open(plan, discovered);
+    endpoints.open(plan, discovered);
+    discovered.emitters().stream()
+        .filter(emitter -> plan.outgoing().containsKey(emitter.name()))
+        .forEach(endpoints::registerEmitter);
+    earlyEmitters.opened(plan.outgoing().keySet());
     return plan;
   }
 
@@ -108,18 +110,25 @@ public class WarrenMediatorManager extends MediatorManager {
   }
 
   private void wire(ChannelPlan plan) {
-    components.emitters().stream()
-        .filter(emitter -> !plan.routes().containsKey(emitter.name()))
+    discovered.emitters().stream()
+        .filter(emitter -> !plan.outgoing().containsKey(emitter.name()))
         .forEach(super::addEmitter);
-    components.injected().stream()
-        .filter(injected -> !plan.intakes().containsKey(injected.channelName))
+    injectedStreams.stream()
+        .filter(injected -> !plan.incoming().containsKey(injected.channelName))
         .forEach(super::addChannel);
     List<WiredMethod> own = new ArrayList<>();
 
-    for (QuarkusMediatorConfiguration method : components.methods()) {
+    for (MediatorConfiguration method : discovered.methods()) {
       if (method.getIncoming().stream().anyMatch(plan.fedByWarren()::contains)
-          || method.getOutgoings().stream().anyMatch(plan.routes()::containsKey)) {
-        WiredMethod wired = new WiredMethod(method, plan, claims, ends, mediators, channelRegistry);
+          || method.getOutgoings().stream().anyMatch(plan.outgoing()::containsKey)) {
+        WiredMethod wired =
+            new WiredMethod(
+                (QuarkusMediatorConfiguration) method,
+                plan,
+                owned,
+                endpoints,
+                adapter,
+                channelRegistry);
         wired.showOtherEnds(super::addChannel);
         own.add(wired);
       } else {
@@ -128,11 +137,11 @@ public class WarrenMediatorManager extends MediatorManager {
     }
 
     super.start();
-    StartupChecks.nothingBypassesTheBroker(plan, components, channelRegistry);
+    StartupChecks.nothingBypassesTheBroker(plan, discovered, channelRegistry);
     plan.inMemory().forEach(channel -> guard.cover(channel, channelRegistry));
     own.forEach(WiredMethod::start);
     if (!plan.isEmpty()) {
-      channels.connector().startWithin(ChannelLifecycle.LONGEST_WAIT_FOR_STARTUP);
+      channels.runtime().startWithin(ChannelLifecycle.LONGEST_WAIT_FOR_STARTUP);
     }
   }
 }

@@ -42,29 +42,29 @@ final class WiredMethod {
 
   private final QuarkusMediatorConfiguration method;
   private final ChannelPlan plan;
-  private final ChannelEndpoints ends;
-  private final MediatorAdapter mediators;
+  private final ChannelEndpoints endpoints;
+  private final MediatorAdapter adapter;
   private final ChannelRegistry registry;
   private final Map<String, CompletableFuture<Multi<Message<?>>>> otherOutputs = new HashMap<>();
 
   /** One stream that the method reads, with the source behind it if that is Warren's. */
-  private record Input(Multi<Message<?>> messages, @Nullable QueuePublisher source) {}
+  private record Input(Multi<Message<?>> messages, @Nullable QueuePublisher publisher) {}
 
   WiredMethod(
       QuarkusMediatorConfiguration method,
       ChannelPlan plan,
-      OwnedChannels claims,
-      ChannelEndpoints ends,
-      MediatorAdapter mediators,
+      OwnedChannels owned,
+      ChannelEndpoints endpoints,
+      MediatorAdapter adapter,
       ChannelRegistry registry) {
     this.method = method;
     this.plan = plan;
-    this.ends = ends;
-    this.mediators = mediators;
+    this.endpoints = endpoints;
+    this.adapter = adapter;
     this.registry = registry;
     boolean claimedAtRunTime =
         method.getIncoming().stream()
-            .anyMatch(it -> plan.intakes().containsKey(it) && !claims.claimed().contains(it));
+            .anyMatch(it -> plan.incoming().containsKey(it) && !owned.claimed().contains(it));
     if (claimedAtRunTime
         && !method.isBlocking()
         && DiscoveredEndpoints.signature(method).looksBlocking()) {
@@ -76,10 +76,10 @@ final class WiredMethod {
   /** Lets SmallRye's graph find a reader or a writer on each channel that is not Warren's. */
   void showOtherEnds(Consumer<ChannelConfiguration> graph) {
     method.getIncoming().stream()
-        .filter(channel -> !plan.intakes().containsKey(channel))
+        .filter(channel -> !plan.incoming().containsKey(channel))
         .forEach(channel -> graph.accept(new ChannelConfiguration(channel)));
     for (String channel : method.getOutgoings()) {
-      if (!plan.routes().containsKey(channel)) {
+      if (!plan.outgoing().containsKey(channel)) {
         CompletableFuture<Multi<Message<?>>> outputs = new CompletableFuture<>();
         otherOutputs.put(channel, outputs);
         Multi<Message<?>> stream =
@@ -100,13 +100,13 @@ final class WiredMethod {
 
   void start() {
     if (method.getOutgoings().stream()
-        .map(plan.routes()::get)
+        .map(plan.outgoing()::get)
         .anyMatch(it -> it != null && !it.enabled())) {
       LOG.infof(
           "%s does not run, since a channel that it writes is disabled", method.methodAsString());
       return;
     }
-    MethodAdapter body = new MethodAdapter(method, mediators, otherOutputs.isEmpty());
+    MethodAdapter body = new MethodAdapter(method, adapter, otherOutputs.isEmpty());
     Multi<Message<?>> outputs = method.shape() == Shape.PUBLISHER ? produce(body) : process(body);
     if (method.shape() == Shape.SUBSCRIBER) {
       outputs.subscribe().with(none -> {});
@@ -119,7 +119,7 @@ final class WiredMethod {
   private void connect(String channel, Multi<Message<?>> outputs) {
     CompletableFuture<Multi<Message<?>>> other = otherOutputs.get(channel);
     if (other == null) {
-      ends.drain(channel, method.methodAsString(), outputs);
+      endpoints.drain(channel, method.methodAsString(), outputs);
     } else {
       other.complete(outputs);
     }
@@ -131,13 +131,15 @@ final class WiredMethod {
    * ticker does.
    */
   private Multi<Message<?>> produce(MethodAdapter body) {
-    return ends.connector()
+    return endpoints
+        .runtime()
+        .restarts
         .restarting(
             method.methodAsString(),
             decorated(body.produce()),
             failure -> body.isGenerator() || failure instanceof BackPressureFailure)
         .onFailure()
-        .invoke(failure -> mediators.reportDeath(method, failure));
+        .invoke(failure -> adapter.reportDeath(method, failure));
   }
 
   private Multi<Message<?>> process(MethodAdapter body) {
@@ -152,19 +154,19 @@ final class WiredMethod {
   }
 
   private boolean isConcurrent(String channel) {
-    IncomingSpec intake = plan.intakes().get(channel);
-    return intake != null
-        ? intake.concurrency() > 1
+    IncomingSpec incomingSpec = plan.incoming().get(channel);
+    return incomingSpec != null
+        ? incomingSpec.concurrency() > 1
         : ConcurrencyConnectorConfig.getConcurrency(channel, ConfigProvider.getConfig())
             .isPresent();
   }
 
   private List<Input> inputs(String channel, MethodAdapter body) {
     List<Input> inputs = new ArrayList<>();
-    IncomingSpec intake = plan.intakes().get(channel);
-    if (intake == null) {
+    IncomingSpec incomingSpec = plan.incoming().get(channel);
+    if (incomingSpec == null) {
       for (var publisher : registry.getPublishers(channel)) {
-        inputs.add(new Input(mediators.convert(MultiUtils.publisher(publisher), method), null));
+        inputs.add(new Input(adapter.convert(MultiUtils.publisher(publisher), method), null));
       }
       return inputs;
     }
@@ -172,18 +174,18 @@ final class WiredMethod {
     ConsumerSpec reader =
         new ConsumerSpec(
             method.methodAsString(),
-            intake.queueOf(signature),
-            intake.prefetch(),
+            incomingSpec.queueOf(signature),
+            incomingSpec.prefetch(),
             signature.payloadType(),
-            intake.pause(),
+            endpoints.pause(channel),
             body.kind());
-    while (intake.enabled() && inputs.size() < intake.concurrency()) {
-      QueuePublisher source = ends.connector().source(reader);
-      Multi<Message<?>> messages = ends.messages(channel, source);
+    while (incomingSpec.enabled() && inputs.size() < incomingSpec.concurrency()) {
+      QueuePublisher publisher = endpoints.runtime().incoming.publisher(reader);
+      Multi<Message<?>> messages = endpoints.messages(channel, publisher);
       if (signature.takesGenericPayload()) {
         messages = messages.map(message -> message.withPayload(GenericPayload.from(message)));
       }
-      inputs.add(new Input(messages, source));
+      inputs.add(new Input(messages, publisher));
     }
     return inputs;
   }
@@ -194,13 +196,13 @@ final class WiredMethod {
     }
     return decorated(body.apply(join(inputs.stream().map(Input::messages).toList())))
         .onFailure()
-        .invoke(failure -> mediators.reportDeath(method, failure));
+        .invoke(failure -> adapter.reportDeath(method, failure));
   }
 
   /** Another connector's stream is left as SmallRye leaves it, since its failure is its own. */
   private boolean isRestarted(MethodAdapter body, List<Input> inputs) {
     Set<String> fed = plan.fedByWarren();
-    return inputs.stream().allMatch(input -> input.source() != null)
+    return inputs.stream().allMatch(input -> input.publisher() != null)
         || (body.kind() == ConsumerSpec.Kind.STREAM_METHOD
             && method.getIncoming().stream().anyMatch(fed::contains)
             && method.getIncoming().stream()
@@ -209,19 +211,19 @@ final class WiredMethod {
 
   /** Calls the method again whenever its stream fails, and nacks what that stream held. */
   private Multi<Message<?>> supervise(MethodAdapter body, List<Input> inputs) {
-    List<QueuePublisher> sources = new ArrayList<>();
-    List<RestartableInput> relays = new ArrayList<>();
+    List<QueuePublisher> publishers = new ArrayList<>();
+    List<RestartableInput> restartables = new ArrayList<>();
     List<Multi<Message<?>>> streams = new ArrayList<>();
     for (Input input : inputs) {
-      QueuePublisher source = input.source();
-      if (source != null) {
-        sources.add(source);
+      QueuePublisher publisher = input.publisher();
+      if (publisher != null) {
+        publishers.add(publisher);
         streams.add(input.messages());
       } else {
-        RestartableInput relay =
-            new RestartableInput(ends.connector(), input.messages(), this::reportDeadInput);
-        relays.add(relay);
-        streams.add(relay.messages());
+        RestartableInput restartable =
+            endpoints.runtime().incoming.restartableInput(input.messages(), this::reportDeadInput);
+        restartables.add(restartable);
+        streams.add(restartable.messages());
       }
     }
     Multi<Message<?>> messages = join(streams);
@@ -230,25 +232,27 @@ final class WiredMethod {
             .onFailure()
             .invoke(
                 failure -> {
-                  sources.forEach(source -> source.blame(failure));
-                  relays.forEach(relay -> relay.blame(failure));
+                  publishers.forEach(publisher -> publisher.nackHeld(failure));
+                  restartables.forEach(restartable -> restartable.nackHeld(failure));
                 });
-    return ends.connector()
+    return endpoints
+        .runtime()
+        .restarts
         .restarting(method.methodAsString(), outputs, failure -> true)
         .onTermination()
-        .invoke(() -> relays.forEach(RestartableInput::close));
+        .invoke(() -> restartables.forEach(RestartableInput::close));
   }
 
   /** Inside what is restarted, so that a decorator that throws costs one message an attempt. */
   private Multi<Message<?>> decorated(Multi<Message<?>> outputs) {
     return method.shape() == Shape.SUBSCRIBER
         ? outputs
-        : ends.decoration().ofPublisher(outputs, method.getOutgoings(), false);
+        : endpoints.decorators().ofPublisher(outputs, method.getOutgoings(), false);
   }
 
   private void reportDeadInput(Throwable failure) {
     LOG.errorf(failure, "An in-memory producer of %s failed", method.methodAsString());
-    mediators.reportDeath(method, failure);
+    adapter.reportDeath(method, failure);
   }
 
   /** The first is made now, so that a method that cannot even start fails start-up. */
@@ -268,7 +272,7 @@ final class WiredMethod {
       messages = merge(streams);
     }
     return method.shape() == Shape.SUBSCRIBER
-        ? ends.decoration().ofSubscriber(messages, method.getIncoming(), false)
+        ? endpoints.decorators().ofSubscriber(messages, method.getIncoming(), false)
         : messages;
   }
 

@@ -1,4 +1,4 @@
-/** Takes Warren's channels out of SmallRye's graph. The only code that knows its internals. */
+/** Puts Warren's channels in the place of SmallRye's, through its and Quarkus's internals. */
 @NullMarked
 package io.warrenmq.runtime.framework.smallrye;
 
