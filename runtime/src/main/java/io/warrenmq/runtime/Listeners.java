@@ -83,7 +83,7 @@ public class Listeners {
     ListenerSettings endpoint = new ListenerSettings(name, config, users(), tlsRegistry::get);
     EmbeddedBackend broker = beans.embeddedBroker(backend.get());
     Listener listener =
-        new Listener(endpoint, protocol.apply(broker), vertx.get(), broker.gateway()::halt);
+        new Listener(endpoint, protocol.apply(broker), vertx.get(), broker.listenerApi()::halt);
     running.put(name, listener);
     // The broker's own task came earlier, so it runs later.
     launch.get().atStop(listener::close);

@@ -39,7 +39,7 @@ final class Bindings {
   List<QueueState> queuesNamed(String key, List<String> moreKeys) {
     return Stream.concat(Stream.of(key), moreKeys.stream())
         .distinct()
-        .map(engine.catalog::findQueue)
+        .map(engine.registry::findQueue)
         .filter(Objects::nonNull)
         .collect(Collectors.toCollection(ArrayList::new));
   }
@@ -76,7 +76,7 @@ final class Bindings {
         from.toExchanges.match(key, headers, match -> onward.add(match.queue()));
       }
     }
-    matches.forEach(match -> targets.add(requireNonNull(engine.catalog.findQueue(match.queue()))));
+    matches.forEach(match -> targets.add(requireNonNull(engine.registry.findQueue(match.queue()))));
     if (matches.isEmpty()
         && onward.isEmpty()
         && from.options != null
@@ -84,7 +84,7 @@ final class Bindings {
       onward.add(from.options.alternate());
     }
     for (String name : onward) {
-      Exchange next = engine.catalog.findExchange(name);
+      Exchange next = engine.registry.findExchange(name);
       if (next != null) {
         reached.add(next);
       }
@@ -93,16 +93,16 @@ final class Bindings {
 
   /** Both ends must exist. A client's binding becomes the application's if that declares it too. */
   void bind(StoredBinding link, boolean declared) {
-    engine.catalog.queueOf(link.source());
-    engine.catalog.queueOf(link.target());
+    engine.registry.queueOf(link.source());
+    engine.registry.queueOf(link.target());
     Change.BindingDefined old = all.get(link);
     if (old == null || (declared && !old.declared())) {
       Change.BindingDefined binding =
           new Change.BindingDefined(
-              old == null ? engine.ledger.nextNumber() : old.id(), link, declared);
+              old == null ? engine.writer.nextNumber() : old.id(), link, declared);
       add(binding);
       if (isStored(link)) {
-        engine.ledger.define(binding);
+        engine.writer.define(binding);
       }
     }
   }
@@ -113,7 +113,7 @@ final class Bindings {
     if (all.put(link, binding) == null) {
       bySource.computeIfAbsent(link.source(), unused -> new LinkedHashSet<>()).add(link);
       byTarget.computeIfAbsent(link.target(), unused -> new LinkedHashSet<>()).add(link);
-      sourceOf(link).routerFor(link).add(link.binding());
+      sourceOf(link).matcherFor(link).add(link.binding());
       engine.entries.account(bytesOf(link));
     }
   }
@@ -124,13 +124,13 @@ final class Bindings {
       return;
     }
     if (isStored(link)) {
-      engine.ledger.write(new Change.Undefined(binding.id()));
+      engine.writer.write(new Change.Undefined(binding.id()));
     }
-    bySource.computeIfPresent(link.source(), (source, links) -> without(links, link));
-    byTarget.computeIfPresent(link.target(), (target, links) -> without(links, link));
+    bySource.computeIfPresent(link.source(), (source, bindings) -> without(bindings, link));
+    byTarget.computeIfPresent(link.target(), (target, bindings) -> without(bindings, link));
     engine.entries.account(-bytesOf(link));
     Exchange source = sourceOf(link);
-    source.routerFor(link).remove(link.binding());
+    source.matcherFor(link).remove(link.binding());
     if (source.options != null && source.options.autoDelete() && !isInUse(source)) {
       autoDelete(source);
     }
@@ -141,15 +141,15 @@ final class Bindings {
     toDelete.add(exchange);
     if (toDelete.size() == 1) {
       for (; !toDelete.isEmpty(); toDelete.removeFirst()) {
-        engine.catalog.delete(toDelete.getFirst().holder, () -> {});
+        engine.registry.delete(toDelete.getFirst().delayedMessages, () -> {});
       }
     }
   }
 
   private static @Nullable Set<StoredBinding> without(
-      Set<StoredBinding> links, StoredBinding link) {
-    links.remove(link);
-    return links.isEmpty() ? null : links;
+      Set<StoredBinding> bindings, StoredBinding link) {
+    bindings.remove(link);
+    return bindings.isEmpty() ? null : bindings;
   }
 
   /** A topic's tree has a node for each word of a key. */
@@ -164,14 +164,14 @@ final class Bindings {
   }
 
   /** For an exchange that has taken another's place. */
-  void reroute(Exchange exchange) {
-    for (StoredBinding link : bySource.getOrDefault(exchange.holder.address(), Set.of())) {
-      exchange.routerFor(link).add(link.binding());
+  void rebind(Exchange exchange) {
+    for (StoredBinding link : bySource.getOrDefault(exchange.delayedMessages.address(), Set.of())) {
+      exchange.matcherFor(link).add(link.binding());
     }
   }
 
   boolean isInUse(Exchange exchange) {
-    return bySource.containsKey(exchange.holder.address());
+    return bySource.containsKey(exchange.delayedMessages.address());
   }
 
   boolean exists(StoredBinding link) {
@@ -182,7 +182,7 @@ final class Bindings {
     return all.containsKey(link) && all.get(link).declared();
   }
 
-  List<StoredBinding> links() {
+  List<StoredBinding> bindings() {
     return List.copyOf(all.keySet());
   }
 
@@ -191,10 +191,11 @@ final class Bindings {
   }
 
   private boolean isStored(StoredBinding link) {
-    return !sourceOf(link).holder.temporary && !engine.catalog.queueOf(link.target()).temporary;
+    return !sourceOf(link).delayedMessages.temporary
+        && !engine.registry.queueOf(link.target()).temporary;
   }
 
   private Exchange sourceOf(StoredBinding link) {
-    return engine.catalog.exchange(link.binding().exchange());
+    return engine.registry.exchange(link.binding().exchange());
   }
 }

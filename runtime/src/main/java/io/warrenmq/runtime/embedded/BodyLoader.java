@@ -109,9 +109,9 @@ final class BodyLoader {
         }
         ByteBuffer payload = reads[next].payload();
         if (payload == null) {
-          bury(slot);
+          dropDamaged(slot);
         } else if (!visitor.visit(slot, Body.read(payload.duplicate()))) {
-          engine.space.retryLater(this::visit);
+          engine.disk.retryLater(this::visit);
           return;
         }
       }
@@ -135,15 +135,15 @@ final class BodyLoader {
   }
 
   /** Removes an entry whose body is damaged, and says so. */
-  private void bury(int slot) {
+  private void dropDamaged(int slot) {
     long position = entries.position(slot);
     String damage = engine.journal.recordDamage(position, entries.length(slot));
     LOG.errorf(
         "A message of the %s, due at %s, is lost: %s. Check the disk",
         entries.queue(slot).address(), Micros.toInstant(entries.due(slot)), damage);
     engine.status.damageFound();
-    engine.ledger.remove(slot);
-    engine.commits.hurry();
+    engine.writer.remove(slot);
+    engine.commits.requestSync();
     engine.compactor.retire(Position.segment(position));
   }
 }

@@ -74,7 +74,7 @@ final class BodyMemory {
   }
 
   private boolean takeTurn(QueueState queue, int size) {
-    long overtakingBytes = overtaking.stream().mapToLong(offer -> offer.bytes).sum();
+    long overtakingBytes = overtaking.stream().mapToLong(delivery -> delivery.bytes).sum();
     boolean allowed =
         isFirst(queue)
             ? total - overtakingBytes + Math.min(size, limit) <= 2 * limit
@@ -114,16 +114,16 @@ final class BodyMemory {
     justRefused = null;
   }
 
-  void reserved(EmbeddedDelivery offer) {
-    total += offer.bytes;
-    if (total > limit && !isSmall(offer.bytes) && !isFirst(offer.feed.queue)) {
-      overtaking.add(offer);
+  void reserved(EmbeddedDelivery delivery) {
+    total += delivery.bytes;
+    if (total > limit && !isSmall(delivery.bytes) && !isFirst(delivery.deliveries.queue)) {
+      overtaking.add(delivery);
     }
   }
 
-  void ended(EmbeddedDelivery offer) {
-    free(offer.bytes);
-    if (!overtaking.isEmpty() && overtaking.remove(offer)) {
+  void ended(EmbeddedDelivery delivery) {
+    free(delivery.bytes);
+    if (!overtaking.isEmpty() && overtaking.remove(delivery)) {
       waiting.forEach(QueueState::wake);
     }
   }

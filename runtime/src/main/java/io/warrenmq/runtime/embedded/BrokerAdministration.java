@@ -27,23 +27,23 @@ public final class BrokerAdministration
     implements Administration, KeyOperations, Browsing, Pausing, QueueMoves, Backups {
   private final Engine engine;
   private final BrokerCalls calls;
-  private final QueueRegistry catalog;
-  private final BulkOperations sweeps;
+  private final QueueRegistry registry;
+  private final BulkOperations bulk;
   private final Executor backups;
 
   BrokerAdministration(Engine engine, Executor backups) {
     this.engine = engine;
     this.backups = backups;
     calls = engine.calls;
-    catalog = engine.catalog;
-    sweeps = engine.sweeps;
+    registry = engine.registry;
+    bulk = engine.bulk;
   }
 
   @Override
   public CompletableFuture<List<QueueStats>> queues() {
     return calls.read(
         () ->
-            catalog.queues().stream()
+            registry.queues().stream()
                 .map(queue -> QueueCounts.of(engine, queue))
                 .sorted(Comparator.comparing(QueueStats::name))
                 .toList());
@@ -51,12 +51,12 @@ public final class BrokerAdministration
 
   @Override
   public CompletableFuture<QueueStats> stats(Destination destination) {
-    return calls.read(() -> QueueCounts.of(engine, catalog.queueOf(destination)));
+    return calls.read(() -> QueueCounts.of(engine, registry.queueOf(destination)));
   }
 
   @Override
   public CompletableFuture<KeyOutcome> cancel(Destination destination, String key) {
-    return calls.ask(() -> engine.keys.cancel(catalog.queueOf(destination), key));
+    return calls.ask(() -> engine.keys.cancel(registry.queueOf(destination), key));
   }
 
   @Override
@@ -65,7 +65,7 @@ public final class BrokerAdministration
     return calls.ask(
         () ->
             engine.keys.reschedule(
-                catalog.queueOf(destination), key, SendCommand.dueTime(dueAt, engine.freshNow())));
+                registry.queueOf(destination), key, SendCommand.dueTime(dueAt, engine.freshNow())));
   }
 
   @Override
@@ -76,34 +76,34 @@ public final class BrokerAdministration
   @Override
   public CompletableFuture<Long> redrive(Destination destination, long max) {
     return calls.start(
-        answer -> sweeps.redrive(catalog.queueOf(destination), max, id -> true, answer));
+        answer -> bulk.redrive(registry.queueOf(destination), max, id -> true, answer));
   }
 
   @Override
   public CompletableFuture<Long> redrive(Destination destination, String id) {
     return calls.start(
         answer ->
-            sweeps.redrive(
-                catalog.queueOf(destination), 1, found -> found.toString().equals(id), answer));
+            bulk.redrive(
+                registry.queueOf(destination), 1, found -> found.toString().equals(id), answer));
   }
 
   @Override
   public CompletableFuture<Long> purge(Destination destination, MessageState state) {
-    return calls.start(answer -> sweeps.purge(catalog.queueOf(destination), state, answer::give));
+    return calls.start(answer -> bulk.purge(registry.queueOf(destination), state, answer::give));
   }
 
   @Override
   public CompletableFuture<Long> move(String fromQueue, String toQueue) {
     return calls.start(
         answer -> {
-          QueueState from = catalog.queue(fromQueue);
-          QueueState to = catalog.ensureQueue(toQueue);
+          QueueState from = registry.queue(fromQueue);
+          QueueState to = registry.ensureQueue(toQueue);
           if (from == to || to.temporary) {
             throw new InvalidValueException(
                 "The messages of the %s can move only to another, durable queue"
                     .formatted(from.address()));
           }
-          sweeps.move(from, to, answer::give);
+          bulk.move(from, to, answer::give);
         });
   }
 
@@ -111,10 +111,10 @@ public final class BrokerAdministration
   public CompletableFuture<Void> setPaused(Destination destination, boolean paused) {
     return calls.run(
         () -> {
-          QueueState queue = catalog.queueOf(destination);
-          catalog.setPaused(queue, paused);
+          QueueState queue = registry.queueOf(destination);
+          registry.setPaused(queue, paused);
           if (paused) {
-            queue.feed.withdrawAll();
+            queue.deliveries.withdrawAll();
           }
           queue.wake();
         });
@@ -124,11 +124,11 @@ public final class BrokerAdministration
   public CompletableFuture<Void> delete(String name) {
     return calls.start(
         answer -> {
-          QueueState queue = catalog.queue(name);
-          if (queue.temporary || (!queue.declared && queue.feed.audience.size() == 0)) {
-            catalog.delete(queue, () -> answer.give(null));
+          QueueState queue = registry.queue(name);
+          if (queue.temporary || (!queue.declared && queue.deliveries.consumers.size() == 0)) {
+            registry.delete(queue, () -> answer.give(null));
           } else {
-            sweeps.empty(queue, () -> answer.give(null));
+            bulk.empty(queue, () -> answer.give(null));
           }
         });
   }
@@ -137,7 +137,7 @@ public final class BrokerAdministration
   public CompletableFuture<Void> backup(Path directory) {
     return calls.start(
         answer -> {
-          engine.ledger.writePacks();
+          engine.writer.flushBatches();
           Snapshot snapshot = engine.journal.snapshot();
           backups.execute(
               () -> {

@@ -6,18 +6,18 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** The limits of the broker as a whole: unconfirmed bytes, the index and the disk. */
 final class BrokerLimits {
-  private static final long LOOK_AGAIN = 50 * Micros.MILLISECOND;
+  private static final long RECHECK = 50 * Micros.MILLISECOND;
 
   private final Engine engine;
   private final EntryTable entries;
   private final AtomicLong unconfirmedBytes = new AtomicLong();
-  private final Alarms.Alarm lookAgain;
+  private final Alarms.Alarm recheck;
 
   BrokerLimits(Engine engine) {
     this.engine = engine;
     entries = engine.entries;
     // The status must recover even if nobody tries to send.
-    lookAgain =
+    recheck =
         engine.realAlarms.create(() -> engine.status.setFull(roomFor(0) == DiskBudget.Room.NO));
   }
 
@@ -40,10 +40,10 @@ final class BrokerLimits {
 
   /** Whether something new, of this many bytes in the journal, may be stored. */
   DiskBudget.Room roomFor(int bytes) {
-    DiskBudget.Room room = isIndexFull() ? DiskBudget.Room.NO : engine.space.forSend(bytes);
+    DiskBudget.Room room = isIndexFull() ? DiskBudget.Room.NO : engine.disk.forSend(bytes);
     if (room == DiskBudget.Room.NO) {
       engine.status.setFull(true);
-      lookAgain.ringIn(LOOK_AGAIN);
+      recheck.ringIn(RECHECK);
     }
     return room;
   }

@@ -38,7 +38,7 @@ final class BrokerMonitor implements Monitor {
   }
 
   private List<QueueReading> queues() {
-    return engine.catalog.queues().stream()
+    return engine.registry.queues().stream()
         .filter(BrokerMonitor::lasts)
         .map(queue -> new QueueReading(QueueCounts.of(engine, queue), queue.totals))
         .toList();

@@ -14,7 +14,7 @@ final class BrokerThreads {
   private static final long SPIN_NANOS = 30_000;
 
   /** For so long after work, acks collect without waking the broker. */
-  private static final long DOZE = 500;
+  private static final long SHORT_SLEEP = 500;
 
   /** No alarm rings when the wall clock jumps, so it is looked at this often. */
   private static final long LONGEST_SLEEP = 500 * Micros.MILLISECOND;
@@ -22,7 +22,7 @@ final class BrokerThreads {
   private final Mailbox mailbox;
   private final WorkerThread syncer;
   private final WorkerThread reader;
-  private final WorkerThread filer;
+  private final WorkerThread files;
   private final WorkerThread backups;
   private final WorkerThread turns;
 
@@ -30,13 +30,13 @@ final class BrokerThreads {
     this.mailbox = mailbox;
     syncer = new WorkerThread("warren-sync", mailbox);
     reader = new WorkerThread("warren-read", mailbox);
-    filer = new WorkerThread("warren-files", mailbox);
+    files = new WorkerThread("warren-files", mailbox);
     backups = new WorkerThread("warren-backup", mailbox);
     turns = new WorkerThread("warren-broker", mailbox);
   }
 
   DiskExecutors workers() {
-    return new DiskExecutors(syncer, reader, filer, mailbox::complete);
+    return new DiskExecutors(syncer, reader, files, mailbox::complete);
   }
 
   Executor backups() {
@@ -50,7 +50,7 @@ final class BrokerThreads {
             boolean asked = engine.turn();
             try {
               if (!engine.hasWork() && !engine.isStopped()) {
-                rest(engine, asked);
+                sleep(engine, asked);
               }
             } catch (RuntimeException | Error e) {
               mailbox.abort(e);
@@ -59,7 +59,7 @@ final class BrokerThreads {
         });
   }
 
-  private static void rest(Engine engine, boolean asked) {
+  private static void sleep(Engine engine, boolean asked) {
     if (engine.expectsAnswer()) {
       for (long start = System.nanoTime(); System.nanoTime() - start < SPIN_NANOS; ) {
         if (engine.hasWork()) {
@@ -74,7 +74,7 @@ final class BrokerThreads {
           engine.time.isFrozen() && change > 0 ? LONGEST_SLEEP : Math.min(change, LONGEST_SLEEP);
     }
     long sleep = Math.min(change, engine.realAlarms.microsToNext());
-    engine.mailbox.await(asked ? Math.min(sleep, DOZE) : sleep, asked, engine::hasWork);
+    engine.mailbox.await(asked ? Math.min(sleep, SHORT_SLEEP) : sleep, asked, engine::hasWork);
   }
 
   /**
@@ -82,13 +82,13 @@ final class BrokerThreads {
    *
    * @return false if one of them is still at work after that long
    */
-  boolean join(Duration patience) {
-    long deadline = System.nanoTime() + patience.toNanos();
+  boolean join(Duration timeout) {
+    long deadline = System.nanoTime() + timeout.toNanos();
     boolean ended =
         turns.finishBy(deadline)
             && syncer.finishBy(deadline)
             && reader.finishBy(deadline)
-            && filer.finishBy(deadline);
+            && files.finishBy(deadline);
     backups.finish();
     return ended;
   }

@@ -73,11 +73,11 @@ final class BrokerTransaction implements Transaction, KeyOperations {
     return engine.calls.ask(
         () -> {
           checkOpen();
-          QueueState queue = engine.catalog.queueOf(destination);
-          cancelled.put(new ScopedKey(queue, key), engine.ledger.lastNumber());
+          QueueState queue = engine.registry.queueOf(destination);
+          cancelled.put(new ScopedKey(queue, key), engine.writer.lastNumber());
           sent.remove(new ScopedKey(queue, key));
           atCertainCommit(() -> engine.keys.cancel(queue, key));
-          return engine.keys.foreseeCancel(queue, key);
+          return engine.keys.predictCancel(queue, key);
         });
   }
 
@@ -87,10 +87,10 @@ final class BrokerTransaction implements Transaction, KeyOperations {
     return engine.calls.ask(
         () -> {
           checkOpen();
-          QueueState queue = engine.catalog.queueOf(destination);
+          QueueState queue = engine.registry.queueOf(destination);
           long due = SendCommand.dueTime(dueAt, engine.freshNow());
           atCertainCommit(() -> engine.keys.reschedule(queue, key, due));
-          return engine.keys.foreseeReschedule(queue, key);
+          return engine.keys.predictReschedule(queue, key);
         });
   }
 
@@ -124,7 +124,7 @@ final class BrokerTransaction implements Transaction, KeyOperations {
         () -> {
           checkOpen();
           ended = true;
-          Set<ScopedKey> contested = engine.heldSends.hasReserves() ? keysInQueues() : Set.of();
+          Set<ScopedKey> contested = engine.heldSends.hasStandbys() ? keysInQueues() : Set.of();
           steps.forEach(Runnable::run);
           keyed.forEach(send -> engine.heldSends.review(requireNonNull(send.key)));
           contested.forEach(engine.heldSends::review);
@@ -163,28 +163,28 @@ final class BrokerTransaction implements Transaction, KeyOperations {
     // After a cancel the commit itself removes the other messages, so there is nothing to insist
     // on.
     ScopedKey key = send.key;
-    boolean sole = key != null && rule == OnDuplicate.FAIL && cancelledUpTo(key) == 0;
-    QueueState soleIn = sole ? requireNonNull(key).scope() : null;
+    boolean exclusive = key != null && rule == OnDuplicate.FAIL && cancelledUpTo(key) == 0;
+    QueueState exclusiveIn = exclusive ? requireNonNull(key).scope() : null;
     for (int slot : send.slots()) {
-      engine.keys.file(
+      engine.keys.moveKey(
           slot,
-          entries.queue(slot) == soleIn
-              ? KeyedEntries.Filing.SOLE
-              : KeyedEntries.Filing.UNCOMMITTED);
+          entries.queue(slot) == exclusiveIn
+              ? KeyedEntries.KeySpace.EXCLUSIVE
+              : KeyedEntries.KeySpace.UNCOMMITTED);
     }
     remember(
         send,
-        sole ? () -> engine.heldSends.deliver(send) : () -> release(send, rule),
+        exclusive ? () -> engine.heldSends.deliver(send) : () -> release(send, rule),
         () -> engine.heldSends.remove(send));
   }
 
   /** For a send whose key another open transaction has. */
-  void holdInReserve(HeldSend send) {
-    engine.heldSends.reserveOpen(send);
+  void holdAsStandby(HeldSend send) {
+    engine.heldSends.addOpenStandby(send);
     remember(
         send,
-        () -> engine.heldSends.endReserve(send, true),
-        () -> engine.heldSends.endReserve(send, false));
+        () -> engine.heldSends.endStandby(send, true),
+        () -> engine.heldSends.endStandby(send, false));
   }
 
   private void remember(HeldSend send, Runnable onCommit, Runnable onRollback) {
@@ -209,14 +209,14 @@ final class BrokerTransaction implements Transaction, KeyOperations {
     } else if (rule != OnDuplicate.KEEP) {
       if (rule == OnDuplicate.REPLACE) {
         Arrays.stream(engine.keys.takeBackReplaced(key.scope(), key.key()))
-            .forEach(engine.ledger::remove);
+            .forEach(engine.writer::remove);
       }
       held.deliver(send);
       held.supersede(key);
     } else if (engine.keys.hasWaiting(key.scope(), key.key(), 0)) {
       held.remove(send);
-    } else if (engine.keys.soleUncommitted(key.scope(), key.key()) != Slots.NONE) {
-      held.reserveCommitted(send);
+    } else if (engine.keys.exclusiveUncommitted(key.scope(), key.key()) != Slots.NONE) {
+      held.addCommittedStandby(send);
     } else {
       held.deliver(send);
     }

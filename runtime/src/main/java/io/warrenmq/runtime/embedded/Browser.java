@@ -26,7 +26,7 @@ final class Browser implements Browsing.Pages {
   private final MessageState state;
 
   // For the broker's thread.
-  private @Nullable QueueCursor scan;
+  private @Nullable QueueCursor cursor;
   private long pageSize = FIRST_PAGE;
 
   Browser(Engine engine, Destination destination, MessageState state) {
@@ -39,10 +39,10 @@ final class Browser implements Browsing.Pages {
   public CompletableFuture<List<MessageView>> next() {
     return engine.calls.start(
         answer -> {
-          if (scan == null) {
-            scan = QueueCursor.of(engine, engine.catalog.queueOf(destination), state);
+          if (cursor == null) {
+            cursor = QueueCursor.of(engine, engine.registry.queueOf(destination), state);
           }
-          fill(scan, answer);
+          fill(cursor, answer);
         });
   }
 

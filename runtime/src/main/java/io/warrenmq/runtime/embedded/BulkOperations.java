@@ -21,56 +21,56 @@ final class BulkOperations {
   }
 
   /** Counts the entries for which the action returns true. */
-  private void sweep(QueueCursor scan, long soFar, IntPredicate action, LongConsumer done) {
+  private void forEach(QueueCursor cursor, long soFar, IntPredicate action, LongConsumer done) {
     long count = soFar;
-    for (int slot : scan.next(Long.MAX_VALUE)) {
+    for (int slot : cursor.next(Long.MAX_VALUE)) {
       count += action.test(slot) ? 1 : 0;
     }
-    if (scan.isDone()) {
+    if (cursor.isDone()) {
       done.accept(count);
     } else {
       long total = count;
-      engine.later(() -> sweep(scan, total, action, done));
+      engine.later(() -> forEach(cursor, total, action, done));
     }
   }
 
   void purge(QueueState queue, MessageState state, LongConsumer done) {
-    QueueCursor scan = QueueCursor.of(engine, queue, state);
-    sweep(
-        scan,
+    QueueCursor cursor = QueueCursor.of(engine, queue, state);
+    forEach(
+        cursor,
         0,
-        slot -> (state == MessageState.IN_FLIGHT || scan.queue().takeBack(slot)) && remove(slot),
+        slot -> (state == MessageState.IN_FLIGHT || cursor.queue().takeBack(slot)) && remove(slot),
         done);
   }
 
   /** In the order that entries pass through the states, so that none slips by. */
   void empty(QueueState queue, Runnable done) {
-    queue.feed.withdrawBuffered();
-    List.copyOf(queue.feed.offers()).forEach(offer -> remove(offer.slot));
+    queue.deliveries.withdrawBuffered();
+    List.copyOf(queue.deliveries.open()).forEach(delivery -> remove(delivery.slot));
     QueueCursor all =
         new QueueCursor(
             engine, queue, MessageState.DELAYED, MessageState.READY, MessageState.IN_FLIGHT);
-    sweep(all, 0, this::remove, count -> done.run());
+    forEach(all, 0, this::remove, count -> done.run());
   }
 
   private boolean remove(int slot) {
     boolean first = !entries.has(slot, EntryTable.CANCELLED);
-    engine.ledger.remove(slot);
+    engine.writer.remove(slot);
     return first;
   }
 
   /** The entries keep their numbers, and so their order, and their bodies stay where they are. */
   void move(QueueState from, QueueState to, LongConsumer done) {
-    sweep(
+    forEach(
         new QueueCursor(engine, from, MessageState.DELAYED, MessageState.READY),
         0,
         slot -> {
           if (to.isDeleted() || from.isDeleted() || !from.takeBack(slot)) {
             return false;
           }
-          from.lift(slot);
+          from.unschedule(slot);
           entries.move(slot, to);
-          engine.ledger.update(slot);
+          engine.writer.update(slot);
           to.schedule(slot);
           return true;
         },
@@ -79,9 +79,12 @@ final class BulkOperations {
 
   /** A message that is sent straight to a queue has the entry number after its id's. */
   void find(QueueState queue, MessageId id, Consumer<Boolean> done) {
-    QueueCursor scan = new QueueCursor(engine, queue, MessageState.DELAYED, MessageState.READY);
-    sweep(
-        scan, 0, slot -> entries.number(slot) == id.counter() + 1, count -> done.accept(count > 0));
+    QueueCursor cursor = new QueueCursor(engine, queue, MessageState.DELAYED, MessageState.READY);
+    forEach(
+        cursor,
+        0,
+        slot -> entries.number(slot) == id.counter() + 1,
+        count -> done.accept(count > 0));
   }
 
   void redrive(
@@ -91,7 +94,7 @@ final class BulkOperations {
 
   private final class Redrive {
     private final QueueState to;
-    private final QueueCursor scan;
+    private final QueueCursor cursor;
     private final long most;
     private final Predicate<MessageId> which;
     private final BrokerCalls.Answer<Long> answer;
@@ -103,7 +106,7 @@ final class BulkOperations {
       this.most = most;
       this.which = which;
       this.answer = answer;
-      scan = QueueCursor.deadLetters(engine, to);
+      cursor = QueueCursor.deadLetters(engine, to);
     }
 
     void step() {
@@ -111,17 +114,17 @@ final class BulkOperations {
         answer.refuse(
             new BrokerFullException(
                 "The disk is full, after " + count + " messages were redriven"));
-      } else if (scan.isDone() || count >= most) {
+      } else if (cursor.isDone() || count >= most) {
         answer.give(count);
       } else {
         // An id may be anywhere, so a search for one reads whole batches.
-        int[] batch = scan.next(Math.max(most - count, 256));
+        int[] batch = cursor.next(Math.max(most - count, 256));
         engine.loader.load(batch, this::visit, () -> engine.later(this::step));
       }
     }
 
     private boolean visit(int slot, Body body) {
-      QueueState dead = scan.queue();
+      QueueState dead = cursor.queue();
       boolean wanted =
           count < most
               && !diskFull
@@ -131,7 +134,7 @@ final class BulkOperations {
       if (!wanted || entries.queue(slot) != dead || !dead.takeBack(slot)) {
         return true;
       }
-      if (engine.mover.redrive(slot, body, to)) {
+      if (engine.rerouter.redrive(slot, body, to)) {
         count++;
         return true;
       }

@@ -54,10 +54,10 @@ final class Compactor {
   /** Once a turn. */
   void work() {
     Journal journal = engine.journal;
-    if (engine.ledger.isMeasureStale()) {
-      engine.ledger.measure(engine.catalog.definitions());
+    if (engine.writer.isMeasureStale()) {
+      engine.writer.measure(engine.registry.definitions());
     }
-    if (!journal.canOverwrite(Journal.SEGMENT_OVERHEAD + engine.ledger.definitionBytes())) {
+    if (!journal.canOverwrite(Journal.SEGMENT_OVERHEAD + engine.writer.definitionBytes())) {
       return;
     }
     while (journal.oldestSegment() != journal.activeSegment()
@@ -65,10 +65,10 @@ final class Compactor {
       if (!saveDefinitions()) {
         return;
       }
-      engine.ledger.writePacks();
-      engine.space.reviewReserve();
+      engine.writer.flushBatches();
+      engine.disk.reviewReserve();
       journal.releaseOldest();
-      engine.commits.hurry();
+      engine.commits.requestSync();
     }
     if (!copying
         && isWorthCopying()
@@ -81,30 +81,30 @@ final class Compactor {
 
   private boolean saveDefinitions() {
     Journal journal = engine.journal;
-    RecordWriter ledger = engine.ledger;
+    RecordWriter writer = engine.writer;
     if (definedSince <= journal.oldestSegment()) {
-      if (journal.room() < 2 * ledger.definitionBytes()
-          && !journal.hasRoom(0, 2 * ledger.definitionBytes())) {
+      if (journal.room() < 2 * writer.definitionBytes()
+          && !journal.hasRoom(0, 2 * writer.definitionBytes())) {
         return false;
       }
       definedSince = journal.activeSegment();
-      List<Change> definitions = engine.catalog.definitions();
-      definitions.forEach(ledger::write);
-      ledger.measure(definitions);
+      List<Change> definitions = engine.registry.definitions();
+      definitions.forEach(writer::write);
+      writer.measure(definitions);
     }
     return true;
   }
 
   private boolean isWorthCopying() {
     Journal journal = engine.journal;
-    long live = entries.usage.liveBytes() + engine.ledger.definitionBytes();
+    long live = entries.usage.liveBytes() + engine.writer.definitionBytes();
     long garbage = journal.usedBytes() - live;
     long segments = journal.activeSegment() - journal.oldestSegment() + 1L;
-    long lasting = segments * Journal.SEGMENT_OVERHEAD + engine.ledger.definitionBytes();
+    long lasting = segments * Journal.SEGMENT_OVERHEAD + engine.writer.definitionBytes();
     return retiredThrough >= journal.oldestSegment()
         || garbage > live + (long) TOLERATED_SEGMENTS * sizes.maxSegment()
-        || engine.space.needsBack(garbage - lasting)
-        || (engine.space.isUnderPressure()
+        || engine.disk.mustReclaim(garbage - lasting)
+        || (engine.disk.isUnderPressure()
             && garbage > Math.max(journal.largestSegmentBytes() / 2, live / 8));
   }
 
@@ -188,18 +188,18 @@ final class Compactor {
       for (int sharer : sharers) {
         // A copy would outlast the record of its queue's deletion.
         if (isLiveAt(sharer, position) && entries.queue(sharer).isDeleted()) {
-          engine.ledger.remove(sharer);
+          engine.writer.remove(sharer);
         }
       }
       int[] live = Arrays.stream(sharers).filter(sharer -> isLiveAt(sharer, position)).toArray();
       if (live.length > 0) {
-        int bytes = engine.ledger.bytesToPut(body, live.length);
-        blocked = engine.space.forCompaction(bytes) != DiskBudget.Room.YES;
+        int bytes = engine.writer.bytesToPut(body, live.length);
+        blocked = engine.disk.forCompaction(bytes) != DiskBudget.Room.YES;
         if (blocked) {
           // If its entries are acked meanwhile, the segment goes without this copy.
           return false;
         }
-        engine.ledger.put(body, body.labels(), live, SlotList.EMPTY);
+        engine.writer.put(body, body.indexedFields(), live, SlotList.EMPTY);
       }
       return true;
     }

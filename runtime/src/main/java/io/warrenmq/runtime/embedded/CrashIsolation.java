@@ -23,10 +23,10 @@ final class CrashIsolation {
   private final Alarms.Alarm timeUp;
 
   /** The one feed that may offer anything, while there are trials. */
-  private @Nullable Prefetcher court;
+  private @Nullable Prefetcher exclusiveQueue;
 
-  private @Nullable EmbeddedDelivery onTrial;
-  private boolean aboutToTry;
+  private @Nullable EmbeddedDelivery isolated;
+  private boolean isolateNext;
   private boolean waitsForOthers;
   private long since;
   private long spent;
@@ -40,45 +40,48 @@ final class CrashIsolation {
   /** At the start, for each entry before it has a place. */
   void noteCrash(int slot) {
     if (entries.has(slot, EntryState.TAKEN)) {
-      if (entries.has(slot, EntryState.ON_TRIAL)) {
+      if (entries.has(slot, EntryState.ISOLATED)) {
         engine.settlements.spendAttempt(slot, null, DeathReason.CRASHED);
       }
-      entries.set(slot, EntryState.TAKEN | EntryState.ON_TRIAL, false);
+      entries.set(slot, EntryState.TAKEN | EntryState.ISOLATED, false);
       entries.set(slot, EntryState.HOLDS_GROUP, true);
       entries.setCrashes(slot, Math.min(MOST_CRASHES, entries.crashes(slot) + 1));
-      engine.ledger.update(slot);
+      engine.writer.update(slot);
     }
   }
 
   /** Whether the feed may offer this entry now. */
-  boolean admits(Prefetcher feed, int slot) {
-    if ((court == null && entries.crashes(slot) == 0) || !feed.audience.hasLocals()) {
+  boolean admits(Prefetcher deliveries, int slot) {
+    if ((exclusiveQueue == null && entries.crashes(slot) == 0)
+        || !deliveries.consumers.hasLocals()) {
       return true;
     }
-    if (onTrial != null || (court != null && court != feed)) {
+    if (isolated != null || (exclusiveQueue != null && exclusiveQueue != deliveries)) {
       return false;
     }
     long now = engine.time.real();
-    long left = budget(slot) - spent - (court == null ? 0 : now - since);
+    long left = budget(slot) - spent - (exclusiveQueue == null ? 0 : now - since);
     if (left <= 0 && entries.crashes(slot) < MOST_CRASHES) {
-      adjourn();
+      endIsolation();
       return true;
     }
     // A trial that no handler can run would hold up every queue, and a crash would cost an attempt.
-    if (!feed.hasTakerFor(slot)) {
+    if (!deliveries.hasConsumerFor(slot)) {
       return false;
     }
-    if (court == null) {
-      court = feed;
+    if (exclusiveQueue == null) {
+      exclusiveQueue = deliveries;
       since = now;
-      engine.feeds.local().stream().filter(other -> other != feed).forEach(Prefetcher::withdrawAll);
+      engine.prefetchers.local().stream()
+          .filter(other -> other != deliveries)
+          .forEach(Prefetcher::withdrawAll);
     }
     timeUp.cancel();
     timeUp.ringBy(now + (left > 0 ? left : FIRST_BUDGET));
     waitsForOthers =
-        left > 0 && engine.feeds.local().stream().anyMatch(other -> !other.offers().isEmpty());
-    aboutToTry = !waitsForOthers;
-    return aboutToTry;
+        left > 0 && engine.prefetchers.local().stream().anyMatch(other -> !other.open().isEmpty());
+    isolateNext = !waitsForOthers;
+    return isolateNext;
   }
 
   private long budget(int slot) {
@@ -86,54 +89,54 @@ final class CrashIsolation {
     return crashes == 0 ? 0 : FIRST_BUDGET << (BUDGET_GROWTH_BITS * (crashes - 1));
   }
 
-  void reserved(EmbeddedDelivery offer) {
-    if (aboutToTry) {
-      aboutToTry = false;
-      onTrial = offer;
-      entries.set(offer.slot, EntryState.ON_TRIAL, true);
-      engine.ledger.update(offer.slot);
+  void reserved(EmbeddedDelivery delivery) {
+    if (isolateNext) {
+      isolateNext = false;
+      isolated = delivery;
+      entries.set(delivery.slot, EntryState.ISOLATED, true);
+      engine.writer.update(delivery.slot);
     }
   }
 
   /** The feed has offered all that it can for now. */
-  void filled(Prefetcher feed) {
-    if (court == feed && onTrial == null && !waitsForOthers) {
-      adjourn();
+  void filled(Prefetcher deliveries) {
+    if (exclusiveQueue == deliveries && isolated == null && !waitsForOthers) {
+      endIsolation();
     }
-    if (court == feed) {
+    if (exclusiveQueue == deliveries) {
       waitsForOthers = false;
     }
   }
 
-  void ended(EmbeddedDelivery offer) {
-    if (offer == onTrial) {
-      onTrial = null;
+  void ended(EmbeddedDelivery delivery) {
+    if (delivery == isolated) {
+      isolated = null;
     }
-    if (court != null && onTrial == null) {
-      court.queue.wake();
+    if (exclusiveQueue != null && isolated == null) {
+      exclusiveQueue.queue.wake();
     }
   }
 
   private void timeUp() {
-    EmbeddedDelivery offer = onTrial;
-    if (offer != null) {
-      if (entries.crashes(offer.slot) == MOST_CRASHES && offer.isClaimed()) {
+    EmbeddedDelivery delivery = isolated;
+    if (delivery != null) {
+      if (entries.crashes(delivery.slot) == MOST_CRASHES && delivery.isClaimed()) {
         return;
       }
-      entries.set(offer.slot, EntryState.ON_TRIAL, false);
-      engine.ledger.update(offer.slot);
-      onTrial = null;
+      entries.set(delivery.slot, EntryState.ISOLATED, false);
+      engine.writer.update(delivery.slot);
+      isolated = null;
     }
-    adjourn();
+    endIsolation();
   }
 
-  private void adjourn() {
-    aboutToTry = false;
-    if (court != null) {
-      court = null;
+  private void endIsolation() {
+    isolateNext = false;
+    if (exclusiveQueue != null) {
+      exclusiveQueue = null;
       spent += engine.time.real() - since;
       timeUp.cancel();
-      engine.feeds.local().forEach(feed -> feed.queue.wake());
+      engine.prefetchers.local().forEach(deliveries -> deliveries.queue.wake());
     }
   }
 }

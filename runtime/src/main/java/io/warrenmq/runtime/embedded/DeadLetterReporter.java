@@ -19,8 +19,8 @@ final class DeadLetterReporter {
 
   void died(MessageId id, Destination from, History history, List<QueueState> to) {
     History.Death death = history.deaths().get(0);
-    String place = to.get(0).address() + (to.size() == 1 ? "" : " and others");
+    String target = to.get(0).address() + (to.size() == 1 ? "" : " and others");
     periodEnd.ringIn(DeadLetterLog.PERIOD_MICROS);
-    log.died(id, from, place, death.reason().label(), death.attempts(), history.lastFailure());
+    log.died(id, from, target, death.reason().label(), death.attempts(), history.lastFailure());
   }
 }

@@ -18,43 +18,43 @@ final class DeliveryBuffer {
 
   private static final long SUSPENSION = Micros.SECOND;
 
-  private final Prefetcher feed;
+  private final Prefetcher deliveries;
   private final ArrayDeque<EmbeddedDelivery> buffer = new ArrayDeque<>(0);
 
   /** The consumers that can take an offer now: by priority, and then in turn. */
-  private final ArrayDeque<Taker> willing = new ArrayDeque<>(0);
+  private final ArrayDeque<Subscriber> available = new ArrayDeque<>(0);
 
   private volatile int size;
   private int refillAt = -1;
   private boolean refillOnRoom;
   private boolean dispatching;
-  private @Nullable Taker onlyServed;
+  private @Nullable Subscriber onlyServed;
 
-  DeliveryBuffer(Prefetcher feed) {
-    this.feed = feed;
+  DeliveryBuffer(Prefetcher deliveries) {
+    this.deliveries = deliveries;
   }
 
   /** One consumer. */
-  final class Taker implements ListenerApi.RemoteSubscription {
+  final class Subscriber implements ListenerApi.RemoteSubscription {
     final int priority;
     private final int prefetch;
     private final Consumer<EmbeddedDelivery> receiver;
-    private final BiConsumer<Taker, Boolean> onLeave;
+    private final BiConsumer<Subscriber, Boolean> onLeave;
     private final boolean remote;
     private long bytesSinceRequest;
     private long credit;
-    private int holding;
-    private boolean inLine;
+    private int unsettled;
+    private boolean isAvailable;
     private boolean suspended;
     private boolean closed;
 
     /** {@code onLeave} hears whether what was claimed is to be given back too. */
-    Taker(
+    Subscriber(
         int prefetch,
         int priority,
         boolean remote,
         Consumer<EmbeddedDelivery> receiver,
-        BiConsumer<Taker, Boolean> onLeave) {
+        BiConsumer<Subscriber, Boolean> onLeave) {
       this.remote = remote;
       this.prefetch = prefetch;
       this.priority = priority;
@@ -68,10 +68,10 @@ final class DeliveryBuffer {
         credit = credit + count < 0 ? Long.MAX_VALUE : credit + count;
         bytesSinceRequest = 0;
         try {
-          lineUp();
+          updateAvailability();
           dispatch();
         } catch (OutOfMemoryError e) {
-          feed.abort(e);
+          deliveries.abort(e);
         }
       }
     }
@@ -89,44 +89,44 @@ final class DeliveryBuffer {
     private void leave(boolean giveBackClaimed) {
       synchronized (DeliveryBuffer.this) {
         closed = true;
-        willing.remove(this);
+        available.remove(this);
       }
       onLeave.accept(this, giveBackClaimed);
     }
 
-    private void lineUp() {
+    private void updateAvailability() {
       boolean hasBytes =
           !remote || credit == Long.MAX_VALUE || bytesSinceRequest < REMOTE_BYTES_A_REQUEST;
-      if (!inLine && !closed && !suspended && credit > 0 && holding < prefetch && hasBytes) {
-        inLine = true;
-        if (willing.isEmpty() || willing.getLast().priority >= priority) {
-          willing.add(this);
+      if (!isAvailable && !closed && !suspended && credit > 0 && unsettled < prefetch && hasBytes) {
+        isAvailable = true;
+        if (available.isEmpty() || available.getLast().priority >= priority) {
+          available.add(this);
         } else {
-          lineUpBeforeLower();
+          insertByPriority();
         }
       }
     }
 
-    private void lineUpBeforeLower() {
-      ArrayDeque<Taker> ahead = new ArrayDeque<>();
-      while (willing.getFirst().priority >= priority) {
-        ahead.push(willing.removeFirst());
+    private void insertByPriority() {
+      ArrayDeque<Subscriber> ahead = new ArrayDeque<>();
+      while (available.getFirst().priority >= priority) {
+        ahead.push(available.removeFirst());
       }
-      willing.addFirst(this);
-      ahead.forEach(willing::addFirst);
+      available.addFirst(this);
+      ahead.forEach(available::addFirst);
     }
 
-    private void take(EmbeddedDelivery offer) {
-      inLine = false;
+    private void take(EmbeddedDelivery delivery) {
+      isAvailable = false;
       credit -= credit == Long.MAX_VALUE ? 0 : 1;
-      holding++;
-      bytesSinceRequest += offer.bytes;
-      offer.taker = this;
-      lineUp();
+      unsettled++;
+      bytesSinceRequest += delivery.bytes;
+      delivery.subscriber = this;
+      updateAvailability();
       try {
-        receiver.accept(offer);
+        receiver.accept(delivery);
       } catch (RuntimeException | Error e) {
-        suspend(offer);
+        suspend(delivery);
         Callbacks.report(e);
       }
     }
@@ -134,19 +134,19 @@ final class DeliveryBuffer {
     /**
      * The receiver has thrown. Other consumers get the offer, and this one is tried again later.
      */
-    private void suspend(EmbeddedDelivery offer) {
+    private void suspend(EmbeddedDelivery delivery) {
       suspended = true;
-      inLine = false;
-      willing.remove(this);
+      isAvailable = false;
+      available.remove(this);
       credit += credit == Long.MAX_VALUE ? 0 : 1;
-      offer.settle(Outcome.RELEASE);
-      feed.postIn(SUSPENSION, this::resume);
+      delivery.settle(Outcome.RELEASE);
+      deliveries.postIn(SUSPENSION, this::resume);
     }
 
     private void resume() {
       synchronized (DeliveryBuffer.this) {
         suspended = false;
-        lineUp();
+        updateAvailability();
         dispatch();
       }
     }
@@ -154,20 +154,21 @@ final class DeliveryBuffer {
 
   /** How many offers the consumers could take now. */
   synchronized long room() {
-    return willing.stream()
-        .filter(taker -> onlyServed == null || taker == onlyServed)
-        .mapToLong(taker -> Math.min(taker.credit, taker.prefetch - taker.holding))
+    return available.stream()
+        .filter(subscriber -> onlyServed == null || subscriber == onlyServed)
+        .mapToLong(
+            subscriber -> Math.min(subscriber.credit, subscriber.prefetch - subscriber.unsettled))
         .sum();
   }
 
   /** With null, all are served. */
-  synchronized void serveOnly(@Nullable Taker taker) {
-    onlyServed = taker;
+  synchronized void serveOnly(@Nullable Subscriber subscriber) {
+    onlyServed = subscriber;
     dispatch();
   }
 
-  synchronized boolean isHandedOut(EmbeddedDelivery offer) {
-    return offer.taker != null;
+  synchronized boolean isHandedOut(EmbeddedDelivery delivery) {
+    return delivery.subscriber != null;
   }
 
   /** How many offers no consumer has yet. */
@@ -184,38 +185,38 @@ final class DeliveryBuffer {
     return buffer.peekLast();
   }
 
-  synchronized boolean isWith(EmbeddedDelivery offer, Taker taker) {
-    return offer.taker == taker;
+  synchronized boolean isWith(EmbeddedDelivery delivery, Subscriber subscriber) {
+    return delivery.subscriber == subscriber;
   }
 
-  synchronized void addAll(List<EmbeddedDelivery> offers) {
-    offers.forEach(this::insert);
+  synchronized void addAll(List<EmbeddedDelivery> batch) {
+    batch.forEach(this::insert);
     dispatch();
   }
 
-  private void insert(EmbeddedDelivery offer) {
-    if (buffer.isEmpty() || buffer.getLast().ranksBefore(offer.rankKey, offer.number)) {
-      buffer.addLast(offer);
+  private void insert(EmbeddedDelivery delivery) {
+    if (buffer.isEmpty() || buffer.getLast().ranksBefore(delivery.rankKey, delivery.number)) {
+      buffer.addLast(delivery);
       return;
     }
     ArrayDeque<EmbeddedDelivery> later = new ArrayDeque<>();
-    while (!buffer.isEmpty() && !buffer.getLast().ranksBefore(offer.rankKey, offer.number)) {
+    while (!buffer.isEmpty() && !buffer.getLast().ranksBefore(delivery.rankKey, delivery.number)) {
       later.addFirst(buffer.removeLast());
     }
-    buffer.addLast(offer);
+    buffer.addLast(delivery);
     buffer.addAll(later);
   }
 
   /** The offer has ended: it leaves the buffer, or gives its consumer room. */
-  synchronized void remove(EmbeddedDelivery offer) {
-    Taker taker = offer.taker;
-    if (taker != null) {
-      taker.holding--;
-      taker.lineUp();
-    } else if (buffer.peekFirst() == offer) {
+  synchronized void remove(EmbeddedDelivery delivery) {
+    Subscriber subscriber = delivery.subscriber;
+    if (subscriber != null) {
+      subscriber.unsettled--;
+      subscriber.updateAvailability();
+    } else if (buffer.peekFirst() == delivery) {
       buffer.removeFirst();
     } else {
-      buffer.removeLastOccurrence(offer);
+      buffer.removeLastOccurrence(delivery);
     }
     dispatch();
   }
@@ -232,11 +233,11 @@ final class DeliveryBuffer {
     dispatch();
   }
 
-  private @Nullable Taker nextTaker() {
+  private @Nullable Subscriber nextSubscriber() {
     if (buffer.isEmpty()) {
       return null;
     }
-    return onlyServed == null ? willing.poll() : willing.remove(onlyServed) ? onlyServed : null;
+    return onlyServed == null ? available.poll() : available.remove(onlyServed) ? onlyServed : null;
   }
 
   private void dispatch() {
@@ -246,7 +247,7 @@ final class DeliveryBuffer {
     }
     dispatching = true;
     try {
-      for (Taker next = nextTaker(); next != null; next = nextTaker()) {
+      for (Subscriber next = nextSubscriber(); next != null; next = nextSubscriber()) {
         next.take(buffer.removeFirst());
       }
     } finally {
@@ -256,7 +257,7 @@ final class DeliveryBuffer {
     if (size <= refillAt || (refillOnRoom && room() > 0)) {
       refillAt = -1;
       refillOnRoom = false;
-      feed.post(feed.queue::wake);
+      deliveries.post(deliveries.queue::wake);
     }
   }
 }

@@ -82,7 +82,7 @@ final class DiskBudget {
    * Whether this much garbage must go at any cost, since a full disk holds up a move or the margin
    * is being used. Compaction then starts before small records have used the room that it needs.
    */
-  boolean needsBack(long garbageBytes) {
+  boolean mustReclaim(long garbageBytes) {
     return journal.isDiskFull()
         && (copyRefused || journal.roomForCopies() < toCompact(0) + slack + margin())
         && garbageBytes > margin() / 2;
@@ -100,7 +100,7 @@ final class DiskBudget {
     }
     if (!journal.canOverwriteWithReserve(slack)) {
       // Deliveries stand still, so health has to show a full disk even if nobody sends.
-      return engine.admission.roomFor(0);
+      return engine.limits.roomFor(0);
     }
     return journal.room() >= slack / 2 ? Room.YES : ask(0, slack);
   }
@@ -116,7 +116,7 @@ final class DiskBudget {
 
   private long toCompact(int moreBytes) {
     long live = engine.entries.usage.mostLiveBytes() + moreBytes;
-    return Math.min(live, journal.largestSegmentBytes()) + engine.ledger.definitionBytes();
+    return Math.min(live, journal.largestSegmentBytes()) + engine.writer.definitionBytes();
   }
 
   private Room ask(int bytes, long keep) {
@@ -140,8 +140,7 @@ final class DiskBudget {
   /** Runs a step again when there may be room for it. */
   void retryLater(Runnable step) {
     waiting.add(step);
-    retry.ringIn(
-        journal.isDiskFull() || engine.admission.isIndexOverfull() ? RETRY_FULL : RETRY_SOON);
+    retry.ringIn(journal.isDiskFull() || engine.limits.isIndexOverfull() ? RETRY_FULL : RETRY_SOON);
   }
 
   private void retry() {

@@ -11,15 +11,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kept the message that stays instead, so that the send stores nothing
  * @param replaced the entries that go as the send is stored
- * @param takesAPlace whether the send and another message will leave only one of them waiting
- * @param inReserve whether the send is to be kept in reserve; see {@link HeldSends}
+ * @param addsNoLength whether the send and another message will leave only one of them waiting
+ * @param standby whether the send is to be kept in reserve; see {@link HeldSends}
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared or kept.
-record Duplicates(
-    @Nullable MessageId kept, int[] replaced, boolean takesAPlace, boolean inReserve) {
+record Duplicates(@Nullable MessageId kept, int[] replaced, boolean addsNoLength, boolean standby) {
   static final Duplicates NONE = new Duplicates(null, SlotList.EMPTY, false, false);
 
-  private static final Duplicates RESERVE = new Duplicates(null, SlotList.EMPTY, true, true);
+  private static final Duplicates STANDBY = new Duplicates(null, SlotList.EMPTY, true, true);
 
   /** Throws if the send is refused and nothing of it is to be kept. */
   static Duplicates find(
@@ -43,11 +42,11 @@ record Duplicates(
     if (waiting.length > 0) {
       return keeping(keys.messageId(waiting[0]));
     }
-    if (keys.soleUncommitted(key.scope(), key.key()) == Slots.NONE) {
+    if (keys.exclusiveUncommitted(key.scope(), key.key()) == Slots.NONE) {
       return NONE;
     }
-    HeldSend reserve = held.committedReserve(key);
-    return reserve == null ? RESERVE : keeping(reserve.id);
+    HeldSend standby = held.committedStandby(key);
+    return standby == null ? STANDBY : keeping(standby.id);
   }
 
   private static Duplicates keeping(MessageId id) {
@@ -64,9 +63,9 @@ record Duplicates(
       return NONE;
     }
     // An earlier send already stands in for this one, whatever the other transactions do.
-    if (transaction == null ? held.committedReserve(key) != null : transaction.hasSent(key)) {
+    if (transaction == null ? held.committedStandby(key) != null : transaction.hasSent(key)) {
       throw KeyedEntries.duplicate(key);
     }
-    return RESERVE;
+    return STANDBY;
   }
 }

@@ -12,7 +12,7 @@ import java.time.Duration;
  * All that governs one queue: its policy, and what only a client's options or a temporary queue can
  * ask for.
  *
- * @param clientsOwn retries go back in their place, and dead letters go only where it said
+ * @param clientDeclared retries go back in their place, and dead letters go only where it said
  * @param kept the dead letters that go to a dead-letter queue if no exchange routes them
  */
 record EffectivePolicy(
@@ -21,7 +21,7 @@ record EffectivePolicy(
     QueueOptions.Overflow overflow,
     int maxPriority,
     boolean singleConsumer,
-    boolean clientsOwn,
+    boolean clientDeclared,
     QueueOptions.Kept kept) {
   /** The most that a channel's temporary queue holds. */
   private static final long TEMPORARY_LENGTH = 100_000;

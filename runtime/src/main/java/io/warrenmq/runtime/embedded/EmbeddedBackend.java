@@ -42,7 +42,7 @@ import java.util.function.Consumer;
  */
 public final class EmbeddedBackend implements Backend {
   /** How long a stop waits for a disk that does not answer. */
-  private static final Duration STOP_PATIENCE = Duration.ofSeconds(20);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(20);
 
   private final Engine engine;
   private final BrokerAdministration administration;
@@ -81,7 +81,7 @@ public final class EmbeddedBackend implements Backend {
 
   private static EmbeddedBackend start(Path directory, BrokerSettings settings, Time time) {
     try {
-      return start(FileDisk.lock(directory), settings, time, STOP_PATIENCE);
+      return start(FileDisk.lock(directory), settings, time, STOP_TIMEOUT);
     } catch (IOException | UncheckedIOException e) {
       throw new WarrenException(
           "Cannot open the data directory %s: %s. Make it a directory that this user can write to, or set quarkus.warren.directory"
@@ -90,19 +90,19 @@ public final class EmbeddedBackend implements Backend {
     }
   }
 
-  static EmbeddedBackend start(Disk disk, BrokerSettings settings, Time time, Duration stopPatience)
+  static EmbeddedBackend start(Disk disk, BrokerSettings settings, Time time, Duration stopTimeout)
       throws IOException {
     Mailbox mailbox = new Mailbox();
     BrokerThreads threads = new BrokerThreads(mailbox);
     Runnable awaitStop =
         () -> {
-          if (threads.join(stopPatience)) {
+          if (threads.join(stopTimeout)) {
             closeFiles(disk);
           } else {
             // The lock must outlast every write, so the files stay open until the process ends.
             String reason =
                 "The disk did not answer within %d ms of the stop"
-                    .formatted(stopPatience.toMillis());
+                    .formatted(stopTimeout.toMillis());
             mailbox.abort(new WarrenException(reason));
             LOG.errorf("%s. Warren has stopped waiting; all that it confirmed is stored", reason);
           }
@@ -131,7 +131,7 @@ public final class EmbeddedBackend implements Backend {
     return abilities.require(TestClock.class, "Outside tests and dev mode, the test clock");
   }
 
-  public ListenerApi gateway() {
+  public ListenerApi listenerApi() {
     return new ListenerApi(engine);
   }
 
@@ -141,29 +141,29 @@ public final class EmbeddedBackend implements Backend {
 
   @Override
   public CompletableFuture<Void> declare(Topology topology) {
-    return engine.calls.run(() -> engine.catalog.declare(topology));
+    return engine.calls.run(() -> engine.registry.declare(topology));
   }
 
   @Override
   public CompletableFuture<List<Binding>> prune(Topology declared) {
-    return engine.calls.ask(() -> engine.catalog.prune(declared));
+    return engine.calls.ask(() -> engine.registry.prune(declared));
   }
 
   @Override
   public CompletableFuture<Void> declareTemporary(String queue, List<Binding> bindings) {
-    return engine.calls.run(() -> engine.catalog.declareTemporary(queue, bindings));
+    return engine.calls.run(() -> engine.registry.declareTemporary(queue, bindings));
   }
 
   @Override
   public Sender sender(Destination destination, WhenFull whenFull) {
-    OrderedSender line = OrderedSender.ofApplication(engine, whenFull, null);
-    return (envelope, confirm) -> line.send(destination, envelope, null, confirm);
+    OrderedSender sender = OrderedSender.ofApplication(engine, whenFull, null);
+    return (envelope, confirm) -> sender.send(destination, envelope, null, confirm);
   }
 
   /** Like an application's sender, but refuses sends past {@code max-unconfirmed-bytes} itself. */
   public Sender limitedSender(Destination destination) {
-    OrderedSender line = OrderedSender.limited(engine);
-    return (envelope, confirm) -> line.send(destination, envelope, null, confirm);
+    OrderedSender sender = OrderedSender.limited(engine);
+    return (envelope, confirm) -> sender.send(destination, envelope, null, confirm);
   }
 
   @Override

@@ -38,7 +38,7 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
   /** What an offer takes in memory beyond its body. */
   static final int OVERHEAD_BYTES = 300;
 
-  final Prefetcher feed;
+  final Prefetcher deliveries;
   final int slot;
 
   final long position;
@@ -49,11 +49,11 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
   final boolean othersWait;
 
   /** The consumer that it was handed to. Guarded by the {@link DeliveryBuffer}. */
-  DeliveryBuffer.@Nullable Taker taker;
+  DeliveryBuffer.@Nullable Subscriber subscriber;
 
   // For the broker's thread.
   int bytes;
-  int indexInFeed;
+  int openIndex;
   boolean published;
   boolean charged;
   boolean overdue;
@@ -68,12 +68,12 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
   private @Nullable Runnable onLapse;
   private volatile long leaseEnd = UNCLAIMED;
 
-  EmbeddedDelivery(Prefetcher feed, EntryTable entries, int slot) {
-    this.feed = feed;
+  EmbeddedDelivery(Prefetcher deliveries, EntryTable entries, int slot) {
+    this.deliveries = deliveries;
     this.slot = slot;
     bytes = bytesOf(entries, slot);
     position = entries.position(slot);
-    rankKey = entries.byTurn.key(slot);
+    rankKey = entries.byPriority.key(slot);
     number = entries.number(slot);
     attempt = entries.attempts(slot) + 1;
     due = entries.due(slot);
@@ -88,17 +88,17 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
 
   @Override
   public boolean claim(Runnable onLapse) {
-    if (!isReserved() || feed.engine.isStopped()) {
+    if (!isReserved() || deliveries.engine.isStopped()) {
       return false;
     }
-    long now = feed.engine.time.steady();
+    long now = deliveries.engine.time.steady();
     this.onLapse = onLapse;
-    leaseEnd = now + feed.leaseMicros();
+    leaseEnd = now + deliveries.leaseMicros();
     if (!state.compareAndSet(Stage.RESERVED, Stage.CLAIMED)) {
       return false;
     }
-    feed.claimed(this, now);
-    feed.queue.totals.lateness().add(feed.engine.time.wall() - due);
+    deliveries.claimed(this, now);
+    deliveries.queue.totals.lateness().add(deliveries.engine.time.wall() - due);
     return true;
   }
 
@@ -109,17 +109,17 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
       if (seen == Stage.RESERVED || seen == Stage.CLAIMED) {
         if (state.compareAndSet(seen, outcome)) {
           // Posted first, so that it is recorded before whatever the consumer is handed next.
-          feed.engine.mailbox.post(this, othersWait || !(outcome instanceof Outcome.Ack));
+          deliveries.engine.mailbox.post(this, othersWait || !(outcome instanceof Outcome.Ack));
           try {
-            feed.handoff.remove(this);
+            deliveries.buffer.remove(this);
           } catch (OutOfMemoryError e) {
-            feed.abort(e);
+            deliveries.abort(e);
           }
           return true;
         }
       } else {
         if (endLapse()) {
-          feed.post(() -> feed.leases.handlerEnded(this));
+          deliveries.post(() -> deliveries.leases.handlerEnded(this));
         }
         return false;
       }
@@ -129,7 +129,7 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
   /** Applies the outcome. */
   @Override
   public boolean run(Engine engine) {
-    return !feed.holds(this)
+    return !deliveries.holds(this)
         || engine.settlements.settle(this, (Outcome) requireNonNull(state.get()));
   }
 
@@ -137,32 +137,33 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
   public synchronized boolean extendLease(Duration duration) {
     boolean running = isClaimed();
     if (running) {
-      leaseEnd = Math.max(leaseEnd, feed.engine.time.steady() + Settlements.bounded(duration));
+      leaseEnd =
+          Math.max(leaseEnd, deliveries.engine.time.steady() + Settlements.bounded(duration));
     }
     return running;
   }
 
   @Override
   public void renewLease() {
-    setLease(Micros.toDuration(feed.leaseMicros()));
+    setLease(Micros.toDuration(deliveries.leaseMicros()));
   }
 
   @Override
   public synchronized boolean setLease(Duration duration) {
     boolean running = isClaimed();
     if (running) {
-      long end = feed.engine.time.steady() + Settlements.bounded(duration);
+      long end = deliveries.engine.time.steady() + Settlements.bounded(duration);
       leaseEnd = end;
-      feed.post(() -> feed.leases.lookBy(end));
+      deliveries.post(() -> deliveries.leases.checkBy(end));
     }
     return running;
   }
 
   @Override
   public void passedOn() {
-    feed.engine.mailbox.post(
+    deliveries.engine.mailbox.post(
         unused -> {
-          feed.unload(this);
+          deliveries.unload(this);
           return true;
         },
         false);
@@ -232,7 +233,7 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
 
   @Override
   public String queue() {
-    return feed.queue.name();
+    return deliveries.queue.name();
   }
 
   @Override

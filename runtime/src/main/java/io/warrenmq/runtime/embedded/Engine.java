@@ -33,29 +33,29 @@ final class Engine {
   final Alarms steadyAlarms;
   final Alarms realAlarms;
   final EntryTable entries;
-  final QueueRegistry catalog;
+  final QueueRegistry registry;
   final Bindings bindings;
-  final BulkOperations sweeps;
+  final BulkOperations bulk;
   final KeyedEntries keys;
-  final BrokerLimits admission;
-  final SendProcessor intake;
-  final Prefetchers feeds;
+  final BrokerLimits limits;
+  final SendProcessor sendProcessor;
+  final Prefetchers prefetchers;
   final BodyMemory bodyMemory = new BodyMemory();
   final Settlements settlements;
-  final CrashIsolation trials;
-  final Rerouter mover;
+  final CrashIsolation isolation;
+  final Rerouter rerouter;
   final BodyLoader loader;
   final Compactor compactor;
 
   final Journal journal;
-  final RecordWriter ledger;
+  final RecordWriter writer;
   final HeldSends heldSends;
-  final DiskBudget space;
+  final DiskBudget disk;
   final GroupCommit commits;
 
   private final ArrayDeque<QueueState> awake = new ArrayDeque<>();
   private final ArrayDeque<Runnable> steps = new ArrayDeque<>();
-  private final ArrayDeque<Command> putOff = new ArrayDeque<>();
+  private final ArrayDeque<Command> deferred = new ArrayDeque<>();
   private final Alarms.Alarm fileCheck;
   private long now;
   private boolean stalled;
@@ -81,23 +81,23 @@ final class Engine {
     steadyAlarms = new Alarms(time::steady);
     realAlarms = new Alarms(time::real);
     entries = new EntryTable(random.nextLong());
-    catalog = new QueueRegistry(this);
+    registry = new QueueRegistry(this);
     bindings = new Bindings(this);
-    sweeps = new BulkOperations(this);
+    bulk = new BulkOperations(this);
     keys = new KeyedEntries(this);
-    admission = new BrokerLimits(this);
-    intake = new SendProcessor(this);
-    feeds = new Prefetchers();
+    limits = new BrokerLimits(this);
+    sendProcessor = new SendProcessor(this);
+    prefetchers = new Prefetchers();
     settlements = new Settlements(this);
-    trials = new CrashIsolation(this);
-    mover = new Rerouter(this);
+    isolation = new CrashIsolation(this);
+    rerouter = new Rerouter(this);
     loader = new BodyLoader(this);
     compactor = new Compactor(this, parts.sizes());
     JournalReplay restore = new JournalReplay(this);
     journal = new Journal(parts, settings.salvage(), restore);
-    ledger = new RecordWriter(journal, entries);
-    heldSends = new HeldSends(entries, keys, ledger, intake::schedule);
-    space = new DiskBudget(this, journal, parts.sizes());
+    writer = new RecordWriter(journal, entries);
+    heldSends = new HeldSends(entries, keys, writer, sendProcessor::schedule);
+    disk = new DiskBudget(this, journal, parts.sizes());
     commits = new GroupCommit(journal, time, realAlarms);
     now = time.wall();
     restore.finish();
@@ -170,21 +170,21 @@ final class Engine {
     for (;
         count < COMMANDS_A_TURN && !stopped && journal.usedBytes() - start < BYTES_A_TURN;
         count++) {
-      DiskBudget.Room room = space.forSmallRecords();
+      DiskBudget.Room room = disk.forSmallRecords();
       hasRoom = room == DiskBudget.Room.YES;
-      boolean wasPutOff = hasRoom && !putOff.isEmpty();
-      Command command = wasPutOff ? putOff.getFirst() : mailbox.peek();
+      boolean wasDeferred = hasRoom && !deferred.isEmpty();
+      Command command = wasDeferred ? deferred.getFirst() : mailbox.peek();
       if (command == null) {
         break;
       }
       if (room == DiskBudget.Room.NO && !command.needsNoRoom()) {
-        putOff.add(command);
+        deferred.add(command);
       } else if (room == DiskBudget.Room.SOON || !command.run(this)) {
         stalled = true;
         break;
       }
-      if (wasPutOff) {
-        putOff.removeFirst();
+      if (wasDeferred) {
+        deferred.removeFirst();
       } else if (!stopped) {
         mailbox.removeFirst();
       }
@@ -197,13 +197,13 @@ final class Engine {
     steadyAlarms.ringDue();
     realAlarms.ringDue();
     freshNow();
-    hasRoom = space.forSmallRecords() == DiskBudget.Room.YES;
+    hasRoom = disk.forSmallRecords() == DiskBudget.Room.YES;
     if (hasRoom) {
-      intake.retryWaiting();
+      sendProcessor.retryWaiting();
       for (int left = Math.min(steps.size(), STEPS_A_TURN); left > 0; left--) {
         steps.removeFirst().run();
       }
-      mover.work();
+      rerouter.work();
       int budget = ENTRIES_A_TURN;
       for (int left = awake.size(); left > 0 && budget > 0; left--) {
         budget -= 1 + awake.removeFirst().work(budget);
@@ -215,13 +215,13 @@ final class Engine {
   /** Consumers get only what is written as taken, and nobody gets what is not synced. */
   private void commit() {
     expectsAnswer = false;
-    ledger.writePacks();
+    writer.flushBatches();
     commits.write();
-    feeds.publish();
+    prefetchers.publish();
     commits.releaseSynced();
     if (commits.needsSync()) {
       commits.sync(!mailbox.hasCommands() && !hasWorkOfItsOwn());
-      feeds.publish();
+      prefetchers.publish();
       commits.releaseSynced();
     }
   }
@@ -243,8 +243,8 @@ final class Engine {
     return hasRoom
         && (!awake.isEmpty()
             || !steps.isEmpty()
-            || mover.hasWork()
-            || (!stalled && !putOff.isEmpty()));
+            || rerouter.hasWork()
+            || (!stalled && !deferred.isEmpty()));
   }
 
   /** Whether all that is due has gone as far as it can without a handler or the clock. */
@@ -287,15 +287,15 @@ final class Engine {
   }
 
   void stopDeliveries() {
-    feeds.stop();
-    catalog.queues().forEach(queue -> queue.feed.withdrawAll());
+    prefetchers.stop();
+    registry.queues().forEach(queue -> queue.deliveries.withdrawAll());
   }
 
   private void close() {
-    space.close();
+    disk.close();
     stopDeliveries();
-    catalog.queues().forEach(queue -> queue.feed.recall(offer -> true));
-    ledger.writePacks();
+    registry.queues().forEach(queue -> queue.deliveries.recall(delivery -> true));
+    writer.flushBatches();
     commits.write();
     journal.close();
     commits.releaseSynced();
@@ -339,8 +339,8 @@ final class Engine {
   private void stop(WarrenException reason) {
     stopped = true;
     commits.abandonAll(reason);
-    intake.abandonWaiting(reason);
-    for (Command command : putOff) {
+    sendProcessor.abandonWaiting(reason);
+    for (Command command : deferred) {
       command.abandon(reason);
     }
     mailbox.close(reason);

@@ -26,8 +26,8 @@ final class EntryTable {
   // One int holds the stored flags and, above them, these.
   private static final int STORED_FLAGS = 0xff;
   private static final int PRIORITY_SHIFT = 8;
-  private static final int DOOM_SHIFT = 16;
-  private static final int PLACE_SHIFT = 20;
+  private static final int DEATH_REASON_SHIFT = 16;
+  private static final int STATUS_SHIFT = 20;
   private static final int NIBBLE = 0xf;
   private static final int TOP_PRIORITY = 0xff;
 
@@ -38,16 +38,16 @@ final class EntryTable {
   static final int EXPIRING = 1 << 25;
 
   /** Its TTL is zero, and a consumer had room for it. It has a moment to get there. */
-  static final int SPARED = 1 << 26;
+  static final int ZERO_TTL_GRACE = 1 << 26;
 
   /** How a TTL of zero is held, since zero stands for none. */
-  private static final long NOW_OR_NEVER = 1;
+  private static final long ZERO_TTL = 1;
 
   /** Due times fit below this bit, so a priority can sit above. */
-  private static final int TURN_SHIFT = 54;
+  private static final int PRIORITY_KEY_SHIFT = 54;
 
   private static final int BYTES_IN_QUEUE = 8;
-  private static final List<EntryStatus> PLACES = List.of(EntryStatus.values());
+  private static final List<EntryStatus> STATUSES = List.of(EntryStatus.values());
   private static final List<DeathReason> REASONS = List.of(DeathReason.values());
 
   private final Slots slots = new Slots();
@@ -64,7 +64,7 @@ final class EntryTable {
   private final Slots.Ints countedBytes = slots.new Ints();
   private final Slots.Refs<Destination> origins = slots.new Refs<>();
   private final Slots.Refs<Groups.Group> groups = slots.new Refs<>();
-  private final Slots.Refs<EmbeddedDelivery> offers = slots.new Refs<>();
+  private final Slots.Refs<EmbeddedDelivery> open = slots.new Refs<>();
   private long otherBytes;
 
   @SuppressWarnings("UnusedVariable") // Writing it keeps the compiler from dropping the reads.
@@ -73,7 +73,7 @@ final class EntryTable {
   final KeyIndex keys;
   final SegmentUsage usage = new SegmentUsage();
 
-  final Ranking byTurn = new Ranking(slot -> turnKey(priority(slot)) | due(slot), numbers);
+  final Ranking byPriority = new Ranking(slot -> priorityKey(priority(slot)) | due(slot), numbers);
   final Ranking byDue = new Ranking(this::due, numbers);
   final Ranking byExpiry = new Ranking(this::expiresAt, numbers);
   final Ranking inGroup =
@@ -83,28 +83,28 @@ final class EntryTable {
     keys = new KeyIndex(slots, seed);
   }
 
-  /** Where the entries of this priority start in {@link #byTurn}. */
-  static long turnKey(int priority) {
-    return (long) (TOP_PRIORITY - priority) << TURN_SHIFT;
+  /** Where the entries of this priority start in {@link #byPriority}. */
+  static long priorityKey(int priority) {
+    return (long) (TOP_PRIORITY - priority) << PRIORITY_KEY_SHIFT;
   }
 
   static long ttlMicros(Duration ttl) {
-    return Math.max(NOW_OR_NEVER, Micros.of(ttl));
+    return Math.max(ZERO_TTL, Micros.of(ttl));
   }
 
   /** The new entry has no body and no place yet. */
-  int add(EntryState state, QueueState queue, IndexedFields labels) {
+  int add(EntryState state, QueueState queue, IndexedFields indexedFields) {
     int slot = slots.take();
     numbers.set(slot, state.number());
     positions.set(slot, NO_BODY);
     queues.set(slot, queue);
     countedBytes.set(slot, 0);
     store(slot, state);
-    if (labels.key() != null) {
-      keys.add(slot, queue.id, labels.key().text(), labels.key().messageId());
+    if (indexedFields.key() != null) {
+      keys.add(slot, queue.id, indexedFields.key().text(), indexedFields.key().messageId());
     }
-    if (labels.group() != null) {
-      groups.set(slot, queue.groups.join(labels.group()));
+    if (indexedFields.group() != null) {
+      groups.set(slot, queue.groups.join(indexedFields.group()));
     }
     return slot;
   }
@@ -120,7 +120,7 @@ final class EntryTable {
     dues.set(slot, state.due());
     attempts.set(slot, state.attempts());
     bits.set(slot, (state.flags() & STORED_FLAGS) | state.priority() << PRIORITY_SHIFT);
-    setDoom(slot, state.doom());
+    setPendingDeathReason(slot, state.pendingDeathReason());
     ttls.set(slot, state.ttl());
     ttlStarts.set(slot, state.ttlStart());
     setCountedBytes(slot, state.countedBytes());
@@ -174,7 +174,7 @@ final class EntryTable {
         ttlStarts.get(slot),
         countedBytes(slot),
         origin(slot),
-        doom(slot));
+        pendingDeathReason(slot));
   }
 
   /** {@code share} is this entry's part of the bytes that its records take in the journal. */
@@ -268,12 +268,12 @@ final class EntryTable {
 
   /** By its own TTL or its queue's, whichever is shorter; else {@link Alarms#NEVER}. */
   long expiresAt(int slot) {
-    long ttl = has(slot, SPARED) ? Micros.SECOND : ttl(slot);
-    return ttl == Alarms.NEVER ? ttl : ttlStart(slot) + (ttl == NOW_OR_NEVER ? 0 : ttl);
+    long ttl = has(slot, ZERO_TTL_GRACE) ? Micros.SECOND : ttl(slot);
+    return ttl == Alarms.NEVER ? ttl : ttlStart(slot) + (ttl == ZERO_TTL ? 0 : ttl);
   }
 
-  boolean isNowOrNever(int slot) {
-    return ttl(slot) == NOW_OR_NEVER;
+  boolean hasZeroTtl(int slot) {
+    return ttl(slot) == ZERO_TTL;
   }
 
   private long ttl(int slot) {
@@ -309,18 +309,18 @@ final class EntryTable {
     return groups.get(slot);
   }
 
-  @Nullable EmbeddedDelivery offer(int slot) {
-    return offers.get(slot);
+  @Nullable EmbeddedDelivery delivery(int slot) {
+    return open.get(slot);
   }
 
-  void setOffer(int slot, @Nullable EmbeddedDelivery offer) {
-    offers.set(slot, offer);
+  void setDelivery(int slot, @Nullable EmbeddedDelivery delivery) {
+    open.set(slot, delivery);
   }
 
   /** Whether a handler has it, or has just ended with it. */
   boolean isInFlight(int slot) {
-    EmbeddedDelivery offer = offer(slot);
-    return offer != null && !offer.isReserved();
+    EmbeddedDelivery delivery = delivery(slot);
+    return delivery != null && !delivery.isReserved();
   }
 
   boolean has(int slot, int flag) {
@@ -343,22 +343,22 @@ final class EntryTable {
     bits.set(slot, (bits.get(slot) & ~EntryState.CRASHES) | crashes << EntryState.CRASHES_SHIFT);
   }
 
-  @Nullable DeathReason doom(int slot) {
-    int code = nibble(slot, DOOM_SHIFT);
+  @Nullable DeathReason pendingDeathReason(int slot) {
+    int code = nibble(slot, DEATH_REASON_SHIFT);
     return code == 0 ? null : REASONS.get(code - 1);
   }
 
-  void setDoom(int slot, @Nullable DeathReason reason) {
-    setNibble(slot, DOOM_SHIFT, reason == null ? 0 : REASONS.indexOf(reason) + 1);
+  void setPendingDeathReason(int slot, @Nullable DeathReason reason) {
+    setNibble(slot, DEATH_REASON_SHIFT, reason == null ? 0 : REASONS.indexOf(reason) + 1);
   }
 
-  EntryStatus place(int slot) {
-    return PLACES.get(nibble(slot, PLACE_SHIFT));
+  EntryStatus status(int slot) {
+    return STATUSES.get(nibble(slot, STATUS_SHIFT));
   }
 
   @SuppressWarnings("EnumOrdinal") // It never leaves memory.
-  void setPlace(int slot, EntryStatus place) {
-    setNibble(slot, PLACE_SHIFT, place.ordinal());
+  void setStatus(int slot, EntryStatus status) {
+    setNibble(slot, STATUS_SHIFT, status.ordinal());
   }
 
   private int nibble(int slot, int shift) {

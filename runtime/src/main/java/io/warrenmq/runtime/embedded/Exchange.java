@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An exchange, its bindings, and the queue in which it holds messages until they are due. */
 final class Exchange {
-  final QueueState holder;
+  final QueueState delayedMessages;
   final ExchangeType type;
 
   /** Null for one of the application's. */
@@ -17,15 +17,15 @@ final class Exchange {
   final BindingMatcher toQueues;
   final BindingMatcher toExchanges;
 
-  Exchange(QueueState holder, ExchangeType type, @Nullable ExchangeOptions options) {
-    this.holder = holder;
+  Exchange(QueueState delayedMessages, ExchangeType type, @Nullable ExchangeOptions options) {
+    this.delayedMessages = delayedMessages;
     this.type = type;
     this.options = options;
     toQueues = BindingMatcher.of(type);
     toExchanges = BindingMatcher.of(type);
   }
 
-  BindingMatcher routerFor(StoredBinding link) {
+  BindingMatcher matcherFor(StoredBinding link) {
     return link.target().isQueue() ? toQueues : toExchanges;
   }
 

@@ -28,16 +28,16 @@ final class Exporter implements MessageExport {
 
   private void collect(BrokerCalls.Answer<List<Exported>> answer) {
     QueueState queue =
-        engine.catalog.allQueues().stream().filter(q -> q.size() > 0).findFirst().orElse(null);
+        engine.registry.allQueues().stream().filter(q -> q.size() > 0).findFirst().orElse(null);
     if (queue == null) {
       answer.give(List.of());
       return;
     }
-    QueueCursor scan = new QueueCursor(engine, queue, MessageState.READY, MessageState.DELAYED);
-    int[] slots = scan.next(Long.MAX_VALUE);
+    QueueCursor cursor = new QueueCursor(engine, queue, MessageState.READY, MessageState.DELAYED);
+    int[] slots = cursor.next(Long.MAX_VALUE);
     List<Exported> page = new ArrayList<>();
     engine.loader.load(
-        slots.length > 0 ? slots : scan.next(Long.MAX_VALUE),
+        slots.length > 0 ? slots : cursor.next(Long.MAX_VALUE),
         (slot, body) -> page.add(export(queue, slot, body)),
         () -> {
           if (page.isEmpty()) {
@@ -54,7 +54,7 @@ final class Exporter implements MessageExport {
     Runnable remove =
         () -> {
           if (entries.isStored(slot, number)) {
-            engine.ledger.remove(slot);
+            engine.writer.remove(slot);
           }
         };
     StoredMessage message =

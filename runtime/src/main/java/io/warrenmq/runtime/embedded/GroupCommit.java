@@ -45,7 +45,7 @@ final class GroupCommit {
 
   private List<Reply> ofThisTurn = new ArrayList<>();
   private final List<Reply> unsynced = new ArrayList<>();
-  private boolean hurried;
+  private boolean syncRequested;
   private long wanted;
   private long usualSyncMicros;
   private int waitingReplies;
@@ -58,7 +58,7 @@ final class GroupCommit {
     lazySync =
         realAlarms.create(
             () -> {
-              hurry();
+              requestSync();
               journal.writeWithSyncPosition();
             });
   }
@@ -66,7 +66,7 @@ final class GroupCommit {
   void add(Reply reply) {
     ofThisTurn.add(reply);
     waitingReplies++;
-    hurry();
+    requestSync();
   }
 
   /** For a reply that waits only until the turn's records are written. */
@@ -75,8 +75,8 @@ final class GroupCommit {
   }
 
   /** Has this turn's records synced as soon as can be. */
-  void hurry() {
-    hurried = true;
+  void requestSync() {
+    syncRequested = true;
   }
 
   /** Once the turn's records are all appended. */
@@ -86,9 +86,9 @@ final class GroupCommit {
       waiting.add(new Batch(journal.end(), ofThisTurn));
       ofThisTurn = new ArrayList<>();
     }
-    if (hurried) {
+    if (syncRequested) {
       wanted = journal.end();
-      hurried = false;
+      syncRequested = false;
     }
     if (!journal.isAtRest()) {
       lazySync.ringIn(LAZY_SYNC);

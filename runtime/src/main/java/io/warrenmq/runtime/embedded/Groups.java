@@ -15,7 +15,7 @@ final class Groups {
 
   static final class Group {
     final String name;
-    private final SortedSlots line;
+    private final SortedSlots backlog;
 
     /** Its entries, wherever they stand, and its stalls. */
     private int members;
@@ -26,9 +26,9 @@ final class Groups {
     /** Handlers that still run although their leases have lapsed. */
     private int stalls;
 
-    private Group(String name, SortedSlots line) {
+    private Group(String name, SortedSlots backlog) {
       this.name = name;
-      this.line = line;
+      this.backlog = backlog;
     }
   }
 
@@ -63,22 +63,22 @@ final class Groups {
 
   /** Whether a due entry may be ready at once. */
   boolean isIdle(Group group) {
-    return group.line.isEmpty() && group.stalls == 0;
+    return group.backlog.isEmpty() && group.stalls == 0;
   }
 
-  void entered(Group group, int slot) {
-    if (isInLine(slot)) {
-      group.line.add(slot);
+  void scheduled(Group group, int slot) {
+    if (isInBacklog(slot)) {
+      group.backlog.add(slot);
     }
-    if (entries.place(slot) == EntryStatus.READY) {
+    if (entries.status(slot) == EntryStatus.READY) {
       group.active = slot;
     }
     advance(group);
   }
 
-  void lifted(Group group, int slot) {
-    if (isInLine(slot)) {
-      group.line.remove(slot);
+  void unscheduled(Group group, int slot) {
+    if (isInBacklog(slot)) {
+      group.backlog.remove(slot);
     }
     if (group.active == slot) {
       group.active = Slots.NONE;
@@ -95,30 +95,30 @@ final class Groups {
     leave(group);
   }
 
-  private boolean isInLine(int slot) {
-    return switch (entries.place(slot)) {
-      case READY, BLOCKED, OFFERED -> true;
+  private boolean isInBacklog(int slot) {
+    return switch (entries.status(slot)) {
+      case READY, BLOCKED, DELIVERING -> true;
       case DELAYED -> entries.has(slot, EntryState.HOLDS_GROUP);
-      case NOWHERE, UNCOMMITTED, LEAVING -> false;
+      case UNSCHEDULED, UNCOMMITTED, DEAD_LETTERING -> false;
     };
   }
 
   private void advance(Group group) {
-    int first = group.line.first();
+    int first = group.backlog.first();
     if (first == group.active) {
       return;
     }
     if (group.active != Slots.NONE) {
-      if (entries.place(group.active) == EntryStatus.OFFERED) {
+      if (entries.status(group.active) == EntryStatus.DELIVERING) {
         // If it can be taken back it enters the line anew, and that leads here again.
         queue.takeBack(group.active);
         return;
       }
-      queue.put(group.active, EntryStatus.BLOCKED);
+      queue.setStatus(group.active, EntryStatus.BLOCKED);
       group.active = Slots.NONE;
     }
-    if (group.stalls == 0 && entries.place(first) == EntryStatus.BLOCKED) {
-      queue.put(first, EntryStatus.READY);
+    if (group.stalls == 0 && entries.status(first) == EntryStatus.BLOCKED) {
+      queue.setStatus(first, EntryStatus.READY);
       group.active = first;
     }
   }

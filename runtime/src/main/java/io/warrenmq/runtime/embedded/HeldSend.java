@@ -21,7 +21,7 @@ final class HeldSend {
     this.slots = slots;
     numbers = Arrays.stream(slots).mapToLong(entries::number).toArray();
     for (int slot : slots) {
-      entries.setPlace(slot, EntryStatus.UNCOMMITTED);
+      entries.setStatus(slot, EntryStatus.UNCOMMITTED);
     }
   }
 

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class HeldSends {
   private final EntryTable entries;
   private final KeyedEntries keys;
-  private final RecordWriter ledger;
+  private final RecordWriter writer;
   private final IntConsumer schedule;
 
   /** In reserve, and of a transaction that is still open. */
@@ -33,43 +33,43 @@ final class HeldSends {
   /** In reserve, and waiting only for other transactions. The first for each key is enough. */
   private final Map<ScopedKey, HeldSend> committed = new HashMap<>();
 
-  HeldSends(EntryTable entries, KeyedEntries keys, RecordWriter ledger, IntConsumer schedule) {
+  HeldSends(EntryTable entries, KeyedEntries keys, RecordWriter writer, IntConsumer schedule) {
     this.entries = entries;
     this.keys = keys;
-    this.ledger = ledger;
+    this.writer = writer;
     this.schedule = schedule;
   }
 
   void deliver(HeldSend send) {
     for (int slot : send.slots()) {
       if (entries.queue(slot).isDeleted()) {
-        ledger.remove(slot);
+        writer.remove(slot);
       } else {
-        keys.file(slot, KeyedEntries.Filing.COMMITTED);
+        keys.moveKey(slot, KeyedEntries.KeySpace.COMMITTED);
         schedule.accept(slot);
       }
     }
   }
 
   void remove(HeldSend send) {
-    Arrays.stream(send.slots()).forEach(ledger::remove);
+    Arrays.stream(send.slots()).forEach(writer::remove);
   }
 
-  boolean hasReserves() {
+  boolean hasStandbys() {
     return !open.isEmpty() || !committed.isEmpty();
   }
 
-  @Nullable HeldSend committedReserve(ScopedKey key) {
+  @Nullable HeldSend committedStandby(ScopedKey key) {
     return committed.get(key);
   }
 
-  /** For a send whose transaction is open, and will call {@link #endReserve}. */
-  void reserveOpen(HeldSend send) {
-    fileInReserve(send);
+  /** For a send whose transaction is open, and will call {@link #endStandby}. */
+  void addOpenStandby(HeldSend send) {
+    markStandby(send);
     open.computeIfAbsent(requireNonNull(send.key), unused -> new LinkedHashSet<>()).add(send);
   }
 
-  void endReserve(HeldSend send, boolean commit) {
+  void endStandby(HeldSend send, boolean commit) {
     Set<HeldSend> others = open.get(send.key);
     if (others == null || !others.remove(send)) {
       return; // It has been dropped.
@@ -78,22 +78,22 @@ final class HeldSends {
       open.remove(send.key);
     }
     if (commit) {
-      reserveCommitted(send);
+      addCommittedStandby(send);
     } else {
       remove(send);
     }
   }
 
-  void reserveCommitted(HeldSend send) {
+  void addCommittedStandby(HeldSend send) {
     if (committed.putIfAbsent(requireNonNull(send.key), send) == null) {
-      fileInReserve(send);
+      markStandby(send);
     } else {
       remove(send);
     }
   }
 
-  private void fileInReserve(HeldSend send) {
-    Arrays.stream(send.slots()).forEach(slot -> keys.file(slot, KeyedEntries.Filing.IN_RESERVE));
+  private void markStandby(HeldSend send) {
+    Arrays.stream(send.slots()).forEach(slot -> keys.moveKey(slot, KeyedEntries.KeySpace.STANDBY));
   }
 
   /** After a message with the key has come, or a transaction that had sent it has ended. */
@@ -102,29 +102,29 @@ final class HeldSends {
       return;
     }
     if (keys.newestWaiting(key.scope(), key.key()).length > 0) {
-      dropReserves(key);
+      dropStandbys(key);
     } else if (committed.containsKey(key) && !keys.hasUncommitted(key.scope(), key.key(), 0)) {
       deliver(requireNonNull(committed.remove(key)));
-      dropReserves(key);
+      dropStandbys(key);
     }
   }
 
   /** A later message has taken the key, so none that is held back for it may follow. */
   void supersede(ScopedKey key) {
-    int sole = keys.soleUncommitted(key.scope(), key.key());
-    if (sole != Slots.NONE) {
-      ledger.remove(sole);
+    int exclusive = keys.exclusiveUncommitted(key.scope(), key.key());
+    if (exclusive != Slots.NONE) {
+      writer.remove(exclusive);
     }
-    dropReserves(key);
+    dropStandbys(key);
   }
 
-  private void dropReserves(ScopedKey key) {
-    cancelReserve(key);
+  private void dropStandbys(ScopedKey key) {
+    cancelStandby(key);
     requireNonNullElse(open.remove(key), Set.<HeldSend>of()).forEach(this::remove);
   }
 
   /** Returns whether there was a committed send in reserve. */
-  boolean cancelReserve(ScopedKey key) {
+  boolean cancelStandby(ScopedKey key) {
     HeldSend send = committed.remove(key);
     if (send != null) {
       remove(send);

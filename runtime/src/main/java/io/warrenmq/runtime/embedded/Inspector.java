@@ -26,18 +26,18 @@ final class Inspector implements Inspection {
     return engine.calls.read(
         () ->
             new Layout(
-                engine.catalog.queues().stream()
+                engine.registry.queues().stream()
                     .map(it -> new Monitor.QueueReading(QueueCounts.of(engine, it), it.totals))
                     .toList(),
-                engine.catalog.allQueues().stream()
+                engine.registry.allQueues().stream()
                     .filter(QueueState::isExchange)
                     .map(
-                        holder ->
+                        delayedMessages ->
                             new ExchangeView(
-                                engine.catalog.exchange(holder.name()).type,
-                                QueueCounts.of(engine, holder)))
+                                engine.registry.exchange(delayedMessages.name()).type,
+                                QueueCounts.of(engine, delayedMessages)))
                     .toList(),
-                engine.bindings.links().stream()
+                engine.bindings.bindings().stream()
                     .map(link -> new Edge(link.binding(), link.target()))
                     .toList()));
   }
@@ -53,39 +53,39 @@ final class Inspector implements Inspection {
 
   @Override
   public CompletableFuture<Boolean> remove(Destination destination, MessageState state, String id) {
-    return change(destination, state, id, (queue, slot) -> engine.ledger.remove(slot));
+    return change(destination, state, id, (queue, slot) -> engine.writer.remove(slot));
   }
 
   private CompletableFuture<Boolean> change(
       Destination destination, MessageState state, String id, ObjIntConsumer<QueueState> action) {
     return engine.calls.start(
         answer -> {
-          QueueCursor scan = QueueCursor.of(engine, engine.catalog.queueOf(destination), state);
-          new Search(scan, id, slot -> action.accept(scan.queue(), slot), answer).step();
+          QueueCursor cursor = QueueCursor.of(engine, engine.registry.queueOf(destination), state);
+          new Search(cursor, id, slot -> action.accept(cursor.queue(), slot), answer).step();
         });
   }
 
   private final class Search {
-    private final QueueCursor scan;
+    private final QueueCursor cursor;
     private final String id;
     private final IntConsumer action;
     private final BrokerCalls.Answer<Boolean> answer;
     private int searched;
     private boolean changed;
 
-    Search(QueueCursor scan, String id, IntConsumer action, BrokerCalls.Answer<Boolean> answer) {
-      this.scan = scan;
+    Search(QueueCursor cursor, String id, IntConsumer action, BrokerCalls.Answer<Boolean> answer) {
+      this.cursor = cursor;
       this.id = id;
       this.action = action;
       this.answer = answer;
     }
 
     void step() {
-      if (changed || scan.isDone() || searched >= MOST_SEARCHED) {
+      if (changed || cursor.isDone() || searched >= MOST_SEARCHED) {
         answer.give(changed);
         return;
       }
-      int[] slots = scan.next(BodyLoader.BATCH_ENTRIES);
+      int[] slots = cursor.next(BodyLoader.BATCH_ENTRIES);
       searched += slots.length;
       engine.loader.load(
           slots,
@@ -101,7 +101,7 @@ final class Inspector implements Inspection {
 
     /** The entry may have moved on while its body was read. */
     private boolean takeBack(int slot) {
-      QueueState queue = scan.queue();
+      QueueState queue = cursor.queue();
       return !queue.isDeleted()
           && engine.entries.queue(slot) == queue
           && engine.keys.isWaiting(slot)

@@ -75,7 +75,7 @@ final class JournalReplay implements Journal.Replay {
     for (EntryState state : put.entries()) {
       int slot = find(state.number());
       if (slot == Slots.NONE) {
-        slot = entries.add(state, queue(state.queue()), put.labels());
+        slot = entries.add(state, queue(state.queue()), put.indexedFields());
         byNumber.add(hash(state.number()), slot);
       } else {
         entries.overwrite(slot, state, queue(state.queue()));
@@ -169,41 +169,41 @@ final class JournalReplay implements Journal.Replay {
     }
     if (entries.position(slot) == EntryTable.NO_BODY) {
       lost.merge(queue, 1, Integer::sum);
-      engine.ledger.remove(slot);
+      engine.writer.remove(slot);
     } else {
-      engine.trials.noteCrash(slot);
+      engine.isolation.noteCrash(slot);
     }
   }
 
   private void define() {
-    QueueRegistry catalog = engine.catalog;
+    QueueRegistry registry = engine.registry;
     List<Change.BindingDefined> bindings = new ArrayList<>();
     for (Change definition : definitions.values()) {
       if (definition instanceof Change.QueueDefined queue) {
         // Two of one name mean that damage has hidden a deletion.
         String name =
-            catalog.findQueue(queue.name()) == null ? queue.name() : salvagedName(queue.id());
-        catalog.addQueue(queue(queue.id()), name, queue.options()).paused = queue.paused();
+            registry.findQueue(queue.name()) == null ? queue.name() : salvagedName(queue.id());
+        registry.addQueue(queue(queue.id()), name, queue.options()).paused = queue.paused();
       } else if (definition instanceof Change.ExchangeDefined exchange) {
-        QueueState holder = queue(exchange.id());
-        catalog.addExchange(holder, exchange.name(), exchange.type(), exchange.options());
-        holder.paused = exchange.paused();
+        QueueState delayedMessages = queue(exchange.id());
+        registry.addExchange(delayedMessages, exchange.name(), exchange.type(), exchange.options());
+        delayedMessages.paused = exchange.paused();
       } else if (definition instanceof Change.BindingDefined binding) {
         bindings.add(binding);
       }
     }
     Set<Destination> ends =
-        catalog.allQueues().stream().map(QueueState::address).collect(Collectors.toSet());
+        registry.allQueues().stream().map(QueueState::address).collect(Collectors.toSet());
     for (Change.BindingDefined binding : bindings) {
       if (ends.contains(binding.link().source()) && ends.contains(binding.link().target())) {
         engine.bindings.add(binding);
       }
     }
-    engine.ledger.measure(catalog.definitions());
+    engine.writer.measure(registry.definitions());
   }
 
   private void adopt(QueueState nameless) {
-    engine.catalog.save(engine.catalog.addQueue(nameless, salvagedName(nameless.id), null));
+    engine.registry.save(engine.registry.addQueue(nameless, salvagedName(nameless.id), null));
     LOG.errorf(
         "Damage has taken the name of a queue. Its messages are in the %s", nameless.address());
     engine.status.damageFound();

@@ -13,17 +13,17 @@ final class KeyedEntries {
   private static final int ALL = Integer.MAX_VALUE;
 
   /** Entries of each kind are filed apart, or each of a transaction's sends would pass them all. */
-  enum Filing {
+  enum KeySpace {
     COMMITTED(0),
     UNCOMMITTED(1L << 60),
     /** Uncommitted, and sent on the condition that no other message has its key. One at most. */
-    SOLE(2L << 60),
-    IN_RESERVE(3L << 60);
+    EXCLUSIVE(2L << 60),
+    STANDBY(3L << 60);
 
     /** Above the bits of any queue's id. */
     private final long tag;
 
-    Filing(long tag) {
+    KeySpace(long tag) {
       this.tag = tag;
     }
   }
@@ -36,22 +36,22 @@ final class KeyedEntries {
     entries = engine.entries;
   }
 
-  void file(int slot, Filing filing) {
-    entries.keys.move(slot, entries.queue(slot).id | filing.tag);
+  void moveKey(int slot, KeySpace space) {
+    entries.keys.move(slot, entries.queue(slot).id | space.tag);
   }
 
   boolean hasUncommitted(QueueState queue, String key, long afterNumber) {
-    return isAfter(entries.keys.newest(queue.id | Filing.UNCOMMITTED.tag, key), afterNumber)
-        || isAfter(soleUncommitted(queue, key), afterNumber);
+    return isAfter(entries.keys.newest(queue.id | KeySpace.UNCOMMITTED.tag, key), afterNumber)
+        || isAfter(exclusiveUncommitted(queue, key), afterNumber);
   }
 
   private boolean isAfter(int slot, long number) {
     return slot != Slots.NONE && entries.number(slot) > number;
   }
 
-  /** The entry that is filed as {@link Filing#SOLE}, or {@link Slots#NONE}. */
-  int soleUncommitted(QueueState queue, String key) {
-    return entries.keys.newest(queue.id | Filing.SOLE.tag, key);
+  /** The entry that is filed as {@link Filing#EXCLUSIVE}, or {@link Slots#NONE}. */
+  int exclusiveUncommitted(QueueState queue, String key) {
+    return entries.keys.newest(queue.id | KeySpace.EXCLUSIVE.tag, key);
   }
 
   private boolean has(QueueState queue, String key, IntPredicate test) {
@@ -71,10 +71,10 @@ final class KeyedEntries {
   }
 
   boolean isWaiting(int slot) {
-    return switch (entries.place(slot)) {
+    return switch (entries.status(slot)) {
       case DELAYED, READY, BLOCKED -> true;
-      case OFFERED -> !entries.isInFlight(slot);
-      case NOWHERE, UNCOMMITTED, LEAVING -> false;
+      case DELIVERING -> !entries.isInFlight(slot);
+      case UNSCHEDULED, UNCOMMITTED, DEAD_LETTERING -> false;
     };
   }
 
@@ -115,7 +115,7 @@ final class KeyedEntries {
 
   KeyOutcome cancel(QueueState queue, String key) {
     KeyOutcome outcome =
-        engine.heldSends.cancelReserve(new ScopedKey(queue, key))
+        engine.heldSends.cancelStandby(new ScopedKey(queue, key))
             ? KeyOutcome.DONE
             : KeyOutcome.NOT_FOUND;
     for (int slot : find(queue, key, ALL, slot -> true)) {
@@ -124,7 +124,7 @@ final class KeyedEntries {
       } else if (outcome == KeyOutcome.NOT_FOUND) {
         outcome = KeyOutcome.DONE;
       }
-      engine.ledger.remove(slot);
+      engine.writer.remove(slot);
     }
     return outcome;
   }
@@ -135,38 +135,38 @@ final class KeyedEntries {
       // Moving one of them can bring another to the front of its group, but cannot offer it.
       reschedule(queue, slot, due);
     }
-    HeldSend reserve = engine.heldSends.committedReserve(new ScopedKey(queue, key));
-    for (int slot : reserve == null ? SlotList.EMPTY : reserve.slots()) {
+    HeldSend standby = engine.heldSends.committedStandby(new ScopedKey(queue, key));
+    for (int slot : standby == null ? SlotList.EMPTY : standby.slots()) {
       // A send that an exchange has routed is out of the reach of the exchange's keys.
       if (entries.queue(slot) == queue) {
         rescheduleHeld(queue, slot, due);
       }
     }
-    return waiting.length > 0 || reserve != null
+    return waiting.length > 0 || standby != null
         ? KeyOutcome.DONE
         : inFlightOr(queue, key, KeyOutcome.NOT_FOUND);
   }
 
   private void rescheduleHeld(QueueState queue, int slot, long due) {
     entries.reschedule(slot, engine.freshNow(), due);
-    engine.ledger.update(slot);
-    queue.keepArrivalsBehind(slot);
+    engine.writer.update(slot);
+    queue.noteImmediateDue(slot);
   }
 
   /** For a waiting entry that has been taken back. */
   void reschedule(QueueState queue, int slot, long due) {
-    queue.lift(slot);
+    queue.unschedule(slot);
     entries.reschedule(slot, engine.freshNow(), due);
-    engine.ledger.update(slot);
+    engine.writer.update(slot);
     queue.schedule(slot);
   }
 
   /** What {@link #cancel} would answer if every open transaction had committed. */
-  KeyOutcome foreseeCancel(QueueState queue, String key) {
-    return inFlightOr(queue, key, foreseeReschedule(queue, key));
+  KeyOutcome predictCancel(QueueState queue, String key) {
+    return inFlightOr(queue, key, predictReschedule(queue, key));
   }
 
-  KeyOutcome foreseeReschedule(QueueState queue, String key) {
+  KeyOutcome predictReschedule(QueueState queue, String key) {
     return hasUncommitted(queue, key, 0) || has(queue, key, this::isWaiting)
         ? KeyOutcome.DONE
         : inFlightOr(queue, key, KeyOutcome.NOT_FOUND);

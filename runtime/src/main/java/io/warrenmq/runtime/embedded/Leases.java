@@ -14,67 +14,67 @@ final class Leases {
   private static final int QUICKLY_SCANNED = 1024;
 
   private final Engine engine;
-  private final Prefetcher feed;
+  private final Prefetcher deliveries;
   private final Alarms.Alarm alarm;
 
   /** Lapsed, and with a handler that has not ended. */
   private final Set<EmbeddedDelivery> lapsed = new LinkedHashSet<>(0);
 
-  Leases(Engine engine, Prefetcher feed) {
+  Leases(Engine engine, Prefetcher deliveries) {
     this.engine = engine;
-    this.feed = feed;
-    alarm = engine.steadyAlarms.create(this::look);
+    this.deliveries = deliveries;
+    alarm = engine.steadyAlarms.create(this::check);
   }
 
   /** There are new offers, which cannot be claimed before now. */
   void started() {
-    lookBy(engine.time.steady() + feed.leaseMicros());
+    checkBy(engine.time.steady() + deliveries.leaseMicros());
   }
 
-  void lookBy(long time) {
+  void checkBy(long time) {
     alarm.ringBy(time);
   }
 
-  private void look() {
+  private void check() {
     long now = engine.time.steady();
     long next = Alarms.NEVER;
-    for (EmbeddedDelivery offer : feed.offers()) {
-      if (offer.isReserved()) {
-        next = Math.min(next, now + feed.leaseMicros());
-      } else if (offer.lapse(now)) {
-        lapsed(offer);
-      } else if (offer.isClaimed()) {
-        next = Math.min(next, offer.leaseEnd());
+    for (EmbeddedDelivery delivery : deliveries.open()) {
+      if (delivery.isReserved()) {
+        next = Math.min(next, now + deliveries.leaseMicros());
+      } else if (delivery.lapse(now)) {
+        lapsed(delivery);
+      } else if (delivery.isClaimed()) {
+        next = Math.min(next, delivery.leaseEnd());
       }
     }
-    alarm.ringBy(Math.max(next, now + Math.max(1, feed.offers().size() - QUICKLY_SCANNED)));
+    alarm.ringBy(Math.max(next, now + Math.max(1, deliveries.open().size() - QUICKLY_SCANNED)));
   }
 
-  private void lapsed(EmbeddedDelivery offer) {
-    offer.stalledGroup = engine.entries.group(offer.slot);
-    if (offer.stalledGroup != null) {
-      feed.queue.groups.stall(offer.stalledGroup);
+  private void lapsed(EmbeddedDelivery delivery) {
+    delivery.stalledGroup = engine.entries.group(delivery.slot);
+    if (delivery.stalledGroup != null) {
+      deliveries.queue.groups.stall(delivery.stalledGroup);
     }
-    lapsed.add(offer);
+    lapsed.add(delivery);
     // The offer is about to end, but its handler still has the body.
-    engine.bodyMemory.add(offer.bytes);
-    engine.status.countStuck(feed.queue.name(), 1);
-    feed.handoff.remove(offer);
+    engine.bodyMemory.add(delivery.bytes);
+    engine.status.countStuck(deliveries.queue.name(), 1);
+    deliveries.buffer.remove(delivery);
     Outcome retry = new Outcome.Retry("The lease lapsed before the handler ended", null);
-    engine.mailbox.post(unused -> engine.settlements.settle(offer, retry));
-    Callbacks.run(offer.onLapse());
+    engine.mailbox.post(unused -> engine.settlements.settle(delivery, retry));
+    Callbacks.run(delivery.onLapse());
   }
 
-  boolean hasLapsed(EmbeddedDelivery offer) {
-    return lapsed.contains(offer);
+  boolean hasLapsed(EmbeddedDelivery delivery) {
+    return lapsed.contains(delivery);
   }
 
-  void handlerEnded(EmbeddedDelivery offer) {
-    if (lapsed.remove(offer)) {
-      engine.bodyMemory.free(offer.bytes);
-      engine.status.countStuck(feed.queue.name(), -1);
-      if (offer.stalledGroup != null) {
-        feed.queue.groups.unstall(offer.stalledGroup);
+  void handlerEnded(EmbeddedDelivery delivery) {
+    if (lapsed.remove(delivery)) {
+      engine.bodyMemory.free(delivery.bytes);
+      engine.status.countStuck(deliveries.queue.name(), -1);
+      if (delivery.stalledGroup != null) {
+        deliveries.queue.groups.unstall(delivery.stalledGroup);
       }
     }
   }

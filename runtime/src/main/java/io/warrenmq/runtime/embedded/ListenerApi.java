@@ -49,7 +49,10 @@ public final class ListenerApi {
      * UnroutableException}, on a fanout too. A full queue always refuses, and then none takes it.
      */
     void publish(
-        Destination to, Envelope envelope, @Nullable AmqpProperties publication, Confirm confirm);
+        Destination to,
+        Envelope envelope,
+        @Nullable AmqpProperties amqpProperties,
+        Confirm confirm);
   }
 
   /** A delivery to another process. After a lapse, settle it at once, or its group waits. */
@@ -91,12 +94,12 @@ public final class ListenerApi {
 
   private final Engine engine;
   private final BrokerCalls calls;
-  private final QueueRegistry catalog;
+  private final QueueRegistry registry;
 
   ListenerApi(Engine engine) {
     this.engine = engine;
     calls = engine.calls;
-    catalog = engine.catalog;
+    registry = engine.registry;
   }
 
   /**
@@ -116,23 +119,24 @@ public final class ListenerApi {
   public CompletableFuture<QueueInfo> declareQueue(String name, QueueOptions options) {
     return calls.ask(
         () -> {
-          checkRoomUnless(catalog.findQueue(name) != null);
+          checkRoomUnless(registry.findQueue(name) != null);
           boolean lasts = options.lifetime().durable() && !options.lifetime().autoDelete();
           QueueState queue =
-              catalog.ensureQueue(name, lasts || !catalog.awaitsDeadLetters(name) ? options : null);
-          queue.feed.audience.noteUse();
+              registry.ensureQueue(
+                  name, lasts || !registry.awaitsDeadLetters(name) ? options : null);
+          queue.deliveries.consumers.noteUse();
           return infoOf(queue);
         });
   }
 
   /** Replaces the options of a client's queue by what {@code change} makes of them. */
   public CompletableFuture<Void> amendQueue(String name, UnaryOperator<QueueOptions> change) {
-    return calls.run(() -> amend(catalog.queue(name), change));
+    return calls.run(() -> amend(registry.queue(name), change));
   }
 
   /** As {@link #amendQueue}, for each queue. */
   public CompletableFuture<Void> amendQueues(UnaryOperator<QueueOptions> change) {
-    return calls.run(() -> List.copyOf(catalog.queues()).forEach(queue -> amend(queue, change)));
+    return calls.run(() -> List.copyOf(registry.queues()).forEach(queue -> amend(queue, change)));
   }
 
   private void amend(QueueState queue, UnaryOperator<QueueOptions> change) {
@@ -142,33 +146,33 @@ public final class ListenerApi {
     }
     QueueOptions changed = change.apply(old);
     if (!changed.equals(old)) {
-      catalog.save(catalog.addQueue(queue, queue.name(), changed));
+      registry.save(registry.addQueue(queue, queue.name(), changed));
       // Offers that wait for their claim may now get a shorter lease.
-      queue.feed.leases.started();
+      queue.deliveries.leases.started();
     }
   }
 
   /** From now on, tells on the broker's thread of each queue that a send or a declaration makes. */
   public void watchNewQueues(Consumer<String> onNewQueue) {
-    catalog.watch(onNewQueue);
+    registry.watch(onNewQueue);
   }
 
   public CompletableFuture<QueueInfo> queue(String name) {
-    return calls.read(() -> infoOf(catalog.queue(name)));
+    return calls.read(() -> infoOf(registry.queue(name)));
   }
 
   /** As {@link #queue}, and counts as a use of a queue that expires. */
   public CompletableFuture<QueueInfo> touchQueue(String name) {
     return calls.read(
         () -> {
-          QueueState queue = catalog.queue(name);
-          queue.feed.audience.noteUse();
+          QueueState queue = registry.queue(name);
+          queue.deliveries.consumers.noteUse();
           return infoOf(queue);
         });
   }
 
   public CompletableFuture<List<QueueInfo>> queues() {
-    return calls.read(() -> catalog.queues().stream().map(this::infoOf).toList());
+    return calls.read(() -> registry.queues().stream().map(this::infoOf).toList());
   }
 
   private QueueInfo infoOf(QueueState queue) {
@@ -179,14 +183,14 @@ public final class ListenerApi {
   public CompletableFuture<Long> deleteQueue(String name, boolean ifUnused, boolean ifEmpty) {
     return calls.start(
         answer -> {
-          QueueState queue = catalog.queue(name);
-          long waiting = (long) queue.size() - queue.feed.inFlight();
-          require(!ifUnused || queue.feed.audience.size() == 0, queue, "is in use");
+          QueueState queue = registry.queue(name);
+          long waiting = (long) queue.size() - queue.deliveries.inFlight();
+          require(!ifUnused || queue.deliveries.consumers.size() == 0, queue, "is in use");
           require(!ifEmpty || waiting == 0, queue, "is not empty");
-          if (queue.declared || queue.feed.audience.hasLocals()) {
-            engine.sweeps.empty(queue, () -> answer.give(waiting));
+          if (queue.declared || queue.deliveries.consumers.hasLocals()) {
+            engine.bulk.empty(queue, () -> answer.give(waiting));
           } else {
-            catalog.delete(queue, () -> answer.give(waiting));
+            registry.delete(queue, () -> answer.give(waiting));
           }
         });
   }
@@ -196,13 +200,13 @@ public final class ListenerApi {
       String name, ExchangeType type, ExchangeOptions options) {
     return calls.ask(
         () -> {
-          checkRoomUnless(catalog.findExchange(name) != null);
-          return infoOf(catalog.ensureExchange(name, type, options));
+          checkRoomUnless(registry.findExchange(name) != null);
+          return infoOf(registry.ensureExchange(name, type, options));
         });
   }
 
   public CompletableFuture<ExchangeInfo> exchange(String name) {
-    return calls.read(() -> infoOf(catalog.exchange(name)));
+    return calls.read(() -> infoOf(registry.exchange(name)));
   }
 
   private static ExchangeInfo infoOf(Exchange exchange) {
@@ -220,10 +224,16 @@ public final class ListenerApi {
   public CompletableFuture<Void> deleteExchange(String name, boolean ifUnused) {
     return calls.start(
         answer -> {
-          Exchange exchange = catalog.exchange(name);
-          require(!exchange.holder.declared, exchange.holder, "belongs to the application");
-          require(!ifUnused || !engine.bindings.isInUse(exchange), exchange.holder, "is in use");
-          catalog.delete(exchange.holder, () -> answer.give(null));
+          Exchange exchange = registry.exchange(name);
+          require(
+              !exchange.delayedMessages.declared,
+              exchange.delayedMessages,
+              "belongs to the application");
+          require(
+              !ifUnused || !engine.bindings.isInUse(exchange),
+              exchange.delayedMessages,
+              "is in use");
+          registry.delete(exchange.delayedMessages, () -> answer.give(null));
         });
   }
 
@@ -256,7 +266,11 @@ public final class ListenerApi {
       String queue, int prefetch, int priority, boolean exclusive, Receiver receiver) {
     return calls.ask(
         () ->
-            catalog.queue(queue).feed.audience.joinRemote(prefetch, priority, exclusive, receiver));
+            registry
+                .queue(queue)
+                .deliveries
+                .consumers
+                .joinRemote(prefetch, priority, exclusive, receiver));
   }
 
   /**
@@ -265,12 +279,12 @@ public final class ListenerApi {
    * unsettled messages take too much memory.
    */
   public CompletableFuture<Polled> poll(String queue, int most) {
-    return calls.start(answer -> Poll.start(engine, catalog.queue(queue), most, answer));
+    return calls.start(answer -> Poll.start(engine, registry.queue(queue), most, answer));
   }
 
   /** Whether the message with this id was sent straight to this queue, and waits there. */
   public CompletableFuture<Boolean> isWaiting(String queue, MessageId id) {
-    return calls.start(answer -> engine.sweeps.find(catalog.queue(queue), id, answer::give));
+    return calls.start(answer -> engine.bulk.find(registry.queue(queue), id, answer::give));
   }
 
   /** Completes once all that this thread asked before, settles included, is synced. */
@@ -288,8 +302,8 @@ public final class ListenerApi {
 
   /** A new queue, exchange or binding meets the same limits as a send. */
   private void checkRoomUnless(boolean exists) {
-    if (!exists && engine.admission.roomFor(0) == DiskBudget.Room.NO) {
-      throw engine.admission.refusal();
+    if (!exists && engine.limits.roomFor(0) == DiskBudget.Room.NO) {
+      throw engine.limits.refusal();
     }
   }
 

@@ -16,9 +16,9 @@ final class Mailbox {
   private static final int AWAKE = 0;
 
   /** Asleep for a moment only, so that what is in no hurry can wait. */
-  private static final int DOZING = 1;
+  private static final int SHORT_SLEEP = 1;
 
-  private static final int ASLEEP = 2;
+  private static final int LONG_SLEEP = 2;
 
   private final MpscUnboundedAtomicArrayQueue<Command> commands =
       new MpscUnboundedAtomicArrayQueue<>(4096);
@@ -46,14 +46,14 @@ final class Mailbox {
     if (closedBecause != null) {
       abandonAll();
     } else {
-      wakeFrom(urgent ? DOZING : ASLEEP);
+      wakeFrom(urgent ? SHORT_SLEEP : LONG_SLEEP);
     }
   }
 
   /** For the journal's workers. These pass a command that waits for room. */
   void complete(Runnable completion) {
     completions.add(completion);
-    wakeFrom(DOZING);
+    wakeFrom(SHORT_SLEEP);
   }
 
   /** Has the broker stop the store, for a fault on another thread. It allocates nothing. */
@@ -61,7 +61,7 @@ final class Mailbox {
     if (abortedBy == null) {
       abortedBy = cause;
     }
-    wakeFrom(DOZING);
+    wakeFrom(SHORT_SLEEP);
   }
 
   private void wakeFrom(int depth) {
@@ -98,9 +98,9 @@ final class Mailbox {
   }
 
   /** Waits at most that long, unless there is work. */
-  void await(long micros, boolean dozing, BooleanSupplier hasWork) {
+  void await(long micros, boolean shortSleep, BooleanSupplier hasWork) {
     sleeper = Thread.currentThread();
-    state.set(dozing ? DOZING : ASLEEP);
+    state.set(shortSleep ? SHORT_SLEEP : LONG_SLEEP);
     if (!hasWork.getAsBoolean()) {
       LockSupport.parkNanos(this, TimeUnit.MICROSECONDS.toNanos(micros));
     }

@@ -54,12 +54,12 @@ record NewEntry(
         queue.storedId(),
         ordered,
         0,
-        held ? 0 : Math.min(priority, queue.rules().maxPriority()),
+        held ? 0 : Math.min(priority, queue.effectivePolicy().maxPriority()),
         immediate ? EntryState.IMMEDIATE : 0,
         held ? 0 : ttl,
         // Senders' clocks differ by a little all the time, which is not worth a column.
         ordered - due > Micros.SECOND ? due : 0,
-        queue.rules().maxBytes() == QueuePolicy.UNLIMITED ? 0 : bodyBytes,
+        queue.effectivePolicy().maxBytes() == QueuePolicy.UNLIMITED ? 0 : bodyBytes,
         origin,
         null);
   }

@@ -58,14 +58,14 @@ final class OrderedSender {
   }
 
   void send(
-      Destination to, Envelope envelope, @Nullable AmqpProperties publication, Confirm confirm) {
+      Destination to, Envelope envelope, @Nullable AmqpProperties amqpProperties, Confirm confirm) {
     SendCommand send;
     try {
       send =
           new SendCommand(
               this,
               to,
-              new Contents(envelope, to.isQueue() ? "" : to.name(), publication),
+              new Contents(envelope, to.isQueue() ? "" : to.name(), amqpProperties),
               confirm);
     } catch (WarrenException refusal) {
       confirm.refused(refusal);

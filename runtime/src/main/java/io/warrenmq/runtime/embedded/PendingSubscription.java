@@ -28,7 +28,7 @@ final class PendingSubscription implements Subscription, Command {
       if (closed) {
         return true;
       }
-      real = engine.catalog.ensureQueue(queue).feed.audience.joinLocal(prefetch, receiver);
+      real = engine.registry.ensureQueue(queue).deliveries.consumers.joinLocal(prefetch, receiver);
       made = real;
       granted = credit;
     }

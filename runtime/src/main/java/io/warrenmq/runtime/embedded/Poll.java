@@ -10,12 +10,12 @@ final class Poll {
 
   static void start(
       Engine engine, QueueState queue, int most, BrokerCalls.Answer<ListenerApi.Polled> answer) {
-    queue.feed.audience.noteUse();
+    queue.deliveries.consumers.noteUse();
     if (!queue.catchUp()) {
       engine.later(() -> start(engine, queue, most, answer));
       return;
     }
-    if (!queue.feed.hasMemoryToPoll()) {
+    if (!queue.deliveries.hasMemoryToPoll()) {
       answer.refuse(
           new BrokerFullException(
               "Unacked messages take all the memory that they may, so the "
@@ -23,22 +23,23 @@ final class Poll {
                   + " gives no more until some are settled"));
       return;
     }
-    List<EmbeddedDelivery> offers = queue.feed.poll(Math.min(most, BodyLoader.BATCH_ENTRIES));
+    List<EmbeddedDelivery> reserved =
+        queue.deliveries.poll(Math.min(most, BodyLoader.BATCH_ENTRIES));
     engine.loader.load(
-        offers.stream().mapToInt(offer -> offer.slot).toArray(),
-        queue.feed::loaded,
+        reserved.stream().mapToInt(delivery -> delivery.slot).toArray(),
+        queue.deliveries::loaded,
         () -> {
           List<ListenerApi.RemoteDelivery> loaded = new ArrayList<>();
           boolean synced = true;
-          for (EmbeddedDelivery offer : offers) {
-            if (offer.isReserved() && offer.isLoaded()) {
-              loaded.add(offer);
-              synced &= offer.position < engine.journal.synced();
+          for (EmbeddedDelivery delivery : reserved) {
+            if (delivery.isReserved() && delivery.isLoaded()) {
+              loaded.add(delivery);
+              synced &= delivery.position < engine.journal.synced();
             }
           }
           ListenerApi.Polled polled =
               new ListenerApi.Polled(loaded, queue.ready.size() + queue.blocked.size());
-          if (loaded.isEmpty() && !offers.isEmpty()) {
+          if (loaded.isEmpty() && !reserved.isEmpty()) {
             engine.later(() -> start(engine, queue, most, answer));
           } else if (synced) {
             answer.giveOnceWritten(polled);

@@ -18,20 +18,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class Prefetcher {
   /** The most offers that no consumer has yet. */
-  private static final int AHEAD = 512;
+  private static final int READ_AHEAD = 512;
 
   private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
   final Engine engine;
   final QueueState queue;
-  final DeliveryBuffer handoff;
+  final DeliveryBuffer buffer;
   final Leases leases;
-  final QueueConsumers audience;
+  final QueueConsumers consumers;
 
   private final EntryTable entries;
   private final BodyMemory memory;
   private final ArrayDeque<EmbeddedDelivery> staged = new ArrayDeque<>(0);
-  private final List<EmbeddedDelivery> offers = new ArrayList<>();
+  private final List<EmbeddedDelivery> open = new ArrayList<>();
   private volatile long leaseMicros;
   private volatile @Nullable RateLimiter limiter;
 
@@ -43,8 +43,8 @@ final class Prefetcher {
     entries = engine.entries;
     memory = engine.bodyMemory;
     leases = new Leases(engine, this);
-    audience = new QueueConsumers(engine, this);
-    handoff = new DeliveryBuffer(this);
+    consumers = new QueueConsumers(engine, this);
+    buffer = new DeliveryBuffer(this);
   }
 
   void apply(QueuePolicy policy) {
@@ -57,27 +57,27 @@ final class Prefetcher {
     return leaseMicros;
   }
 
-  List<EmbeddedDelivery> offers() {
-    return offers;
+  List<EmbeddedDelivery> open() {
+    return open;
   }
 
-  boolean holds(EmbeddedDelivery offer) {
-    return offer.indexInFeed < offers.size() && offers.get(offer.indexInFeed) == offer;
+  boolean holds(EmbeddedDelivery delivery) {
+    return delivery.openIndex < open.size() && open.get(delivery.openIndex) == delivery;
   }
 
   int inFlight() {
     int count = 0;
-    for (EmbeddedDelivery offer : offers) {
-      count += offer.isReserved() ? 0 : 1;
+    for (EmbeddedDelivery delivery : open) {
+      count += delivery.isReserved() ? 0 : 1;
     }
     return count;
   }
 
   /** On the handler's thread. */
-  void claimed(EmbeddedDelivery offer, long at) {
+  void claimed(EmbeddedDelivery delivery, long at) {
     RateLimiter rate = limiter;
     if (rate != null) {
-      post(() -> rate.charge(offer, at));
+      post(() -> rate.charge(delivery, at));
     }
   }
 
@@ -103,24 +103,24 @@ final class Prefetcher {
   /** Reserves ready entries as far as the limits allow, and returns how many. */
   int fill() {
     SlotList reserved = new SlotList();
-    if (audience.size() > 0 && isOpen() && !yieldsToCompaction()) {
+    if (consumers.size() > 0 && isOpen() && !yieldsToCompaction()) {
       // Topping up in large steps keeps reads and records in batches.
-      boolean toppingUp = ahead() <= AHEAD / 2;
-      while (!queue.ready.isEmpty() && engine.trials.admits(this, queue.ready.first())) {
-        if (hasRoom(queue.ready.first(), toppingUp ? AHEAD : AHEAD / 2)) {
-          EmbeddedDelivery offer = reserve(queue.ready.first());
-          staged.add(offer);
-          reserved.add(offer.slot);
-        } else if (!makeWayFor(queue.ready.first())) {
+      boolean toppingUp = ahead() <= READ_AHEAD / 2;
+      while (!queue.ready.isEmpty() && engine.isolation.admits(this, queue.ready.first())) {
+        if (hasRoom(queue.ready.first(), toppingUp ? READ_AHEAD : READ_AHEAD / 2)) {
+          EmbeddedDelivery delivery = reserve(queue.ready.first());
+          staged.add(delivery);
+          reserved.add(delivery.slot);
+        } else if (!evictLowerRanked(queue.ready.first())) {
           break;
         }
       }
     }
-    engine.trials.filled(this);
+    engine.isolation.filled(this);
     memory.doneAsking(queue);
     if (reserved.size() > 0) {
       leases.started();
-      engine.feeds.staged(this);
+      engine.prefetchers.staged(this);
       engine.loader.load(reserved.toArray(), this::loaded, () -> {});
     }
     return reserved.size();
@@ -135,7 +135,7 @@ final class Prefetcher {
   List<EmbeddedDelivery> poll(int most) {
     List<EmbeddedDelivery> polled = new ArrayList<>();
     for (int i = 0; i < most && ahead() > 0; i++) {
-      EmbeddedDelivery first = handoff.first();
+      EmbeddedDelivery first = buffer.first();
       if (first != null || !staged.isEmpty()) {
         withdraw(first != null ? first : staged.getFirst());
       }
@@ -147,16 +147,16 @@ final class Prefetcher {
         && polledBytes < BodyLoader.BATCH_BYTES
         && (polled.isEmpty() || hasMemoryToPoll())
         && isWithinRate()) {
-      EmbeddedDelivery offer = reserve(queue.ready.first());
-      polled.add(offer);
-      polledBytes += offer.bytes;
+      EmbeddedDelivery delivery = reserve(queue.ready.first());
+      polled.add(delivery);
+      polledBytes += delivery.bytes;
     }
     leases.started();
     return polled;
   }
 
   private boolean isOpen() {
-    return !queue.paused && !queue.isDeleted() && !engine.feeds.isStopped();
+    return !queue.paused && !queue.isDeleted() && !engine.prefetchers.isStopped();
   }
 
   private boolean isWithinRate() {
@@ -165,16 +165,16 @@ final class Prefetcher {
   }
 
   private boolean yieldsToCompaction() {
-    boolean yields = engine.compactor.isMakingRoom() && engine.space.isShortForCompaction();
+    boolean yields = engine.compactor.isMakingRoom() && engine.disk.isShortForCompaction();
     if (yields) {
-      engine.space.retryLater(queue::wake);
+      engine.disk.retryLater(queue::wake);
     }
     return yields;
   }
 
   /** The offers that no consumer has yet. */
   int ahead() {
-    return staged.size() + handoff.size();
+    return staged.size() + buffer.size();
   }
 
   /**
@@ -186,80 +186,82 @@ final class Prefetcher {
       return isWithinRate() && hasMemory(EmbeddedDelivery.bytesOf(entries, slot));
     }
     if (staged.isEmpty()) {
-      handoff.refillAt(AHEAD / 2);
+      buffer.refillAt(READ_AHEAD / 2);
     }
     return false;
   }
 
   private boolean hasMemory(int size) {
-    boolean consumerHasNone = offers.size() < audience.size();
+    boolean consumerHasNone = open.size() < consumers.size();
     if (memory.allowsReadAhead(bytes, size) || (consumerHasNone && memory.isSmall(size))) {
       return true;
     }
     if (!memory.allows(queue, bytes, size, consumerHasNone)) {
       return false;
     }
-    boolean wanted = handoff.room() > ahead();
+    boolean wanted = buffer.room() > ahead();
     if (!wanted && staged.isEmpty()) {
-      handoff.refillOnRoom();
+      buffer.refillOnRoom();
     }
     return wanted;
   }
 
   /** If no consumer has room, the queue is woken once one has, and nothing passes the entry. */
-  boolean hasTakerFor(int slot) {
-    if (handoff.room() > 0) {
+  boolean hasConsumerFor(int slot) {
+    if (buffer.room() > 0) {
       return true;
     }
-    while (makeWayFor(slot)) {}
-    handoff.refillOnRoom();
+    while (evictLowerRanked(slot)) {}
+    buffer.refillOnRoom();
     return false;
   }
 
   /** An entry that outranks a buffered one takes its place. */
-  private boolean makeWayFor(int slot) {
-    EmbeddedDelivery last = handoff.last();
+  private boolean evictLowerRanked(int slot) {
+    EmbeddedDelivery last = buffer.last();
     return last != null
-        && !last.ranksBefore(entries.byTurn.key(slot), entries.number(slot))
+        && !last.ranksBefore(entries.byPriority.key(slot), entries.number(slot))
         && withdraw(last);
   }
 
   private EmbeddedDelivery reserve(int slot) {
-    EmbeddedDelivery offer = new EmbeddedDelivery(this, entries, slot);
-    queue.put(slot, EntryStatus.OFFERED);
-    entries.setOffer(slot, offer);
-    offer.indexInFeed = offers.size();
-    offers.add(offer);
-    bytes += offer.bytes;
-    memory.reserved(offer);
-    engine.ledger.take(slot);
-    engine.trials.reserved(offer);
+    EmbeddedDelivery delivery = new EmbeddedDelivery(this, entries, slot);
+    queue.setStatus(slot, EntryStatus.DELIVERING);
+    entries.setDelivery(slot, delivery);
+    delivery.openIndex = open.size();
+    open.add(delivery);
+    bytes += delivery.bytes;
+    memory.reserved(delivery);
+    engine.writer.take(slot);
+    engine.isolation.reserved(delivery);
     RateLimiter rate = limiter;
     if (rate != null) {
       rate.reserve();
     }
-    if (offer.position >= engine.journal.synced()) {
-      engine.commits.hurry();
+    if (delivery.position >= engine.journal.synced()) {
+      engine.commits.requestSync();
     }
-    return offer;
+    return delivery;
   }
 
   boolean loaded(int slot, Body body) {
-    EmbeddedDelivery offer = entries.offer(slot);
-    if (offer != null && !offer.isLoaded()) {
-      offer.load(body);
+    EmbeddedDelivery delivery = entries.delivery(slot);
+    if (delivery != null && !delivery.isLoaded()) {
+      delivery.load(body);
     }
     return true;
   }
 
   /** Frees the body of a claimed offer, unless a failure would have to be stored with it. */
-  void unload(EmbeddedDelivery offer) {
-    if (holds(offer) && queue.rules().clientsOwn() && !leases.hasLapsed(offer)) {
-      int freed = offer.bytes - EmbeddedDelivery.OVERHEAD_BYTES;
-      offer.bytes -= freed;
+  void unload(EmbeddedDelivery delivery) {
+    if (holds(delivery)
+        && queue.effectivePolicy().clientDeclared()
+        && !leases.hasLapsed(delivery)) {
+      int freed = delivery.bytes - EmbeddedDelivery.OVERHEAD_BYTES;
+      delivery.bytes -= freed;
       bytes -= freed;
       memory.free(freed);
-      offer.load(new Body(offer.id(), offer.history(), NO_BYTES));
+      delivery.load(new Body(delivery.id(), delivery.history(), NO_BYTES));
       if (!queue.ready.isEmpty()) {
         queue.wake();
       }
@@ -280,7 +282,7 @@ final class Prefetcher {
       batch.add(staged.removeFirst());
     }
     if (!batch.isEmpty()) {
-      handoff.addAll(batch);
+      buffer.addAll(batch);
       if (!queue.ready.isEmpty()) {
         queue.wake();
       }
@@ -289,16 +291,16 @@ final class Prefetcher {
   }
 
   /** Puts a reserved entry back in its place. False if a handler has claimed it. */
-  boolean withdraw(EmbeddedDelivery offer) {
-    if (!offer.voidIfReserved()) {
+  boolean withdraw(EmbeddedDelivery delivery) {
+    if (!delivery.voidIfReserved()) {
       return false;
     }
-    if (offer.published) {
-      handoff.remove(offer);
+    if (delivery.published) {
+      buffer.remove(delivery);
     } else {
-      staged.remove(offer);
+      staged.remove(delivery);
     }
-    engine.settlements.putBack(offer, false);
+    engine.settlements.putBack(delivery, false);
     return true;
   }
 
@@ -307,7 +309,7 @@ final class Prefetcher {
     while (!staged.isEmpty()) {
       withdraw(staged.getFirst());
     }
-    for (EmbeddedDelivery last = handoff.last(); last != null; last = handoff.last()) {
+    for (EmbeddedDelivery last = buffer.last(); last != null; last = buffer.last()) {
       withdraw(last);
     }
   }
@@ -315,39 +317,39 @@ final class Prefetcher {
   /** The buffered go first, or each would be handed to a consumer that has just got room. */
   void withdrawAll() {
     withdrawBuffered();
-    List.copyOf(offers).forEach(this::withdraw);
+    List.copyOf(open).forEach(this::withdraw);
   }
 
   /** Ends these offers whatever their state, and spends no attempt. */
   void recall(Predicate<EmbeddedDelivery> which) {
-    for (EmbeddedDelivery offer : offers.stream().filter(which).toList()) {
-      if (!holds(offer) || withdraw(offer)) {
+    for (EmbeddedDelivery delivery : open.stream().filter(which).toList()) {
+      if (!holds(delivery) || withdraw(delivery)) {
         continue;
       }
-      if (offer.voidIfClaimed()) {
-        handoff.remove(offer);
-        engine.settlements.putBack(offer, true);
-      } else if (offer.isSettled()) {
-        offer.run(engine);
+      if (delivery.voidIfClaimed()) {
+        buffer.remove(delivery);
+        engine.settlements.putBack(delivery, true);
+      } else if (delivery.isSettled()) {
+        delivery.run(engine);
       }
     }
     leases.forgetLapsed(which);
   }
 
   /** The offer is over. Its entry is for the caller to place or remove. */
-  void end(EmbeddedDelivery offer) {
-    EmbeddedDelivery moved = offers.remove(offers.size() - 1);
-    if (moved != offer) {
-      moved.indexInFeed = offer.indexInFeed;
-      offers.set(moved.indexInFeed, moved);
+  void end(EmbeddedDelivery delivery) {
+    EmbeddedDelivery moved = open.remove(open.size() - 1);
+    if (moved != delivery) {
+      moved.openIndex = delivery.openIndex;
+      open.set(moved.openIndex, moved);
     }
-    entries.setOffer(offer.slot, null);
-    bytes -= offer.bytes;
-    memory.ended(offer);
-    engine.trials.ended(offer);
+    entries.setDelivery(delivery.slot, null);
+    bytes -= delivery.bytes;
+    memory.ended(delivery);
+    engine.isolation.ended(delivery);
     RateLimiter rate = limiter;
     if (rate != null) {
-      rate.ended(offer);
+      rate.ended(delivery);
     }
     if (!queue.ready.isEmpty()) {
       queue.wake();

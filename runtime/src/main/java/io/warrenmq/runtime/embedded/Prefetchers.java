@@ -11,11 +11,11 @@ final class Prefetchers {
 
   private boolean stopped;
 
-  void setHasLocals(Prefetcher feed, boolean hasLocals) {
+  void setHasLocals(Prefetcher deliveries, boolean hasLocals) {
     if (hasLocals) {
-      local.add(feed);
+      local.add(deliveries);
     } else {
-      local.remove(feed);
+      local.remove(deliveries);
     }
   }
 
@@ -24,8 +24,8 @@ final class Prefetchers {
     return local;
   }
 
-  void staged(Prefetcher feed) {
-    staging.add(feed);
+  void staged(Prefetcher deliveries) {
+    staging.add(deliveries);
   }
 
   void publish() {

@@ -16,18 +16,18 @@ final class QueueConsumers {
   private record Member(boolean local, boolean exclusive, Runnable onDeleted) {}
 
   private final Engine engine;
-  private final Prefetcher feed;
-  private final Map<DeliveryBuffer.Taker, Member> members = new LinkedHashMap<>(0);
+  private final Prefetcher deliveries;
+  private final Map<DeliveryBuffer.Subscriber, Member> members = new LinkedHashMap<>(0);
   private final Alarms.Alarm unused;
   private int locals;
 
   /** The one consumer that is served, in a queue that serves only one. */
-  private DeliveryBuffer.@Nullable Taker active;
+  private DeliveryBuffer.@Nullable Subscriber active;
 
-  QueueConsumers(Engine engine, Prefetcher feed) {
+  QueueConsumers(Engine engine, Prefetcher deliveries) {
     this.engine = engine;
-    this.feed = feed;
-    unused = engine.steadyAlarms.create(() -> engine.catalog.delete(feed.queue, () -> {}));
+    this.deliveries = deliveries;
+    unused = engine.steadyAlarms.create(() -> engine.registry.delete(deliveries.queue, () -> {}));
   }
 
   int size() {
@@ -38,68 +38,72 @@ final class QueueConsumers {
     return locals > 0;
   }
 
-  DeliveryBuffer.Taker joinLocal(int prefetch, Consumer<Delivery> receiver) {
+  DeliveryBuffer.Subscriber joinLocal(int prefetch, Consumer<Delivery> receiver) {
     locals++;
     return join(prefetch, 0, receiver::accept, new Member(true, false, () -> {}));
   }
 
-  DeliveryBuffer.Taker joinRemote(
+  DeliveryBuffer.Subscriber joinRemote(
       int prefetch, int priority, boolean exclusive, ListenerApi.Receiver receiver) {
     if (!members.isEmpty() && (exclusive || members.values().iterator().next().exclusive())) {
       throw new InvalidValueException(
-          "The " + feed.queue.address() + " cannot have an exclusive consumer beside another");
+          "The "
+              + deliveries.queue.address()
+              + " cannot have an exclusive consumer beside another");
     }
     return join(
         prefetch, priority, receiver::accept, new Member(false, exclusive, receiver::queueDeleted));
   }
 
-  private DeliveryBuffer.Taker join(
+  private DeliveryBuffer.Subscriber join(
       int prefetch, int priority, Consumer<EmbeddedDelivery> receiver, Member member) {
-    DeliveryBuffer.Taker taker =
-        feed.handoff
-        .new Taker(
+    DeliveryBuffer.Subscriber subscriber =
+        deliveries.buffer
+        .new Subscriber(
             prefetch,
             priority,
             !member.local(),
             receiver,
-            (gone, recall) -> feed.post(() -> leave(gone, recall)));
-    members.put(taker, member);
+            (gone, recall) -> deliveries.post(() -> leave(gone, recall)));
+    members.put(subscriber, member);
     changed();
-    return taker;
+    return subscriber;
   }
 
-  private void leave(DeliveryBuffer.Taker taker, boolean recallClaimed) {
-    Member member = members.remove(taker);
+  private void leave(DeliveryBuffer.Subscriber subscriber, boolean recallClaimed) {
+    Member member = members.remove(subscriber);
     if (members.isEmpty()) {
-      feed.withdrawBuffered();
+      deliveries.withdrawBuffered();
     }
-    feed.recall(
-        offer -> feed.handoff.isWith(offer, taker) && (recallClaimed || offer.isReserved()));
+    deliveries.recall(
+        delivery ->
+            deliveries.buffer.isWith(delivery, subscriber)
+                && (recallClaimed || delivery.isReserved()));
     if (member == null) {
       return;
     }
     locals -= member.local() ? 1 : 0;
     changed();
-    engine.intake.capacity.trimAfterReturn(feed.queue);
-    QueueOptions options = feed.queue.options();
+    engine.sendProcessor.queueLimits.trimAfterReturn(deliveries.queue);
+    QueueOptions options = deliveries.queue.options();
     if (members.isEmpty() && options != null && options.lifetime().autoDelete()) {
-      engine.catalog.delete(feed.queue, () -> {});
+      engine.registry.delete(deliveries.queue, () -> {});
     }
   }
 
   private void changed() {
-    engine.feeds.setHasLocals(feed, hasLocals());
-    if (!feed.queue.rules().singleConsumer()) {
+    engine.prefetchers.setHasLocals(deliveries, hasLocals());
+    if (!deliveries.queue.effectivePolicy().singleConsumer()) {
       active = null;
     } else if (!members.containsKey(active)) {
       active = oldestOfHighestPriority();
     }
-    feed.handoff.serveOnly(active);
-    feed.queue.wake();
+    deliveries.buffer.serveOnly(active);
+    deliveries.queue.wake();
     noteUse();
   }
 
-  private DeliveryBuffer.@Nullable Taker oldestOfHighestPriority() {
+  private DeliveryBuffer.@Nullable Subscriber oldestOfHighestPriority() {
     return members.keySet().stream()
         .reduce((older, newer) -> newer.priority > older.priority ? newer : older)
         .orElse(null);
@@ -108,9 +112,9 @@ final class QueueConsumers {
   /** Starts the wait for an unused queue's end anew. */
   void noteUse() {
     unused.cancel();
-    QueueOptions options = feed.queue.options();
+    QueueOptions options = deliveries.queue.options();
     Duration expires = options == null ? null : options.lifetime().expires();
-    if (expires != null && members.isEmpty() && !feed.queue.isDeleted()) {
+    if (expires != null && members.isEmpty() && !deliveries.queue.isDeleted()) {
       unused.ringIn(Micros.of(expires));
     }
   }

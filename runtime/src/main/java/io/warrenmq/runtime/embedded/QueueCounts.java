@@ -12,17 +12,17 @@ final class QueueCounts {
   private QueueCounts() {}
 
   static QueueStats of(Engine engine, QueueState queue) {
-    QueueState dead = engine.catalog.findQueue(queue.policy().deadLetterQueue(queue.name()));
-    int inFlight = queue.feed.inFlight();
-    int reserved = queue.feed.offers().size() - inFlight;
-    int ready = queue.ready.size() + queue.blocked.size() + queue.leaving.size() + reserved;
+    QueueState dead = engine.registry.findQueue(queue.policy().deadLetterQueue(queue.name()));
+    int inFlight = queue.deliveries.inFlight();
+    int reserved = queue.deliveries.open().size() - inFlight;
+    int ready = queue.ready.size() + queue.blocked.size() + queue.deadLettering.size() + reserved;
     return new QueueStats(
         queue.name(),
         ready,
         queue.delayed.size(),
         inFlight,
         dead == null ? 0 : dead.deadLettersFrom(queue.address()),
-        queue.feed.audience.size(),
+        queue.deliveries.consumers.size(),
         ready == 0 ? Duration.ZERO : oldestReadyAge(engine, queue),
         queue.paused);
   }
@@ -35,12 +35,12 @@ final class QueueCounts {
     for (SortedSlots slots : List.of(queue.ready, queue.blocked)) {
       for (int slot = slots.first();
           slot != Slots.NONE;
-          slot = slots.after(EntryTable.turnKey(entries.priority(slot) - 1), 0).slot()) {
+          slot = slots.after(EntryTable.priorityKey(entries.priority(slot) - 1), 0).slot()) {
         oldest = Math.min(oldest, entries.due(slot));
       }
     }
-    for (EmbeddedDelivery offer : queue.feed.offers()) {
-      oldest = offer.isReserved() ? Math.min(oldest, entries.due(offer.slot)) : oldest;
+    for (EmbeddedDelivery delivery : queue.deliveries.open()) {
+      oldest = delivery.isReserved() ? Math.min(oldest, entries.due(delivery.slot)) : oldest;
     }
     return Micros.toDuration(now - oldest);
   }

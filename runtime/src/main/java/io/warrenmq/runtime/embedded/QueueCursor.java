@@ -31,7 +31,7 @@ final class QueueCursor {
     this.queue = queue;
     this.states = new ArrayDeque<>(List.of(states));
     entries = engine.entries;
-    lastNumber = engine.ledger.lastNumber();
+    lastNumber = engine.writer.lastNumber();
   }
 
   static QueueCursor of(Engine engine, QueueState queue, MessageState state) {
@@ -42,13 +42,13 @@ final class QueueCursor {
 
   /** Those that wait in the queue's dead-letter queue, which other queues may share. */
   static QueueCursor deadLetters(Engine engine, QueueState queue) {
-    QueueState dead = engine.catalog.findQueue(queue.policy().deadLetterQueue(queue.name()));
+    QueueState dead = engine.registry.findQueue(queue.policy().deadLetterQueue(queue.name()));
     if (dead == null) {
       return new QueueCursor(engine, queue);
     }
-    QueueCursor scan = new QueueCursor(engine, dead, MessageState.READY, MessageState.DELAYED);
-    scan.origin = queue.address();
-    return scan;
+    QueueCursor cursor = new QueueCursor(engine, dead, MessageState.READY, MessageState.DELAYED);
+    cursor.origin = queue.address();
+    return cursor;
   }
 
   QueueState queue() {
@@ -65,7 +65,8 @@ final class QueueCursor {
     if (isDone()) {
       return found.toArray();
     }
-    Ranking ranking = states.getFirst() == MessageState.DELAYED ? entries.byDue : entries.byTurn;
+    Ranking ranking =
+        states.getFirst() == MessageState.DELAYED ? entries.byDue : entries.byPriority;
     List<SortedSlots.Walk> walks =
         sources().stream().map(s -> s.after(afterKey, afterNumber)).toList();
     long bytes = 0;
@@ -92,15 +93,15 @@ final class QueueCursor {
   private List<SortedSlots> sources() {
     return switch (states.getFirst()) {
       case DELAYED -> List.of(queue.delayed);
-      case READY -> List.of(queue.ready, queue.blocked, queue.leaving, offered(true));
+      case READY -> List.of(queue.ready, queue.blocked, queue.deadLettering, offered(true));
       case IN_FLIGHT -> List.of(offered(false));
       case DEAD -> List.of();
     };
   }
 
   private SortedSlots offered(boolean reserved) {
-    SortedSlots slots = new SortedSlots(entries.byTurn);
-    queue.feed.offers().stream()
+    SortedSlots slots = new SortedSlots(entries.byPriority);
+    queue.deliveries.open().stream()
         .filter(o -> o.isReserved() == reserved)
         .forEach(o -> slots.add(o.slot));
     return slots;

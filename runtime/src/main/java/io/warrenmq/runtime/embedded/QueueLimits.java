@@ -16,36 +16,40 @@ final class QueueLimits {
 
   /** Whether a send of that many more must be refused. */
   boolean refuses(QueueState queue, int messages, int bytes) {
-    return queue.rules().overflow() != QueueOptions.Overflow.DROP_FIRST
+    return queue.effectivePolicy().overflow() != QueueOptions.Overflow.DROP_FIRST
         && isOver(queue, messages, bytes);
   }
 
   private boolean isOver(QueueState queue, int moreMessages, int moreBytes) {
-    EffectivePolicy rules = queue.rules();
-    long messages = (long) queue.size() - queue.leaving.size() + moreMessages;
+    EffectivePolicy effectivePolicy = queue.effectivePolicy();
+    long messages = (long) queue.size() - queue.deadLettering.size() + moreMessages;
     long bytes = queue.bytes() + moreBytes;
-    if (messages <= rules.policy().maxLength() && bytes <= rules.maxBytes()) {
+    if (messages <= effectivePolicy.policy().maxLength() && bytes <= effectivePolicy.maxBytes()) {
       return false;
     }
-    for (EmbeddedDelivery offer : queue.feed.offers()) {
-      if (isAsGoodAsTaken(offer, rules)) {
+    for (EmbeddedDelivery delivery : queue.deliveries.open()) {
+      if (countsAsDelivered(delivery, effectivePolicy)) {
         messages--;
-        bytes -= entries.countedBytes(offer.slot);
+        bytes -= entries.countedBytes(delivery.slot);
       }
     }
     // To a client, what a consumer has room for does not wait, although it has yet to be synced.
-    long spare = rules.clientsOwn() ? queue.feed.handoff.room() : 0;
+    long spare = effectivePolicy.clientDeclared() ? queue.deliveries.buffer.room() : 0;
     return messages > spare
-        && (messages - spare > rules.policy().maxLength() || bytes > rules.maxBytes());
+        && (messages - spare > effectivePolicy.policy().maxLength()
+            || bytes > effectivePolicy.maxBytes());
   }
 
-  private static boolean isAsGoodAsTaken(EmbeddedDelivery offer, EffectivePolicy rules) {
-    return !offer.isReserved() || (rules.clientsOwn() && offer.feed.handoff.isHandedOut(offer));
+  private static boolean countsAsDelivered(
+      EmbeddedDelivery delivery, EffectivePolicy effectivePolicy) {
+    return !delivery.isReserved()
+        || (effectivePolicy.clientDeclared() && delivery.deliveries.buffer.isHandedOut(delivery));
   }
 
   /** After an arrival: drops from the front of a queue that has chosen that. */
   void trim(QueueState queue) {
-    while (queue.rules().overflow() == QueueOptions.Overflow.DROP_FIRST && isOver(queue, 0, 0)) {
+    while (queue.effectivePolicy().overflow() == QueueOptions.Overflow.DROP_FIRST
+        && isOver(queue, 0, 0)) {
       int first = firstWaiting(queue);
       if (first == Slots.NONE) {
         return;
@@ -53,27 +57,27 @@ final class QueueLimits {
       if (!queue.takeBack(first)) {
         continue;
       }
-      if (queue.rules().drops(DeathReason.MAX_LENGTH)) {
-        engine.ledger.remove(first);
+      if (queue.effectivePolicy().drops(DeathReason.MAX_LENGTH)) {
+        engine.writer.remove(first);
       } else {
-        queue.doom(first, DeathReason.MAX_LENGTH);
+        queue.markForDeadLettering(first, DeathReason.MAX_LENGTH);
       }
     }
   }
 
   /** After a consumer has given messages back. In a client's queue they count as arrivals. */
   void trimAfterReturn(QueueState queue) {
-    if (queue.rules().clientsOwn() && !queue.isDeleted()) {
+    if (queue.effectivePolicy().clientDeclared() && !queue.isDeleted()) {
       trim(queue);
     }
   }
 
   private int firstWaiting(QueueState queue) {
     int first = queue.ready.first();
-    for (EmbeddedDelivery offer : queue.feed.offers()) {
-      if ((first == Slots.NONE || entries.byTurn.compare(offer.slot, first) < 0)
-          && !isAsGoodAsTaken(offer, queue.rules())) {
-        first = offer.slot;
+    for (EmbeddedDelivery delivery : queue.deliveries.open()) {
+      if ((first == Slots.NONE || entries.byPriority.compare(delivery.slot, first) < 0)
+          && !countsAsDelivered(delivery, queue.effectivePolicy())) {
+        first = delivery.slot;
       }
     }
     if (first == Slots.NONE) {

@@ -50,7 +50,8 @@ final class QueueRegistry {
 
   /** The queues, and the exchanges' holders. */
   List<QueueState> allQueues() {
-    return Stream.concat(queues.values().stream(), exchanges.values().stream().map(e -> e.holder))
+    return Stream.concat(
+            queues.values().stream(), exchanges.values().stream().map(e -> e.delayedMessages))
         .toList();
   }
 
@@ -80,7 +81,9 @@ final class QueueRegistry {
 
   /** A queue, or an exchange's holder. */
   QueueState queueOf(Destination destination) {
-    return destination.isQueue() ? queue(destination.name()) : exchange(destination.name()).holder;
+    return destination.isQueue()
+        ? queue(destination.name())
+        : exchange(destination.name()).delayedMessages;
   }
 
   QueueState ensureQueue(String name) {
@@ -112,19 +115,19 @@ final class QueueRegistry {
     QueueState from = queues.get(name.substring(0, Math.max(0, name.lastIndexOf('.'))));
     return namedForDeadLetters.contains(name)
         || (from != null
-            && from.rules().keepsDeadLetters()
+            && from.effectivePolicy().keepsDeadLetters()
             && from.policy().deadLetterQueue(from.name()).equals(name));
   }
 
   Exchange ensureExchange(String name, ExchangeType type, ExchangeOptions options) {
     if (!exchanges.containsKey(name)) {
-      save(addExchange(newQueue(!options.durable()), name, type, options).holder);
+      save(addExchange(newQueue(!options.durable()), name, type, options).delayedMessages);
     }
     return exchange(name);
   }
 
   private QueueState newQueue(boolean temporary) {
-    return new QueueState(engine, engine.ledger.nextNumber(), temporary);
+    return new QueueState(engine, engine.writer.nextNumber(), temporary);
   }
 
   /** Returns the bindings that it removed. */
@@ -160,9 +163,11 @@ final class QueueRegistry {
   private void declareExchange(String name, ExchangeType type) {
     Exchange old = exchanges.get(name);
     if (old == null || old.type != type || old.options != null) {
-      save(addExchange(old == null ? newQueue(false) : old.holder, name, type, null).holder);
+      save(
+          addExchange(old == null ? newQueue(false) : old.delayedMessages, name, type, null)
+              .delayedMessages);
     }
-    exchange(name).holder.declared = true;
+    exchange(name).delayedMessages.declared = true;
   }
 
   void declareTemporary(String name, List<Binding> bindings) {
@@ -182,7 +187,7 @@ final class QueueRegistry {
 
   void save(QueueState queue) {
     if (!queue.temporary) {
-      engine.ledger.define(definitionOf(queue));
+      engine.writer.define(definitionOf(queue));
     }
   }
 
@@ -196,31 +201,31 @@ final class QueueRegistry {
     engine.bindings.unbindAll(queue.address());
     (queue.isExchange() ? exchanges : queues).remove(queue.name());
     if (!queue.temporary) {
-      engine.ledger.write(new Change.Undefined(queue.id));
+      engine.writer.write(new Change.Undefined(queue.id));
     }
-    engine.sweeps.empty(queue, freed);
+    engine.bulk.empty(queue, freed);
   }
 
   // The two below change memory alone, and so serve replay as well.
 
   QueueState addQueue(QueueState queue, String name, @Nullable QueueOptions options) {
-    EffectivePolicy rules;
+    EffectivePolicy effectivePolicy;
     if (options != null && !engine.settings.namedQueues().test(name)) {
-      rules = EffectivePolicy.of(options);
+      effectivePolicy = EffectivePolicy.of(options);
     } else {
       QueuePolicy policy = engine.settings.policies().apply(name);
-      rules =
+      effectivePolicy =
           queue.temporary && options == null
               ? EffectivePolicy.temporary(policy)
               : EffectivePolicy.of(policy);
     }
     queue.define(
         Destination.queue(name),
-        rules,
+        effectivePolicy,
         options,
         options == null ? 0 : options.declaration().length);
     queues.put(name, queue);
-    Destination deadLetters = rules.policy().deadLetters();
+    Destination deadLetters = effectivePolicy.policy().deadLetters();
     if (deadLetters != null && deadLetters.isQueue()) {
       namedForDeadLetters.add(deadLetters.name());
     }
@@ -228,15 +233,18 @@ final class QueueRegistry {
   }
 
   Exchange addExchange(
-      QueueState holder, String name, ExchangeType type, @Nullable ExchangeOptions options) {
-    holder.define(
+      QueueState delayedMessages,
+      String name,
+      ExchangeType type,
+      @Nullable ExchangeOptions options) {
+    delayedMessages.define(
         Destination.exchange(name),
         EffectivePolicy.of(QueuePolicy.DEFAULT),
         null,
         options == null ? 0 : options.declaration().length);
-    Exchange exchange = new Exchange(holder, type, options);
+    Exchange exchange = new Exchange(delayedMessages, type, options);
     exchanges.put(name, exchange);
-    engine.bindings.reroute(exchange);
+    engine.bindings.rebind(exchange);
     return exchange;
   }
 

@@ -18,23 +18,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The entries of one queue, each in its {@link EntryStatus}, or those that one exchange holds. An
- * entry's rank must not change while it has a place: {@link #lift} it, change it, and {@link
+ * entry's rank must not change while it has a place: {@link #unschedule} it, change it, and {@link
  * #schedule} it.
  */
 final class QueueState {
   private static final int BYTES = 1780;
 
   /** The dead letters from one origin, which all share this instance of it. */
-  private record Dead(Destination origin, int count) {}
+  private record DeadCount(Destination origin, int count) {}
 
   final long id;
   final boolean temporary;
   final SortedSlots delayed;
   final SortedSlots ready;
   final SortedSlots blocked;
-  final SortedSlots leaving;
+  final SortedSlots deadLettering;
   final Groups groups;
-  final Prefetcher feed;
+  final Prefetcher deliveries;
   final Totals totals = new Totals();
 
   boolean paused;
@@ -44,14 +44,14 @@ final class QueueState {
   private final EntryTable entries;
   private final SortedSlots expiring;
   private final Alarms.Alarm alarm;
-  private final Map<Destination, Dead> deadByOrigin = new HashMap<>();
+  private final Map<Destination, DeadCount> deadByOrigin = new HashMap<>();
   private @Nullable Destination address;
-  private EffectivePolicy rules = EffectivePolicy.of(QueuePolicy.DEFAULT);
+  private EffectivePolicy effectivePolicy = EffectivePolicy.of(QueuePolicy.DEFAULT);
   private @Nullable QueueOptions options;
   private long ttl = Alarms.NEVER;
   private boolean deleted;
   private boolean awake;
-  private int weight;
+  private int indexBytes;
   private int size;
   private long bytes;
   private long latestImmediateDue;
@@ -63,51 +63,51 @@ final class QueueState {
     this.temporary = temporary;
     entries = engine.entries;
     delayed = new SortedSlots(entries.byDue);
-    ready = new SortedSlots(entries.byTurn);
-    blocked = new SortedSlots(entries.byTurn);
-    leaving = new SortedSlots(entries.byTurn);
+    ready = new SortedSlots(entries.byPriority);
+    blocked = new SortedSlots(entries.byPriority);
+    deadLettering = new SortedSlots(entries.byPriority);
     expiring = new SortedSlots(entries.byExpiry);
     groups = new Groups(entries, this);
-    feed = new Prefetcher(engine, this);
+    deliveries = new Prefetcher(engine, this);
     alarm = engine.wallAlarms.create(this::wake);
   }
 
   /** Before it has consumers. */
   void define(
       Destination address,
-      EffectivePolicy rules,
+      EffectivePolicy effectivePolicy,
       @Nullable QueueOptions options,
       int declarationBytes) {
-    weigh(BYTES + declarationBytes);
+    setIndexBytes(BYTES + declarationBytes);
     this.address = address;
-    this.rules = rules;
+    this.effectivePolicy = effectivePolicy;
     this.options = options;
     setTtl(policy().ttl() == null ? Alarms.NEVER : EntryTable.ttlMicros(policy().ttl()));
-    feed.apply(policy());
-    feed.audience.noteUse();
+    deliveries.apply(policy());
+    deliveries.consumers.noteUse();
   }
 
   /** What the queue itself counts for against the index limit. */
-  private void weigh(int newWeight) {
-    entries.account(newWeight - weight);
-    weight = newWeight;
+  private void setIndexBytes(int newBytes) {
+    entries.account(newBytes - indexBytes);
+    indexBytes = newBytes;
   }
 
   private void setTtl(long newTtl) {
-    SlotList placed = new SlotList();
+    SlotList scheduled = new SlotList();
     if (newTtl != ttl) {
-      Stream.of(delayed, ready, blocked).forEach(slots -> slots.forEach(placed::add));
+      Stream.of(delayed, ready, blocked).forEach(slots -> slots.forEach(scheduled::add));
     }
-    Arrays.stream(placed.toArray()).forEach(this::ignoreExpiry);
+    Arrays.stream(scheduled.toArray()).forEach(this::ignoreExpiry);
     ttl = newTtl;
-    Arrays.stream(placed.toArray()).forEach(this::watchExpiry);
+    Arrays.stream(scheduled.toArray()).forEach(this::watchExpiry);
   }
 
   void markDeleted() {
     deleted = true;
     alarm.cancel();
-    weigh(0);
-    feed.audience.queueDeleted();
+    setIndexBytes(0);
+    deliveries.consumers.queueDeleted();
     if (isExchange()) {
       engine.status.exchangeDeleted();
     }
@@ -133,12 +133,12 @@ final class QueueState {
     return !address().isQueue();
   }
 
-  EffectivePolicy rules() {
-    return rules;
+  EffectivePolicy effectivePolicy() {
+    return effectivePolicy;
   }
 
   QueuePolicy policy() {
-    return rules.policy();
+    return effectivePolicy.policy();
   }
 
   /** Null for a queue of the application's. */
@@ -160,7 +160,7 @@ final class QueueState {
   }
 
   int deadLettersFrom(Destination origin) {
-    Dead dead = deadByOrigin.get(origin);
+    DeadCount dead = deadByOrigin.get(origin);
     return dead == null ? 0 : dead.count();
   }
 
@@ -170,12 +170,14 @@ final class QueueState {
     if (origin == null) {
       return null;
     }
-    Dead dead =
+    DeadCount dead =
         deadByOrigin.merge(
             origin,
-            new Dead(origin, change),
+            new DeadCount(origin, change),
             (old, more) ->
-                old.count() + change == 0 ? null : new Dead(old.origin(), old.count() + change));
+                old.count() + change == 0
+                    ? null
+                    : new DeadCount(old.origin(), old.count() + change));
     return dead == null ? null : dead.origin();
   }
 
@@ -189,16 +191,16 @@ final class QueueState {
   }
 
   /** For a new entry, before it is scheduled. */
-  void spareIfAwaited(int slot) {
-    if (entries.isNowOrNever(slot) && feed.handoff.room() > ready.size() + feed.ahead()) {
-      entries.set(slot, EntryTable.SPARED, true);
+  void grantZeroTtlGrace(int slot) {
+    if (entries.hasZeroTtl(slot) && deliveries.buffer.room() > ready.size() + deliveries.ahead()) {
+      entries.set(slot, EntryTable.ZERO_TTL_GRACE, true);
     }
   }
 
   /** Sends a waiting entry on its way to being a dead letter. */
-  void doom(int slot, DeathReason reason) {
-    lift(slot);
-    entries.setDoom(slot, reason);
+  void markForDeadLettering(int slot, DeathReason reason) {
+    unschedule(slot);
+    entries.setPendingDeathReason(slot, reason);
     entries.setCountedBytes(slot, 0);
     schedule(slot);
   }
@@ -212,25 +214,26 @@ final class QueueState {
   /** Gives an entry the place that its state calls for. */
   void schedule(int slot) {
     Groups.Group group = groupOf(slot);
-    if (entries.doom(slot) != null) {
-      put(slot, EntryStatus.LEAVING);
+    if (entries.pendingDeathReason(slot) != null) {
+      setStatus(slot, EntryStatus.DEAD_LETTERING);
     } else {
       watchExpiry(slot);
       if (!entries.isDue(slot, engine.now())) {
-        put(slot, EntryStatus.DELAYED);
+        setStatus(slot, EntryStatus.DELAYED);
         alarm.ringBy(entries.due(slot));
       } else {
-        put(slot, group == null || groups.isIdle(group) ? EntryStatus.READY : EntryStatus.BLOCKED);
+        setStatus(
+            slot, group == null || groups.isIdle(group) ? EntryStatus.READY : EntryStatus.BLOCKED);
       }
-      keepArrivalsBehind(slot);
+      noteImmediateDue(slot);
     }
     if (group != null) {
-      groups.entered(group, slot);
+      groups.scheduled(group, slot);
     }
   }
 
   /** If the entry was made due at once, no later arrival gets an earlier due time. */
-  void keepArrivalsBehind(int slot) {
+  void noteImmediateDue(int slot) {
     if (entries.has(slot, EntryState.IMMEDIATE)) {
       latestImmediateDue = Math.max(latestImmediateDue, entries.due(slot));
     }
@@ -246,13 +249,13 @@ final class QueueState {
   }
 
   /** Takes an entry from its place. Its group stands still until it is scheduled or freed. */
-  void lift(int slot) {
+  void unschedule(int slot) {
     Groups.Group group = groupOf(slot);
     if (group != null) {
-      groups.lifted(group, slot);
+      groups.unscheduled(group, slot);
     }
     ignoreExpiry(slot);
-    put(slot, EntryStatus.NOWHERE);
+    setStatus(slot, EntryStatus.UNSCHEDULED);
   }
 
   private void ignoreExpiry(int slot) {
@@ -263,28 +266,28 @@ final class QueueState {
   }
 
   /** Changes an entry's place, and nothing else. */
-  void put(int slot, EntryStatus place) {
-    SortedSlots from = slotsAt(entries.place(slot));
+  void setStatus(int slot, EntryStatus status) {
+    SortedSlots from = slotsAt(entries.status(slot));
     if (from != null) {
       from.remove(slot);
     }
-    entries.setPlace(slot, place);
-    SortedSlots to = slotsAt(place);
+    entries.setStatus(slot, status);
+    SortedSlots to = slotsAt(status);
     if (to != null) {
       to.add(slot);
     }
-    if (place == EntryStatus.READY || place == EntryStatus.LEAVING) {
+    if (status == EntryStatus.READY || status == EntryStatus.DEAD_LETTERING) {
       wake();
     }
   }
 
-  private @Nullable SortedSlots slotsAt(EntryStatus place) {
-    return switch (place) {
+  private @Nullable SortedSlots slotsAt(EntryStatus status) {
+    return switch (status) {
       case DELAYED -> delayed;
       case READY -> ready;
       case BLOCKED -> blocked;
-      case LEAVING -> leaving;
-      case NOWHERE, UNCOMMITTED, OFFERED -> null;
+      case DEAD_LETTERING -> deadLettering;
+      case UNSCHEDULED, UNCOMMITTED, DELIVERING -> null;
     };
   }
 
@@ -295,8 +298,8 @@ final class QueueState {
 
   /** Makes sure that no consumer has the entry, unless a handler already does. */
   boolean takeBack(int slot) {
-    EmbeddedDelivery offer = entries.offer(slot);
-    return offer == null || feed.withdraw(offer);
+    EmbeddedDelivery delivery = entries.delivery(slot);
+    return delivery == null || deliveries.withdraw(delivery);
   }
 
   void wake() {
@@ -313,17 +316,17 @@ final class QueueState {
    * @return how much of the budget it used
    */
   int work(int budget) {
-    int used = passTime(budget);
+    int used = processDue(budget);
     awake = false;
     if (used == budget) {
       wake();
     } else if (!deleted) {
       alarm.ringBy(nextChangeAt());
-      engine.mover.consider(this);
-      used += feed.fill();
+      engine.rerouter.consider(this);
+      used += deliveries.fill();
     } else {
       // Trials or a turn at the memory that it held would keep every other queue waiting.
-      engine.trials.filled(feed);
+      engine.isolation.filled(deliveries);
       engine.bodyMemory.doneAsking(this);
     }
     return used;
@@ -332,16 +335,16 @@ final class QueueState {
   /** Returns whether all that is due is ready, and nothing that has expired is. */
   boolean catchUp() {
     engine.freshNow();
-    return passTime(BodyLoader.BATCH_ENTRIES) < BodyLoader.BATCH_ENTRIES;
+    return processDue(BodyLoader.BATCH_ENTRIES) < BodyLoader.BATCH_ENTRIES;
   }
 
-  private int passTime(int budget) {
+  private int processDue(int budget) {
     int used = 0;
     long now = engine.now();
     for (; !deleted && used < budget && nextChangeAt() <= now; used++) {
       if (nextDueAt() <= now) {
         int slot = delayed.first();
-        lift(slot);
+        unschedule(slot);
         schedule(slot);
       } else {
         expire(expiring.first());
@@ -352,7 +355,7 @@ final class QueueState {
 
   private void expire(int slot) {
     if (takeBack(slot)) {
-      doom(slot, DeathReason.EXPIRED);
+      markForDeadLettering(slot, DeathReason.EXPIRED);
     } else {
       ignoreExpiry(slot);
     }

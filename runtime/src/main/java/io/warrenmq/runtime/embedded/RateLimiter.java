@@ -32,7 +32,7 @@ final class RateLimiter {
 
   boolean allowsAnother() {
     long now = time.steady();
-    double at = caughtUp(now) + uncharged * interval;
+    double at = earliestNext(now) + uncharged * interval;
     boolean allowed = at <= (double) (now - origin);
     // Otherwise it is not time that is lacking but a claim, which wakes the queue itself.
     if (!allowed && uncharged * interval <= catchUp()) {
@@ -41,7 +41,7 @@ final class RateLimiter {
     return allowed;
   }
 
-  private double caughtUp(long now) {
+  private double earliestNext(long now) {
     return Math.max(next, (double) (now - origin) - catchUp());
   }
 
@@ -54,15 +54,15 @@ final class RateLimiter {
     uncharged++;
   }
 
-  void charge(EmbeddedDelivery offer, long claimedAt) {
-    ended(offer);
-    next = caughtUp(claimedAt) + interval;
+  void charge(EmbeddedDelivery delivery, long claimedAt) {
+    ended(delivery);
+    next = earliestNext(claimedAt) + interval;
     queue.wake();
   }
 
-  void ended(EmbeddedDelivery offer) {
-    if (!offer.charged) {
-      offer.charged = true;
+  void ended(EmbeddedDelivery delivery) {
+    if (!delivery.charged) {
+      delivery.charged = true;
       uncharged--;
     }
   }

@@ -26,9 +26,9 @@ final class RecordWriter {
   private final EntryTable entries;
   private final RecordOutput head = new RecordOutput(256);
   private final RecordOutput record = new RecordOutput(256);
-  private final Pack removed = new Pack(Change.Remove::new);
-  private final Pack taken = new Pack(Change.Take::new);
-  private boolean onlyAcksPacked = true;
+  private final NumberBatch removed = new NumberBatch(Change.Remove::new);
+  private final NumberBatch taken = new NumberBatch(Change.Take::new);
+  private boolean onlyAcksBatched = true;
   private long definitionBytes;
   private long measuredBytes;
 
@@ -58,12 +58,12 @@ final class RecordWriter {
 
   /** The same for a message with no history. */
   static int bytesToPut(ByteBuffer envelope, int entryCount) {
-    int labels = Math.min(envelope.remaining(), 2 * Limits.MAX_NAME_BYTES);
-    return PUT_BYTES + envelope.remaining() + labels + entryCount * ENTRY_BYTES;
+    int indexedFields = Math.min(envelope.remaining(), 2 * Limits.MAX_NAME_BYTES);
+    return PUT_BYTES + envelope.remaining() + indexedFields + entryCount * ENTRY_BYTES;
   }
 
   /** Stores a body for these entries as they now are, and in the same step drops the replaced. */
-  void put(Body body, IndexedFields labels, int[] slots, int[] replaced) {
+  void put(Body body, IndexedFields indexedFields, int[] slots, int[] replaced) {
     List<EntryState> states = new ArrayList<>(slots.length);
     boolean fresh = replaced.length == 0;
     for (int slot : slots) {
@@ -71,14 +71,14 @@ final class RecordWriter {
       fresh &= entries.position(slot) == EntryTable.NO_BODY;
     }
     // A new message may overtake acks, which so stay in one record however the two interleave.
-    if (!fresh || !onlyAcksPacked) {
-      writePacks();
+    if (!fresh || !onlyAcksBatched) {
+      flushBatches();
     }
     long[] numbers = replaced.length == 0 ? NO_NUMBERS : new long[replaced.length];
     Arrays.setAll(numbers, i -> entries.number(replaced[i]));
     body.writeHead(head.clear());
     int length = head.size() + body.encoded().remaining();
-    new Change.Put(length, states, numbers, labels).write(record.clear());
+    new Change.Put(length, states, numbers, indexedFields).write(record.clear());
     int bytes = bytesOfPut(length, record.size());
     journal.keepTogether(bytes);
     long position = journal.append(head.finish(), body.encoded().duplicate());
@@ -90,7 +90,7 @@ final class RecordWriter {
       if (entries.isInFlight(slot)) {
         cancelInFlight(slot);
       } else {
-        forget(slot);
+        free(slot);
       }
     }
   }
@@ -109,21 +109,21 @@ final class RecordWriter {
   void take(int slot) {
     entries.set(slot, EntryState.TAKEN, true);
     taken.add(entries.number(slot));
-    onlyAcksPacked = false;
+    onlyAcksBatched = false;
   }
 
   void ack(int slot) {
     if (!entries.has(slot, EntryTable.CANCELLED)) {
       removed.add(entries.number(slot));
     }
-    forget(slot);
+    free(slot);
   }
 
   /**
    * Removes an entry. One that a handler has stays in memory until that ends, and is not retried.
    */
   void remove(int slot) {
-    onlyAcksPacked = false;
+    onlyAcksBatched = false;
     if (entries.queue(slot).takeBack(slot)) {
       ack(slot);
     } else if (!entries.has(slot, EntryTable.CANCELLED)) {
@@ -137,13 +137,13 @@ final class RecordWriter {
     entries.dropBody(slot);
   }
 
-  private void forget(int slot) {
-    entries.queue(slot).lift(slot);
+  private void free(int slot) {
+    entries.queue(slot).unschedule(slot);
     entries.free(slot);
   }
 
   void write(Change change) {
-    writePacks();
+    flushBatches();
     append(change);
   }
 
@@ -174,10 +174,10 @@ final class RecordWriter {
   }
 
   /** Removals go first: a group's next entry is taken only after the one before has gone. */
-  void writePacks() {
+  void flushBatches() {
     removed.write();
     taken.write();
-    onlyAcksPacked = true;
+    onlyAcksBatched = true;
   }
 
   private void append(Change change) {
@@ -186,18 +186,18 @@ final class RecordWriter {
   }
 
   /** Entry numbers that will share one record. */
-  private final class Pack {
+  private final class NumberBatch {
     private final long[] numbers = new long[1024];
     private final Function<long[], Change> toRecord;
     private int size;
 
-    Pack(Function<long[], Change> toRecord) {
+    NumberBatch(Function<long[], Change> toRecord) {
       this.toRecord = toRecord;
     }
 
     void add(long number) {
       if (size == numbers.length) {
-        writePacks();
+        flushBatches();
       }
       numbers[size++] = number;
     }

@@ -43,7 +43,7 @@ final class Rerouter {
   private static SortedSlots toMove(QueueState queue) {
     return queue.isExchange() && !queue.paused && !queue.ready.isEmpty()
         ? queue.ready
-        : queue.leaving;
+        : queue.deadLettering;
   }
 
   boolean hasWork() {
@@ -82,62 +82,67 @@ final class Rerouter {
     if (queue.isDeleted()) {
       return true;
     }
-    if (entries.place(slot) == EntryStatus.LEAVING) {
+    if (entries.status(slot) == EntryStatus.DEAD_LETTERING) {
       return deadLetter(slot, body);
     }
-    boolean due = queue.isExchange() && !queue.paused && entries.place(slot) == EntryStatus.READY;
+    boolean due = queue.isExchange() && !queue.paused && entries.status(slot) == EntryStatus.READY;
     return !due || route(slot, body);
   }
 
   private boolean route(int slot, Body body) {
-    QueueState holder = entries.queue(slot);
-    Exchange exchange = engine.catalog.exchange(holder.name());
-    Contents cover = body.cover();
-    List<QueueState> targets = engine.bindings.route(exchange, cover.envelope(), cover.moreKeys());
+    QueueState delayedMessages = entries.queue(slot);
+    Exchange exchange = engine.registry.exchange(delayedMessages.name());
+    Contents contents = body.withoutBody();
+    List<QueueState> targets =
+        engine.bindings.route(exchange, contents.envelope(), contents.moreKeys());
     if (targets.isEmpty() && exchange.needsAMatch()) {
-      holder.doom(slot, DeathReason.UNROUTABLE);
+      delayedMessages.markForDeadLettering(slot, DeathReason.UNROUTABLE);
       return true;
     }
-    return transfer(slot, body, cover, NewEntry.of(cover, entries.due(slot), true), targets);
+    return transfer(slot, body, contents, NewEntry.of(contents, entries.due(slot), true), targets);
   }
 
   /** For a doomed entry. Returns false for want of room. */
   boolean deadLetter(int slot, Body body) {
     QueueState from = entries.queue(slot);
-    DeathReason reason = requireNonNull(entries.doom(slot));
+    DeathReason reason = requireNonNull(entries.pendingDeathReason(slot));
     long now = engine.freshNow();
-    Contents cover = body.cover();
+    Contents contents = body.withoutBody();
     History history =
-        body.history().died(from.name(), reason, cover.route(), now, entries.attempts(slot));
-    Body rerouted = body.with(history.routed(deadLetterRoute(from, cover)));
+        body.history().died(from.name(), reason, contents.route(), now, entries.attempts(slot));
+    Body rerouted = body.with(history.routed(deadLetterRoute(from, contents)));
     List<QueueState> targets = routeDeadLetter(from, rerouted);
     boolean moved = true;
     if (!targets.isEmpty()) {
-      moved = transfer(slot, rerouted, cover, NewEntry.rerouted(cover, now), targets);
-    } else if (from.rules().kept().includes(reason)) {
-      targets = List.of(engine.catalog.ensureDeadLetterQueue(from));
+      moved = transfer(slot, rerouted, contents, NewEntry.rerouted(contents, now), targets);
+    } else if (from.effectivePolicy().kept().includes(reason)) {
+      targets = List.of(engine.registry.ensureDeadLetterQueue(from));
       moved =
           transfer(
-              slot, body.with(history), cover, NewEntry.dead(cover, now, from.address()), targets);
+              slot,
+              body.with(history),
+              contents,
+              NewEntry.dead(contents, now, from.address()),
+              targets);
     } else {
-      engine.ledger.remove(slot);
+      engine.writer.remove(slot);
     }
     if (moved) {
       from.totals.countDeadLettered();
     }
-    if (moved && from.rules().kept().includes(reason)) {
+    if (moved && from.effectivePolicy().kept().includes(reason)) {
       notices.died(body.id(), from.address(), history, targets);
     }
     return moved;
   }
 
   /** Null unless the queue has a dead-letter exchange. */
-  private static History.@Nullable Route deadLetterRoute(QueueState from, Contents cover) {
+  private static History.@Nullable Route deadLetterRoute(QueueState from, Contents contents) {
     Destination to = from.policy().deadLetters();
     String key = from.policy().deadLetterRoutingKey();
     return to == null || to.isQueue()
         ? null
-        : new History.Route(to.name(), key == null ? cover.envelope().routingKey() : key);
+        : new History.Route(to.name(), key == null ? contents.envelope().routingKey() : key);
   }
 
   /** Never round a circle that no consumer can end. */
@@ -146,18 +151,18 @@ final class Rerouter {
     if (route == null) {
       return List.of();
     }
-    Exchange exchange = engine.catalog.findExchange(route.exchange());
-    Contents cover = body.cover();
+    Exchange exchange = engine.registry.findExchange(route.exchange());
+    Contents contents = body.withoutBody();
     List<String> moreKeys =
-        from.policy().deadLetterRoutingKey() == null ? cover.moreKeys() : List.of();
+        from.policy().deadLetterRoutingKey() == null ? contents.moreKeys() : List.of();
     List<QueueState> targets = new ArrayList<>();
     if (exchange != null) {
-      targets = engine.bindings.route(exchange, cover.envelope(), moreKeys);
+      targets = engine.bindings.route(exchange, contents.envelope(), moreKeys);
     } else if (route.exchange().isEmpty()) {
       targets = engine.bindings.queuesNamed(route.key(), moreKeys);
     }
     targets.removeIf(target -> body.history().isCirclingBackTo(target.name()));
-    if (from.rules().clientsOwn()) {
+    if (from.effectivePolicy().clientDeclared()) {
       return targets;
     }
     // Its own queue would only fail it again, and a temporary one cannot be trusted to keep it.
@@ -167,20 +172,22 @@ final class Rerouter {
 
   /** Sends a waiting dead letter to a queue or an exchange anew. Returns false for want of room. */
   boolean redrive(int slot, Body body, QueueState to) {
-    Contents cover = body.cover();
+    Contents contents = body.withoutBody();
     Body fresh = body.with(History.NONE.routed(body.history().route()));
-    return transfer(slot, fresh, cover, NewEntry.of(cover, engine.freshNow(), true), List.of(to));
+    return transfer(
+        slot, fresh, contents, NewEntry.of(contents, engine.freshNow(), true), List.of(to));
   }
 
   private boolean transfer(
-      int slot, Body body, Contents cover, NewEntry arrival, List<QueueState> targets) {
-    if ((targets.size() > 1 && engine.admission.isIndexOverfull())
-        || engine.space.forCopy(engine.ledger.bytesToPut(body, targets.size() + 1))
+      int slot, Body body, Contents contents, NewEntry newEntry, List<QueueState> targets) {
+    if ((targets.size() > 1 && engine.limits.isIndexOverfull())
+        || engine.disk.forCopy(engine.writer.bytesToPut(body, targets.size() + 1))
             != DiskBudget.Room.YES) {
       return false;
     }
-    OutgoingMetadata metadata = cover.envelope().metadata();
-    engine.intake.schedule(engine.intake.place(body, metadata, arrival, targets, new int[] {slot}));
+    OutgoingMetadata metadata = contents.envelope().metadata();
+    engine.sendProcessor.schedule(
+        engine.sendProcessor.addEntries(body, metadata, newEntry, targets, new int[] {slot}));
     return true;
   }
 }

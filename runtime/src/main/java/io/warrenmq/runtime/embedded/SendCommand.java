@@ -26,10 +26,10 @@ final class SendCommand implements Command, GroupCommit.Reply {
   /** What a send takes in memory beyond its bytes. */
   private static final int OVERHEAD_BYTES = 200;
 
-  final OrderedSender line;
+  final OrderedSender sender;
   final Destination destination;
   final ByteBuffer encoded;
-  final Contents cover;
+  final Contents contents;
   final long sentAt;
 
   private final long due;
@@ -41,18 +41,18 @@ final class SendCommand implements Command, GroupCommit.Reply {
   private boolean answered;
 
   /** Throws what the sender is to be told. */
-  SendCommand(OrderedSender line, Destination destination, Contents contents, Confirm confirm) {
+  SendCommand(OrderedSender sender, Destination destination, Contents contents, Confirm confirm) {
     Envelope envelope = contents.envelope();
     this.destination = destination;
-    this.line = line;
+    this.sender = sender;
     this.confirm = confirm;
-    Engine engine = line.engine;
+    Engine engine = sender.engine;
     checkSize(
         "has",
         envelope.body().length,
         engine.settings.maxMessageBytes(),
         "quarkus.warren.max-message-size");
-    cover = contents.cover();
+    this.contents = contents.withoutBody();
     sentAt = engine.time.wall();
     due = dueTime(envelope.metadata(), sentAt);
     encoded = EnvelopeCodec.encode(contents);
@@ -61,8 +61,8 @@ final class SendCommand implements Command, GroupCommit.Reply {
         encoded.remaining() - envelope.body().length,
         MAX_METADATA_BYTES,
         "the limit for headers");
-    admittedBytes = line.limited ? encoded.capacity() + OVERHEAD_BYTES : 0;
-    engine.admission.admit(admittedBytes);
+    admittedBytes = sender.limited ? encoded.capacity() + OVERHEAD_BYTES : 0;
+    engine.limits.admit(admittedBytes);
   }
 
   private void checkSize(String verb, int bytes, int most, String limit) {
@@ -93,8 +93,8 @@ final class SendCommand implements Command, GroupCommit.Reply {
     return Micros.of(Limits.checkDelay(delay));
   }
 
-  NewEntry arrival() {
-    return NewEntry.of(cover, due, !isDelayed());
+  NewEntry newEntry() {
+    return NewEntry.of(contents, due, !isDelayed());
   }
 
   boolean isDelayed() {
@@ -103,7 +103,7 @@ final class SendCommand implements Command, GroupCommit.Reply {
 
   @Override
   public boolean run(Engine engine) {
-    return engine.intake.take(this);
+    return engine.sendProcessor.process(this);
   }
 
   @Override
@@ -113,13 +113,13 @@ final class SendCommand implements Command, GroupCommit.Reply {
 
   void confirmAs(MessageId storedId) {
     id = storedId;
-    line.engine.commits.add(this);
+    sender.engine.commits.add(this);
   }
 
   /** After the sync, as the refusal may rest on a message that is not yet safe. */
   void refuse(WarrenException reason) {
     refusal = reason;
-    line.engine.commits.add(this);
+    sender.engine.commits.add(this);
   }
 
   @Override
@@ -135,7 +135,7 @@ final class SendCommand implements Command, GroupCommit.Reply {
       return;
     }
     answered = true;
-    line.engine.admission.dismiss(admittedBytes);
+    sender.engine.limits.dismiss(admittedBytes);
     admittedBytes = 0;
     try {
       if (refusal == null) {

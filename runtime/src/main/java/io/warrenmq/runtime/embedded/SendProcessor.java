@@ -39,49 +39,49 @@ final class SendProcessor {
 
   private final Engine engine;
   private final EntryTable entries;
-  final QueueLimits capacity;
+  final QueueLimits queueLimits;
 
-  private final Set<OrderedSender> waitingLines = new LinkedHashSet<>();
+  private final Set<OrderedSender> waitingSenders = new LinkedHashSet<>();
   private final Alarms.Alarm retry;
 
   SendProcessor(Engine engine) {
     this.engine = engine;
     entries = engine.entries;
-    capacity = new QueueLimits(engine);
+    queueLimits = new QueueLimits(engine);
     // Every turn retries them, so the alarm has only to cause one.
     retry = engine.realAlarms.create(() -> {});
   }
 
   /** As {@link Command#run}. */
-  boolean take(SendCommand send) {
-    Result result = send.line.waiting.isEmpty() ? attempt(send) : Result.WAITS;
+  boolean process(SendCommand send) {
+    Result result = send.sender.waiting.isEmpty() ? attempt(send) : Result.WAITS;
     if (result == Result.WAITS) {
-      send.line.waiting.add(send);
-      waitingLines.add(send.line);
+      send.sender.waiting.add(send);
+      waitingSenders.add(send.sender);
     }
     return result != Result.STALLED;
   }
 
   /** Once a turn. */
   void retryWaiting() {
-    if (waitingLines.isEmpty()) {
+    if (waitingSenders.isEmpty()) {
       return;
     }
-    for (OrderedSender line : waitingLines) {
+    for (OrderedSender sender : waitingSenders) {
       int left = WAITING_SENDS_A_TURN;
       while (left-- > 0
-          && !line.waiting.isEmpty()
-          && attempt(line.waiting.getFirst()) == Result.ANSWERED) {
-        line.waiting.removeFirst();
+          && !sender.waiting.isEmpty()
+          && attempt(sender.waiting.getFirst()) == Result.ANSWERED) {
+        sender.waiting.removeFirst();
       }
     }
-    waitingLines.removeIf(line -> line.waiting.isEmpty());
+    waitingSenders.removeIf(sender -> sender.waiting.isEmpty());
     retry.ringIn(RETRY_WAITING);
   }
 
   void abandonWaiting(WarrenException reason) {
-    for (OrderedSender line : waitingLines) {
-      for (SendCommand send : line.waiting) {
+    for (OrderedSender sender : waitingSenders) {
+      for (SendCommand send : sender.waiting) {
         send.abandon(reason);
       }
     }
@@ -97,27 +97,27 @@ final class SendProcessor {
   }
 
   private Result sendToQueue(SendCommand send) {
-    if (!send.cover.moreKeys().isEmpty()) {
+    if (!send.contents.moreKeys().isEmpty()) {
       return sendToSeveralQueues(send);
     }
     String name = send.destination.name();
-    if (send.line.ofClient
-        && send.line.forNewQueues == null
-        && engine.catalog.findQueue(name) == null) {
+    if (send.sender.ofClient
+        && send.sender.forNewQueues == null
+        && engine.registry.findQueue(name) == null) {
       throw new UnroutableException("There is no " + send.destination);
     }
     Result noRoom = checkRoom(send, 1);
     if (noRoom != null) {
       return noRoom;
     }
-    QueueState queue = engine.catalog.ensureQueue(name, send.line.forNewQueues);
+    QueueState queue = engine.registry.ensureQueue(name, send.sender.forNewQueues);
     return store(send, queue, List.of(queue));
   }
 
   /** Each further routing key names a queue too. Those that do not exist are left out. */
   private Result sendToSeveralQueues(SendCommand send) {
     List<QueueState> targets =
-        engine.bindings.queuesNamed(send.destination.name(), send.cover.moreKeys());
+        engine.bindings.queuesNamed(send.destination.name(), send.contents.moreKeys());
     if (targets.isEmpty()) {
       throw new UnroutableException("There is no " + send.destination);
     }
@@ -126,30 +126,30 @@ final class SendProcessor {
   }
 
   private Result sendToExchange(SendCommand send) {
-    Exchange exchange = engine.catalog.exchange(send.destination.name());
+    Exchange exchange = engine.registry.exchange(send.destination.name());
     List<QueueState> targets =
-        engine.bindings.route(exchange, send.cover.envelope(), send.cover.moreKeys());
-    boolean held = send.isDelayed() || exchange.holder.paused;
+        engine.bindings.route(exchange, send.contents.envelope(), send.contents.moreKeys());
+    boolean held = send.isDelayed() || exchange.delayedMessages.paused;
     if (targets.isEmpty()) {
       checkUnmatched(send, exchange, held);
     }
     if (held) {
-      targets = List.of(exchange.holder);
+      targets = List.of(exchange.delayedMessages);
     }
     Result noRoom = checkRoom(send, targets.size());
-    return noRoom != null ? noRoom : store(send, exchange.holder, targets);
+    return noRoom != null ? noRoom : store(send, exchange.delayedMessages, targets);
   }
 
   private void checkUnmatched(SendCommand send, Exchange exchange, boolean held) {
     boolean allowed =
-        exchange.needsAMatch() ? held && exchange.options != null : held || !send.line.ofClient;
+        exchange.needsAMatch() ? held && exchange.options != null : held || !send.sender.ofClient;
     if (allowed) {
       return;
     }
     if (!exchange.needsAMatch()) {
       engine.status.unheard();
     }
-    Envelope envelope = send.cover.envelope();
+    Envelope envelope = send.contents.envelope();
     String what =
         exchange.type == ExchangeType.HEADERS
             ? "the headers " + Text.oneLine(envelope.metadata().getHeaders().keySet().toString())
@@ -159,21 +159,20 @@ final class SendProcessor {
 
   /** Null if there is room. */
   private @Nullable Result checkRoom(SendCommand send, int copies) {
-    DiskBudget.Room room =
-        engine.admission.roomFor(RecordWriter.bytesToPut(send.encoded, copies + 1));
+    DiskBudget.Room room = engine.limits.roomFor(RecordWriter.bytesToPut(send.encoded, copies + 1));
     if (room != DiskBudget.Room.NO) {
       return room == DiskBudget.Room.YES ? null : Result.STALLED;
     }
-    if (send.line.whenFull == WhenFull.WAIT) {
+    if (send.sender.whenFull == WhenFull.WAIT) {
       return Result.WAITS;
     }
-    throw engine.admission.refusal();
+    throw engine.limits.refusal();
   }
 
   /** {@code scope} is the queue or the exchange's holder, in which the key is to be unique. */
   private Result store(SendCommand send, QueueState scope, List<QueueState> targets) {
-    BrokerTransaction transaction = send.line.transaction;
-    OutgoingMetadata metadata = send.cover.envelope().metadata();
+    BrokerTransaction transaction = send.sender.transaction;
+    OutgoingMetadata metadata = send.contents.envelope().metadata();
     OnDuplicate rule = metadata.getOnDuplicate();
     ScopedKey key = metadata.getKey().map(text -> new ScopedKey(scope, text)).orElse(null);
     if (transaction != null) {
@@ -188,19 +187,19 @@ final class SendProcessor {
       return Result.ANSWERED;
     }
     for (QueueState target : targets) {
-      int more = target == scope && found.takesAPlace() ? 0 : 1;
-      if (capacity.refuses(target, more, send.cover.bodyBytes())) {
+      int more = target == scope && found.addsNoLength() ? 0 : 1;
+      if (queueLimits.refuses(target, more, send.contents.bodyBytes())) {
         return overflow(send, target);
       }
     }
     Body body = newBody(send);
-    int[] slots = place(body, metadata, send.arrival(), targets, found.replaced());
-    if (transaction != null && found.inReserve()) {
-      transaction.holdInReserve(new HeldSend(entries, body.id(), key, slots));
+    int[] slots = addEntries(body, metadata, send.newEntry(), targets, found.replaced());
+    if (transaction != null && found.standby()) {
+      transaction.holdAsStandby(new HeldSend(entries, body.id(), key, slots));
     } else if (transaction != null) {
       transaction.hold(new HeldSend(entries, body.id(), key, slots), rule);
-    } else if (found.inReserve()) {
-      engine.heldSends.reserveCommitted(new HeldSend(entries, body.id(), key, slots));
+    } else if (found.standby()) {
+      engine.heldSends.addCommittedStandby(new HeldSend(entries, body.id(), key, slots));
     } else {
       schedule(slots);
       if (key != null && rule == OnDuplicate.REPLACE) {
@@ -209,7 +208,7 @@ final class SendProcessor {
         engine.heldSends.review(key);
       }
     }
-    if (key != null && found.inReserve() && rule == OnDuplicate.FAIL) {
+    if (key != null && found.standby() && rule == OnDuplicate.FAIL) {
       throw KeyedEntries.duplicate(key);
     }
     send.confirmAs(body.id());
@@ -218,22 +217,22 @@ final class SendProcessor {
 
   private Body newBody(SendCommand send) {
     return new Body(
-        new MessageId(send.sentAt, engine.ledger.nextNumber()), History.NONE, send.encoded);
+        new MessageId(send.sentAt, engine.writer.nextNumber()), History.NONE, send.encoded);
   }
 
   private Result overflow(SendCommand send, QueueState full) {
-    if (send.line.whenFull == WhenFull.WAIT && !send.line.ofClient) {
+    if (send.sender.whenFull == WhenFull.WAIT && !send.sender.ofClient) {
       return Result.WAITS;
     }
-    if (full.rules().overflow() == QueueOptions.Overflow.REFUSE_AND_DEAD_LETTER) {
+    if (full.effectivePolicy().overflow() == QueueOptions.Overflow.REFUSE_AND_DEAD_LETTER) {
       int[] slots =
-          place(
+          addEntries(
               newBody(send),
-              send.cover.envelope().metadata(),
-              send.arrival(),
+              send.contents.envelope().metadata(),
+              send.newEntry(),
               List.of(full),
               SlotList.EMPTY);
-      full.doom(slots[0], DeathReason.MAX_LENGTH);
+      full.markForDeadLettering(slots[0], DeathReason.MAX_LENGTH);
     }
     long most = full.policy().maxLength();
     throw new QueueFullException(
@@ -244,24 +243,25 @@ final class SendProcessor {
   }
 
   /** Stores one body with an entry in each target, in place of the replaced. Schedules nothing. */
-  int[] place(
+  int[] addEntries(
       Body body,
       OutgoingMetadata metadata,
-      NewEntry arrival,
+      NewEntry newEntry,
       List<QueueState> targets,
       int[] replaced) {
     if (targets.isEmpty()) {
       engine.status.unheard();
-      Arrays.stream(replaced).forEach(engine.ledger::remove);
+      Arrays.stream(replaced).forEach(engine.writer::remove);
       return SlotList.EMPTY;
     }
-    IndexedFields labels = IndexedFields.of(body.id(), metadata);
+    IndexedFields indexedFields = IndexedFields.of(body.id(), metadata);
     int[] slots = new int[targets.size()];
     for (int i = 0; i < slots.length; i++) {
       QueueState target = targets.get(i);
-      slots[i] = entries.add(arrival.in(target, engine.ledger.nextNumber()), target, labels);
+      slots[i] =
+          entries.add(newEntry.in(target, engine.writer.nextNumber()), target, indexedFields);
     }
-    engine.ledger.put(body, labels, slots, replaced);
+    engine.writer.put(body, indexedFields, slots, replaced);
     return slots;
   }
 
@@ -269,9 +269,9 @@ final class SendProcessor {
     for (int slot : slots) {
       QueueState queue = entries.queue(slot);
       queue.totals.countSent();
-      queue.spareIfAwaited(slot);
+      queue.grantZeroTtlGrace(slot);
       queue.schedule(slot);
-      capacity.trim(queue);
+      queueLimits.trim(queue);
     }
   }
 }

@@ -21,24 +21,24 @@ final class Settlements {
   }
 
   /** As {@link Command#run}. */
-  boolean settle(EmbeddedDelivery offer, Outcome outcome) {
-    if (outcome instanceof Outcome.Ack || isUnwanted(offer.slot)) {
+  boolean settle(EmbeddedDelivery delivery, Outcome outcome) {
+    if (outcome instanceof Outcome.Ack || isUnwanted(delivery.slot)) {
       if (outcome instanceof Outcome.Ack) {
-        offer.feed.queue.totals.countAcked();
+        delivery.deliveries.queue.totals.countAcked();
       }
-      offer.feed.end(offer);
-      engine.ledger.ack(offer.slot);
+      delivery.deliveries.end(delivery);
+      engine.writer.ack(delivery.slot);
     } else if (outcome instanceof Outcome.Retry retry) {
-      return fail(offer, retry.failure(), retry.delay(), null);
+      return fail(delivery, retry.failure(), retry.delay(), null);
     } else if (outcome instanceof Outcome.DeadLetter dead) {
-      return fail(offer, dead.failure(), null, dead.reason());
+      return fail(delivery, dead.failure(), null, dead.reason());
     } else if (outcome instanceof Outcome.Requeue requeue) {
-      lift(offer, true);
-      entries.postpone(offer.slot, engine.freshNow(), bounded(requeue.delay()));
-      store(offer.slot);
+      endDelivery(delivery, true);
+      entries.postpone(delivery.slot, engine.freshNow(), bounded(requeue.delay()));
+      store(delivery.slot);
     } else {
-      putBack(offer, offer.wasClaimed());
-      engine.intake.capacity.trimAfterReturn(offer.feed.queue);
+      putBack(delivery, delivery.wasClaimed());
+      engine.sendProcessor.queueLimits.trimAfterReturn(delivery.deliveries.queue);
     }
     return true;
   }
@@ -48,20 +48,20 @@ final class Settlements {
   }
 
   /** Gives the entry its old place. {@code started} says whether a handler had it. */
-  void putBack(EmbeddedDelivery offer, boolean started) {
-    if (started && isUnwanted(offer.slot)) {
-      settle(offer, Outcome.RELEASE);
+  void putBack(EmbeddedDelivery delivery, boolean started) {
+    if (started && isUnwanted(delivery.slot)) {
+      settle(delivery, Outcome.RELEASE);
     } else {
-      lift(offer, started);
-      store(offer.slot);
+      endDelivery(delivery, started);
+      store(delivery.slot);
     }
   }
 
-  private void lift(EmbeddedDelivery offer, boolean started) {
-    int slot = offer.slot;
-    offer.feed.end(offer);
-    offer.feed.queue.lift(slot);
-    entries.set(slot, EntryState.TAKEN | EntryState.ON_TRIAL | EntryTable.SPARED, false);
+  private void endDelivery(EmbeddedDelivery delivery, boolean started) {
+    int slot = delivery.slot;
+    delivery.deliveries.end(delivery);
+    delivery.deliveries.queue.unschedule(slot);
+    entries.set(slot, EntryState.TAKEN | EntryState.ISOLATED | EntryTable.ZERO_TTL_GRACE, false);
     if (started) {
       entries.set(slot, EntryState.HOLDS_GROUP, true);
       entries.setCrashes(slot, 0);
@@ -69,40 +69,41 @@ final class Settlements {
   }
 
   private void store(int slot) {
-    engine.ledger.update(slot);
+    engine.writer.update(slot);
     entries.queue(slot).schedule(slot);
   }
 
   /** The failure is kept with a new copy of the body. On a full disk all else is still stored. */
   private boolean fail(
-      EmbeddedDelivery offer,
+      EmbeddedDelivery delivery,
       String failure,
       @Nullable Duration delay,
-      @Nullable DeathReason doom) {
-    int slot = offer.slot;
-    QueueState queue = offer.feed.queue;
-    Body body = offer.body().with(offer.body().history().failed(failure));
+      @Nullable DeathReason reason) {
+    int slot = delivery.slot;
+    QueueState queue = delivery.deliveries.queue;
+    Body body = delivery.body().with(delivery.body().history().failed(failure));
     // A client's own queue has no use for the text, and may retry at any rate.
     DiskBudget.Room room =
-        queue.rules().clientsOwn()
+        queue.effectivePolicy().clientDeclared()
             ? DiskBudget.Room.NO
-            : engine.space.forCopy(engine.ledger.bytesToPut(body, 1));
+            : engine.disk.forCopy(engine.writer.bytesToPut(body, 1));
     if (room == DiskBudget.Room.SOON) {
       return false;
     }
-    lift(offer, true);
+    endDelivery(delivery, true);
     spendAttempt(slot, delay, DeathReason.MAX_ATTEMPTS);
-    if (doom != null) {
-      entries.setDoom(slot, doom);
+    if (reason != null) {
+      entries.setPendingDeathReason(slot, reason);
     }
-    if (entries.doom(slot) == null) {
+    if (entries.pendingDeathReason(slot) == null) {
       queue.totals.countRetried();
     }
     if (room == DiskBudget.Room.NO) {
       store(slot);
-      engine.intake.capacity.trimAfterReturn(queue);
-    } else if (entries.doom(slot) == null || !engine.mover.deadLetter(slot, body)) {
-      engine.ledger.put(body, body.labels(), new int[] {slot}, SlotList.EMPTY);
+      engine.sendProcessor.queueLimits.trimAfterReturn(queue);
+    } else if (entries.pendingDeathReason(slot) == null
+        || !engine.rerouter.deadLetter(slot, body)) {
+      engine.writer.put(body, body.indexedFields(), new int[] {slot}, SlotList.EMPTY);
       queue.schedule(slot);
     }
     return true;
@@ -114,10 +115,10 @@ final class Settlements {
     entries.spendAttempt(slot);
     int spent = entries.attempts(slot);
     if (!retry.allowsAnother(spent)) {
-      entries.setDoom(slot, ifLast);
+      entries.setPendingDeathReason(slot, ifLast);
     } else if (delay != null) {
       entries.postpone(slot, engine.freshNow(), bounded(delay));
-    } else if (!entries.queue(slot).rules().clientsOwn()) {
+    } else if (!entries.queue(slot).effectivePolicy().clientDeclared()) {
       entries.postpone(slot, engine.freshNow(), retry.backoffMicros(spent, engine.random));
     }
   }

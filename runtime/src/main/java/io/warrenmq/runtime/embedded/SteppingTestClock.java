@@ -19,7 +19,7 @@ final class SteppingTestClock implements TestClock {
   /**
    * A handler that shows no progress for this long is taken to be stuck, and not waited for again.
    */
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration STUCK_AFTER = Duration.ofSeconds(5);
 
   /** After this long, the rest of an advance is one jump. */
   private static final Duration LONGEST_ADVANCE = Duration.ofSeconds(20);
@@ -27,7 +27,7 @@ final class SteppingTestClock implements TestClock {
   private static final long POLL_NANOS = 200_000;
 
   /** {@code busy} tells one state of unfinished work from another, and is zero if there is none. */
-  private record Look(long busy, long microsToNextChange) {}
+  private record Progress(long busy, long microsToNextChange) {}
 
   private final Engine engine;
   private final AdjustableTime time;
@@ -60,33 +60,34 @@ final class SteppingTestClock implements TestClock {
       long step = late ? left : Math.min(left, next);
       time.advance(step);
       left -= step;
-      next = awaitQuiet(late ? System.nanoTime() + PATIENCE.toNanos() : deadline);
+      next = awaitQuiet(late ? System.nanoTime() + STUCK_AFTER.toNanos() : deadline);
     }
   }
 
   /** Returns the time to the next change. */
   private long awaitQuiet(long deadline) {
-    Look look = engine.calls.read(this::look).join();
+    Progress progress = engine.calls.read(this::progress).join();
     long since = System.nanoTime();
-    while (look.busy() != 0 && System.nanoTime() - deadline < 0) {
-      if (System.nanoTime() - since > PATIENCE.toNanos()) {
-        engine.calls.run(() -> offers().forEach(offer -> offer.overdue = true)).join();
+    while (progress.busy() != 0 && System.nanoTime() - deadline < 0) {
+      if (System.nanoTime() - since > STUCK_AFTER.toNanos()) {
+        engine.calls.run(() -> open().forEach(delivery -> delivery.overdue = true)).join();
       }
       LockSupport.parkNanos(POLL_NANOS);
-      Look before = look;
-      look = engine.calls.read(this::look).join();
-      since = look.busy() == before.busy() ? since : System.nanoTime();
+      Progress before = progress;
+      progress = engine.calls.read(this::progress).join();
+      since = progress.busy() == before.busy() ? since : System.nanoTime();
     }
-    return look.microsToNextChange();
+    return progress.microsToNextChange();
   }
 
-  private Look look() {
-    long awaited = offers().filter(offer -> !offer.overdue).mapToLong(offer -> offer.number).sum();
-    return new Look(awaited + (engine.isSettled() ? 0 : 1), engine.microsToNextChange());
+  private Progress progress() {
+    long awaited =
+        open().filter(delivery -> !delivery.overdue).mapToLong(delivery -> delivery.number).sum();
+    return new Progress(awaited + (engine.isSettled() ? 0 : 1), engine.microsToNextChange());
   }
 
-  private Stream<EmbeddedDelivery> offers() {
-    return engine.feeds.local().stream().flatMap(feed -> feed.offers().stream());
+  private Stream<EmbeddedDelivery> open() {
+    return engine.prefetchers.local().stream().flatMap(deliveries -> deliveries.open().stream());
   }
 
   @Override
@@ -108,7 +109,7 @@ final class SteppingTestClock implements TestClock {
   }
 
   private void emptyEach(Runnable done) {
-    List<QueueState> queues = engine.catalog.allQueues();
+    List<QueueState> queues = engine.registry.allQueues();
     AtomicInteger left = new AtomicInteger(queues.size() + 1);
     Runnable countDown =
         () -> {
@@ -117,10 +118,10 @@ final class SteppingTestClock implements TestClock {
           }
         };
     for (QueueState queue : queues) {
-      engine.sweeps.empty(queue, countDown);
-      queue.feed.apply(queue.policy());
+      engine.bulk.empty(queue, countDown);
+      queue.deliveries.apply(queue.policy());
       if (queue.paused) {
-        engine.catalog.setPaused(queue, false);
+        engine.registry.setPaused(queue, false);
       }
     }
     countDown.run();

@@ -101,7 +101,7 @@ class BacklogTest {
     time.wall += Micros.of(YEAR);
     stepped.engine.turn();
     assertThatAnotherQueueMovesBefore(
-        () -> stepped.engine.catalog.queue("timers").delayed.isEmpty());
+        () -> stepped.engine.registry.queue("timers").delayed.isEmpty());
     assertThat(stepped.drain(fired))
         .isEqualTo(IntStream.range(0, BACKLOG).mapToObj(String::valueOf).toList());
   }
@@ -113,7 +113,7 @@ class BacklogTest {
     int count = BACKLOG / 4;
     sendMany("q", count, "", OutgoingMetadata.builder().withTtl(Duration.ofMinutes(1)).build());
     time.wall += Micros.of(Duration.ofMinutes(1));
-    assertThatAnotherQueueMovesBefore(() -> stepped.engine.catalog.queue("q").size() == 0);
+    assertThatAnotherQueueMovesBefore(() -> stepped.engine.registry.queue("q").size() == 0);
     stepped.rest();
 
     for (Supplier<CompletableFuture<Long>> sweep :

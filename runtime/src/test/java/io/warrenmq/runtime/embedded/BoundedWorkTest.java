@@ -49,12 +49,12 @@ class BoundedWorkTest {
   private final SimulatedDisk disk = SteppedBroker.newDisk();
   private final ManualTime time = new ManualTime();
   private SteppedBroker stepped;
-  private ListenerApi gateway;
+  private ListenerApi listenerApi;
 
   private void start(JournalSizes sizes, long indexBytes) {
     BrokerSettings settings = Setup.limits(1 << 20, Setup.NO_LIMIT, indexBytes, 0);
     stepped = new SteppedBroker(disk, sizes, settings, time, new SplittableRandom(1));
-    gateway = stepped.broker.gateway();
+    listenerApi = stepped.broker.listenerApi();
   }
 
   private <T> void awaitAll(int count, IntFunction<CompletableFuture<T>> call) {
@@ -91,7 +91,7 @@ class BoundedWorkTest {
 
   private CompletableFuture<?> declareFanout(
       String name, boolean autoDelete, int declarationBytes) {
-    return gateway.declareExchange(
+    return listenerApi.declareExchange(
         name,
         ExchangeType.FANOUT,
         new ExchangeOptions(true, autoDelete, null, new byte[declarationBytes]));
@@ -210,7 +210,7 @@ class BoundedWorkTest {
   @Test
   void aClientsLargeDeclarationsCountAgainstTheIndex() {
     start(LARGE, 1 << 20);
-    callUntilFull(20, i -> gateway.declareQueue("q" + i, durableQueue(100_000)));
+    callUntilFull(20, i -> listenerApi.declareQueue("q" + i, durableQueue(100_000)));
     stepped
         .await(stepped.admin.queues())
         .forEach(queue -> stepped.await(stepped.admin.delete(queue.name())));
@@ -224,8 +224,8 @@ class BoundedWorkTest {
     Runnable declare =
         () -> {
           stepped.await(declareFanout("x", false, 0));
-          stepped.await(gateway.declareQueue("q", durableQueue(0)));
-          stepped.await(gateway.bind(StoredBinding.toQueue(binding("x", "q"))));
+          stepped.await(listenerApi.declareQueue("q", durableQueue(0)));
+          stepped.await(listenerApi.bind(StoredBinding.toQueue(binding("x", "q"))));
         };
     declare.run();
     callUntilFull(5000, i -> Client.send(stepped.broker, "q", "m"));
@@ -239,7 +239,7 @@ class BoundedWorkTest {
     start(SMALL, Setup.NO_LIMIT);
     callUntilFull(10_000, i -> Client.send(stepped.broker, "q", "x".repeat(200)));
     long waiting = stepped.stats("q").ready();
-    callUntilFull(10_000, i -> gateway.declareQueue("new" + i, durableQueue(200)));
+    callUntilFull(10_000, i -> listenerApi.declareQueue("new" + i, durableQueue(200)));
     assertThat(stepped.drain(stepped.consume("q", 10))).hasSize((int) waiting);
   }
 
@@ -248,8 +248,8 @@ class BoundedWorkTest {
     start(SMALL, Setup.NO_LIMIT);
     stepped.send("q", "timer", OutgoingMetadata.ofDelay(Duration.ofDays(365)));
     for (int i = 0; i < 10_000; i++) {
-      stepped.await(gateway.declareQueue("reply" + i, durableQueue(300)));
-      stepped.await(gateway.deleteQueue("reply" + i, false, false));
+      stepped.await(listenerApi.declareQueue("reply" + i, durableQueue(300)));
+      stepped.await(listenerApi.deleteQueue("reply" + i, false, false));
     }
     assertThat(disk.usedBytes()).isLessThan(1 << 20);
   }
@@ -259,8 +259,9 @@ class BoundedWorkTest {
     start(LARGE, Setup.NO_LIMIT);
     int length = 20_000;
     awaitAll(length + 1, i -> declareFanout("x" + i, true, 0).thenApply(info -> i));
-    awaitAll(length, i -> gateway.bind(StoredBinding.toExchange(binding("x" + i, "x" + (i + 1)))));
-    stepped.await(gateway.deleteExchange("x" + length, false));
-    assertThat(gateway.exchangesDeleted()).isEqualTo(length + 1);
+    awaitAll(
+        length, i -> listenerApi.bind(StoredBinding.toExchange(binding("x" + i, "x" + (i + 1)))));
+    stepped.await(listenerApi.deleteExchange("x" + length, false));
+    assertThat(listenerApi.exchangesDeleted()).isEqualTo(length + 1);
   }
 }

@@ -22,9 +22,9 @@ class BrokerMonitorTest {
             "expiring", new Lifetime(true, false, Duration.ofHours(1)));
     try (EmbeddedBackend broker = EmbeddedBackend.open(directory, BrokerSettings.defaults())) {
       queues.forEach(
-          (name, lifetime) -> broker.gateway().declareQueue(name, options(lifetime)).join());
+          (name, lifetime) -> broker.listenerApi().declareQueue(name, options(lifetime)).join());
 
-      assertThat(broker.gateway().queues().join()).hasSize(queues.size());
+      assertThat(broker.listenerApi().queues().join()).hasSize(queues.size());
       assertThat(broker.monitor().read().join().queues())
           .extracting(queue -> queue.stats().name())
           .containsExactly("lasting");

@@ -22,13 +22,13 @@ final class ClientOperations {
   private final Session session;
   private final Workload workload;
   private final ModelStore store;
-  private final ListenerApi gateway;
+  private final ListenerApi listenerApi;
 
   ClientOperations(Session session) {
     this.session = session;
     workload = session.workload;
     store = session.model.store;
-    gateway = session.stepped.broker.gateway();
+    listenerApi = session.stepped.broker.listenerApi();
   }
 
   private Destination any() {
@@ -46,10 +46,10 @@ final class ClientOperations {
       declare(target);
     } else if (store.definitions.containsKey(link)) {
       session.begin("unbind", link);
-      session.expectDone(gateway.unbind(link), () -> store.undefine(link::equals));
+      session.expectDone(listenerApi.unbind(link), () -> store.undefine(link::equals));
     } else {
       session.begin("bind", link);
-      session.expectDone(gateway.bind(link), () -> store.ensure(link));
+      session.expectDone(listenerApi.bind(link), () -> store.ensure(link));
     }
   }
 
@@ -59,11 +59,11 @@ final class ClientOperations {
     QueueOptions.Handling handling = new QueueOptions.Handling(Duration.ofHours(1), 1, 0, false);
     CompletableFuture<?> declared =
         at.isQueue()
-            ? gateway.declareQueue(
+            ? listenerApi.declareQueue(
                 at.name(),
                 new QueueOptions(
                     QueueOptions.Lifetime.DURABLE, handling, QueueOptions.Bounds.NONE, null, mark))
-            : gateway.declareExchange(
+            : listenerApi.declareExchange(
                 at.name(), ExchangeType.TOPIC, new ExchangeOptions(true, false, null, mark));
     session.expectDone(
         declared,
@@ -80,8 +80,8 @@ final class ClientOperations {
       session.begin("delete", at);
       session.expectDone(
           at.isQueue()
-              ? gateway.deleteQueue(at.name(), false, false)
-              : gateway.deleteExchange(at.name(), false),
+              ? listenerApi.deleteQueue(at.name(), false, false)
+              : listenerApi.deleteExchange(at.name(), false),
           () -> store.undefine(subject -> belongsTo(at, subject)));
     }
   }

@@ -31,7 +31,7 @@ final class Copy implements Cloneable {
   int attempts;
   String failure;
   boolean holdsGroup;
-  DeathReason doom;
+  DeathReason pendingDeathReason;
   Destination origin;
   Death death;
 
@@ -84,7 +84,17 @@ final class Copy implements Cloneable {
 
   private List<Object> details() {
     return Arrays.asList(
-        at, routingKey, immediate, ttl, ttlStart, priority, attempts, failure, doom, origin, death);
+        at,
+        routingKey,
+        immediate,
+        ttl,
+        ttlStart,
+        priority,
+        attempts,
+        failure,
+        pendingDeathReason,
+        origin,
+        death);
   }
 
   @Override

@@ -137,15 +137,17 @@ final class FormatSample {
   }
 
   private void define() {
-    ListenerApi gateway = stepped.broker.gateway();
+    ListenerApi listenerApi = stepped.broker.listenerApi();
     stepped.await(
         stepped.broker.declare(new Topology(Set.of("orders"), Workload.EXCHANGES, BINDINGS)));
     stepped.await(
         stepped.broker.declareTemporary(
             "temporary", List.of(Binding.of("FANOUT", "temporary", ""))));
-    CLIENT_QUEUES.forEach((name, options) -> stepped.await(gateway.declareQueue(name, options)));
-    stepped.await(gateway.declareExchange("client-exchange", ExchangeType.DIRECT, CLIENT_EXCHANGE));
-    stepped.await(gateway.bind(CLIENT_LINK));
+    CLIENT_QUEUES.forEach(
+        (name, options) -> stepped.await(listenerApi.declareQueue(name, options)));
+    stepped.await(
+        listenerApi.declareExchange("client-exchange", ExchangeType.DIRECT, CLIENT_EXCHANGE));
+    stepped.await(listenerApi.bind(CLIENT_LINK));
     stepped.await(stepped.admin.setPaused(Destination.queue("right"), true));
     stepped.await(stepped.admin.setPaused(Destination.exchange("TOPIC"), true));
     stepped.send("deleted", "deleted with its queue");
@@ -172,7 +174,7 @@ final class FormatSample {
     stepped.await(
         Client.send(
             stepped.broker, Destination.exchange("FANOUT"), "held", OutgoingMetadata.ofDelay(DAY)));
-    ListenerApi.Publisher publisher = stepped.broker.gateway().publisher(WhenFull.FAIL, null);
+    ListenerApi.Publisher publisher = stepped.broker.listenerApi().publisher(WhenFull.FAIL, null);
     stepped.await(
         Client.confirmed(
             confirm ->
@@ -184,9 +186,9 @@ final class FormatSample {
     OutgoingMetadata astray =
         OutgoingMetadata.builder().withDelay(Duration.ofSeconds(1)).withRoutingKey("us").build();
     StoredBinding brief = StoredBinding.toQueue(Binding.of("DIRECT", "left", "us"));
-    stepped.await(stepped.broker.gateway().bind(brief));
+    stepped.await(stepped.broker.listenerApi().bind(brief));
     stepped.await(Client.send(stepped.broker, Destination.exchange("DIRECT"), "astray", astray));
-    stepped.await(stepped.broker.gateway().unbind(brief));
+    stepped.await(stepped.broker.listenerApi().unbind(brief));
     stepped.advance(Duration.ofSeconds(1));
   }
 
@@ -217,7 +219,7 @@ final class FormatSample {
   private void leaveOneDoomed() {
     stepped.send("client-plain", "doomed");
     Delivery delivery =
-        stepped.await(stepped.broker.gateway().poll("client-plain", 1)).deliveries().get(0);
+        stepped.await(stepped.broker.listenerApi().poll("client-plain", 1)).deliveries().get(0);
     delivery.settle(new Outcome.DeadLetter(DeathReason.REJECTED, ""));
     stepped.engine.mailbox.peek().run(stepped.engine);
     stepped.engine.journal.syncNow();

@@ -111,17 +111,17 @@ class FormatVersion1Test {
   }
 
   private void checkDefinitions() {
-    ListenerApi gateway = stepped.broker.gateway();
+    ListenerApi listenerApi = stepped.broker.listenerApi();
     FormatSample.CLIENT_QUEUES.forEach(
         (name, options) ->
-            assertThat(stepped.await(gateway.queue(name)).options())
+            assertThat(stepped.await(listenerApi.queue(name)).options())
                 .usingRecursiveComparison()
                 .isEqualTo(options));
     Workload.EXCHANGES.forEach(
         (name, type) ->
-            assertThat(stepped.await(gateway.exchange(name)))
+            assertThat(stepped.await(listenerApi.exchange(name)))
                 .isEqualTo(new ListenerApi.ExchangeInfo(type, null)));
-    assertThat(stepped.await(gateway.exchange("client-exchange")).options())
+    assertThat(stepped.await(listenerApi.exchange("client-exchange")).options())
         .usingRecursiveComparison()
         .isEqualTo(FormatSample.CLIENT_EXCHANGE);
     Map<StoredBinding, Boolean> declared = new HashMap<>(Map.of(FormatSample.CLIENT_LINK, false));
@@ -236,12 +236,12 @@ class FormatVersion1Test {
   }
 
   private ListenerApi.RemoteDelivery poll(String queue) {
-    return stepped.await(stepped.broker.gateway().poll(queue, 1)).deliveries().get(0);
+    return stepped.await(stepped.broker.listenerApi().poll(queue, 1)).deliveries().get(0);
   }
 
   private void checkWhatClientsStored() {
-    assertThat(stepped.engine.catalog.queue("client").bytes()).isEqualTo("published".length());
-    assertThat(poll("client").contents().publication())
+    assertThat(stepped.engine.registry.queue("client").bytes()).isEqualTo("published".length());
+    assertThat(poll("client").contents().amqpProperties())
         .usingRecursiveComparison()
         .isEqualTo(new AmqpProperties(OPAQUE, 150, DAY.multipliedBy(2)));
     assertThat(poll("left").contents().exchange()).isEqualTo("FANOUT");

@@ -242,7 +242,8 @@ final class Model {
   }
 
   private List<Copy> waiting(Destination at, String key) {
-    return store.in(at, copy -> copy.hasKey(key) && copy.isWaiting() && copy.doom == null);
+    return store.in(
+        at, copy -> copy.hasKey(key) && copy.isWaiting() && copy.pendingDeathReason == null);
   }
 
   private boolean has(Destination at, String key, boolean inFlight) {
@@ -388,7 +389,7 @@ final class Model {
     } else if (outcome instanceof Outcome.DeadLetter dead) {
       copy.failure = dead.failure();
       spendAttempt(copy, null, dead.reason());
-      copy.doom = dead.reason();
+      copy.pendingDeathReason = dead.reason();
     }
     store.update(copy);
   }
@@ -397,7 +398,7 @@ final class Model {
   void spendAttempt(Copy copy, Duration delay, DeathReason ifLast) {
     RetryPolicy retry = policy(copy.at).retry();
     if (++copy.attempts >= retry.maxAttempts()) {
-      copy.doom = ifLast;
+      copy.pendingDeathReason = ifLast;
     } else {
       long backoff =
           Math.min(Micros.of(retry.max()), Micros.of(retry.initial()) << (copy.attempts - 1));

@@ -41,10 +41,10 @@ final class ModelTimers {
     }
     for (; store.copies.stream().anyMatch(this::mustLeave); any = true) {
       Copy copy = Collections.min(store.select(this::mustLeave), Model.BY_DUE);
-      if (copy.doom != null) {
+      if (copy.pendingDeathReason != null) {
         deadLetter(copy);
       } else if (copy.at.isQueue()) {
-        doom(copy, DeathReason.EXPIRED);
+        pendingDeathReason(copy, DeathReason.EXPIRED);
       } else {
         route(copy);
       }
@@ -53,8 +53,8 @@ final class ModelTimers {
   }
 
   private boolean mustLeave(Copy copy) {
-    if (!copy.isWaiting() || copy.doom != null) {
-      return copy.doom != null;
+    if (!copy.isWaiting() || copy.pendingDeathReason != null) {
+      return copy.pendingDeathReason != null;
     }
     if (!copy.at.isQueue()) {
       return copy.isDue(model.time.wall) && !store.definitions.get(copy.at);
@@ -64,15 +64,15 @@ final class ModelTimers {
     return (copy.ttl != 0 && age >= copy.ttl) || (ofQueue != null && age >= Micros.of(ofQueue));
   }
 
-  private void doom(Copy copy, DeathReason reason) {
-    copy.doom = reason;
+  private void pendingDeathReason(Copy copy, DeathReason reason) {
+    copy.pendingDeathReason = reason;
     store.update(copy);
   }
 
   private void route(Copy held) {
     List<Destination> targets = model.route(held.at, held.routingKey, held.message);
     if (model.isUnroutable(held.at, targets)) {
-      doom(held, DeathReason.UNROUTABLE);
+      pendingDeathReason(held, DeathReason.UNROUTABLE);
       return;
     }
     List<Copy> copies =
@@ -88,7 +88,7 @@ final class ModelTimers {
 
   private void deadLetter(Copy old) {
     Set<String> expiredIn = new HashSet<>();
-    if (old.doom == DeathReason.EXPIRED) {
+    if (old.pendingDeathReason == DeathReason.EXPIRED) {
       expiredIn.add(old.at.name());
       expiredIn.addAll(old.death == null ? Set.of() : old.death.expiredIn());
     }
@@ -111,7 +111,7 @@ final class ModelTimers {
     for (Copy copy : copies) {
       copy.ttl = 0;
       copy.failure = old.failure;
-      copy.death = new Copy.Death(old.doom, old.attempts, model.time.wall, expiredIn);
+      copy.death = new Copy.Death(old.pendingDeathReason, old.attempts, model.time.wall, expiredIn);
     }
     store.replace(old, copies);
   }

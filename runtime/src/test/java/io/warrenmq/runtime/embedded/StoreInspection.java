@@ -46,8 +46,8 @@ record StoreInspection(List<Copy> copies, Map<Object, Boolean> definitions) {
     copies.sort(Comparator.comparingLong(copy -> copy.number));
 
     Map<Object, Boolean> definitions = new LinkedHashMap<>();
-    engine.catalog.allQueues().forEach(queue -> definitions.put(queue.address(), queue.paused));
-    for (Change change : engine.catalog.definitions()) {
+    engine.registry.allQueues().forEach(queue -> definitions.put(queue.address(), queue.paused));
+    for (Change change : engine.registry.definitions()) {
       if (change instanceof Change.BindingDefined defined) {
         definitions.put(defined.declared() ? defined.link().binding() : defined.link(), false);
       } else if (change instanceof Change.QueueDefined queue && queue.options() != null) {
@@ -69,7 +69,7 @@ record StoreInspection(List<Copy> copies, Map<Object, Boolean> definitions) {
     Copy copy = new Copy();
     copy.message = message;
     copy.at = entries.queue(slot).address();
-    copy.routingKey = body.cover().envelope().routingKey();
+    copy.routingKey = body.withoutBody().envelope().routingKey();
     copy.due = state.due();
     copy.immediate = entries.has(slot, EntryState.IMMEDIATE);
     copy.ttl = state.ttl();
@@ -78,7 +78,7 @@ record StoreInspection(List<Copy> copies, Map<Object, Boolean> definitions) {
     copy.attempts = state.attempts();
     copy.failure = body.history().lastFailure();
     copy.holdsGroup = entries.has(slot, EntryState.HOLDS_GROUP);
-    copy.doom = state.doom();
+    copy.pendingDeathReason = state.pendingDeathReason();
     copy.origin = state.origin();
     copy.number = state.number();
     copy.crashes = entries.crashes(slot);

@@ -167,14 +167,15 @@ final class Workload {
     Message message = messages.get(body.substring(0, Math.max(0, body.indexOf(' '))));
     if (message == null
         || !Arrays.equals(envelope.body(), message.envelope().body())
-        || !labels(envelope.metadata()).equals(labels(message.metadata()))) {
-      throw new AssertionError("Nobody sent " + body + " with " + labels(envelope.metadata()));
+        || !indexedFields(envelope.metadata()).equals(indexedFields(message.metadata()))) {
+      throw new AssertionError(
+          "Nobody sent " + body + " with " + indexedFields(envelope.metadata()));
     }
     noteId(message, id);
     return message;
   }
 
-  private static List<Object> labels(OutgoingMetadata metadata) {
+  private static List<Object> indexedFields(OutgoingMetadata metadata) {
     return List.of(
         metadata.getKey(),
         metadata.getGroup(),

@@ -155,14 +155,14 @@ class ListenerTest {
       listen(
           ListenerTest::answer,
           reason -> {
-            broker.gateway().halt(reason);
+            broker.listenerApi().halt(reason);
             halted.complete(reason);
           });
 
       vertx.close().toCompletionStage().toCompletableFuture().join();
 
       halted.get(60, SECONDS);
-      assertThat(broker.gateway().synced()).failsWithin(60, SECONDS);
+      assertThat(broker.listenerApi().synced()).failsWithin(60, SECONDS);
       assertThat(broker.monitor().condition().failure())
           .contains("An event loop of the RESP listener has ended");
     }

@@ -45,11 +45,11 @@ public record Body(MessageId id, History history, ByteBuffer encoded) {
   }
 
   /** The contents with no body. */
-  public Contents cover() {
+  public Contents withoutBody() {
     return EnvelopeCodec.decode(encoded.duplicate(), history.route(), false);
   }
 
-  public IndexedFields labels() {
-    return IndexedFields.of(id, cover().envelope().metadata());
+  public IndexedFields indexedFields() {
+    return IndexedFields.of(id, withoutBody().envelope().metadata());
   }
 }

@@ -34,9 +34,9 @@ public sealed interface Change {
    * Adds entries for the body just before it, or overwrites them, and removes others. A send, a
    * replacement, a retry, a move and a compaction's copy are each one of these.
    *
-   * @param labels the message's key and group, so that replay need not read bodies
+   * @param indexedFields the message's key and group, so that replay need not read bodies
    */
-  record Put(int bodyLength, List<EntryState> entries, long[] removed, IndexedFields labels)
+  record Put(int bodyLength, List<EntryState> entries, long[] removed, IndexedFields indexedFields)
       implements Change {
     static final byte TYPE = 2;
 
@@ -47,7 +47,7 @@ public sealed interface Change {
         entry.write(out);
       }
       writeNumbers(out, removed);
-      labels.write(out);
+      indexedFields.write(out);
     }
 
     private static Put read(ByteBuffer in) {

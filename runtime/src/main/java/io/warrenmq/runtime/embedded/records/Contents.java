@@ -13,18 +13,18 @@ import org.jspecify.annotations.Nullable;
  * @param bodyBytes the body's length, also where the envelope has been left without it
  */
 public record Contents(
-    Envelope envelope, String exchange, @Nullable AmqpProperties publication, int bodyBytes) {
+    Envelope envelope, String exchange, @Nullable AmqpProperties amqpProperties, int bodyBytes) {
   static final byte[] NO_BODY = {};
 
-  public Contents(Envelope envelope, String exchange, @Nullable AmqpProperties publication) {
-    this(envelope, exchange, publication, envelope.body().length);
+  public Contents(Envelope envelope, String exchange, @Nullable AmqpProperties amqpProperties) {
+    this(envelope, exchange, amqpProperties, envelope.body().length);
   }
 
   /** The same with no body, so that one that has been encoded is not held twice. */
-  public Contents cover() {
+  public Contents withoutBody() {
     Envelope bare =
         new Envelope(NO_BODY, envelope.contentType(), envelope.routingKey(), envelope.metadata());
-    return new Contents(bare, exchange, publication, bodyBytes);
+    return new Contents(bare, exchange, amqpProperties, bodyBytes);
   }
 
   public History.Route route() {
@@ -33,14 +33,16 @@ public record Contents(
 
   /** The routing keys that count beside the envelope's. */
   public List<String> moreKeys() {
-    return publication == null ? List.of() : publication.moreKeys();
+    return amqpProperties == null ? List.of() : amqpProperties.moreKeys();
   }
 
   public int priority() {
-    return publication == null ? envelope.metadata().getPriority() : publication.priority();
+    return amqpProperties == null ? envelope.metadata().getPriority() : amqpProperties.priority();
   }
 
   public @Nullable Duration ttl() {
-    return publication == null ? envelope.metadata().getTtl().orElse(null) : publication.ttl();
+    return amqpProperties == null
+        ? envelope.metadata().getTtl().orElse(null)
+        : amqpProperties.ttl();
   }
 }

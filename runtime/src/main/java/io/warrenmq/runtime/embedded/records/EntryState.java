@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param ttlStart when it first fell due, or zero if that is {@code due}
  * @param countedBytes its body's length if its queue limits those, or zero
  * @param origin for a dead letter, where it died
- * @param doom why it is to be dead-lettered, if it waits for that
+ * @param pendingDeathReason why it is to be dead-lettered, if it waits for that
  */
 public record EntryState(
     long number,
@@ -30,7 +30,7 @@ public record EntryState(
     long ttlStart,
     int countedBytes,
     @Nullable Destination origin,
-    @Nullable DeathReason doom) {
+    @Nullable DeathReason pendingDeathReason) {
   /** An entry of a temporary queue, which the next start drops. */
   public static final long TEMPORARY = 0;
 
@@ -44,7 +44,7 @@ public record EntryState(
   public static final int TAKEN = 1 << 2;
 
   /** It is taken, and nothing else is. */
-  public static final int ON_TRIAL = 1 << 3;
+  public static final int ISOLATED = 1 << 3;
 
   /** The three bits from here count the crashes during which it was taken. */
   public static final int CRASHES_SHIFT = 4;
@@ -54,7 +54,7 @@ public record EntryState(
   private static final int HAS_TTL = 1;
   private static final int HAS_TTL_START = 1 << 1;
   private static final int HAS_ORIGIN = 1 << 2;
-  private static final int HAS_DOOM = 1 << 3;
+  private static final int HAS_DEATH_REASON = 1 << 3;
   private static final int HAS_COUNTED_BYTES = 1 << 4;
 
   void write(RecordOutput out) {
@@ -65,7 +65,7 @@ public record EntryState(
             | (ttlStart == 0 ? 0 : HAS_TTL_START)
             | (countedBytes == 0 ? 0 : HAS_COUNTED_BYTES)
             | (origin == null ? 0 : HAS_ORIGIN)
-            | (doom == null ? 0 : HAS_DOOM));
+            | (pendingDeathReason == null ? 0 : HAS_DEATH_REASON));
     if (ttl != 0) {
       out.putCount(ttl);
     }
@@ -78,8 +78,8 @@ public record EntryState(
     if (origin != null) {
       out.putByte(Codes.KINDS.indexOf(origin.kind())).putText(origin.name());
     }
-    if (doom != null) {
-      out.putByte(Codes.REASONS.indexOf(doom));
+    if (pendingDeathReason != null) {
+      out.putByte(Codes.REASONS.indexOf(pendingDeathReason));
     }
   }
 
@@ -104,6 +104,6 @@ public record EntryState(
         (present & HAS_ORIGIN) == 0
             ? null
             : new Destination(RecordInput.choice(Codes.KINDS, in.get()), RecordInput.text(in)),
-        (present & HAS_DOOM) == 0 ? null : RecordInput.choice(Codes.REASONS, in.get()));
+        (present & HAS_DEATH_REASON) == 0 ? null : RecordInput.choice(Codes.REASONS, in.get()));
   }
 }

@@ -27,17 +27,17 @@ public final class EnvelopeCodec {
 
   public static ByteBuffer encode(Contents contents) {
     Envelope envelope = contents.envelope();
-    AmqpProperties publication = contents.publication();
+    AmqpProperties amqpProperties = contents.amqpProperties();
     OutgoingMetadata metadata = envelope.metadata();
     int usualFields = metadata.getHeaders().isEmpty() ? 96 : 320;
     RecordOutput out =
         new RecordOutput(
             envelope.body().length
                 + usualFields
-                + (publication == null ? 0 : publication.properties().length));
+                + (amqpProperties == null ? 0 : amqpProperties.properties().length));
     putText(out, EXCHANGE, contents.exchange().isEmpty() ? null : contents.exchange());
-    if (publication != null) {
-      publication.write(out.putByte(PUBLICATION));
+    if (amqpProperties != null) {
+      amqpProperties.write(out.putByte(PUBLICATION));
     }
     putText(out, CONTENT_TYPE, envelope.contentType());
     putRoutingKeys(out, contents);
@@ -77,7 +77,7 @@ public final class EnvelopeCodec {
     String routingKey = null;
     List<String> moreKeys = null;
     String exchange = "";
-    AmqpProperties publication = null;
+    AmqpProperties amqpProperties = null;
     OutgoingMetadata.Builder metadata = null;
     for (int tag = in.get(); tag != END; tag = in.get()) {
       switch (tag) {
@@ -90,14 +90,14 @@ public final class EnvelopeCodec {
           routingKey = RecordInput.text(in);
         }
         case EXCHANGE -> exchange = RecordInput.text(in);
-        case PUBLICATION -> publication = AmqpProperties.read(in);
+        case PUBLICATION -> amqpProperties = AmqpProperties.read(in);
         default ->
             metadata = readField(in, tag, metadata == null ? OutgoingMetadata.builder() : metadata);
       }
     }
     String key = newRoute == null ? requireNonNullElse(routingKey, "") : newRoute.key();
-    if (moreKeys != null && publication != null && key.equals(routingKey)) {
-      publication = publication.withMoreKeys(moreKeys);
+    if (moreKeys != null && amqpProperties != null && key.equals(routingKey)) {
+      amqpProperties = amqpProperties.withMoreKeys(moreKeys);
     }
     int bodyBytes = in.remaining();
     byte[] body = withBody ? new byte[bodyBytes] : Contents.NO_BODY;
@@ -106,7 +106,7 @@ public final class EnvelopeCodec {
         new Envelope(
             body, contentType, key, metadata == null ? Envelope.NO_METADATA : metadata.build());
     return new Contents(
-        envelope, newRoute == null ? exchange : newRoute.exchange(), publication, bodyBytes);
+        envelope, newRoute == null ? exchange : newRoute.exchange(), amqpProperties, bodyBytes);
   }
 
   private static OutgoingMetadata.Builder readField(

@@ -25,7 +25,7 @@ public final class AmqpProtocol implements Protocol {
   public AmqpProtocol(EmbeddedBackend broker, Optional<String> delayHeader, int maxMessageBytes) {
     this.broker = broker;
     this.maxMessageBytes = maxMessageBytes;
-    api = broker.gateway();
+    api = broker.listenerApi();
     this.delayHeader = delayHeader.map(String::strip).map(DelayHeader::new).orElse(null);
     ExchangeMethods.declareStandard(api);
     // A store may hold quorum queues that were declared before there was a default limit.

@@ -30,7 +30,7 @@ final class DeliveredMessage {
   DeliveredMessage(ListenerApi.RemoteDelivery delivery, boolean counted) {
     contents = delivery.contents();
     redelivered = delivery.isRedelivered();
-    AmqpProperties publication = contents.publication();
+    AmqpProperties publication = contents.amqpProperties();
     byte[] sent =
         publication != null
             ? publication.properties()

@@ -31,7 +31,7 @@ final class AdminCommands {
 
   AdminCommands(RespProtocol protocol, EmbeddedBackend broker) {
     this.protocol = protocol;
-    api = broker.gateway();
+    api = broker.listenerApi();
     administration = broker.administration();
   }
 

@@ -51,7 +51,7 @@ public final class RespProtocol implements Protocol {
     }
     this.dequeueWait = dequeueWait;
     this.maxMessageBytes = maxMessageBytes;
-    api = broker.gateway();
+    api = broker.listenerApi();
     bounds = RequestParser.Bounds.forMessagesOf(maxMessageBytes);
     waiters = new Waiters(api);
     sends = new SendCommands(broker);

@@ -15,7 +15,7 @@ final class SendCommands {
 
   SendCommands(EmbeddedBackend broker) {
     this.broker = broker;
-    toQueues = broker.gateway().publisher(WhenFull.FAIL, RespProtocol.NEW_QUEUE);
+    toQueues = broker.listenerApi().publisher(WhenFull.FAIL, RespProtocol.NEW_QUEUE);
   }
 
   void enqueue(Request request, ReplyQueue replies) {

@@ -31,7 +31,7 @@ class StoredQueuesTest {
       for (String queue : ARGUMENTS.keySet()) {
         QueueOptions now = declared(queue);
         QueueOptions old = now.with(now.handling().withMaxAttempts(Integer.MAX_VALUE), Kept.NONE);
-        broker.gateway().declareQueue(queue, old).join();
+        broker.listenerApi().declareQueue(queue, old).join();
       }
     }
 
@@ -40,7 +40,7 @@ class StoredQueuesTest {
     }
 
     try (EmbeddedBackend broker = EmbeddedBackend.open(directory, BrokerSettings.defaults())) {
-      assertThat(broker.gateway().queues().join())
+      assertThat(broker.listenerApi().queues().join())
           .map(
               it ->
                   it.stats().name()

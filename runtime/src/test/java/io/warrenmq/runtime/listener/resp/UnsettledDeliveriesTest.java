@@ -41,7 +41,7 @@ class UnsettledDeliveriesTest {
       assertThat(deliveries.isEmpty()).isTrue();
 
       take(broker);
-      broker.gateway().deleteQueue("jobs", false, false).join();
+      broker.listenerApi().deleteQueue("jobs", false, false).join();
       broker.testClock().advance(Duration.ofHours(1));
       assertThat(deliveries.isEmpty()).isTrue();
     }
@@ -59,7 +59,7 @@ class UnsettledDeliveriesTest {
     broker
         .sender(QUEUE, WhenFull.FAIL)
         .send(new Envelope(new byte[1], null, "", Envelope.NO_METADATA), unheard);
-    RemoteDelivery delivery = broker.gateway().poll("jobs", 1).join().deliveries().get(0);
+    RemoteDelivery delivery = broker.listenerApi().poll("jobs", 1).join().deliveries().get(0);
     assertThat(deliveries.claim(delivery)).isTrue();
     assertThat(deliveries.isEmpty()).isFalse();
     return delivery.id();
