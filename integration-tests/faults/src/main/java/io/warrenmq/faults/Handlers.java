@@ -89,6 +89,13 @@ public class Handlers {
     return input.withPayload(input.getPayload().output().encode());
   }
 
+  /** Not in the seeded workload, since its faults would block the HTTP server too. */
+  @Incoming("on-event-loop")
+  @NonBlocking
+  void onEventLoop(Job job) {
+    handle(job);
+  }
+
   @Incoming("outputs")
   void output(Job job) {
     handle(job);

@@ -41,6 +41,11 @@ public final class SendBudget {
     this.limitBytes = limitBytes;
   }
 
+  /** Whether a send on this thread may wait for room. */
+  public static boolean mayWait() {
+    return !CallbackThread.isCurrent() && Infrastructure.canCallerThreadBeBlocked();
+  }
+
   public Account newAccount() {
     return new Account();
   }
@@ -93,7 +98,7 @@ public final class SendBudget {
       if (hasRoom()) {
         return true;
       }
-      if (CallbackThread.isCurrent() || !Infrastructure.canCallerThreadBeBlocked()) {
+      if (!mayWait()) {
         return !isFull();
       }
       long start = System.nanoTime();

@@ -20,7 +20,10 @@ import static org.eclipse.microprofile.reactive.messaging.OnOverflow.Strategy.TH
 import static org.eclipse.microprofile.reactive.messaging.OnOverflow.Strategy.UNBOUNDED_BUFFER;
 
 import io.quarkus.test.QuarkusUnitTest;
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.Uni;
 import io.smallrye.reactive.messaging.MutinyEmitter;
+import io.smallrye.reactive.messaging.SubscriberDecorator;
 import io.vertx.core.Vertx;
 import io.warrenmq.BrokerFullException;
 import io.warrenmq.Warren;
@@ -41,12 +44,17 @@ import org.eclipse.microprofile.reactive.messaging.Emitter;
 import org.eclipse.microprofile.reactive.messaging.Incoming;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.eclipse.microprofile.reactive.messaging.OnOverflow;
+import org.eclipse.microprofile.reactive.messaging.Outgoing;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What a send does at {@code max-unconfirmed-bytes}, which blocked ack functions keep filled. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class OverflowTest {
   /** A system property, since that outlives the application and its class loader. */
   private static final String LAST_REFUSAL = OverflowTest.class.getName();
@@ -62,11 +70,17 @@ class OverflowTest {
 
   private static final Logger CHANNELS_LOG = Logger.getLogger("io.warrenmq.channels");
 
+  private static final CompletableFuture<Void> DECORATOR = new CompletableFuture<>();
+
   private CountDownLatch gate;
 
   @Inject Seen seen;
   @Inject Vertx vertx;
   @Inject Warren warren;
+
+  @Inject
+  @Channel("slow-emitter")
+  Emitter<String> slowEmitter;
 
   @Inject
   @Channel("filler")
@@ -290,6 +304,36 @@ class OverflowTest {
     assertThatThrownBy(() -> fail.send("x")).hasMessageContaining("@OnOverflow(FAIL)");
   }
 
+  @Test
+  void anInterruptedWaitThrows() {
+    fill();
+    Thread.currentThread().interrupt();
+
+    Throwable thrown = catchThrowable(() -> plain.send(Message.of("interrupted")));
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(thrown).hasRootCauseInstanceOf(InterruptedException.class);
+  }
+
+  /** First, since the decorator may hold the method's first output for only a minute. */
+  @Test
+  @Order(1)
+  void aSlowDecoratorHoldsBackAMethodAndAnEmitter() {
+    CompletableFuture<Void> loop =
+        CompletableFuture.runAsync(
+            () -> IntStream.range(0, 500).forEach(i -> slowEmitter.send(Message.of("emitted"))),
+            task -> new Thread(task).start());
+
+    seen.await("produced", 1);
+    eventually()
+        .during(ofMillis(300))
+        .until(() -> !loop.isDone() && seen.now("produced").size() < 5);
+    DECORATOR.complete(null);
+
+    seen.await("emitted", 500);
+    seen.await("streamed", 500);
+  }
+
   /** The application's stop checks the last line. */
   @Test
   void theLogOfRefusalsEndsWithTheTrueTotal() {
@@ -315,9 +359,30 @@ class OverflowTest {
   }
 
   @ApplicationScoped
+  static class SlowDecorator implements SubscriberDecorator {
+    @Override
+    public Multi<? extends Message<?>> decorate(
+        Multi<? extends Message<?>> messages, List<String> channels, boolean outgoing) {
+      return outgoing && channels.get(0).startsWith("slow-")
+          ? messages.call(() -> Uni.createFrom().completionStage(DECORATOR))
+          : messages;
+    }
+  }
+
+  @ApplicationScoped
   static class Handlers {
     @Inject Seen seen;
 
+    @Outgoing("slow-method")
+    Multi<String> produce() {
+      return Multi.createFrom()
+          .range(0, 500)
+          .invoke(number -> seen.add("produced", number))
+          .map(number -> "streamed");
+    }
+
+    @Incoming("slow-emitter")
+    @Incoming("slow-method")
     @Incoming("plain")
     @Incoming("buffer")
     @Incoming("unbounded")

@@ -55,6 +55,7 @@ class StallsTest {
           quarkus.thread-pool.queue-size=50
           quarkus.warren.defaults.backoff.initial=10ms
           quarkus.warren.queues.hooked.visibility-timeout=1s
+          quarkus.warren.queues.relayed.visibility-timeout=1s
           quarkus.warren.queues.ordered.max-attempts=1
           quarkus.warren.queues.unordered.max-attempts=1
           mp.messaging.incoming.copies.concurrency=30
@@ -119,15 +120,18 @@ class StallsTest {
         "outgoing interceptor throws",
         "outgoing interceptor blocks",
         "output's ack throws",
+        "relayed ack blocks",
         "output's ack never completes"
       })
   void anErrorOrAHangAroundAHandlerCostsAtMostAnAttempt(String fault) {
-    await(warren.queue("hooked").send(fault));
-    await(warren.queue("hooked").send("after " + fault));
+    String queue = fault.startsWith("relayed") ? "relayed" : "hooked";
+    await(warren.queue(queue).send(fault));
+    await(warren.queue(queue).send("after " + fault));
 
     seen.await(fault, 1);
     seen.await("after " + fault, 1);
-    awaitDrained("hooked");
+    eventually().until(() -> !fault.startsWith("relayed") || seen.now(fault).size() == 2);
+    awaitDrained(queue);
     assertThat(TRIPPED).contains(fault);
   }
 
@@ -197,6 +201,16 @@ class StallsTest {
             return payload.equals("output's ack never completes") && TRIPPED.add(payload)
                 ? new CompletableFuture<>()
                 : completedFuture(null);
+          });
+    }
+
+    @Incoming("relayed")
+    @Outgoing("passed")
+    Message<String> relay(Message<String> input) {
+      return input.withAck(
+          () -> {
+            trip("relayed ack", input.getPayload());
+            return input.ack();
           });
     }
 

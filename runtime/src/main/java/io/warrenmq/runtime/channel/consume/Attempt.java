@@ -107,6 +107,11 @@ public final class Attempt {
     open.hookEntered(this, settled);
   }
 
+  public void leaveHook() {
+    hooks.leave();
+    open.hookLeft(this);
+  }
+
   long leaseNanos() {
     return open.leaseNanos();
   }

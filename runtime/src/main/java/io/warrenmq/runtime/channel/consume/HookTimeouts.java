@@ -42,11 +42,18 @@ final class HookTimeouts {
   void checkOrphans(long nowNanos) {
     for (Attempt attempt : List.copyOf(orphans)) {
       check(attempt, nowNanos);
-      if (!attempt.hooks().isRunning()) {
-        orphans.remove(attempt);
-        watchIfRunning(attempt); // Its next hook may have begun just before the removal.
-      }
+      forgetUnlessRunning(attempt);
     }
+  }
+
+  void forgetUnlessRunning(Attempt attempt) {
+    if (!orphans.isEmpty() && !attempt.hooks().isRunning() && orphans.remove(attempt)) {
+      watchIfRunning(attempt); // Its next hook may have begun just before the removal.
+    }
+  }
+
+  long stopLimitNanos() {
+    return stopLimitNanos;
   }
 
   /** No check follows, so each hook is interrupted now, or else as it begins. */

@@ -16,7 +16,7 @@ public final class HookWatch {
   /** Set by the first check that finds the hook, so that entering one reads no clock. */
   private long sinceNanos = UNSEEN;
 
-  void enter() {
+  public void enter() {
     sinceNanos = UNSEEN;
     thread = Thread.currentThread();
   }
@@ -48,7 +48,7 @@ public final class HookWatch {
   }
 
   /** True once for each stretch of this length that a hook has run. */
-  boolean hasRunFor(long limitNanos, long nowNanos) {
+  public boolean hasRunFor(long limitNanos, long nowNanos) {
     if (thread == null && !awaitsResult) {
       return false;
     }
@@ -61,7 +61,7 @@ public final class HookWatch {
   }
 
   /** Returns where the hook stood, or null if no thread is in it. */
-  synchronized @Nullable Throwable interrupt() {
+  public synchronized @Nullable Throwable interrupt() {
     interrupted = true;
     Thread held = thread;
     if (held == null) {

@@ -67,6 +67,15 @@ final class OpenAttempts {
     }
   }
 
+  void hookLeft(Attempt attempt) {
+    hookTimeouts.forgetUnlessRunning(attempt);
+  }
+
+  /** How long a stop lets the application's code hold an event loop; no limit before a stop. */
+  long stopLimitNanos() {
+    return hookTimeouts.stopLimitNanos();
+  }
+
   void checkHooks(long nowNanos) {
     attempts.forEach(attempt -> hookTimeouts.check(attempt, nowNanos));
   }

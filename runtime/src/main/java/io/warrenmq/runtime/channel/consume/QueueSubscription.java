@@ -58,6 +58,7 @@ public final class QueueSubscription implements Flow.Subscription, OpenAttempts.
   private final BackgroundTasks background;
   private final Subscription subscription;
   private final Queue<Delivery> received = new ConcurrentLinkedQueue<>();
+  private final HookWatch turnWatch = new HookWatch();
   private final List<Runnable> onClose = new CopyOnWriteArrayList<>();
 
   /** Starts at one, which keeps turns off until {@link #begin}. */
@@ -148,11 +149,14 @@ public final class QueueSubscription implements Flow.Subscription, OpenAttempts.
   }
 
   private void turn() {
+    turnWatch.enter();
     try {
       takeSteps();
     } catch (Throwable error) {
       turnIsOwed = true;
       reportError(error);
+    } finally {
+      turnWatch.leave();
     }
   }
 
@@ -175,6 +179,15 @@ public final class QueueSubscription implements Flow.Subscription, OpenAttempts.
       }
     }
     attempts.checkHooks(nowNanos);
+    if (!spec.runsOnWorker() && turnWatch.hasRunFor(attempts.stopLimitNanos(), nowNanos)) {
+      background.execute(this::freeEventLoop);
+    }
+  }
+
+  /** The HTTP server's stop waits for every event loop, and comes before the channels' stop. */
+  private void freeEventLoop() {
+    stop("it blocks an event loop while the application stops");
+    var unused = turnWatch.interrupt();
   }
 
   private void takeSteps() {
@@ -286,7 +299,7 @@ public final class QueueSubscription implements Flow.Subscription, OpenAttempts.
       // The operators that it passed through are in an unknown state.
       reportError(brokenSubscriber);
     } finally {
-      attempt.hooks().leave();
+      attempt.leaveHook();
       EventLoops.leave(context, outer);
     }
   }

@@ -224,7 +224,7 @@ final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call
 
   private void leaveHooks() {
     if (attempt != null) {
-      attempt.hooks().leave();
+      attempt.leaveHook();
     }
   }
 

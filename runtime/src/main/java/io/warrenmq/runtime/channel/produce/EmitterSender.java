@@ -6,6 +6,7 @@ import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
+import io.warrenmq.BrokerFullException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.MessageId;
@@ -187,7 +188,21 @@ public final class EmitterSender {
       if (toPass == null) {
         send(message);
       } else {
-        toPass.pass(message, this);
+        decorateAndSend(toPass);
+      }
+    }
+
+    private void decorateAndSend(OutgoingDecorators all) {
+      try {
+        if (all.awaitDemand()) {
+          all.pass(message, this);
+        } else {
+          reject(
+              new BrokerFullException("Too many sends wait for a decorator of " + channelSender));
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        reject(new WarrenException("Interrupted while a send waited for a decorator", e));
       }
     }
 
@@ -199,6 +214,8 @@ public final class EmitterSender {
         envelope = channelSender.envelope(decorated);
         overflow.decide(this);
       } catch (WarrenException refusal) {
+        // Past the encoding, it can only be an interrupted wait for room.
+        thrownAtCaller = envelope == null ? null : refusal;
         refused(refusal);
       } catch (Throwable error) {
         thrownAtCaller = error;

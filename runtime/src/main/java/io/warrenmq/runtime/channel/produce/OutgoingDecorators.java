@@ -1,18 +1,25 @@
 package io.warrenmq.runtime.channel.produce;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.subscription.MultiEmitter;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.channel.consume.HookWatch;
 import io.warrenmq.runtime.channel.threads.BackgroundTasks;
 import io.warrenmq.runtime.channel.threads.CallbackQueue;
+import io.warrenmq.runtime.send.SendBudget;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
@@ -29,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class OutgoingDecorators {
   private static final long CHECK_MILLIS = 1000;
+  private static final int MAX_WAITING = 1024;
   private static final Duration LONGEST_HOLD = Duration.ofMinutes(1);
 
   /** Where one message goes on from here. */
@@ -45,6 +53,8 @@ final class OutgoingDecorators {
   private final @Nullable Multi<Message<?>> decorated;
   private final Set<Passage> inside = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean checking = new AtomicBoolean();
+  private final HookWatch lockHolder = new HookWatch();
+  private final Queue<Runnable> awaitingDemand = new ConcurrentLinkedQueue<>();
   private volatile @Nullable MultiEmitter<? super Message<?>> entry;
 
   /** What has come out on the thread that holds the lock. */
@@ -57,9 +67,47 @@ final class OutgoingDecorators {
       BackgroundTasks background) {
     this.extras = extras;
     this.background = background;
-    Multi<Message<?>> plain = Multi.createFrom().emitter(emitter -> entry = emitter);
+    Multi<Message<?>> plain =
+        Multi.createFrom().emitter(emitter -> entry = emitter.onRequest(count -> announceDemand()));
     Multi<Message<?>> result = decorate.apply(plain);
     this.decorated = result.equals(plain) ? null : result;
+  }
+
+  /** False while a decorator that works asynchronously has not asked for another message. */
+  boolean wantsMore() {
+    MultiEmitter<? super Message<?>> open = entry;
+    return open == null || open.requested() > 0;
+  }
+
+  /** Runs the task once, maybe at once, when {@link #wantsMore} may have become true. */
+  void whenWanted(Runnable task) {
+    awaitingDemand.add(task);
+    if (wantsMore()) {
+      announceDemand();
+    }
+  }
+
+  private void announceDemand() {
+    for (int left = awaitingDemand.size(); left > 0; left--) {
+      Runnable task = awaitingDemand.poll();
+      if (task != null) {
+        task.run();
+      }
+    }
+  }
+
+  /**
+   * Waits for the decorators to want another message, if this thread may block.
+   *
+   * @return false if too many wait for them already
+   */
+  boolean awaitDemand() throws InterruptedException {
+    if (!wantsMore() && SendBudget.mayWait()) {
+      CountDownLatch wanted = new CountDownLatch(1);
+      whenWanted(wanted::countDown);
+      var unused = wanted.await(LONGEST_HOLD.toNanos(), NANOSECONDS);
+    }
+    return wantsMore() || inside.size() < MAX_WAITING;
   }
 
   void pass(Message<?> message, Target target) {
@@ -73,15 +121,18 @@ final class OutgoingDecorators {
     for (Message<?> result : results) {
       result.getMetadata().get(Passage.class).orElse(passage).leave(result, results.size() == 1);
     }
-    if (inside.contains(passage)) {
-      checkLater();
-    }
   }
 
   private List<Message<?>> run(Multi<Message<?>> decorators, Passage passage) {
-    lock.lock();
+    if (!acquireLock()) {
+      inside.add(passage);
+      passage.fail(new WarrenException("A decorator or interceptor is blocked on an earlier send"));
+      return List.of();
+    }
+    lockHolder.enter();
     try {
       inside.add(passage);
+      checkLater();
       if (entry == null) {
         decorators.subscribe().withSubscriber(new Exit());
       }
@@ -95,30 +146,53 @@ final class OutgoingDecorators {
     } catch (Throwable failure) {
       // The operators are in an unknown state, so the next message gets new ones.
       entry = null;
+      announceDemand();
       passage.fail(failure);
       return List.of();
     } finally {
+      lockHolder.leave();
       lock.unlock();
     }
   }
 
+  private boolean acquireLock() {
+    try {
+      return lock.tryLock() || lock.tryLock(LONGEST_HOLD.toNanos(), NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+
   private void checkLater() {
-    if (checking.compareAndSet(false, true)) {
+    if (!checking.get() && checking.compareAndSet(false, true)) {
       background.after(CHECK_MILLIS, this::failForgotten);
     }
   }
 
   private void failForgotten() {
     checking.set(false);
+    if (lockHolder.hasRunFor(LONGEST_HOLD.toNanos(), System.nanoTime())) {
+      var unused = lockHolder.interrupt();
+    }
     for (Passage passage : inside) {
       if (System.nanoTime() - passage.sinceNanos > LONGEST_HOLD.toNanos()) {
         passage.fail(
             new WarrenException(
                 "For a minute, a decorator has neither passed the message on nor acked it"));
+        abandonStream();
       }
     }
-    if (!inside.isEmpty()) {
+    if (!inside.isEmpty() || lock.isLocked()) {
       checkLater();
+    }
+  }
+
+  /** Operators that hang would never ask for another message, so the next one gets new ones. */
+  private void abandonStream() {
+    if (!wantsMore()) {
+      entry = null;
+      announceDemand();
     }
   }
 
@@ -212,6 +286,7 @@ final class OutgoingDecorators {
     @Override
     public void onFailure(Throwable failure) {
       entry = null;
+      announceDemand();
       inside.forEach(passage -> passage.fail(failure));
     }
 

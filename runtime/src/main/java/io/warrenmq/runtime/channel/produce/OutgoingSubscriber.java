@@ -135,8 +135,12 @@ public final class OutgoingSubscriber {
           reason instanceof MessageTooLargeException
               || reason instanceof DelayTooLongException
               || reason instanceof InvalidValueException;
+      if (input != null) {
+        input.enterHook();
+      }
       CallbackQueue.runLogged(reason == null ? output::ack : () -> nack(output, reason, forGood));
       if (input != null) {
+        input.leaveHook();
         input.outputAnswered();
       }
       closed(size);
@@ -162,7 +166,15 @@ public final class OutgoingSubscriber {
   private synchronized void resumeIfRoom() {
     if (owesRequest && !starting && messages <= MAX_MESSAGES / 2 && bytes <= MAX_BYTES / 2) {
       owesRequest = false;
-      background.execute(() -> upstream.request(1));
+      background.execute(this::requestNext);
+    }
+  }
+
+  private void requestNext() {
+    if (decorators.wantsMore()) {
+      upstream.request(1);
+    } else {
+      decorators.whenWanted(() -> background.execute(this::requestNext));
     }
   }
 
@@ -196,10 +208,10 @@ public final class OutgoingSubscriber {
         }
         decorators.pass(message, this);
         if (input != null) {
-          input.hooks().leave();
+          input.leaveHook();
         }
         if (mayRequest()) {
-          upstream.request(1);
+          requestNext();
         }
       } catch (Throwable error) {
         fatal.record(error);

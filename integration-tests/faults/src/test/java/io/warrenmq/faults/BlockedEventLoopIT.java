@@ -7,8 +7,10 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** An interceptor blocks an event loop, on the output of a message that is settled already. */
-class LateHooksIT {
+/**
+ * An event loop is blocked: by an interceptor whose message is settled already, or by a handler.
+ */
+class BlockedEventLoopIT {
   private static final Job BLOCKED =
       new Job("blocked", new Fault(Site.OUTPUT_INTERCEPTOR, Effect.HANG, 1), false);
 
@@ -29,15 +31,27 @@ class LateHooksIT {
     }
   }
 
+  @Test
+  void aStopEndsThoughAHandlerBlocksAnEventLoop() {
+    Job blocking = new Job("blocking", new Fault(Site.HANDLER, Effect.HANG, 1), false);
+    try (App app = startAndBlock("on-event-loop", blocking, "30m")) {
+      app.stop();
+    }
+  }
+
   private App startAndBlock(String lease) {
+    return startAndBlock("acks-first", BLOCKED, lease);
+  }
+
+  private App startAndBlock(String queue, Job job, String lease) {
     App app =
         new App(
             home,
             List.of("-Xmx128m"),
             "faults.hooks=true",
             "quarkus.warren.shutdown-timeout=1s",
-            "quarkus.warren.queues.acks-first.visibility-timeout=" + lease);
-    app.run("send acks-first " + BLOCKED.encode());
+            "quarkus.warren.queues." + queue + ".visibility-timeout=" + lease);
+    app.run("send " + queue + " " + job.encode());
     app.awaitEvents("injected", 1);
     return app;
   }
