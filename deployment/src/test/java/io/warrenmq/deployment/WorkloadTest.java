@@ -60,7 +60,7 @@ class WorkloadTest {
                     container == null ? "" : container + ","));
 
     List<String> faults =
-        new Workload("kubernetes", resource, "embedded", Optional.ofNullable(directory)).faults();
+        new Workload("kubernetes", resource, "embedded", Optional.ofNullable(directory)).errors();
 
     if (fault == null) {
       assertThat(faults).isEmpty();
@@ -78,7 +78,7 @@ class WorkloadTest {
   void theFixForARollingUpdateIsOneThatTheTargetHas(String target, String fix) throws IOException {
     JsonNode resource = JSON.readTree("{kind: 'Deployment'}");
 
-    assertThat(new Workload(target, resource, "embedded", Optional.empty()).faults())
+    assertThat(new Workload(target, resource, "embedded", Optional.empty()).errors())
         .last()
         .asString()
         .endsWith(fix);
@@ -94,7 +94,7 @@ class WorkloadTest {
                 .formatted(variable));
 
     assertThat(
-            new Workload("kubernetes", resource, "rabbitmq", Optional.empty()).faults().isEmpty())
+            new Workload("kubernetes", resource, "rabbitmq", Optional.empty()).errors().isEmpty())
         .isEqualTo(passes);
   }
 }
