@@ -16,9 +16,7 @@ import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.AnnotationTarget;
 import org.jboss.jandex.DotName;
 
-/**
- * Adds the Dev UI's pages, which lie in this module's {@code dev-ui} resources, and their calls.
- */
+/** Adds the Dev UI's JSON-RPC service and its pages, from the {@code dev-ui} resources. */
 @BuildSteps(onlyIf = IsLocalDevelopment.class)
 class DevUiProcessor {
   /** Where a channel is injected. At run time only the channel's name is known. */

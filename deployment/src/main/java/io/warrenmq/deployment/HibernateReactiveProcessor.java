@@ -45,7 +45,7 @@ class HibernateReactiveProcessor {
     }
   }
 
-  /** One more way to begin or end a transaction would pass Warren by, so that is refused too. */
+  /** Also refuses any extra method that begins or ends a transaction, which would bypass Warren. */
   static void requireKnownMethods(String connectionClass) {
     Class<?> connection;
     try {

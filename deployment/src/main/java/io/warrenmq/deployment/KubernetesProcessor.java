@@ -18,7 +18,7 @@ import org.eclipse.microprofile.config.ConfigProvider;
 
 /** Fails a build whose generated manifest would lose the embedded broker's messages. */
 class KubernetesProcessor {
-  /** A deployment waits for every artifact, so nothing reaches a cluster before this has passed. */
+  /** Deploying waits for every artifact, so nothing reaches a cluster before this check passes. */
   @BuildStep(onlyIf = IsProduction.class)
   @Produce(ArtifactResultBuildItem.class)
   void checkManifests(
@@ -33,7 +33,7 @@ class KubernetesProcessor {
     for (String target : chosen(targets)) {
       for (var manifest : manifests) {
         if (manifest.getName().equals(target + ".json")) {
-          // A run of JSON objects, which may hold workloads other than the application's.
+          // A sequence of JSON objects, which may include other workloads than the application's.
           new ObjectMapper()
                   .readerFor(JsonNode.class)
                   .<JsonNode>readValues(manifest.getContent())
@@ -46,10 +46,7 @@ class KubernetesProcessor {
     }
   }
 
-  /**
-   * Beside the manifest for OpenShift or Minikube, Quarkus writes a plain one that nobody asked
-   * for.
-   */
+  /** Skips the plain manifest that Quarkus writes unasked beside OpenShift's or Minikube's. */
   private static List<String> chosen(List<KubernetesDeploymentTargetBuildItem> targets) {
     return targets.stream()
         .filter(KubernetesDeploymentTargetBuildItem::isEnabled)
@@ -83,7 +80,7 @@ class KubernetesProcessor {
     }
   }
 
-  /** As the build sees it. An expression that only the run can resolve counts as unset. */
+  /** The build-time value. An expression that resolves only at run time counts as unset. */
   private static Optional<String> setting(String name) {
     return ConfigProvider.getConfig().getOptionalValue("quarkus." + name, String.class);
   }

@@ -21,7 +21,7 @@ class NativeImageProcessor {
           "io.warrenmq.runtime.listener",
           "io.warrenmq.runtime.rabbitmq");
 
-  /** It holds the broker's clock for dev mode. */
+  /** Its static field holds the broker's clock for dev mode. */
   static final String RUN_TIME_CLASS = "io.warrenmq.runtime.WarrenBeans";
 
   @BuildStep

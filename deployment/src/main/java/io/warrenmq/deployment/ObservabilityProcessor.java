@@ -11,8 +11,8 @@ import java.util.Optional;
 import org.eclipse.microprofile.config.ConfigProvider;
 
 /**
- * Adds health, metrics and tracing where the application has their extensions. The beans go by
- * name, since their classes cannot be loaded otherwise.
+ * Adds health, metrics and tracing if the application has their extensions. The beans are given by
+ * name, since their classes cannot be loaded without those extensions.
  */
 class ObservabilityProcessor {
   private static final String OBSERVE = "io.warrenmq.runtime.observe.";

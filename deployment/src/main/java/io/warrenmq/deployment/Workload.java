@@ -84,9 +84,7 @@ record Workload(
     return (target.equals("openshift") ? "quarkus.openshift." : "quarkus.kubernetes.") + setting;
   }
 
-  /**
-   * The pod's variable wins. One that comes from a secret or a config map may name any back end.
-   */
+  /** The pod's variable wins. One from a secret or a config map may name any back end. */
   private boolean isEmbedded() {
     Optional<JsonNode> variable = variable("QUARKUS_WARREN_BACKEND");
     if (variable.filter(env -> env.has("valueFrom")).isPresent()) {

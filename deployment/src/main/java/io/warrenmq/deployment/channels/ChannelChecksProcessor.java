@@ -28,9 +28,9 @@ import java.util.stream.Stream;
 import org.jboss.jandex.JandexReflection;
 import org.jboss.jandex.MethodInfo;
 
-/** Fails the build, once, for every consumer that would lose messages or could read none. */
+/** Fails the build with one error that lists each consumer that would lose or misread messages. */
 class ChannelChecksProcessor {
-  /** With one of these, only start-up can tell what the application can read. */
+  /** With a bean of one of these types, payload types can only be checked at start-up. */
   private static final Set<String> READING_HOOKS =
       Set.of(
           "io.smallrye.reactive.messaging.MessageConverter",
@@ -117,7 +117,7 @@ class ChannelChecksProcessor {
     }
   }
 
-  /** Start-up asks the mapper itself about the libraries' types and the annotated ones. */
+  /** Library types and annotated types are left to start-up, which can ask the real mapper. */
   private static boolean isKnownToJackson(Class<?> type) {
     return type.getName().matches("(java|com\\.fasterxml|io\\.vertx)\\..*")
         || Stream.<AnnotatedElement>concat(Stream.of(type), Stream.of(type.getDeclaredMethods()))

@@ -24,7 +24,7 @@ import org.jboss.jandex.MethodInfo;
 
 /**
  * Refuses an {@code @Incoming} or {@code @Outgoing} method that a bean inherits. Quarkus looks only
- * at the methods that a bean's own class declares, and says nothing of the others.
+ * at the methods that a bean's own class declares, and silently ignores the others.
  */
 final class InheritedMethodsCheck {
   private final OwnedChannels claims;
@@ -67,8 +67,9 @@ final class InheritedMethodsCheck {
   }
 
   /**
-   * A superclass that is a bean itself runs the method on its own instance. That is meant if it has
-   * a scope and the subclass leaves the method alone, or if the subclass is a mock.
+   * A superclass that is itself a bean runs the method on its own instance. That counts as intended
+   * if it declares a scope and the subclass does not override the method, or if the subclass is a
+   * mock.
    */
   private boolean isMissed(MethodInfo inherited, BeanInfo bean, Set<ClassInfo> ancestors) {
     List<MethodInfo> overrides =
@@ -118,7 +119,7 @@ final class InheritedMethodsCheck {
     return names;
   }
 
-  /** The claims know nothing of a channel that only an inherited method names. */
+  /** A channel that only an inherited method names was not discovered, so decide it here. */
   private boolean wouldBeWarrens(Direction side, String channel) {
     ChannelSettings settings = new ChannelSettings(ConfigProvider.getConfig(), List.of(channel));
     return !settings.isForeign(side, channel)

@@ -12,14 +12,14 @@ import java.util.regex.Pattern;
 
 /** A header that asks for a delay in milliseconds, as a number or as text. */
 public record DelayHeader(String name) {
-  /** That of RabbitMQ's delayed-message plugin. */
+  /** The header of RabbitMQ's delayed-message plugin. */
   public static final DelayHeader X_DELAY = new DelayHeader("x-delay");
 
   private static final Pattern NUMBER = Pattern.compile("[+-]?[0-9]+(\\.[0-9]*)?");
 
   /**
-   * The metadata with the delay that the header asks for, if that is above zero. As with the
-   * plugin, {@code x-delay} is then negated, so that passing the headers on delays nothing again.
+   * The metadata with the header's delay, if that is positive. As in the plugin, {@code x-delay} is
+   * then negated, so that forwarding the headers does not delay the message again.
    */
   public OutgoingMetadata applyTo(OutgoingMetadata metadata) {
     Object value = metadata.getHeaders().get(name);

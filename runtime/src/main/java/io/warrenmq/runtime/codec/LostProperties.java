@@ -34,7 +34,9 @@ final class LostProperties {
     this.mapper = mapper;
   }
 
-  /** Each as its class and field, in the type and in all types that it holds. */
+  /**
+   * The lost properties, as {@code Class.field}, of the type and of every type that it contains.
+   */
   static Set<String> in(Type payload, ObjectMapper mapper) {
     LostProperties search = new LostProperties(mapper);
     search.visit(mapper.constructType(payload));
@@ -104,8 +106,8 @@ final class LostProperties {
   }
 
   /**
-   * A field that no parameter sets is worked out anew. Where the compiler kept no names, the type
-   * has to tell. Kotlin's synthetic constructor for default values never has names.
+   * A field that no constructor parameter sets is derived, so it cannot be lost. Without parameter
+   * names, match by type. Kotlin's synthetic constructor for default values never has names.
    */
   private static boolean isSetByConstructor(AnnotatedField field) {
     return Stream.of(field.getDeclaringClass().getDeclaredConstructors())

@@ -32,8 +32,8 @@ import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns payloads into bodies and back. Bytes and text travel as they are, and all else as JSON. The
- * reader alone picks the class, so a message can never choose one.
+ * Turns payloads into bodies and back. Bytes and text are stored as they are, and all else as JSON.
+ * Only the handler's declared type picks the class, so a message can never choose one.
  */
 public final class PayloadCodec {
   private static final String BYTES = "application/octet-stream";
@@ -107,7 +107,7 @@ public final class PayloadCodec {
     }
   }
 
-  /** Follows the mapper's present settings, since an application may change them as it starts. */
+  /** Reads the mapper's settings on each call, since an application may change them at start-up. */
   private byte[] write(Object payload) throws IOException {
     SerializationConfig config = mapper.getSerializationConfig();
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -119,12 +119,12 @@ public final class PayloadCodec {
     return bytes.toByteArray();
   }
 
-  /** The fields, each after its class, whose values a handler of this type would not get. */
+  /** The fields, as {@code Class.field}, whose values a handler of this type would not get. */
   public Set<String> lostProperties(Type type) {
     return LostProperties.in(type, mapper);
   }
 
-  /** Whether the class is abstract, and the application's mapper knows no class to make for it. */
+  /** Whether the class is abstract and the application's mapper knows no concrete class for it. */
   public boolean cannotMake(Class<?> type) {
     if (VERBATIM.containsKey(type)) {
       return false;
@@ -182,7 +182,7 @@ public final class PayloadCodec {
     };
   }
 
-  /** Refuses bytes that are no UTF-8, which would otherwise reach the handler altered. */
+  /** Refuses invalid UTF-8, which would otherwise reach the handler altered. */
   private static String text(Envelope envelope) throws IOException {
     String text = new String(envelope.body(), UTF_8);
     // The strict decoder takes three times the memory, so it runs only if a byte may have been bad.

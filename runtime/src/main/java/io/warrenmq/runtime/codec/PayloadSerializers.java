@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class PayloadSerializers extends DefaultSerializerProvider {
   private static final long serialVersionUID = 1L;
 
-  /** Takes the provider's settings but not its cache, so its mapper writes as it did. */
+  /**
+   * Copies the provider's settings but not its cache, so the application's mapper is unaffected.
+   */
   PayloadSerializers(DefaultSerializerProvider applications) {
     super(applications);
   }
@@ -89,7 +91,7 @@ final class PayloadSerializers extends DefaultSerializerProvider {
     return named(super.findPrimaryPropertySerializer(type, property), type, property);
   }
 
-  /** The wrapper gives way to a caller that writes a type name of its own. */
+  /** Adds the type name where the declared type is erased, unless the caller writes its own. */
   private JsonSerializer<Object> named(
       JsonSerializer<Object> plain, JavaType type, @Nullable BeanProperty property)
       throws JsonMappingException {

@@ -29,7 +29,7 @@ public interface BackendConfig {
     RABBITMQ
   }
 
-  /** Reads the name in any letter case. The stock converter takes RabbitMQ for rabbit-mq. */
+  /** Ignores letter case. The stock converter would read RabbitMQ as rabbit-mq. */
   final class KindConverter implements Converter<Kind> {
     private static final long serialVersionUID = 1L;
 
@@ -54,8 +54,8 @@ public interface BackendConfig {
     Optional<String> tlsConfigurationName();
 
     /**
-     * How long start-up, a send or another call waits for a RabbitMQ that is away or blocked,
-     * before it fails. It is also the heartbeat.
+     * How long start-up, a send or another call waits for a RabbitMQ that is unreachable or
+     * blocked, before it fails. It is also the heartbeat.
      */
     @WithDefault("10s")
     @WithConverter(DurationSetting.class)

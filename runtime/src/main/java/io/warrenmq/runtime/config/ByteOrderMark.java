@@ -6,8 +6,8 @@ import java.util.regex.Pattern;
 import org.eclipse.microprofile.config.Config;
 
 /**
- * Quarkus takes the byte-order mark of a properties file for part of the first key, and so ignores
- * that setting. Warren refuses such a key: to start heeding it could move the data directory.
+ * Quarkus reads a properties file's byte-order mark as part of the first key, and so ignores that
+ * setting. Warren refuses such a key, since starting to honour it could move the data directory.
  */
 public final class ByteOrderMark {
   private static final Pattern MARKED = Pattern.compile("\uFEFF((?:%[^.]+\\.)?(.+))");
@@ -22,7 +22,7 @@ public final class ByteOrderMark {
         : Optional.empty();
   }
 
-  /** Goes on from the key, as one sentence. */
+  /** The rest of an error sentence that starts with the key. */
   public static String explain(String name, Config config) {
     return "is ignored, because a byte-order mark comes before it in %s; save the file as UTF-8 without one"
         .formatted(config.getConfigValue(name).getSourceName());

@@ -5,7 +5,7 @@ import java.time.Duration;
 import org.eclipse.microprofile.config.spi.Converter;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a duration as Quarkus does, whose own refusal does not say how to write one. */
+/** Reads a duration as Quarkus does, but with an error that shows how to write one. */
 public final class DurationSetting implements Converter<Duration> {
   public static final String EXAMPLES = "Write it as 500ms, 30s, 15m, 2h or 1d";
 

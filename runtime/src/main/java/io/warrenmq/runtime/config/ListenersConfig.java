@@ -40,7 +40,7 @@ public interface ListenersConfig {
     /** The TLS registry's configuration to use. With one, the listener speaks only TLS. */
     Optional<String> tlsConfigurationName();
 
-    /** The most connections at a time. Further ones are refused. */
+    /** The maximum number of open connections. Further ones are refused. */
     @WithDefault("4096")
     int maxConnections();
 

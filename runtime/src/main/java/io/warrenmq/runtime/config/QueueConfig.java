@@ -10,7 +10,7 @@ import java.util.Optional;
 /** One layer of a queue's policy. What it leaves empty comes from the layer below. */
 @ConfigGroup
 public interface QueueConfig {
-  /** How often a message is tried before it is dead-lettered. */
+  /** How many times a message is tried before it is dead-lettered. */
   @ConfigDocDefault("20")
   Optional<Integer> maxAttempts();
 
@@ -31,7 +31,7 @@ public interface QueueConfig {
   @WithConverter(DurationSetting.class)
   Optional<Duration> backoffMax();
 
-  /** The share, from 0 to 1, by which each wait is stretched or cut at random. */
+  /** The fraction, from 0 to 1, by which each wait is lengthened or shortened at random. */
   @WithName("backoff.jitter")
   @ConfigDocDefault("0.2")
   Optional<Double> backoffJitter();
@@ -59,9 +59,9 @@ public interface QueueConfig {
   @WithConverter(DurationSetting.class)
   Optional<Duration> ttl();
 
-  /** The most waiting messages. Further sends fail. */
+  /** The maximum number of waiting messages. Further sends fail. */
   Optional<Long> maxLength();
 
-  /** The most deliveries in a period, such as {@code 10/s} or {@code 600/m}. */
+  /** The maximum number of deliveries in a period, such as {@code 10/s} or {@code 600/m}. */
   Optional<String> rateLimit();
 }

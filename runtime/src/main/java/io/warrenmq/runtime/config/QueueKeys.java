@@ -62,7 +62,7 @@ public final class QueueKeys implements ConfigSourceInterceptor {
               + SETTINGS.stream().map(QueueKeys::asVariable).collect(Collectors.joining("|"))
               + ")");
 
-  /** The entries of {@link WarrenConfig#queues} that are about this queue, the strongest first. */
+  /** The entries of {@link WarrenConfig#queues} that apply to this queue, by precedence. */
   public static List<String> entriesFor(String queue) {
     String spelt = asVariable(queue);
     String ascii = asVariable(StringUtil.replaceNonAlphanumericByUnderscores(queue));
@@ -114,7 +114,7 @@ public final class QueueKeys implements ConfigSourceInterceptor {
     if (variable.matches()) {
       ConfigValue value = Expressions.withoutExpansion(() -> context.proceed(name));
       if (value == null) {
-        return; // SmallRye's dotted guess at a variable, which reads nothing.
+        return; // A dotted name that SmallRye derived from a variable; it has no value.
       }
       if (isFromEnvironment(value)) {
         SETTINGS.stream()

@@ -21,13 +21,13 @@ public final class Spelling {
                 .thenComparing(Comparator.naturalOrder()));
   }
 
-  /** The name of which this one is a slip of the hand. */
+  /** The declared name that this one is probably a typo of. */
   public static Optional<String> meant(String name, Collection<String> declared) {
     List<String> candidates = declared.stream().filter(other -> !isSibling(name, other)).toList();
     return nearest(name, candidates, name.length() < LONG_NAME ? 1 : 2);
   }
 
-  /** Names that differ only in their numbers, such as shard-1 and shard-2, are a family. */
+  /** Names that differ only in their numbers, such as shard-1 and shard-2, are not typos. */
   private static boolean isSibling(String name, String other) {
     String first = QueueKeys.asVariable(name);
     String second = QueueKeys.asVariable(other);

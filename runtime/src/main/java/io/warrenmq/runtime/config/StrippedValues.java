@@ -7,15 +7,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the space around a value off Warren's settings, since a properties file keeps what no
- * editor shows. A password stays as it is written, so that it matches the one that clients were
- * given.
+ * Strips white space around the values of Warren's settings, since a properties file keeps
+ * invisible trailing spaces. Passwords are left as written, to match what clients were given.
  */
 public final class StrippedValues implements ConfigSourceInterceptor {
   private static final long serialVersionUID = 1L;
   private static final Pattern SPACE_AROUND = Pattern.compile("^[\\s\\p{Z}]+|[\\s\\p{Z}]+$");
 
-  /** Unlike {@link String#strip}, it also takes the no-break spaces of text from a web page. */
+  /** Unlike {@link String#strip}, also strips no-break spaces, as pasted from a web page. */
   public static String strip(String value) {
     return SPACE_AROUND.matcher(value).replaceAll("");
   }

@@ -61,7 +61,7 @@ public interface WarrenConfig {
 
   /**
    * Queues that no channel uses and whose names are close to that of a channel's queue. Settings
-   * that name such a queue are taken for a misspelling unless it is listed here.
+   * that name such a queue are treated as a typo unless it is listed here.
    */
   Optional<List<String>> runTimeQueues();
 }

@@ -14,7 +14,7 @@ import java.util.TreeMap;
  * A message as a page shows it. Times are in milliseconds, and what is absent is empty or 0.
  *
  * @param payload the start of the body, in hexadecimal if it is {@code binary}
- * @param cut whether the body goes on
+ * @param cut whether the body is longer than the payload shown
  */
 public record MessageRow(
     String id,
@@ -38,7 +38,7 @@ public record MessageRow(
     int shown = Math.min(body.length, SHOWN_BYTES);
     boolean cut = shown < body.length;
     CharBuffer text = CharBuffer.allocate(shown);
-    // A cut may fall inside a character, which is no error while more input is to come.
+    // The cut may split a character, which the decoder accepts if told that more input follows.
     boolean binary =
         UTF_8.newDecoder().decode(ByteBuffer.wrap(body, 0, shown), text, !cut).isError();
     Map<String, String> headers = new TreeMap<>();

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the pages show but the messages. Its cost does not grow with their number.
+ * Everything that the Dev UI shows except messages. Its cost does not grow with the backlog.
  *
  * @param embedded whether messages can be browsed, queues paused and the clock moved
  * @param now Warren's clock, in milliseconds

@@ -37,7 +37,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls of the Dev UI's pages. Quarkus offers each public method, and runs it on a worker. A
+ * The Dev UI's JSON-RPC service. Quarkus exposes each public method, and runs it on a worker. A
  * {@code kind} is {@code QUEUE} or {@code EXCHANGE}, and a {@code state} a {@link MessageState}.
  */
 public class WarrenJsonRpc {
@@ -46,7 +46,7 @@ public class WarrenJsonRpc {
   /** Bodies are read whole, and a page asks again each second. */
   private static final long MAX_BYTES_READ = 16 << 20;
 
-  /** A refusal is the user's to read. As an exception it would be logged with a stack trace. */
+  /** Carries a refusal as text, since Quarkus would log an exception with its stack trace. */
   public record Answer(@Nullable Object value, @Nullable String refusal) {}
 
   @Inject ChannelLifecycle channels;
@@ -56,7 +56,7 @@ public class WarrenJsonRpc {
 
   private volatile boolean stopping;
 
-  /** Tells the pages when to ask. Quarkus cannot take a call while the application reloads. */
+  /** Tells the pages when to poll. It ends at a reload, during which Quarkus cannot take calls. */
   public Multi<Long> ticks() {
     return Multi.createFrom()
         .ticks()
@@ -104,7 +104,7 @@ public class WarrenJsonRpc {
         });
   }
 
-  /** The payload travels as it was typed. An empty delay, key or routing key is none. */
+  /** Sends the payload as it was typed. An empty delay, key or routing key means none. */
   public Answer send(
       String kind,
       String name,
@@ -187,7 +187,7 @@ public class WarrenJsonRpc {
 
   private static Duration duration(String text) {
     try {
-      // Quarkus reads a blank text as null, and this one as a mistake.
+      // Quarkus parses a blank text as null, so substitute one that it refuses.
       return DurationConverter.parseDuration(text.isBlank() ? "?" : text.strip());
     } catch (IllegalArgumentException e) {
       throw new InvalidValueException(

@@ -15,24 +15,25 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client of a listener. Only its channel's event loop may call it, unless a method says
+ * One client of a listener. Its protocol works in <em>turns</em>: runs on the event loop that each
+ * do all that is possible without waiting. Only that loop may call a method, unless it says
  * otherwise.
  */
 public final class Connection {
   private static final Logger LOG = Logger.getLogger(Listener.class);
 
-  /** What all connections of all listeners may still hold of input that is not yet whole. */
+  /** What is left of the budget for partly received input, shared by all listeners. */
   private static final AtomicLong FREE_INPUT_BYTES =
       new AtomicLong(Runtime.getRuntime().maxMemory() / 4);
 
-  /** Direct memory is by default as large as the heap. */
+  /** Half of direct memory, which by default is as large as the heap. */
   private static final SlowClients SLOW_CLIENTS =
       new SlowClients(Runtime.getRuntime().maxMemory() / 2);
 
   /** How long a client has to close its side, once all is written. */
   private static final long LINGER_MILLIS = 5000;
 
-  /** A turn that fails more often than this is a bug, and no shortage that will pass. */
+  /** More failed turns than this mean a bug rather than a passing shortage of memory. */
   private static final int MAX_REPEATED_TURNS = 30;
 
   private final Channel channel;
@@ -69,19 +70,19 @@ public final class Connection {
   }
 
   /**
-   * Sets what a turn does: all that the protocol can do now. If a turn throws, the connection is
-   * closed and further turns follow, in which the protocol gives back what the client held.
+   * If a turn throws, the connection is closed and further turns follow, so that the protocol can
+   * requeue the client's unacked messages.
    */
   public void setTurn(Runnable newTurn) {
     turn = newTurn;
   }
 
-  /** Asks for a turn. Any thread may call it, and calls before that turn cost next to nothing. */
+  /** Schedules a turn. Any thread may call it, and calls before that turn are coalesced. */
   public void wake() {
     wakeup.request();
   }
 
-  /** As {@link #fail}, from any thread. It needs no memory. */
+  /** As {@link #fail}, but from any thread and without allocating. */
   public void failSoon(Throwable cause) {
     pendingFailure = cause;
     wake();
@@ -108,7 +109,7 @@ public final class Connection {
     return !settings.users.isEmpty();
   }
 
-  /** Whether this is a user's password. After a false, answer and close. */
+  /** If this returns false, the caller must send its error and close. */
   public boolean login(String user, byte[] password) {
     boolean accepted = settings.users.accept(user, password);
     if (!accepted) {
@@ -119,7 +120,7 @@ public final class Connection {
     return accepted;
   }
 
-  /** Ends the protocol's handshake. A connection that does not get here in time is closed. */
+  /** Cancels the handshake timeout, once the TLS handshake is also complete. */
   public void established() {
     SslHandler tls = channel.pipeline().get(SslHandler.class);
     if (tls == null) {
@@ -130,10 +131,8 @@ public final class Connection {
   }
 
   /**
-   * Counts memory that holds part of a large message against a limit that all connections share.
-   * The close releases what is left.
-   *
-   * @return false, with nothing counted, if there is no room
+   * Reserves memory for partly received input from the shared budget, or returns false. Closing the
+   * connection releases what it still holds.
    */
   public boolean reserve(long bytes) {
     if (!channel.isOpen()) {
@@ -153,7 +152,7 @@ public final class Connection {
     FREE_INPUT_BYTES.addAndGet(released);
   }
 
-  /** Call it after writing, and when the channel is writable again. It may close a connection. */
+  /** Call after each write and change of writability. It may close a slow client. */
   public void countUnsent() {
     long now = channel.isActive() && !outputEnded ? channel.bytesBeforeWritable() : 0;
     if (now != unsent) {
@@ -166,10 +165,10 @@ public final class Connection {
     }
   }
 
-  /** Closes over an exception. A client that vanished or failed at TLS is no news. */
+  /** Closes the connection and logs why; only at DEBUG for a disconnect or a TLS failure. */
   public void fail(Throwable cause) {
     SocketAddress client = channel.remoteAddress();
-    // Before the log line, which may fail for want of memory.
+    // Close first, since logging may run out of memory.
     close();
     boolean causedByClient =
         cause instanceof IOException
@@ -183,9 +182,9 @@ public final class Connection {
   }
 
   /**
-   * Ends the output once it is written, and closes when the client has. A close with input unread
-   * would reset the connection, which fails the client's writes and can cost it the last reply. The
-   * protocol must go on reading, and write no more.
+   * Half-closes once the output is written, and closes when the client has. Closing with unread
+   * input would reset the connection, which fails the client's writes and can lose the last reply.
+   * The protocol must keep reading, and write no more.
    */
   public void closeAfterClient() {
     channel

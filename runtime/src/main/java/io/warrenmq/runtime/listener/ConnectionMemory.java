@@ -4,7 +4,7 @@ import java.util.function.Function;
 
 /** The memory of one connection's unfinished messages and open transactions. */
 public final class ConnectionMemory {
-  /** Not counted against what all connections share, so small messages pass whatever others do. */
+  /** Outside the shared budget, so that other clients cannot starve small messages. */
   private static final long OWN_BYTES = 64 << 10;
 
   private static final long LEAST_LIMIT_BYTES = 48 << 20;
@@ -29,7 +29,7 @@ public final class ConnectionMemory {
               .formatted(limitBytes));
     }
     long shared = shared(heldBytes + bytes) - shared(heldBytes);
-    // A closed connection has only the input that it had read already.
+    // A closed connection needs no limit: it only works off the input that it has already read.
     if (shared > 0 && connection.channel().isOpen() && !connection.reserve(shared)) {
       throw refusal.apply(
           "the memory for all clients' unfinished messages and open transactions is used up");

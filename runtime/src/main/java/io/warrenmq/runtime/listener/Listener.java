@@ -15,6 +15,8 @@ import io.netty.util.concurrent.EventExecutor;
 import io.vertx.core.Vertx;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.framework.EventLoops;
+import io.warrenmq.runtime.support.FatalError;
+import io.warrenmq.runtime.support.Timers;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
@@ -29,6 +31,7 @@ import org.jboss.logging.Logger;
 public final class Listener implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Listener.class);
   private static final Duration LINGER = Duration.ofSeconds(2);
+  private static final long CHECK_MILLIS = 1000;
 
   /** A channel stops being writable above the high mark, until it is back at the low one. */
   private static final WriteBufferWaterMark UNSENT = new WriteBufferWaterMark(64 << 10, 256 << 10);
@@ -40,13 +43,17 @@ public final class Listener implements AutoCloseable {
   private final AtomicBoolean warnedOfLimit = new AtomicBoolean();
   private final Wakeups wakeups = new Wakeups();
   private final ServerBootstrap bootstrap;
+
+  /** Not the application's shared timers, since a check blocks while it binds the port. */
+  private final Timers timers;
+
   private final Consumer<WarrenException> halt;
   private final InetSocketAddress address;
-  private final Watchdog watchdog;
+  private final Timers.Timer checkTimer;
   volatile Channel server;
   private volatile boolean closing;
 
-  /** Returns once the port is bound. {@code halt} hears of a fault that only a restart cures. */
+  /** Returns once the port is bound. {@code halt} is told of a failure that needs a restart. */
   public Listener(
       ListenerSettings settings, Protocol protocol, Vertx vertx, Consumer<WarrenException> halt) {
     this.bootstrap = EventLoops.serverOn(vertx);
@@ -56,8 +63,9 @@ public final class Listener implements AutoCloseable {
     permits = new Semaphore(settings.maxConnections);
     server = bind(settings.address);
     address = (InetSocketAddress) server.localAddress();
-    watchdog = new Watchdog("warren-" + settings.name + "-watchdog", this::check);
-    watchdog.start();
+    timers = new Timers(new FatalError());
+    checkTimer = timers.create(this::check);
+    checkTimer.start(CHECK_MILLIS);
     LOG.infof(
         "Warren listens for %s on %s%s",
         settings,
@@ -99,11 +107,12 @@ public final class Listener implements AutoCloseable {
     return address.getPort();
   }
 
-  /** After an {@link Error}, Netty closes a port or ends an event loop and tells nobody. */
+  /** After an {@link Error}, Netty may silently close the port or end an event loop. */
   private void check() {
     if (closing) {
       return;
     }
+    checkTimer.start(CHECK_MILLIS);
     wakeups.retry();
     try {
       requireRunning(bootstrap.config().group());
@@ -119,7 +128,9 @@ public final class Listener implements AutoCloseable {
       }
     } catch (WarrenException fatal) {
       halt.accept(fatal);
-      watchdog.close();
+      timers.close();
+    } catch (RuntimeException | Error e) {
+      LOG.error("A check of a listener failed", e);
     }
   }
 
@@ -153,7 +164,7 @@ public final class Listener implements AutoCloseable {
     }
   }
 
-  /** Under TLS it says nothing, since a handshake is the cost that the limit is there to bound. */
+  /** Under TLS no reason is sent, since the limit exists to bound the cost of handshakes. */
   private void reject(Channel channel) {
     if (!warnedOfLimit.getAndSet(true)) {
       LOG.warnf(
@@ -164,11 +175,11 @@ public final class Listener implements AutoCloseable {
     channel.writeAndFlush(Unpooled.wrappedBuffer(reason)).addListener(ChannelFutureListener.CLOSE);
   }
 
-  /** Frees the port, lets each connection answer what it has begun, and closes it. */
+  /** Closes the port, lets each connection finish its started commands, and closes it. */
   @Override
   public void close() {
     closing = true;
-    watchdog.close();
+    timers.close();
     server.close().awaitUninterruptibly(LINGER.toMillis());
     sessions.forEach(
         (channel, session) -> wakeups.new Wakeup(channel.eventLoop(), session::stop).request());

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One listener's settings, checked. There is no other way to an address to bind. */
+/** One listener's validated settings. No address is bound without passing these checks. */
 public final class ListenerSettings {
   private static final int MAX_PORT = 65_535;
   private static final Duration MAX_HANDSHAKE = Duration.ofHours(1);
@@ -25,7 +25,7 @@ public final class ListenerSettings {
   final Duration handshakeTimeout;
   final @Nullable Tls tls;
 
-  /** {@code name} is the protocol's section of the settings. Binds nothing. */
+  /** {@code name} is the protocol's section of the settings, such as {@code amqp}. */
   public ListenerSettings(
       String name,
       ListenersConfig.Common config,
@@ -76,7 +76,6 @@ public final class ListenerSettings {
                     "there is no quarkus.tls.%s.key-store".formatted(Text.oneLine(tlsName))));
   }
 
-  /** The error that stops start-up over one of this listener's settings. */
   private ConfigurationException refuse(String setting, Object value, String reason) {
     String key = key(setting);
     return new ConfigurationException(

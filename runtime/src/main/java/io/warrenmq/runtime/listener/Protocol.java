@@ -1,18 +1,18 @@
 package io.warrenmq.runtime.listener;
 
-/** What one listener speaks. */
+/** The wire protocol of one listener. */
 public interface Protocol {
   /** Adds the protocol's handlers to a new connection's pipeline, on its event loop. */
   Session open(Connection connection);
 
-  /** What a client reads, before the close, when the listener has no room for it. May be empty. */
+  /** The bytes, possibly none, that a client is sent when it is over the connection limit. */
   byte[] tooManyConnections();
 
   /** The protocol's side of one connection. */
   interface Session {
     /**
-     * The application is stopping, and the broker still runs: answer what has begun, and close.
-     * Called on the connection's event loop. A connection that lingers is closed by force.
+     * Finishes the started commands and closes. Called on the connection's event loop when the
+     * application stops, while the broker still runs. A connection that lingers is closed by force.
      */
     void stop();
   }

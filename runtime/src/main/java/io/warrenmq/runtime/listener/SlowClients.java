@@ -6,8 +6,8 @@ import java.util.Map;
 import org.jboss.logging.Logger;
 
 /**
- * The connections whose sockets take no more for now. Each may have a whole message left to send,
- * in the direct memory that the store needs too, so the sum is bounded. Any thread may call it.
+ * Bounds the unsent output of all connections whose sockets are full. Each may hold a whole message
+ * in direct memory, which the journal also needs. Any thread may call it.
  */
 final class SlowClients {
   private static final Logger LOG = Logger.getLogger(Listener.class);
@@ -23,7 +23,7 @@ final class SlowClients {
     this.maxBytes = maxBytes;
   }
 
-  /** Past the bound, closes those that have lagged longest. */
+  /** Records the channel's unsent bytes. Over the bound, closes the longest-lagging channels. */
   synchronized void lags(Channel channel, long unsentBytes) {
     Long before = unsent.put(channel, unsentBytes);
     bytes += unsentBytes - (before == null ? 0 : before);

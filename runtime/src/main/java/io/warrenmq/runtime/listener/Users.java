@@ -7,7 +7,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.List;
 import java.util.Map;
 
-/** Who may log in. */
+/** The users who may log in to a listener. */
 public final class Users {
   private final List<byte[]> digests;
 
@@ -22,7 +22,7 @@ public final class Users {
     return digests.isEmpty();
   }
 
-  /** Compares digests, and all of them, so that the time taken tells nothing about any user. */
+  /** Always compares every digest, so that timing reveals nothing about any user. */
   boolean accept(String name, byte[] password) {
     byte[] offered = digest(name, password);
     boolean found = false;
@@ -35,7 +35,7 @@ public final class Users {
   private static byte[] digest(String name, byte[] password) {
     try {
       MessageDigest sha = MessageDigest.getInstance("SHA-256");
-      // Hashing the name first gives it a fixed length, so no part of it can pass as password.
+      // Hashing the name gives it a fixed length, so ("ab", "c") differs from ("a", "bc").
       sha.update(sha.digest(name.getBytes(UTF_8)));
       return sha.digest(password);
     } catch (NoSuchAlgorithmException e) {

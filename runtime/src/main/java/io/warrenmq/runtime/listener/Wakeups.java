@@ -6,13 +6,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings tasks to their event loops, and keeps those that a loop did not take for another try. Any
- * thread may call it. Keeping a task allocates nothing, since memory may be what has run out.
+ * Submits tasks to event loops, and keeps rejected ones for a retry. Keeping a task allocates
+ * nothing, since the heap may be full. Any thread may call it.
  */
 final class Wakeups {
   private @Nullable Wakeup firstPostponed;
 
-  /** One task that may run many times. All the requests before a run cost one run. */
+  /** A reusable task. Requests made before a run are coalesced into that run. */
   final class Wakeup {
     private final Executor loop;
     private final Runnable run;
@@ -52,7 +52,7 @@ final class Wakeups {
   }
 
   private synchronized void postpone(Wakeup wakeup) {
-    // A loop may throw although it has taken the task, which can then be postponed twice.
+    // A loop may throw after accepting the task, so the same task can arrive here twice.
     if (!wakeup.postponed) {
       wakeup.postponed = true;
       wakeup.nextPostponed = firstPostponed;

@@ -6,7 +6,7 @@ import io.warrenmq.runtime.backend.model.Outcome;
 import io.warrenmq.runtime.telemetry.Tracing;
 import org.jspecify.annotations.Nullable;
 
-/** Notes on the span of an attempt how that went. */
+/** Records an attempt's outcome on its span. */
 final class AttemptSpan implements Tracing.Trace {
   private static final String OUTCOME = "messaging.warren.outcome";
 

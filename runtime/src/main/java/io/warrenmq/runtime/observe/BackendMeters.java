@@ -32,7 +32,7 @@ final class BackendMeters {
     this.readings = new Readings(monitor, this::show);
   }
 
-  /** The one gauge is there with no queue and no answer too, so every scrape looks for queues. */
+  /** {@code warren.up} always exists, so every scrape takes a reading and finds new queues. */
   void bind() {
     Gauge.builder("warren.up", readings, it -> it.refresh() ? 1 : 0)
         .description("1 if the back end gave its figures in time")
@@ -59,40 +59,26 @@ final class BackendMeters {
 
   private MeterGroup<QueueFigures> metersOf(String tag, QueueFigures first) {
     var meters = new MeterGroup<>(registry, readings, Tags.of("queue", tag), first);
-    meters.gauge(
-        "warren.queue.ready", null, "Due messages that wait", it -> (double) it.levels().ready());
-    meters.gauge(
-        "warren.queue.delayed", null, "Messages not yet due", it -> (double) it.levels().delayed());
-    meters.gauge(
-        "warren.queue.in.flight",
-        null,
-        "Messages with a handler",
-        it -> (double) it.levels().inFlight());
-    meters.gauge(
-        "warren.queue.dead",
-        null,
-        "Dead letters from the queue",
-        it -> (double) it.levels().dead());
-    meters.gauge(
-        "warren.queue.consumers",
-        null,
-        "Consumers of the queue",
-        it -> (double) it.levels().consumers());
+    meters.gauge("warren.queue.ready", "Due messages that wait", it -> it.levels().ready());
+    meters.gauge("warren.queue.delayed", "Messages not yet due", it -> it.levels().delayed());
+    meters.gauge("warren.queue.in.flight", "Messages with a handler", it -> it.levels().inFlight());
+    meters.gauge("warren.queue.dead", "Dead letters from the queue", it -> it.levels().dead());
+    meters.gauge("warren.queue.consumers", "Consumers of the queue", it -> it.levels().consumers());
     meters.gauge(
         "warren.queue.oldest.ready.age",
         "seconds",
         "How long the oldest ready message has been due",
         it -> it.levels().oldestReadySeconds());
-    meters.counter("warren.messages.sent", "Messages that came", it -> (double) it.counts().sent());
-    meters.counter("warren.messages.acked", "Messages handled", it -> (double) it.counts().acked());
+    meters.counter("warren.messages.sent", "Messages that came", it -> it.counts().sent());
+    meters.counter("warren.messages.acked", "Messages handled", it -> it.counts().acked());
     meters.counter(
         "warren.messages.retried",
         "Failed attempts that another follows",
-        it -> (double) it.counts().retried());
+        it -> it.counts().retried());
     meters.counter(
         "warren.messages.dead.lettered",
         "Messages that became dead letters",
-        it -> (double) it.counts().deadLettered());
+        it -> it.counts().deadLettered());
     meters.timer(
         "warren.messages.lateness",
         "From a due time to the start of the attempt",
@@ -108,17 +94,16 @@ final class BackendMeters {
         "warren.store.free", "bytes", "Room left on its disk", it -> (double) it.freeBytes());
     meters.gauge(
         "warren.store.full",
-        null,
         "1 while sends meet the limit of the disk or the index",
         it -> monitor.condition().full() ? 1 : 0);
     meters.counter(
         "warren.store.damage",
         "Reports of damage on the disk",
-        it -> (double) monitor.condition().damageReports());
+        it -> monitor.condition().damageReports());
     meters.counter(
         "warren.broadcasts.unheard",
         "Broadcasts that no queue heard",
-        it -> (double) it.unheardBroadcasts());
+        it -> it.unheardBroadcasts());
     meters.timer(
         "warren.store.sync",
         "Waits for the disk to sync",

@@ -35,7 +35,11 @@ final class MeterGroup<T> {
     latest = reading;
   }
 
-  /** A figure that is negative is one that the back end cannot give, and gets no gauge. */
+  void gauge(String name, String description, ToLongFunction<T> count) {
+    gauge(name, null, description, reading -> (double) count.applyAsLong(reading));
+  }
+
+  /** Registers no gauge for a negative figure, which means that the back end cannot give it. */
   void gauge(String name, @Nullable String unit, String description, ToDoubleFunction<T> figure) {
     if (figure.applyAsDouble(latest) >= 0) {
       meters.add(
@@ -48,9 +52,9 @@ final class MeterGroup<T> {
     }
   }
 
-  void counter(String name, String description, ToDoubleFunction<T> count) {
+  void counter(String name, String description, ToLongFunction<T> count) {
     meters.add(
-        FunctionCounter.builder(name, this, it -> count.applyAsDouble(fresh()))
+        FunctionCounter.builder(name, this, it -> (double) count.applyAsLong(fresh()))
             .description(description)
             .tags(tags)
             .register(registry));

@@ -6,7 +6,7 @@ import io.warrenmq.runtime.backend.metrics.Totals;
 
 /** What the meters show of one queue, or of many together. A negative level is unknown. */
 record QueueFigures(Levels levels, Counts counts) {
-  /** What rises and falls. */
+  /** The values of the gauges. */
   record Levels(
       long ready,
       long delayed,
@@ -25,7 +25,7 @@ record QueueFigures(Levels levels, Counts counts) {
     }
   }
 
-  /** What only ever rises. */
+  /** The values of the counters. */
   record Counts(
       long sent,
       long acked,

@@ -22,7 +22,9 @@ final class QueueTags {
   private Set<String> undeclared = Set.of();
   private Set<Totals> rest = Set.of();
 
-  /** Of the deleted queues among the rest, since a counter must not fall. */
+  /**
+   * The counts of deleted queues that were under {@code (other)}, since a counter must not fall.
+   */
   private QueueFigures.Counts deleted = QueueFigures.Counts.NONE;
 
   /** The channels' queues and their usual dead-letter queues always have their own meters. */

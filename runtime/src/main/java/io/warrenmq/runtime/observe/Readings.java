@@ -31,10 +31,10 @@ final class Readings {
     this.listener = listener;
   }
 
-  /** Sees to it that the listener has had a recent reading. False if the back end gave none. */
+  /** Gives the listener a new reading if the last is stale. False if the back end gave none. */
   synchronized boolean refresh() {
     if (System.nanoTime() - staleAtNanos >= 0) {
-      // A back end that is slow to answer gets no pile of questions.
+      // At most one request is outstanding, so they do not pile up on a slow back end.
       if (asked == null || asked.isDone()) {
         asked = monitor.read();
       }

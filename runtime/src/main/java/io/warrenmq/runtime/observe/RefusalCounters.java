@@ -21,7 +21,7 @@ import java.util.Map;
 /** Counts the application's failed sends. */
 @Singleton
 public class RefusalCounters implements Telemetry.Refusals {
-  /** A name given at run time need not exist, so nothing else bounds how many there are. */
+  /** Bounds the number of tags, since a failed send can name any destination. */
   private static final int MAX_UNDECLARED = 100;
 
   private static final String OTHERS = "(other)";

@@ -6,7 +6,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jboss.logging.Logger;
 
-/** What the spans of sends and of attempts say alike. */
+/** Helpers shared by the spans of sends and of attempts. */
 final class Spans {
   static final String MESSAGE_ID = "messaging.message.id";
   private static final String ERROR_TYPE = "error.type";
@@ -24,9 +24,7 @@ final class Spans {
     }
   }
 
-  /**
-   * Samplers, propagators and processors may be the application's own, and must cost no message.
-   */
+  /** A failure in the application's sampler, propagator or processor must not lose a message. */
   static void report(RuntimeException broken) {
     LOG.log(
         REPORTED.getAndSet(true) ? Logger.Level.DEBUG : Logger.Level.WARN,

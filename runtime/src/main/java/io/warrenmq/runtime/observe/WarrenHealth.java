@@ -16,8 +16,9 @@ import org.eclipse.microprofile.health.Readiness;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The two checks. A full store, damage and a stuck handler fail neither: the application still
- * works, neither a restart nor less traffic cures them, and it may be the only instance.
+ * The liveness and readiness checks. A full store, damage and a stuck handler fail neither: the
+ * application still works, a restart or less traffic would not help, and it may be the only
+ * instance.
  */
 @Singleton
 public class WarrenHealth {
@@ -30,7 +31,7 @@ public class WarrenHealth {
     this.fatal = fatal;
   }
 
-  /** Heard rather than injected, so that a check never opens a store. */
+  /** Observed rather than injected, so that a check never opens a store. */
   void opened(@Observes Monitor opened) {
     monitor = opened;
   }

@@ -18,14 +18,14 @@ public class WarrenMetrics {
   private Set<String> declaredQueues = Set.of();
   private boolean started;
 
-  /** Micrometer holds what its meters read only weakly. */
+  /** A strong reference, since Micrometer holds the objects behind its meters only weakly. */
   private @Nullable BackendMeters meters;
 
   WarrenMetrics(Provider<MeterRegistry> registry) {
     this.registry = registry;
   }
 
-  /** Heard rather than injected, so that metrics never open a store. */
+  /** Observed rather than injected, so that metrics never open a store. */
   synchronized void opened(@Observes Monitor opened) {
     monitor = opened;
     bindWhenReady();

@@ -31,7 +31,7 @@ public class WarrenTracing implements Tracing {
   /** A message that is due this soon after its send counts as part of the sender's work. */
   private static final Duration AT_ONCE = Duration.ofSeconds(1);
 
-  /** The random end of a temporary queue's name, which must not make each span's name new. */
+  /** The random suffix of a temporary queue. Span names omit it, to keep their cardinality low. */
   private static final Pattern TEMPORARY = Pattern.compile("\\.tmp-[0-9a-f-]{36}$");
 
   private static final TextMapGetter<Map<String, Object>> HEADERS =
@@ -86,7 +86,7 @@ public class WarrenTracing implements Tracing {
     return headers;
   }
 
-  /** A processor's output may come on any thread, so the trace that it carries goes first. */
+  /** Prefers the trace in the message's metadata, since a processor may emit on any thread. */
   private static Context cause(Metadata origin) {
     return origin
         .get(TracingMetadata.class)
@@ -122,7 +122,9 @@ public class WarrenTracing implements Tracing {
     return new AttemptSpan(span, TracingMetadata.with(current, sent));
   }
 
-  /** Else a trace could last for years, or for ever if a handler schedules its successor. */
+  /**
+   * Other attempts start a new trace, or one could last for years, or for ever in a recurring job.
+   */
   private static boolean continuesTheSend(Delivery delivery) {
     return delivery.attempt() == 1
         && delivery.dueAt().isBefore(delivery.id().sentAt().plus(AT_ONCE));

@@ -25,7 +25,7 @@ final class DeadLetterCycles {
   private final Set<String> visited = new HashSet<>();
   private final List<String> path = new ArrayList<>();
 
-  /** Past this length no name has settings, so a chain of {@code .dead} queues cannot turn back. */
+  /** No longer name has settings, so a chain of {@code .dead} queues can stop at this length. */
   private final int longestEntry;
 
   DeadLetterCycles(QueuePolicies policies, Topology topology) {
@@ -70,8 +70,9 @@ final class DeadLetterCycles {
   }
 
   /**
-   * A letter that keeps its own routing key and headers matches the binding that it came by. A
-   * pattern of the queue's own is no cycle, since both back ends keep the letter out of that queue.
+   * A dead letter that keeps its routing key and headers matches the binding that first routed it.
+   * A match on one of its own queue's patterns is not a cycle, since both back ends skip that
+   * queue.
    */
   private boolean surelyMatches(Binding binding, String from, @Nullable String routingKey) {
     boolean ownBinding = binding.queue().equals(from);

@@ -14,9 +14,9 @@ import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 
 /**
- * Compares the queues and exchanges that settings name with those that channels declare. A name
- * that no channel has may be one that is used only at run time, so it is refused only if it is a
- * slip of the hand away from one that a channel has.
+ * Compares the queues and exchanges that settings name with those that channels declare. An
+ * undeclared name may be used at run time, so it is refused only if it looks like a typo of a
+ * declared one.
  */
 public final class DeclaredNames {
   private static final Logger LOG = Logger.getLogger(DeclaredNames.class);
@@ -36,7 +36,7 @@ public final class DeclaredNames {
     ConfigErrors problems = new ConfigErrors();
     checkEntries(problems);
     checkDeadLetterQueues(problems);
-    checkDeadLetterExchanges(problems);
+    policies.deadLetterExchanges().forEach((name, key) -> checkExchange(name, key, problems));
     new DeadLetterCycles(policies, topology).check(problems);
     problems.throwIfAny();
   }
@@ -67,38 +67,29 @@ public final class DeclaredNames {
   }
 
   private void checkDeadLetterQueues(ConfigErrors problems) {
-    policies
-        .deadLetterQueues()
-        .forEach(
-            (queue, key) -> {
-              if (!topology.queues().contains(queue) && !runTimeQueues.contains(queue)) {
-                Spelling.meant(queue, topology.queues())
-                    .ifPresent(meant -> problems.add(key, misspelt(meant)));
-              }
-            });
+    for (var named : policies.deadLetterQueues().entrySet()) {
+      String queue = named.getKey();
+      if (!topology.queues().contains(queue) && !runTimeQueues.contains(queue)) {
+        Spelling.meant(queue, topology.queues())
+            .ifPresent(meant -> problems.add(named.getValue(), misspelt(meant)));
+      }
+    }
   }
 
-  private void checkDeadLetterExchanges(ConfigErrors problems) {
+  private void checkExchange(String exchange, String key, ConfigErrors problems) {
     Set<String> declared = topology.exchanges().keySet();
-    policies
-        .deadLetterExchanges()
-        .forEach(
-            (exchange, key) -> {
-              if (declared.contains(exchange)) {
-                return;
-              }
-              String fault =
-                  "names the exchange %s, which no channel declares"
-                      .formatted(Text.quote(exchange));
-              Spelling.meant(exchange, declared)
-                  .ifPresentOrElse(
-                      meant ->
-                          problems.add(key, fault + "; did you mean " + Text.quote(meant) + "?"),
-                      () ->
-                          LOG.warnf(
-                              "%s %s; what it cannot route goes to the queue's own .dead queue",
-                              Text.oneLine(key), fault));
-            });
+    if (declared.contains(exchange)) {
+      return;
+    }
+    String fault = "names the exchange " + Text.quote(exchange) + ", which no channel declares";
+    Optional<String> meant = Spelling.meant(exchange, declared);
+    if (meant.isPresent()) {
+      problems.add(key, fault + "; did you mean " + Text.quote(meant.get()) + "?");
+    } else {
+      LOG.warnf(
+          "%s %s; what it cannot route goes to the queue's own .dead queue",
+          Text.oneLine(key), fault);
+    }
   }
 
   private static String misspelt(String meant) {

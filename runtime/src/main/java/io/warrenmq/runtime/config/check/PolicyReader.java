@@ -26,10 +26,10 @@ final class PolicyReader {
       Pattern.compile(
           "(\\d{1,9})\\s*/\\s*([1-9]\\d{0,2})?\\s*(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?)");
 
-  /** One source of settings. It gives the key by which the user knows each of them. */
+  /** One source of settings. {@code keys} gives a setting's full key, for error messages. */
   record Layer(QueueConfig config, Function<String, String> keys) {}
 
-  /** A value, and where it was set. A lower rank is more particular to the queue. */
+  /** A value and its key. The rank is 0 for a queue's own setting, and 1 for a default. */
   private record Found<T>(T value, String key, int rank) {}
 
   private final List<Layer> own;
@@ -67,7 +67,7 @@ final class PolicyReader {
     Optional<Found<Duration>> initial = find("backoff.initial", QueueConfig::backoffInitial);
     Optional<Found<Duration>> max = find("backoff.max", QueueConfig::backoffMax);
     Duration cap = max.map(found -> span(found, Duration.ZERO)).orElse(standard.max());
-    // A queue's own cap may cut the general first wait short; the reverse would ignore its setting.
+    // An initial wait over the maximum is an error, unless a queue's own maximum caps a default.
     initial
         .filter(found -> max.isEmpty() || found.rank() <= max.get().rank())
         .ifPresent(
@@ -113,7 +113,7 @@ final class PolicyReader {
     if (deadLetters != null && !deadLetters.isQueue()) {
       return key.map(found -> text(found, it -> Limits.checkText("routing key", it))).orElse(null);
     }
-    // A queue that picks a dead-letter queue of its own leaves the general routing key behind.
+    // The default routing key is not an error for a queue that sets its own dead-letter queue.
     key.filter(found -> found.rank() == 0 || own.isEmpty())
         .ifPresent(found -> problems.add(found.key(), "is set, but no dead-letter.exchange is"));
     return null;
@@ -144,7 +144,7 @@ final class PolicyReader {
   }
 
   /**
-   * For defaults that would expire, cap or pass on the very letters kept for someone to look at.
+   * Skips the defaults for a dead-letter queue, whose messages they would expire, cap or forward.
    */
   private <T> Optional<Found<T>> findRestriction(
       String setting, Function<QueueConfig, Optional<T>> getter) {

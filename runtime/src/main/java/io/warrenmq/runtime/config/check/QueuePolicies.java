@@ -80,19 +80,15 @@ public final class QueuePolicies {
     if (of(queue).deadLetters() == null) {
       return Optional.empty();
     }
-    return Stream.concat(layers(queue).stream(), Stream.of(defaults))
-        .flatMap(
-            layer ->
-                layer
-                    .config()
-                    .deadLetterQueue()
-                    .map(name -> "dead-letter.queue")
-                    .or(
-                        () ->
-                            layer.config().deadLetterExchange().map(name -> "dead-letter.exchange"))
-                    .map(layer.keys())
-                    .stream())
-        .findFirst();
+    for (Layer layer : Stream.concat(layers(queue).stream(), Stream.of(defaults)).toList()) {
+      if (layer.config().deadLetterQueue().isPresent()) {
+        return Optional.of(layer.keys().apply("dead-letter.queue"));
+      }
+      if (layer.config().deadLetterExchange().isPresent()) {
+        return Optional.of(layer.keys().apply("dead-letter.exchange"));
+      }
+    }
+    return Optional.empty();
   }
 
   private List<String> namedEntries() {

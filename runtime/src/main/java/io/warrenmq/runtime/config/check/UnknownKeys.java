@@ -62,7 +62,7 @@ public final class UnknownKeys {
     return PropertyName.equals(key, name) || key.equals(name + "[*]");
   }
 
-  /** Settings read at build time get no help from SmallRye in telling a dash from a dot. */
+  /** For build-time settings, SmallRye does not map a variable's underscores back to dashes. */
   private static boolean matchesVariable(String key, String variable) {
     return QueueKeys.asVariable(key.replace("[*]", "")).equals(variable);
   }
@@ -76,7 +76,7 @@ public final class UnknownKeys {
         .orElse("; the manual's Reference page lists them all");
   }
 
-  /** What other tools call the two settings that people look for first. */
+  /** Maps other tools' names for the two most common settings to Warren's. */
   private static String replaceSynonyms(String name) {
     return name.replaceFirst(
             "(?i)\\.(max[-.]?)?(retry|retries|attempts|deliveries)$", ".max-attempts")
@@ -91,9 +91,7 @@ public final class UnknownKeys {
         .findFirst();
   }
 
-  /**
-   * The key with each run of the user's own segments in place of its wildcard, but for the last.
-   */
+  /** Candidates for a suggestion: the key with its wildcard filled from the name's own segments. */
   private static Stream<String> fill(String key, String name) {
     String plain = key.replace("[*]", "");
     List<String> around = List.of(plain.split("\\*", -1));

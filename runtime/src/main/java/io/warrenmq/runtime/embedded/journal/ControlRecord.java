@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
- * The journal's own notes between the records.
+ * The journal's own bookkeeping, written between the broker's records.
  *
  * <pre>
  * 0      1        9         17
@@ -40,7 +40,7 @@ record ControlRecord(byte kind, long first, long second) {
     return ByteBuffer.allocate(LENGTH).put(kind).putLong(first).putLong(second).flip();
   }
 
-  /** Writes this mark straight to a file. */
+  /** Writes straight to a file, bypassing the write buffer. */
   void writeTo(Disk.File file, long salt, int offset) throws IOException {
     ByteBuffer frame = ByteBuffer.allocate(FRAME).position(RecordFrame.HEADER).put(payload());
     RecordFrame.seal(frame, 0, LENGTH, true, salt, offset);

@@ -2,7 +2,7 @@ package io.warrenmq.runtime.embedded.journal;
 
 import io.warrenmq.runtime.embedded.journal.disk.Disk;
 
-/** A stretch of the log, between two positions, that was synced and cannot be read. */
+/** A range of log positions that was synced and cannot be read. */
 record Damage(long from, long to, String fault) {
   static Damage ofFiles(int first, int afterLast, String fault) {
     return new Damage(Position.of(first, 0), Position.of(afterLast, 0), fault);
@@ -20,13 +20,6 @@ record Damage(long from, long to, String fault) {
     String file = disk.describe(Segment.name(segment()));
     return isWholeFile()
         ? file + " " + fault
-        : file
-            + " "
-            + fault
-            + " at offset "
-            + Position.offset(from)
-            + " ("
-            + (to - from)
-            + " bytes)";
+        : "%s %s at offset %s (%s bytes)".formatted(file, fault, Position.offset(from), to - from);
   }
 }

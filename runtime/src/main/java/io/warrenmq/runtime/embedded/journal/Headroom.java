@@ -9,11 +9,11 @@ import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The free space that a copy-on-write file system needs to overwrite a segment. On any other there
- * is always enough, and the disk is never asked.
+ * Tracks the free space that a copy-on-write file system needs to overwrite a segment. Other file
+ * systems need none, and are never queried.
  *
- * <p>Another program can take free space at any time, so a reserve file holds some more. Deleting
- * it lets a write succeed that has just failed, and lets consumers drain a disk that is full.
+ * <p>Another program can take free space at any time, so a reserve file holds some back. Deleting
+ * it lets a failed write succeed, and lets consumers drain a full disk.
  */
 final class Headroom {
   private static final String RESERVE = "reserve";
@@ -52,7 +52,7 @@ final class Headroom {
     }
   }
 
-  /** Whether so many more bytes can be written. */
+  /** Whether this many more bytes can be written. */
   boolean has(long bytes) {
     if (!needed) {
       return true;
@@ -77,7 +77,7 @@ final class Headroom {
     spentBytes += bytes;
   }
 
-  /** Once all that was spent is written. The next question goes to the disk. */
+  /** Call once all spent bytes are written. The next {@link #has} queries the disk again. */
   void resetEstimate() {
     if (reserve == Reserve.MISSING && usableBytes > 4L * reserveBytes) {
       makeReserve();
@@ -86,7 +86,7 @@ final class Headroom {
     spentBytes = 0;
   }
 
-  /** Whether {@link #has} has said no since the last {@link #retry}. */
+  /** Whether {@link #has} has returned false since the last {@link #retry}. */
   boolean isLacking() {
     return lacking;
   }
@@ -106,7 +106,7 @@ final class Headroom {
         });
   }
 
-  /** Of random bytes, which no file system can compress or share. */
+  /** Writes random bytes, which no file system can compress or deduplicate. */
   private Reserve writeReserve() throws IOException {
     SplittableRandom random = new SplittableRandom();
     byte[] bytes = new byte[Math.min(reserveBytes, 64 << 10)];
@@ -123,7 +123,6 @@ final class Headroom {
     }
   }
 
-  /** Does nothing if there is no reserve. */
   void releaseReserve() throws IOException {
     if (reserve == Reserve.HELD) {
       reserve = Reserve.MISSING;
@@ -133,7 +132,7 @@ final class Headroom {
     }
   }
 
-  /** Unlike a failed sync, a failed write is safe to repeat: its bytes are still at hand. */
+  /** Unlike a failed sync, a failed write is safe to retry: its bytes are still in memory. */
   void overwrite(Disk.File file, ByteBuffer bytes, long offset) throws IOException {
     int start = bytes.position();
     int attempts = reserve == Reserve.HELD ? WRITE_ATTEMPTS : 1;

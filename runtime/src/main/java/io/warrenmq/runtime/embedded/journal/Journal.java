@@ -11,8 +11,8 @@ import java.util.Optional;
 import java.util.random.RandomGenerator;
 
 /**
- * The log. One thread owns it, and appends and writes; {@link DiskExecutors} do what has to wait
- * for the disk. A method that throws has left the log in doubt, and nothing may be called after it.
+ * The append-only log. One thread owns it, and appends and writes; {@link DiskExecutors} do the
+ * blocking work. After any method throws, the log's state is unknown and nothing may be called.
  */
 public final class Journal {
   /** What a record takes in the log beyond its payload. */
@@ -23,16 +23,16 @@ public final class Journal {
 
   private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
-  /** Hears every record at the start, in order. */
+  /** Receives every record at start-up, in order. */
   public interface Replay {
     /** The payload is valid during the call only. */
     void record(long position, ByteBuffer payload);
 
-    /** Damage that this start passes over, in words. It is told before it is excused for good. */
+    /** Describes damage that a salvage skips. Called before the log records it as reported. */
     void salvaged(String damage);
   }
 
-  /** What the journal is made of. */
+  /** The journal's dependencies, which the simulation replaces. */
   public record Parts(
       Disk disk, JournalSizes sizes, DiskExecutors executors, RandomGenerator random) {}
 
@@ -46,7 +46,7 @@ public final class Journal {
   private final ArrayDeque<Released> released = new ArrayDeque<>();
   private long highWater;
 
-  /** The end of the last frame that has to be synced. Marks that only give evidence need not be. */
+  /** The end of the last frame that needs a sync. A record of the sync position needs none. */
   private long end;
 
   private long synced;
@@ -79,7 +79,7 @@ public final class Journal {
         found ->
             appendControl(
                 new ControlRecord(ControlRecord.DAMAGE_REPORTED, found.from(), found.to())));
-    // Synced before any record, so a log that ends in a clean stop has no records beyond that.
+    // Synced before any new record, so a log that ends in CLOSED has no records beyond that.
     recordSyncPosition(ControlRecord.SYNCED);
     syncNow();
     for (int number : recovery.headerless) {
@@ -87,7 +87,7 @@ public final class Journal {
     }
   }
 
-  /** A counter of the owner's, which each new segment's header keeps. */
+  /** The highest id that the broker has issued. Each new segment's header stores it. */
   public long highWater() {
     return highWater;
   }
@@ -96,7 +96,7 @@ public final class Journal {
     highWater = Math.max(highWater, to);
   }
 
-  /** Adds one record, and uses up the buffer. Returns its position. */
+  /** Appends one record, consuming the buffer. Returns the record's position. */
   public long append(ByteBuffer payload) {
     return append(payload, NOTHING);
   }
@@ -108,7 +108,9 @@ public final class Journal {
     return position;
   }
 
-  /** The next records, of this many bytes in all, will stand side by side with no sync between. */
+  /**
+   * Ensures that the next records, of this size in all, go into one segment with no sync between.
+   */
   public void keepTogether(int bytes) {
     if (bytes > segments.active().room()) {
       roll(bytes);
@@ -154,7 +156,9 @@ public final class Journal {
     }
   }
 
-  /** Writes, and notes how far the log is synced, so that damage is not taken for a torn tail. */
+  /**
+   * Writes, and records how far the log is synced, so recovery can tell damage from a torn write.
+   */
   public void writeWithSyncPosition() {
     if (Math.min(synced, end) > recordedSyncPosition && headroom.has(ControlRecord.FRAME)) {
       recordSyncPosition(ControlRecord.SYNCED);
@@ -167,7 +171,7 @@ public final class Journal {
     appendControl(new ControlRecord(kind, synced, oldestSegment()));
   }
 
-  /** Whether every record is synced, and the log says so or has no space to. */
+  /** Whether every record is synced, and the log records that or has no space to. */
   public boolean isAtRest() {
     return recordedSyncPosition >= end || (synced >= end && !headroom.has(ControlRecord.FRAME));
   }
@@ -177,7 +181,7 @@ public final class Journal {
     return end;
   }
 
-  /** Every record that starts before this position is safe. */
+  /** Every record that starts before this position is durable. */
   public long synced() {
     return synced;
   }
@@ -214,7 +218,9 @@ public final class Journal {
     retireReleased();
   }
 
-  /** Answers at once if the record is still in memory, and returns whether it was. */
+  /**
+   * Serves the read from the write buffer if the record is still there, and returns whether it was.
+   */
   public boolean readRecent(ReadRequest read) {
     return read.answerFrom(writeBuffer);
   }
@@ -224,7 +230,7 @@ public final class Journal {
     new ReadBatch(segments, reads).start(executors, then);
   }
 
-  /** Notes that a damaged record has been reported, so that the next start passes over it. */
+  /** Records damage as reported, so that the next start skips it. Returns its description. */
   public String recordDamage(long position, int length) {
     Damage damage = new Damage(position, position + RecordFrame.HEADER + length, "is damaged");
     appendControl(new ControlRecord(ControlRecord.DAMAGE_REPORTED, damage.from(), damage.to()));
@@ -239,7 +245,7 @@ public final class Journal {
     return segments.active().number();
   }
 
-  /** The oldest segment goes, once all that has been appended so far is synced. */
+  /** Frees the oldest segment, once everything appended so far is synced. */
   public void releaseOldest() {
     if (oldestSegment() == activeSegment()) {
       throw new IllegalStateException("The active segment cannot be released");
@@ -257,22 +263,20 @@ public final class Journal {
   }
 
   /**
-   * Whether records of this many bytes can be appended with {@code keep} bytes of room left. It
-   * also sees to it that room is made.
+   * Whether {@code bytes} can be appended with {@code keep} left over. Prepares a spare if needed.
    */
   public boolean hasRoom(int bytes, long keep) {
     return segments.hasRoom(bytes, keep);
   }
 
   /**
-   * Whether the file system has the space to write so many bytes of that room. See {@link
-   * Headroom}.
+   * Whether the file system has the {@link Headroom} to write this much of the preallocated room.
    */
   public boolean canOverwrite(long bytes) {
     return headroom.has(bytes);
   }
 
-  /** The same, and gives up the reserve file if it must. */
+  /** As {@link #canOverwrite}, but deletes the reserve file if that is needed. */
   public boolean canOverwriteWithReserve(long bytes) {
     if (!headroom.has(bytes)) {
       io(headroom::releaseReserve);
@@ -280,22 +284,22 @@ public final class Journal {
     return headroom.has(bytes);
   }
 
-  /** For the start of a turn, since other programs may have used the disk in between. */
+  /** Call before each batch of work, since other programs may have used the disk meanwhile. */
   public void forgetFreeSpace() {
     headroom.resetEstimate();
   }
 
-  /** Throws if it finds a file of the log gone. It takes many calls to look at them all. */
+  /** Throws if a segment file was removed. Each call checks the active one and one other. */
   public void checkFiles() {
     segments.checkFiles();
   }
 
-  /** What can be appended without asking the file system for more. */
+  /** The preallocated bytes that are still free. */
   public long room() {
     return segments.room();
   }
 
-  /** The part of it that is sure to take copies of records, however large those are. */
+  /** The part of {@link #room} that compaction can count on, however large the records are. */
   public long roomForCopies() {
     return segments.roomForCopies();
   }
@@ -341,9 +345,7 @@ public final class Journal {
         });
   }
 
-  /**
-   * Syncs and leaves the mark of a clean stop. The workers and the disk are the caller's to close.
-   */
+  /** Syncs and records a clean stop. The caller closes the executors and the disk. */
   public void close() {
     syncNow();
     recordSyncPosition(ControlRecord.CLOSED);

@@ -1,6 +1,6 @@
 package io.warrenmq.runtime.embedded.journal;
 
-/** A place in the log as one number, which grows with the log: segment above, offset below. */
+/** A log position as one increasing long: the segment's number, then the offset, 32 bits each. */
 public final class Position {
   private Position() {}
 

@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reads that go to the reader together. A segment may be released while they are under way. */
+/** Reads that run as one task of the reader thread. A segment may be released meanwhile. */
 final class ReadBatch {
   private final Segments segments;
   private final Map<Segment, List<ReadRequest>> bySegment = new LinkedHashMap<>();

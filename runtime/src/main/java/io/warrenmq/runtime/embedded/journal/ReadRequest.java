@@ -34,7 +34,7 @@ public final class ReadRequest {
     return payload;
   }
 
-  /** Whether there was no memory for the payload. That says nothing about the record. */
+  /** Whether the heap had no room for the payload. The record itself may be intact. */
   public boolean lackedHeap() {
     return lackedHeap;
   }

@@ -4,17 +4,17 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
 /**
- * The wrapping of every record and mark.
+ * The frame around every record and control record.
  *
  * <pre>
  * 0       4       8       12
  * | size  | guard | check | payload ...
  * </pre>
  *
- * The size is the payload's length, with the top bit set for a mark. The guard is a hash of size,
- * offset and the segment's salt, so a length is known to be sound before it is used. The check is
- * the payload's CRC32C, xor the other half of that hash. Hence neither a recycled file's old
- * content nor a payload can pass as a frame.
+ * The size is the payload's length, with the top bit set for a control record. The guard is a hash
+ * of size, offset and the segment's salt, so a length is known to be sound before it is used. The
+ * check is the payload's CRC32C, xor the other half of that hash. Hence neither a recycled file's
+ * old content nor a payload can pass as a frame.
  */
 final class RecordFrame {
   static final int HEADER = 12;
@@ -31,7 +31,7 @@ final class RecordFrame {
     buffer.putInt(at + 8, crc(buffer, at + HEADER, length) ^ (int) (hash >>> 32));
   }
 
-  /** The header of a record whose payload lies in two other buffers. It moves neither. */
+  /** The header for a payload in two buffers. Their positions are left unchanged. */
   static ByteBuffer header(ByteBuffer head, ByteBuffer rest, long salt, int offset) {
     int size = head.remaining() + rest.remaining();
     long hash = hash(salt, offset, size);
@@ -42,7 +42,7 @@ final class RecordFrame {
     return ByteBuffer.allocate(HEADER).putInt(size).putInt((int) hash).putInt(check).flip();
   }
 
-  /** The payload's length, or -1 if this is no header of a frame with at most that much payload. */
+  /** The payload's length, or -1 if the header is invalid or the length is over {@code most}. */
   static int length(ByteBuffer buffer, int at, long salt, int offset, int most) {
     int size = buffer.getInt(at);
     int length = size & ~CONTROL_BIT;
@@ -51,7 +51,7 @@ final class RecordFrame {
     return sound ? length : -1;
   }
 
-  /** Whether the payload behind a sound header is whole. */
+  /** Whether the payload matches its checksum. The header must be valid. */
   static boolean isIntact(ByteBuffer buffer, int at, long salt, int offset) {
     int size = buffer.getInt(at);
     int mask = (int) (hash(salt, offset, size) >>> 32);

@@ -9,27 +9,27 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Reads the log at the start, and changes nothing. Where no intact frame stands:
+ * Reads the log at start-up, and changes nothing. An offset with no intact frame means:
  *
  * <pre>
  * before the end that the next segment's header gives     damage
- * before a position that a later mark says was synced     damage
+ * before a position that a later record says was synced   damage
  * else                                                    the end of the log
  * </pre>
  *
- * A missing, cut or headless file is damage too. Damage that a mark excuses has been reported.
+ * A missing or truncated file, or one without a valid header, is damage too.
  */
 final class Recovery {
   final TreeMap<Integer, Segment> segments = new TreeMap<>();
   final List<Integer> headerless = new ArrayList<>();
 
-  /** The highest position that a mark says was synced. */
+  /** The highest position that a control record says was synced. */
   long recordedSyncPosition;
 
   boolean stoppedCleanly;
   long highWater;
 
-  /** The highest segment number that there is any sign of. */
+  /** The highest segment number known to have existed, even if its file is missing. */
   int newest;
 
   private final Disk disk;
@@ -58,7 +58,7 @@ final class Recovery {
     }
   }
 
-  /** One that was cut off in its first file would else pass for a new store. */
+  /** A backup interrupted in its first file would otherwise look like a new store. */
   private void noteUnfinishedBackup(String name) {
     Segment.numberOf(name.replace(SpareSegments.UNFINISHED, ""))
         .ifPresent(
@@ -161,7 +161,7 @@ final class Recovery {
     }
   }
 
-  /** How far the marks beyond a gap say that this segment was synced. */
+  /** How far this segment was synced, according to the control records beyond a gap. */
   private int lookAhead(Segment segment, SegmentReader frames) throws IOException {
     long synced = segment.endPosition();
     for (int at = frames.nextFrom(segment.end + 1); at != SegmentReader.NONE; ) {

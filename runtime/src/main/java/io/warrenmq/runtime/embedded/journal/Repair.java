@@ -6,7 +6,7 @@ import io.warrenmq.runtime.embedded.journal.disk.FileRanges;
 import java.io.IOException;
 import java.util.List;
 
-/** Makes a recovered log fit to be appended to. A crash at any point leaves it no worse. */
+/** Prepares a recovered log for appending. A crash at any point leaves it no worse. */
 final class Repair {
   private static final String SET_ASIDE = ".damaged";
 
@@ -43,13 +43,14 @@ final class Repair {
   }
 
   /**
-   * The page cache may hold what the disk does not, so all past the evidence is written again. An
-   * intact batch may lie beyond a torn one, so after a crash the rest of the file is wiped.
+   * Rewrites everything past the recorded sync position, since the page cache may hold data that
+   * the disk does not. After a crash also zeroes the rest of the file, where an intact batch may
+   * lie beyond a torn one.
    */
   static void rewriteTail(Segment last, Recovery recovery) throws IOException {
-    long unsure =
+    long unsyncedFrom =
         Math.max(recovery.recordedSyncPosition, Position.of(last.number(), SegmentHeader.BYTES));
-    FileRanges.copy(last.file, last.file, Position.offset(unsure), last.end);
+    FileRanges.copy(last.file, last.file, Position.offset(unsyncedFrom), last.end);
     if (!recovery.stoppedCleanly) {
       FileRanges.zero(last.file, last.end, last.file.size());
     }

@@ -18,7 +18,6 @@ final class Segment {
   /** Where the next frame would go. */
   int end = SegmentHeader.BYTES;
 
-  /** The largest frame in it. */
   int largestFrame;
 
   private @Nullable IOException syncFailure;
@@ -49,7 +48,7 @@ final class Segment {
     largestFrame = Math.max(largestFrame, frameBytes);
   }
 
-  /** A fault names the file and the offset, which the system's own message does not. */
+  /** Adds the file and the offset to a failure, since the system's message has neither. */
   void read(ByteBuffer into, int offset) throws IOException {
     try {
       file.read(into, offset);
@@ -62,7 +61,7 @@ final class Segment {
     return Position.of(number(), end);
   }
 
-  /** The last bytes are kept for the seal. */
+  /** Keeps the last bytes free for the {@code SEALED} record. */
   int room() {
     return header.size() - end - ControlRecord.FRAME;
   }

@@ -9,8 +9,8 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The start of a segment. It stands twice, at 0 and at 512, since no frame can be checked without
- * the salt.
+ * The start of a segment. It is stored twice, at 0 and at 512, since no frame can be checked
+ * without the salt.
  *
  * <pre>
  * 0       8         12       16     20     28            32       36          44      48
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param previousEnd where the frames of the segment before this one end
  * @param oldest the oldest segment that the log needed when this one began
- * @param highWater the owner's counter, which so outlives the records that used it
+ * @param highWater the highest id issued, so that none is reused after its records are freed
  */
 record SegmentHeader(int number, int size, long salt, int previousEnd, int oldest, long highWater) {
   static final int VERSION = 1;

@@ -42,7 +42,8 @@ final class SegmentReader {
     for (int offset = from; offset < limit - RecordFrame.HEADER; offset++) {
       int at = load(offset, RecordFrame.HEADER);
       if (window.getLong(at) == 0) {
-        // No size is zero, so none starts before the last three bytes of a stretch of zeros.
+        // A size is never zero, so in a run of zeros a frame can start only in the last three
+        // bytes.
         offset += FileRanges.leadingZeros(window.slice(at, window.limit() - at)) - Integer.BYTES;
       } else if (lengthAt(offset) != NONE) {
         return offset;
@@ -51,12 +52,12 @@ final class SegmentReader {
     return NONE;
   }
 
-  /** Of the frame that was just found. */
+  /** The offset must be that of the frame just found. */
   boolean isControl(int offset) {
     return RecordFrame.isControl(window, offset - windowStart);
   }
 
-  /** Of the frame that was just found, and valid until the next is looked for. */
+  /** The payload of the frame just found, valid until the next search. */
   ByteBuffer payload(int offset, int length) {
     return window.slice(offset - windowStart + RecordFrame.HEADER, length);
   }

@@ -11,7 +11,7 @@ import java.util.TreeMap;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** The files of the log and its spares: which there are, how much room they have, and what next. */
+/** The log's segment files and spares. Decides when to roll, preallocate and recycle. */
 final class Segments {
   private final Disk disk;
   private final JournalSizes sizes;
@@ -20,10 +20,10 @@ final class Segments {
   private final TreeMap<Integer, Segment> byNumber;
   private Segment active;
 
-  /** Used in the segments before the active one. */
+  /** Bytes used in the segments before the active one. */
   private long closedBytes;
 
-  /** Used since the start, freed or not. A busy store gets larger segments. */
+  /** Bytes written since start-up, freed or not. A busy store gets larger segments. */
   private long turnoverBytes;
 
   private int lastChecked;
@@ -89,7 +89,7 @@ final class Segments {
     return active.room() + spares.room();
   }
 
-  /** The room that copies of the stored records can surely use: none is split between two files. */
+  /** The room that compaction can count on, given that no record spans two files. */
   long roomForCopies() {
     int frame = largestFrame();
     return Math.max(0, active.room() - frame) + spares.roomLess(frame);
@@ -99,7 +99,7 @@ final class Segments {
     return Math.max(largestClosedFrame, active.largestFrame);
   }
 
-  /** Goes on in a new segment with room for the frame. The active one must be synced. */
+  /** Starts a new segment with room for the frame. The active one must already be synced. */
   void roll(int frameBytes, long highWater) throws IOException {
     Segment previous = active;
     active = create(previous.number() + 1, previous.end, frameBytes, highWater);
@@ -109,7 +109,7 @@ final class Segments {
     measure();
   }
 
-  /** A file gets its name only once its header is safe, so every segment has one. */
+  /** Renames a spare only once its header is synced, so every segment has a header. */
   private Segment create(int number, int previousEnd, int frameBytes, long highWater)
       throws IOException {
     SpareSegments.Spare spare = spares.take(frameBytes, sizes.minSegment());
@@ -191,7 +191,7 @@ final class Segments {
         && (!rolls || spares.hasPlaceFor(wantedFrame));
   }
 
-  /** Stays half a segment ahead of what was last asked for. */
+  /** Keeps half a segment more room than {@link #hasRoom} last asked for. */
   void prepareSpare() {
     if (hasWantedRoom() && room() >= wantedRoom + nextSize() / 2) {
       spares.clearDiskFull();

@@ -18,8 +18,8 @@ public final class Snapshot {
   }
 
   /**
-   * Any thread may call it. The newest file goes first, and it names the oldest, so an unfinished
-   * copy is refused as a store with files missing.
+   * Any thread may call it. The newest file is copied first and its header names the oldest, so an
+   * interrupted copy is refused as a store with files missing.
    */
   public void copyTo(Disk target) throws IOException {
     for (int i = oldestFirst.size() - 1; i >= 0; i--) {
@@ -29,7 +29,7 @@ public final class Snapshot {
         SegmentHeader header = part.segment().header;
         FileRanges.copy(part.segment().file, copy, 0, part.end());
         boolean last = i == oldestFirst.size() - 1;
-        // Only its successor can say that a short file is whole.
+        // Recovery accepts a short file only if its successor's header says where it ends.
         if (last || oldestFirst.get(i + 1).segment().number() != header.number() + 1) {
           FileRanges.zero(copy, part.end(), header.size());
         }
@@ -45,7 +45,7 @@ public final class Snapshot {
     }
   }
 
-  /** For the journal's owner to call. */
+  /** Only the journal's thread may call it. */
   public void close() {
     unpin.run();
   }

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Pre-written files that wait to become segments. They are the store's hold on the disk. */
+/** Preallocated files that wait to become segments. They reserve the store's disk space. */
 final class SpareSegments {
   private static final String READY = ".spare";
   static final String UNFINISHED = ".tmp";
@@ -30,7 +30,7 @@ final class SpareSegments {
   private int pendingTasks;
   private boolean diskFull;
 
-  /** The filer's. Not every fault that keeps a file from being made is a full disk. */
+  /** Written by the file thread. A spare can fail for other reasons than a full disk. */
   private volatile @Nullable IOException lastFault;
 
   SpareSegments(Disk disk, DiskExecutors executors, RandomGenerator random) throws IOException {
@@ -51,7 +51,7 @@ final class SpareSegments {
     return room;
   }
 
-  /** If each were this much smaller. */
+  /** The room that there would be if each spare were this much smaller. */
   long roomLess(int bytesEach) {
     long sum = 0;
     for (Spare spare : ready) {
@@ -60,7 +60,7 @@ final class SpareSegments {
     return sum;
   }
 
-  /** Of the segments that are on their way to being spares again. */
+  /** The size of the retired segments that are being turned into spares. */
   long returningBytes() {
     return returningBytes;
   }
@@ -99,7 +99,7 @@ final class SpareSegments {
     return -1;
   }
 
-  /** With no spare at hand it writes one of {@code size} on the spot, which a full disk fails. */
+  /** If no spare fits, writes one of {@code size} on this thread, which fails on a full disk. */
   Spare take(int frameBytes, int size) throws IOException {
     int index = find(frameBytes);
     if (index < 0) {
@@ -110,7 +110,9 @@ final class SpareSegments {
     return spare;
   }
 
-  /** Writes one more in the background: of {@code size} if the disk allows, else down to least. */
+  /**
+   * Writes a spare in the background, of {@code size} or, if space is short, down to {@code least}.
+   */
   void prepare(int size, int least) {
     String name = newName();
     pendingTasks++;
@@ -161,7 +163,9 @@ final class SpareSegments {
     }
   }
 
-  /** Takes a segment out of the log, each for good before the next, so that no gap can appear. */
+  /**
+   * Recycles or deletes a segment. Each removal is synced before the next, so no gap can appear.
+   */
   void retire(Segment segment, boolean recycle) {
     String name = Segment.name(segment.number());
     Spare spare = new Spare(newName(), segment.file, segment.header.size());

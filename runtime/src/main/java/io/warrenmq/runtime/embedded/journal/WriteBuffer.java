@@ -8,7 +8,7 @@ import java.util.ArrayDeque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The newest bytes of the log. It is the write buffer, and what was written stays as a cache. */
+/** Buffers appends in a few pages, which then serve as a cache of the newest records. */
 final class WriteBuffer {
   private static final int PAGES = 4;
 
@@ -30,7 +30,7 @@ final class WriteBuffer {
     this.headroom = headroom;
   }
 
-  /** Adds a frame at the end of the segment, and uses up both buffers. */
+  /** Appends a frame to the segment, consuming both buffers. */
   void append(Segment to, boolean control, ByteBuffer head, ByteBuffer rest) throws IOException {
     int length = head.remaining() + rest.remaining();
     int frameBytes = RecordFrame.HEADER + length;

@@ -11,31 +11,32 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One channel. It passes each method to the part that deals with it. */
+/** One AMQP channel. Dispatches each method to the class that handles it. */
 final class AmqpChannel {
-  final AmqpConnection connection;
-  final ListenerApi api;
   final int number;
-  final QueueMethods queues;
-  final ConsumeMethods consuming;
-  final Unacked unacked;
-  final PublishMethods publishing;
-
+  private final AmqpConnection connection;
+  private final ListenerApi api;
+  private final FrameWriter out;
+  private final QueueMethods queues;
   private final ExchangeMethods exchanges;
+  private final Unacked unacked;
+  private final ConsumeMethods consuming;
+  private final PublishMethods publishing;
   private @Nullable TxMethods tx;
 
-  /** Once a close has been sent, nothing else is, and all but the answer to it is ignored. */
+  /** After {@code channel.close} is sent, only the client's close or close-ok is handled. */
   private boolean closed;
 
-  AmqpChannel(AmqpConnection connection, int number) {
+  AmqpChannel(AmqpProtocol protocol, AmqpConnection connection, FrameWriter out, int number) {
     this.connection = connection;
+    this.out = out;
     this.number = number;
-    api = connection.protocol.api;
-    queues = new QueueMethods(this);
-    exchanges = new ExchangeMethods(this);
+    api = protocol.api;
+    queues = new QueueMethods(this, protocol.broker, connection.exclusiveQueues);
+    exchanges = new ExchangeMethods(this, api, queues);
     unacked = new Unacked(this);
-    consuming = new ConsumeMethods(this);
-    publishing = new PublishMethods(this);
+    consuming = new ConsumeMethods(this, connection, api, queues, unacked);
+    publishing = new PublishMethods(this, protocol, connection, consuming);
   }
 
   boolean isClosed() {
@@ -60,11 +61,13 @@ final class AmqpChannel {
   private void accept(Method method, Fields in) {
     switch (method) {
       case BASIC_PUBLISH -> publishing.publish(in);
-      case BASIC_ACK -> unacked.ack(in);
-      case BASIC_NACK -> unacked.nack(in);
-      case BASIC_REJECT -> unacked.reject(in);
+      case BASIC_ACK, BASIC_NACK, BASIC_REJECT -> {
+        unacked.settle(method, in);
+        consuming.roomFreed();
+      }
       case BASIC_RECOVER, BASIC_RECOVER_ASYNC -> {
         unacked.recover(in);
+        consuming.roomFreed();
         replyUnless(method == Method.BASIC_RECOVER_ASYNC, Method.BASIC_RECOVER_OK);
       }
       case BASIC_QOS -> consuming.qos(in);
@@ -83,7 +86,7 @@ final class AmqpChannel {
       case EXCHANGE_UNBIND -> exchanges.unbindExchange(in);
       case CONFIRM_SELECT -> selectConfirms(in);
       case TX_SELECT -> selectTx();
-      case TX_COMMIT -> selectedTx().commit();
+      case TX_COMMIT -> selectedTx().commit(publishing);
       case TX_ROLLBACK -> {
         selectedTx().rollBack();
         reply(Method.TX_ROLLBACK_OK).end();
@@ -107,9 +110,9 @@ final class AmqpChannel {
     }
   }
 
-  /** An ack that was on its way when the application began to stop. */
+  /** For an ack that was in transit when the application began to stop. */
   void acceptLastAck(Fields in) {
-    unacked.ack(in);
+    accept(Method.BASIC_ACK, in);
   }
 
   private void selectConfirms(Fields in) {
@@ -124,7 +127,9 @@ final class AmqpChannel {
     if (publishing.isConfirming()) {
       throw ReplyCode.PRECONDITION_FAILED.error("cannot switch from confirm to tx mode");
     }
-    tx = tx == null ? new TxMethods(this) : tx;
+    if (tx == null) {
+      tx = new TxMethods(this, api, connection.memory, connection.confirms, unacked);
+    }
     reply(Method.TX_SELECT_OK).end();
   }
 
@@ -143,7 +148,7 @@ final class AmqpChannel {
   }
 
   FrameWriter reply(Method method) {
-    return connection.socket.out.method(number, method);
+    return out.method(number, method);
   }
 
   /** For a reply that has no fields. */
@@ -154,14 +159,14 @@ final class AmqpChannel {
   }
 
   void content(byte[] properties, byte[] body) {
-    connection.socket.out.content(number, properties, body);
+    out.content(number, properties, body);
   }
 
   <T> void await(CompletableFuture<T> answer, Consumer<T> then) {
     connection.await(this, answer, then);
   }
 
-  /** For a fault that comes up outside the handling of a frame. Any thread may call it. */
+  /** Fails the channel from outside the handling of a frame. Any thread may call it. */
   void failSoon(AmqpException error, Method cause) {
     connection.betweenFrames(
         () -> {
@@ -174,10 +179,10 @@ final class AmqpChannel {
   void close(AmqpException error, Method cause) {
     release(true);
     closed = true;
-    connection.socket.out.close(number, error, cause);
+    out.close(number, error, cause);
   }
 
-  /** The answer tells the client that its acks and publishes are on disk. */
+  /** Sends close-ok only once the channel's acks and publishes are on disk. */
   private void closeForClient() {
     release(true);
     await(
@@ -188,7 +193,7 @@ final class AmqpChannel {
         });
   }
 
-  /** Gives back all that it holds. Only what the client has caused may spend an attempt. */
+  /** Requeues all unacked messages. That spends attempts only if the client caused the close. */
   void release(boolean byClient) {
     publishing.abandonContent();
     if (tx != null) {
@@ -197,7 +202,7 @@ final class AmqpChannel {
     if (byClient) {
       unacked.failCounted();
     }
-    // A subscription gives back its messages in one step, so no other consumer sees them reordered.
+    // Subscriptions first: each requeues its messages in one step, which keeps their order.
     consuming.closeAll();
     unacked.releaseAll();
   }

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
+import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.listener.Connection;
 import io.warrenmq.runtime.listener.ConnectionMemory;
 import io.warrenmq.runtime.listener.Protocol;
@@ -22,8 +23,8 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client. Its frames are handled strictly in order: while one awaits the broker's answer, the
- * later ones wait, and no channel is closed. Confirms and deliveries flow on meanwhile.
+ * One client. Its frames are handled strictly in order: while one awaits the broker, later ones
+ * wait and no channel is closed. Confirms and deliveries continue meanwhile.
  */
 final class AmqpConnection implements Protocol.Session {
   private static final Logger LOG = Logger.getLogger(AmqpProtocol.class);
@@ -33,13 +34,12 @@ final class AmqpConnection implements Protocol.Session {
     GREETING,
     HANDSHAKE,
     OPEN,
-    /** The application is stopping. Only acks still count, until the client has seen the close. */
+    /** The application is stopping. Only acks are still handled, until the client's close-ok. */
     STOPPING,
-    /** The channels are gone. */
+    /** The channels have been released. */
     CLOSING
   }
 
-  final AmqpProtocol protocol;
   final AmqpSocketHandler socket;
   final AmqpHandshake handshake;
   final Confirms confirms;
@@ -48,6 +48,8 @@ final class AmqpConnection implements Protocol.Session {
   final ExclusiveQueues exclusiveQueues;
   final ConnectionMemory memory;
 
+  private final AmqpProtocol protocol;
+  private final ListenerApi api;
   private final Connection connection;
   private final IntObjectMap<AmqpChannel> channels = new IntObjectHashMap<>();
   private final ConcurrentLinkedQueue<Runnable> betweenFrames = new ConcurrentLinkedQueue<>();
@@ -60,12 +62,13 @@ final class AmqpConnection implements Protocol.Session {
   AmqpConnection(AmqpProtocol protocol, Connection connection) {
     this.protocol = protocol;
     this.connection = connection;
+    api = protocol.api;
     socket = new AmqpSocketHandler(connection, this::turn);
     handshake = new AmqpHandshake(connection, socket);
-    confirms = new Confirms(protocol, socket, handshake);
+    confirms = new Confirms(protocol.broker, protocol.unconfirmedBytes, socket, handshake);
     scheduler = new ConsumerScheduler(socket);
-    destinations = new DestinationCache(protocol.api);
-    exclusiveQueues = new ExclusiveQueues(protocol.api);
+    destinations = new DestinationCache(api);
+    exclusiveQueues = new ExclusiveQueues(api);
     memory =
         new ConnectionMemory(
             connection,
@@ -82,7 +85,7 @@ final class AmqpConnection implements Protocol.Session {
   }
 
   private void turn() {
-    // Looked at first, so that all that the broker answered before it is told before it.
+    // Read before the confirms are sent, so that all earlier confirms precede this reply.
     boolean answered = awaited != null && awaited.isDone();
     confirms.sendAnswers();
     if (answered) {
@@ -99,7 +102,7 @@ final class AmqpConnection implements Protocol.Session {
     confirms.updateBlocked(stage != Stage.CLOSING && !exhausted && mustWaitForRoom());
   }
 
-  /** Returns whether it has run out of frames, and was not held up. */
+  /** Returns true if the input is exhausted, and false if the next frame has to wait. */
   private boolean readFrames() {
     while (awaited == null) {
       Runnable task = betweenFrames.poll();
@@ -179,7 +182,7 @@ final class AmqpConnection implements Protocol.Session {
     } else if (stage == Stage.HANDSHAKE && frame.channel() == 0) {
       stage = handshake.accept(method, frame.payload()) ? Stage.OPEN : stage;
     } else if (method != Method.CHANNEL_CLOSE_OK) {
-      // That one is left over when both sides have closed the channel at the same time.
+      // A stray close-ok is normal when both sides closed the channel at the same time.
       openChannel(frame.channel());
     }
   }
@@ -193,7 +196,7 @@ final class AmqpConnection implements Protocol.Session {
       throw ReplyCode.NOT_ALLOWED.error(
           "channel %d is over the channel_max of %d", number, handshake.maxChannel());
     }
-    channels.put(number, new AmqpChannel(this, number));
+    channels.put(number, new AmqpChannel(protocol, this, socket.out, number));
     socket.out.method(number, Method.CHANNEL_OPEN_OK).longString("").end();
   }
 
@@ -201,7 +204,7 @@ final class AmqpConnection implements Protocol.Session {
     channels.remove(channel);
   }
 
-  /** Holds the later frames until the answer has come and has been dealt with. */
+  /** Pauses the handling of frames until {@code answer} has completed and {@code then} has run. */
   <T> void await(@Nullable AmqpChannel channel, CompletableFuture<T> answer, Consumer<T> then) {
     awaited = answer;
     resume =
@@ -224,13 +227,8 @@ final class AmqpConnection implements Protocol.Session {
       betweenFrames.add(task);
       socket.wake();
     } catch (OutOfMemoryError e) {
-      abort(e);
+      socket.abort(e);
     }
-  }
-
-  /** Closes over a failure that the protocol has no answer for. Any thread may call it. */
-  void abort(Throwable cause) {
-    connection.failSoon(cause);
   }
 
   void fail(@Nullable AmqpChannel channel, AmqpException error, Method cause) {
@@ -267,7 +265,10 @@ final class AmqpConnection implements Protocol.Session {
     socket.after(CLOSE_TIMEOUT_MILLIS, connection::close);
   }
 
-  /** Gives back all that the client holds, and completes when that and its acks are on disk. */
+  /**
+   * Requeues unacked messages and deletes exclusive queues. Completes once that and all acks are
+   * synced.
+   */
   private CompletableFuture<Void> release() {
     if (released) {
       return completedFuture(null);
@@ -279,8 +280,7 @@ final class AmqpConnection implements Protocol.Session {
     channels.clear();
     CompletableFuture<Void> stored =
         CompletableFuture.allOf(
-            exclusiveQueues.deleteAll(),
-            usedBroker ? protocol.api.synced() : completedFuture(null));
+            exclusiveQueues.deleteAll(), usedBroker ? api.synced() : completedFuture(null));
     // Set last, so that the next turn repeats a release that has failed halfway.
     released = true;
     return stored;
@@ -294,7 +294,7 @@ final class AmqpConnection implements Protocol.Session {
             stage = Stage.STOPPING;
             AmqpException stopping =
                 ReplyCode.CONNECTION_FORCED.error("the application is stopping");
-            await(null, protocol.api.synced(), synced -> sendClose(stopping, Method.NONE));
+            await(null, api.synced(), synced -> sendClose(stopping, Method.NONE));
           } else if (stage != Stage.CLOSING) {
             hangUp();
           }

@@ -1,41 +1,49 @@
 package io.warrenmq.runtime.listener.amqp;
 
 import io.warrenmq.runtime.embedded.ListenerApi;
-import io.warrenmq.runtime.listener.amqp.wire.Method;
+import io.warrenmq.runtime.embedded.ListenerApi.RemoteDelivery;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One consumer. It grants the broker credit only while its socket takes more, and claims a delivery
- * only as it writes it, so a client that does not read holds at most one window of messages.
+ * One consumer. It grants the broker credit only while the socket is writable, and claims a
+ * delivery only as it writes it, so a client that does not read holds at most one window of
+ * messages.
  */
 final class AmqpConsumer implements ListenerApi.Receiver {
   private static final int WINDOW = 256;
 
   final String queue;
   final String tag;
+  final boolean noAck;
+  final boolean counted;
 
-  private final AmqpChannel channel;
+  private final ConsumeMethods owner;
   private final ConsumerScheduler scheduler;
-  private final boolean noAck;
-  private final boolean counted;
-  private final ConcurrentLinkedQueue<ListenerApi.RemoteDelivery> buffered =
-      new ConcurrentLinkedQueue<>();
+  private final AmqpSocketHandler socket;
+
+  private final ConcurrentLinkedQueue<RemoteDelivery> buffered = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean scheduled = new AtomicBoolean();
   private ListenerApi.@Nullable RemoteSubscription subscription;
 
-  /** Granted, and not yet taken out of {@link #buffered}. */
+  /** Messages requested from the broker and not yet removed from {@link #buffered}. */
   private int credit;
 
-  AmqpConsumer(AmqpChannel channel, String queue, String tag, boolean noAck, boolean counted) {
-    this.channel = channel;
+  AmqpConsumer(
+      ConsumeMethods owner,
+      AmqpConnection connection,
+      String queue,
+      ConsumeMethods.Request request,
+      boolean counted) {
+    this.owner = owner;
     this.queue = queue;
-    this.tag = tag;
-    this.noAck = noAck;
     this.counted = counted;
-    scheduler = channel.connection.scheduler;
+    tag = request.tag();
+    noAck = request.noAck();
+    scheduler = connection.scheduler;
+    socket = connection.socket;
   }
 
   void start(ListenerApi.RemoteSubscription started) {
@@ -44,7 +52,9 @@ final class AmqpConsumer implements ListenerApi.Receiver {
     schedule();
   }
 
-  /** Cancels or closes the subscription. Either takes back what was only offered. */
+  /**
+   * {@code ending} cancels or closes the subscription. Either requeues the unclaimed deliveries.
+   */
   void stop(Consumer<ListenerApi.RemoteSubscription> ending) {
     if (subscription == null) {
       return;
@@ -61,20 +71,20 @@ final class AmqpConsumer implements ListenerApi.Receiver {
 
   /** On any thread. */
   @Override
-  public void accept(ListenerApi.RemoteDelivery delivery) {
+  public void accept(RemoteDelivery delivery) {
     try {
       buffered.add(delivery);
       schedule();
     } catch (RuntimeException | Error e) {
-      // It may be marked as scheduled without being due, and would then never be served.
-      channel.connection.abort(e);
+      // The consumer may be marked as scheduled without being queued, and would never be served.
+      socket.abort(e);
     }
   }
 
   /** On the broker's thread. */
   @Override
   public void queueDeleted() {
-    channel.connection.betweenFrames(() -> channel.consuming.queueDeleted(this));
+    owner.queueDeleted(this);
   }
 
   /** Asks for a call of {@link #serve}. Any thread may call it. */
@@ -84,7 +94,7 @@ final class AmqpConsumer implements ListenerApi.Receiver {
     }
   }
 
-  /** Writes what has been offered, and renews the credit. */
+  /** Writes the buffered deliveries, and renews the credit. */
   void serve() {
     scheduled.set(false);
     if (subscription == null) {
@@ -92,13 +102,13 @@ final class AmqpConsumer implements ListenerApi.Receiver {
     }
     for (int left = WINDOW; left > 0 && room() > 0 && !buffered.isEmpty(); left--) {
       credit--;
-      write(buffered.remove());
-      if (!channel.connection.socket.isWritable()) {
+      owner.deliver(this, buffered.remove());
+      if (!socket.isWritable()) {
         schedule();
         return;
       }
     }
-    // Also for no more messages, since each request allows more bytes.
+    // Even a request for zero messages is made, since each request renews the credit in bytes.
     if (room() > 0) {
       int more = Math.max(0, Math.min(WINDOW, room()) - credit);
       credit += more;
@@ -107,15 +117,6 @@ final class AmqpConsumer implements ListenerApi.Receiver {
   }
 
   private int room() {
-    return noAck ? Integer.MAX_VALUE : channel.consuming.room();
-  }
-
-  private void write(ListenerApi.RemoteDelivery delivery) {
-    DeliveredMessage message = new DeliveredMessage(delivery, counted);
-    long deliveryTag = channel.unacked.claim(delivery, counted, noAck);
-    if (deliveryTag != 0) {
-      message.describe(channel.reply(Method.BASIC_DELIVER).shortString(tag), deliveryTag).end();
-      message.writeContent(channel);
-    }
+    return noAck ? Integer.MAX_VALUE : owner.room();
   }
 }

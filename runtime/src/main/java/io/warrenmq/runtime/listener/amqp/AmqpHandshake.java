@@ -2,6 +2,7 @@ package io.warrenmq.runtime.listener.amqp;
 
 import static io.warrenmq.runtime.support.Text.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Map.entry;
 
 import com.rabbitmq.client.LongString;
 import io.warrenmq.runtime.listener.Connection;
@@ -14,13 +15,25 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** From the protocol header to {@code connection.open}, and what was agreed in between. */
+/** The login and negotiation up to {@code connection.open}, and the values agreed. */
 final class AmqpHandshake {
   private static final int MAX_FRAME_BYTES = 131_072;
   private static final int MIN_FRAME_BYTES = 4096;
   private static final int MAX_CHANNEL = 2047;
   private static final int HEARTBEAT_SECONDS = 60;
   private static final String GUEST = "guest";
+  private static final Map<String, Boolean> CAPABILITIES =
+      Stream.of(
+              "publisher_confirms",
+              "exchange_exchange_bindings",
+              "basic.nack",
+              "consumer_cancel_notify",
+              "connection.blocked",
+              "consumer_priorities",
+              "authentication_failure_close",
+              "per_consumer_qos",
+              "direct_reply_to")
+          .collect(Collectors.toMap(name -> name, name -> true));
 
   /**
    * Clients choose their behaviour by the product and the version, so those name the server that
@@ -28,29 +41,15 @@ final class AmqpHandshake {
    * they match the server's rules for {@code basic.qos}.
    */
   private static final Map<String, Object> SERVER =
-      Map.of(
-          "product",
-          "RabbitMQ",
-          "version",
-          "4.2.5",
-          "information",
-          "This is Warren, which answers clients as that version of RabbitMQ does",
-          "cluster_name",
-          "warren",
-          "platform",
-          "Java",
-          "capabilities",
-          Stream.of(
-                  "publisher_confirms",
-                  "exchange_exchange_bindings",
-                  "basic.nack",
-                  "consumer_cancel_notify",
-                  "connection.blocked",
-                  "consumer_priorities",
-                  "authentication_failure_close",
-                  "per_consumer_qos",
-                  "direct_reply_to")
-              .collect(Collectors.toMap(name -> name, name -> true)));
+      Map.ofEntries(
+          entry("product", "RabbitMQ"),
+          entry("version", "4.2.5"),
+          entry(
+              "information",
+              "This is Warren, which answers clients as that version of RabbitMQ does"),
+          entry("cluster_name", "warren"),
+          entry("platform", "Java"),
+          entry("capabilities", CAPABILITIES));
 
   private final Connection connection;
   private final AmqpSocketHandler socket;
@@ -81,7 +80,7 @@ final class AmqpHandshake {
     start.table(SERVER).longString("PLAIN AMQPLAIN").longString("en_US").end();
   }
 
-  /** Returns whether that has opened the connection. */
+  /** Returns whether this method has completed the handshake. */
   boolean accept(Method method, Fields in) {
     if (method != expected) {
       throw ReplyCode.COMMAND_INVALID.error("expected %s, and got %s", expected, method);
@@ -115,7 +114,7 @@ final class AmqpHandshake {
     expected = Method.CONNECTION_TUNE_OK;
   }
 
-  /** An identity to act as, which is ignored, the user and the password, with zeros between. */
+  /** SASL PLAIN: an authorization identity (ignored), user and password, separated by NULs. */
   private boolean acceptPlain(byte[] response) {
     String[] parts = new String(response, UTF_8).split("\0", 3);
     return parts.length == 3 && acceptUser(parts[1], parts[2]);

@@ -19,7 +19,7 @@ public final class AmqpProtocol implements Protocol {
   /** The header that delays on every exchange. */
   final @Nullable DelayHeader delayHeader;
 
-  /** Of publishes that the broker has yet to answer, also from connections that have gone. */
+  /** The unconfirmed publishes of all connections, including closed ones. */
   final AtomicLong unconfirmedBytes = new AtomicLong();
 
   public AmqpProtocol(EmbeddedBackend broker, Optional<String> delayHeader, int maxMessageBytes) {

@@ -17,13 +17,13 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's socket: its buffers, their bounds, and heartbeats. Whatever happens, on the
- * socket or in the broker, leads to a turn of the connection, which does all that can be done.
+ * One connection's socket: its buffers, their limits, and heartbeats. Every event, from the socket
+ * or the broker, leads to a turn of the {@link Connection}.
  */
 final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = Logger.getLogger(AmqpProtocol.class);
 
-  /** Reading goes on this far past a frame that has to wait, so a close is seen. Over a frame. */
+  /** How far to read past a frame that has to wait, to notice a close. More than one frame. */
   private static final int READ_AHEAD_BYTES = 256 << 10;
 
   private static final int MAX_UNREAD_REPLY_BYTES = 256 << 10;
@@ -58,9 +58,14 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
     }
   }
 
-  /** Asks for a turn. Any thread may call it. */
+  /** Schedules a turn. Any thread may call it. */
   void wake() {
     connection.wake();
+  }
+
+  /** Drops the connection without an AMQP close. Any thread may call it. */
+  void abort(Throwable cause) {
+    connection.failSoon(cause);
   }
 
   void after(long millis, Runnable action) {
@@ -71,7 +76,7 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
     try {
       turn.run();
     } catch (RuntimeException | Error e) {
-      // The next turn gives back what the client holds, and must meet no input that fails it again.
+      // The next turn requeues the client's messages, and must not fail on the same input.
       in.discard();
       throw e;
     }
@@ -87,7 +92,7 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
     }
   }
 
-  /** Whether the socket has closed. What came before that may still be in {@link #in}. */
+  /** Whether the socket has closed. Unhandled frames may still be in {@link #in}. */
   boolean hasEnded() {
     return ended;
   }
@@ -96,14 +101,14 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
     return channel.isWritable();
   }
 
-  /** Says that this much of the output was deliveries, which bound themselves. */
+  /** Exempts output from the limit on unread replies, since credit already bounds deliveries. */
   void countAsDelivered(long bytes) {
     deliveredBytes += bytes;
   }
 
   /**
-   * Whether the client asks for replies that it does not read. A full socket alone must not stop
-   * the input: many clients read on only once the ack or publish that they are writing has gone.
+   * A full socket alone must not stop the input, or it would deadlock with the many clients that do
+   * not read while they are blocked writing an ack or a publish.
    */
   boolean hasTooManyUnreadReplies() {
     long replyBytes = out.totalBytes() - deliveredBytes;

@@ -4,6 +4,7 @@ import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
@@ -11,11 +12,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's publishes that the broker has yet to answer. Their bytes are bounded, and past
- * the bound the connection's input waits, which is all that slows a fast or a blocked publisher.
+ * One connection's publishes that the broker has not yet stored or refused. Past a limit on their
+ * bytes the connection stops reading, which is the only backpressure on a publisher.
  */
 final class Confirms {
   private static final long WINDOW_BYTES = 4 << 20;
@@ -23,7 +25,8 @@ final class Confirms {
       Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8);
   private static final long RECHECK_MILLIS = 100;
 
-  private final AmqpProtocol protocol;
+  private final EmbeddedBackend broker;
+  private final AtomicLong allPendingBytes;
   private final AmqpSocketHandler socket;
   private final AmqpHandshake handshake;
   private final ListenerApi.Publisher publisher;
@@ -35,11 +38,16 @@ final class Confirms {
   private boolean reportedBlocked;
   private boolean silent;
 
-  Confirms(AmqpProtocol protocol, AmqpSocketHandler socket, AmqpHandshake handshake) {
-    this.protocol = protocol;
+  Confirms(
+      EmbeddedBackend broker,
+      AtomicLong allPendingBytes,
+      AmqpSocketHandler socket,
+      AmqpHandshake handshake) {
+    this.broker = broker;
+    this.allPendingBytes = allPendingBytes;
     this.socket = socket;
     this.handshake = handshake;
-    publisher = protocol.api.publisher(WhenFull.WAIT, null);
+    publisher = broker.listenerApi().publisher(WhenFull.WAIT, null);
   }
 
   /** One publish. The broker's thread answers it. */
@@ -70,30 +78,30 @@ final class Confirms {
     }
 
     private void answer() {
-      protocol.unconfirmedBytes.addAndGet(-bytes);
+      allPendingBytes.addAndGet(-bytes);
       answered = true;
       socket.wake();
     }
   }
 
   boolean hasRoom() {
-    return pendingBytes < WINDOW_BYTES && protocol.unconfirmedBytes.get() < ALL_WINDOWS_BYTES;
+    return pendingBytes < WINDOW_BYTES && allPendingBytes.get() < ALL_WINDOWS_BYTES;
   }
 
   boolean hasPending() {
     return !pending.isEmpty();
   }
 
-  /** Whether the broker takes no publishes, so that waiting for room could take any time. */
+  /** Whether the broker is full, so that a wait for room may never end. */
   boolean isBlocked() {
-    return protocol.broker.status().isFull();
+    return broker.status().isFull();
   }
 
   void send(PublishMethods from, PublishedMessage publish, long sequence) {
     Pending sent = new Pending(from, publish, sequence);
     pending.add(sent);
     pendingBytes += sent.bytes;
-    protocol.unconfirmedBytes.addAndGet(sent.bytes);
+    allPendingBytes.addAndGet(sent.bytes);
     try {
       publisher.publish(
           publish.content().destination(), publish.envelope(), publish.publication(), sent);
@@ -102,20 +110,20 @@ final class Confirms {
       if (!sent.answered) {
         pending.removeLast();
         pendingBytes -= sent.bytes;
-        protocol.unconfirmedBytes.addAndGet(-sent.bytes);
+        allPendingBytes.addAndGet(-sent.bytes);
       }
       throw e;
     }
   }
 
-  /** Completes when all that was sent has been answered, and fails if the client goes first. */
+  /** Completes once no publish is pending. Fails if the client disconnects from a full broker. */
   CompletableFuture<Void> whenDrained() {
     drained = new CompletableFuture<>();
     socket.wake();
     return drained;
   }
 
-  /** Passes on the answers that have come. */
+  /** Sends the acks, nacks and returns of the answered publishes, in order. */
   void sendAnswers() {
     while (!pending.isEmpty() && pending.getFirst().answered) {
       Pending first = pending.removeFirst();
@@ -135,14 +143,14 @@ final class Confirms {
     }
   }
 
-  /** Nothing may follow the connection's close. */
+  /** No frame may be sent after {@code connection.close}. */
   void silence() {
     silent = true;
   }
 
   /**
-   * Tells the client when its publishes are blocked, and when no longer. Nothing announces that, or
-   * that other connections have made room, so it looks again from time to time while any wait.
+   * Sends {@code connection.blocked} and {@code unblocked}. No event signals that change, or that
+   * other connections have freed room, so this polls while any publish waits.
    */
   void updateBlocked(boolean inputWaitsForRoom) {
     boolean waiting =

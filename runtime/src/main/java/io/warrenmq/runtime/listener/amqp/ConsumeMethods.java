@@ -7,9 +7,8 @@ import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.Outcome;
 import io.warrenmq.runtime.embedded.ListenerApi;
-import io.warrenmq.runtime.embedded.records.QueueOptions;
+import io.warrenmq.runtime.embedded.ListenerApi.RemoteDelivery;
 import io.warrenmq.runtime.listener.amqp.topology.Arguments;
-import io.warrenmq.runtime.listener.amqp.topology.ExclusiveQueues;
 import io.warrenmq.runtime.listener.amqp.topology.QueueDeclareParser;
 import io.warrenmq.runtime.listener.amqp.topology.ReservedNames;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
@@ -24,13 +23,26 @@ import org.jspecify.annotations.Nullable;
 /** One channel's consumers, and {@code basic.get}. */
 final class ConsumeMethods {
   private final AmqpChannel channel;
+  private final AmqpConnection connection;
+  private final ListenerApi api;
+  private final QueueMethods queues;
+  private final Unacked unacked;
   private final Map<String, AmqpConsumer> byTag = new HashMap<>();
   private int consumerPrefetch;
   private int channelPrefetch;
   private @Nullable AmqpConsumer replyConsumer;
 
-  ConsumeMethods(AmqpChannel channel) {
+  ConsumeMethods(
+      AmqpChannel channel,
+      AmqpConnection connection,
+      ListenerApi api,
+      QueueMethods queues,
+      Unacked unacked) {
     this.channel = channel;
+    this.connection = connection;
+    this.api = api;
+    this.queues = queues;
+    this.unacked = unacked;
   }
 
   void qos(Fields in) {
@@ -48,11 +60,9 @@ final class ConsumeMethods {
     channel.reply(Method.BASIC_QOS_OK).end();
   }
 
-  /**
-   * How many more unacked deliveries the channel's own limit allows. The broker knows the others.
-   */
+  /** What is left of the channel's prefetch. The broker enforces each consumer's own. */
   int room() {
-    return channelPrefetch == 0 ? Integer.MAX_VALUE : channelPrefetch - channel.unacked.size();
+    return channelPrefetch == 0 ? Integer.MAX_VALUE : channelPrefetch - unacked.size();
   }
 
   void roomFreed() {
@@ -61,17 +71,16 @@ final class ConsumeMethods {
     }
   }
 
-  private record Request(
-      String tag, int priority, boolean noAck, boolean exclusive, boolean noWait) {}
+  record Request(String tag, int priority, boolean noAck, boolean exclusive, boolean noWait) {}
 
   void consume(Fields in) {
-    String queue = channel.queues.resolve(in.skip(2).shortString());
+    String queue = queues.resolve(in.skip(2).shortString());
     String tag = in.shortString();
     Fields.Bits flags = in.bits();
     if (byTag.containsKey(tag)) {
       throw ReplyCode.NOT_ALLOWED.error("attempt to reuse consumer tag %s", quote(tag));
     }
-    channel.connection.scheduler.checkRoomForConsumer();
+    connection.scheduler.checkRoomForConsumer();
     Request request =
         new Request(
             tag.isEmpty() ? ReservedNames.unique("amq.ctag-") : tag,
@@ -82,7 +91,7 @@ final class ConsumeMethods {
     if (queue.equals(ReservedNames.REPLY_TO)) {
       consumeReplies(request);
     } else {
-      channel.queues.use(
+      queues.use(
           queue,
           declared -> subscribe(queue, QueueDeclareParser.countsDeliveries(declared), request));
     }
@@ -96,7 +105,7 @@ final class ConsumeMethods {
     return (int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, priority));
   }
 
-  /** Direct reply-to is an exclusive queue that goes with its one consumer. */
+  /** Direct reply-to is an exclusive queue that is deleted with its one consumer. */
   private void consumeReplies(Request request) {
     if (!request.noAck()) {
       throw ReplyCode.PRECONDITION_FAILED.error("reply consumer cannot acknowledge");
@@ -104,12 +113,7 @@ final class ConsumeMethods {
     if (replyConsumer != null) {
       throw ReplyCode.PRECONDITION_FAILED.error("reply consumer already set");
     }
-    String queue = ReservedNames.unique(ReservedNames.REPLY_TO + ".");
-    ExclusiveQueues own = channel.connection.exclusiveQueues;
-    QueueOptions options = QueueDeclareParser.read(queue, false, true, own.owner, Table.EMPTY);
-    channel.await(
-        channel.api.declareQueue(queue, options),
-        made -> replyConsumer = subscribe(queue, false, request));
+    queues.declareReplyQueue(queue -> replyConsumer = subscribe(queue, false, request));
   }
 
   String replyQueue() {
@@ -120,13 +124,10 @@ final class ConsumeMethods {
   }
 
   private AmqpConsumer subscribe(String queue, boolean counted, Request request) {
-    AmqpConsumer consumer =
-        new AmqpConsumer(channel, queue, request.tag(), request.noAck(), counted);
+    AmqpConsumer consumer = new AmqpConsumer(this, connection, queue, request, counted);
     int prefetch = consumerPrefetch == 0 || request.noAck() ? Integer.MAX_VALUE : consumerPrefetch;
     channel.await(
-        channel
-            .api
-            .consume(queue, prefetch, request.priority(), request.exclusive(), consumer)
+        api.consume(queue, prefetch, request.priority(), request.exclusive(), consumer)
             .exceptionallyCompose(
                 failure -> CompletableFuture.failedFuture(refusal(queue, failure))),
         subscription -> {
@@ -157,17 +158,30 @@ final class ConsumeMethods {
     }
   }
 
+  /** Any thread may call it. */
   void queueDeleted(AmqpConsumer consumer) {
+    connection.betweenFrames(() -> cancelByServer(consumer));
+  }
+
+  private void cancelByServer(AmqpConsumer consumer) {
     if (consumer.equals(byTag.get(consumer.tag))) {
       remove(consumer);
-      if (channel.connection.isOpen()
-          && channel.connection.handshake.clientUnderstands("consumer_cancel_notify")) {
+      if (connection.isOpen() && connection.handshake.clientUnderstands("consumer_cancel_notify")) {
         channel.reply(Method.BASIC_CANCEL).shortString(consumer.tag).bit(true).end();
       }
     }
   }
 
-  /** What it has been sent stays the channel's to settle. */
+  void deliver(AmqpConsumer to, RemoteDelivery delivery) {
+    DeliveredMessage message = new DeliveredMessage(delivery, to.counted);
+    long tag = unacked.claim(delivery, to.counted, to.noAck);
+    if (tag != 0) {
+      message.describe(channel.reply(Method.BASIC_DELIVER).shortString(to.tag), tag).end();
+      channel.content(message.properties, message.body());
+    }
+  }
+
+  /** The consumer's unacked deliveries stay with the channel, which can still settle them. */
   private void remove(AmqpConsumer consumer) {
     byTag.remove(consumer.tag);
     consumer.stop(ListenerApi.RemoteSubscription::cancel);
@@ -180,39 +194,38 @@ final class ConsumeMethods {
   }
 
   void get(Fields in) {
-    String queue = channel.queues.resolve(in.skip(2).shortString());
+    String queue = queues.resolve(in.skip(2).shortString());
     boolean noAck = in.bits().get(0);
-    channel.queues.use(
+    queues.use(
         queue, declared -> poll(queue, QueueDeclareParser.countsDeliveries(declared), noAck));
   }
 
   private void poll(String queue, boolean counted, boolean noAck) {
     channel.await(
-        channel.api.poll(queue, 1),
+        api.poll(queue, 1),
         polled -> {
           if (polled.deliveries().isEmpty()) {
             channel.reply(Method.BASIC_GET_EMPTY).shortString("").end();
             return;
           }
-          ListenerApi.RemoteDelivery delivery = polled.deliveries().get(0);
-          if (!channel.connection.isOpen()) {
+          RemoteDelivery delivery = polled.deliveries().get(0);
+          if (!connection.isOpen()) {
             delivery.settle(Outcome.RELEASE);
             return;
           }
           DeliveredMessage message = readOrRelease(delivery, counted);
-          long tag = channel.unacked.claim(delivery, counted, noAck);
+          long tag = unacked.claim(delivery, counted, noAck);
           if (tag == 0) {
             poll(queue, counted, noAck);
             return;
           }
           message.describe(channel.reply(Method.BASIC_GET_OK), tag).longInt(polled.left()).end();
-          message.writeContent(channel);
+          channel.content(message.properties, message.body());
         });
   }
 
-  /** An unclaimed delivery has no lease, so nothing else would give it back. */
-  private static DeliveredMessage readOrRelease(
-      ListenerApi.RemoteDelivery delivery, boolean counted) {
+  /** An unclaimed delivery has no lease to lapse, so nothing else would requeue it. */
+  private static DeliveredMessage readOrRelease(RemoteDelivery delivery, boolean counted) {
     try {
       return new DeliveredMessage(delivery, counted);
     } catch (RuntimeException | Error e) {

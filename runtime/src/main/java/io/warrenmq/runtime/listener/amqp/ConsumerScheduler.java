@@ -3,7 +3,7 @@ package io.warrenmq.runtime.listener.amqp;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** One connection's consumers that have something to do, in turn. */
+/** Serves, round-robin, those of a connection's consumers that have work. */
 final class ConsumerScheduler {
   private static final int MAX_CONSUMERS = 10_000;
 
@@ -26,7 +26,9 @@ final class ConsumerScheduler {
     consumers++;
   }
 
-  /** A client that does not read gets no round, so its stopped consumers must go another way. */
+  /**
+   * Sweeps out stopped consumers, since {@link #send} never removes any while the socket is full.
+   */
   void stopped() {
     consumers--;
     if (++stoppedSinceSweep > consumers) {
@@ -41,7 +43,9 @@ final class ConsumerScheduler {
     socket.wake();
   }
 
-  /** One round. A consumer that comes due again has asked for another turn. */
+  /**
+   * Serves each scheduled consumer once. One that schedules itself again waits for the next turn.
+   */
   void send() {
     long before = socket.out.totalBytes();
     for (int left = due.size(); left > 0 && socket.isWritable(); left--) {

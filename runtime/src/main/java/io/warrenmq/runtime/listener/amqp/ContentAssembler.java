@@ -11,7 +11,7 @@ import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One publish while its frames come in. Memory is taken as they do, not as the header promises. */
+/** Assembles one publish from its frames. Memory grows as they arrive, not as announced. */
 final class ContentAssembler {
   private static final byte[] EMPTY = {};
 

@@ -4,7 +4,7 @@ import com.rabbitmq.client.AMQP.BasicProperties;
 import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.MessageId;
-import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.embedded.ListenerApi.RemoteDelivery;
 import io.warrenmq.runtime.embedded.records.AmqpProperties;
 import io.warrenmq.runtime.embedded.records.Contents;
 import io.warrenmq.runtime.embedded.records.History;
@@ -20,14 +20,14 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A stored message as a consumer gets it. Unless it has a past, that is as it was published. */
+/** A message as a consumer gets it: as published, plus headers for deaths and redeliveries. */
 final class DeliveredMessage {
   private final Contents contents;
   private final boolean redelivered;
-  private final byte[] properties;
+  final byte[] properties;
 
   /** {@code counted} is as in {@link QueueDeclareParser#countsDeliveries}. */
-  DeliveredMessage(ListenerApi.RemoteDelivery delivery, boolean counted) {
+  DeliveredMessage(RemoteDelivery delivery, boolean counted) {
     contents = delivery.contents();
     redelivered = delivery.isRedelivered();
     AmqpProperties publication = contents.amqpProperties();
@@ -47,8 +47,8 @@ final class DeliveredMessage {
     return method.shortString(contents.exchange()).shortString(contents.envelope().routingKey());
   }
 
-  void writeContent(AmqpChannel channel) {
-    channel.content(properties, contents.envelope().body());
+  byte[] body() {
+    return contents.envelope().body();
   }
 
   private static byte[] propertiesOf(Envelope envelope, MessageId id) {
@@ -77,7 +77,7 @@ final class DeliveredMessage {
     return properties.withHeaders(headers).bytes();
   }
 
-  /** The {@code CC} keys count until a dead-letter routing key replaces the message's own. */
+  /** The {@code CC} keys are listed until a dead-letter routing key replaces the original key. */
   private static List<String> keys(
       History.Death death, List<History.Death> all, @Nullable Object cc) {
     String key = death.route().key();
@@ -94,7 +94,7 @@ final class DeliveredMessage {
     entry.put("time", Date.from(Micros.toInstant(death.atMicros())));
     entry.put("exchange", death.route().exchange());
     entry.put("routing-keys", keys);
-    // The first death took the expiration away, so no later one has seen it.
+    // Dead-lettering removes the expiration, so only the first death records it.
     if (death.first() && expiration != null) {
       entry.put("original-expiration", expiration);
     }

@@ -36,18 +36,22 @@ final class ExchangeMethods {
           .collect(Collectors.toMap(ExchangeMethods::nameOf, type -> type));
 
   private final AmqpChannel channel;
+  private final ListenerApi api;
+  private final QueueMethods queues;
 
-  ExchangeMethods(AmqpChannel channel) {
+  ExchangeMethods(AmqpChannel channel, ListenerApi api, QueueMethods queues) {
     this.channel = channel;
+    this.api = api;
+    this.queues = queues;
   }
 
   private static String nameOf(ExchangeType type) {
     return type.name().toLowerCase(Locale.ROOT);
   }
 
-  /** What a client declares: how the exchange routes, and all the rest. */
-  private record Wanted(ExchangeType type, ExchangeOptions options) {
-    static Wanted read(String name, String type, Fields.Bits flags, Table table) {
+  /** A parsed {@code exchange.declare}. */
+  private record Declaration(ExchangeType type, ExchangeOptions options) {
+    static Declaration read(String name, String type, Fields.Bits flags, Table table) {
       boolean durable = flags.get(1);
       boolean autoDelete = flags.get(2);
       Arguments arguments = new Arguments(Destination.exchange(name), table, durable, autoDelete);
@@ -64,21 +68,21 @@ final class ExchangeMethods {
       if (routing == null) {
         throw ReplyCode.PRECONDITION_FAILED.error("unknown exchange type %s", quote(type));
       }
-      return new Wanted(
+      return new Declaration(
           routing,
           new ExchangeOptions(durable, autoDelete, alternate, arguments.declaration().encode()));
     }
   }
 
-  /** The broker takes calls in order, so no client can come before these. */
+  /** Declares {@code amq.*}. The broker runs calls in order, so no client's call comes first. */
   static void declareStandard(ListenerApi api) {
     Map<String, String> standard = new HashMap<>(Map.of("amq.match", "headers"));
     TYPES.keySet().forEach(type -> standard.put("amq." + type, type));
     Fields.Bits durable = new Fields.Bits(0b10);
     standard.forEach(
         (name, type) -> {
-          Wanted wanted = Wanted.read(name, type, durable, Table.EMPTY);
-          var unused = api.declareExchange(name, wanted.type(), wanted.options());
+          Declaration declared = Declaration.read(name, type, durable, Table.EMPTY);
+          var unused = api.declareExchange(name, declared.type(), declared.options());
         });
   }
 
@@ -93,18 +97,16 @@ final class ExchangeMethods {
           lookUp(name), info -> channel.replyUnless(flags.get(4), Method.EXCHANGE_DECLARE_OK));
       return;
     }
-    Wanted wanted = Wanted.read(name, type, flags, arguments);
+    Declaration declared = Declaration.read(name, type, flags, arguments);
     channel.await(
         ReservedNames.isReserved(name)
-            ? AmqpErrors.unlessMissing(channel.api.exchange(name))
-            : channel
-                .api
-                .declareExchange(name, wanted.type(), wanted.options())
+            ? AmqpErrors.unlessMissing(api.exchange(name))
+            : api.declareExchange(name, declared.type(), declared.options())
                 .thenApply(Optional::of),
         found -> {
           ListenerApi.ExchangeInfo info = found.orElseThrow(() -> ReservedNames.reserved(exchange));
-          DeclaredTerms.requireSame("type", nameOf(wanted.type()), nameOf(info.type()), exchange);
-          DeclaredTerms.decode(wanted.options().declaration())
+          DeclaredTerms.requireSame("type", nameOf(declared.type()), nameOf(info.type()), exchange);
+          DeclaredTerms.decode(declared.options().declaration())
               .requireSameAs(DeclaredTerms.of(info), exchange);
           channel.replyUnless(flags.get(4), Method.EXCHANGE_DECLARE_OK);
         });
@@ -117,88 +119,86 @@ final class ExchangeMethods {
       throw ReservedNames.reserved(Destination.exchange(name));
     }
     channel.await(
-        AmqpErrors.unlessMissing(channel.api.deleteExchange(name, flags.get(0))),
+        AmqpErrors.unlessMissing(api.deleteExchange(name, flags.get(0))),
         deleted -> channel.replyUnless(flags.get(1), Method.EXCHANGE_DELETE_OK));
   }
 
   /** The fields that all four methods on bindings begin with. */
-  private record Ends(Destination target, String source, String key) {}
+  private record BindingFields(Destination target, String source, String key) {}
 
-  private Ends queueEnds(Fields in) {
+  private BindingFields readQueueBinding(Fields in) {
     String given = in.skip(2).shortString();
-    String queue = channel.queues.resolve(given);
+    String queue = queues.resolve(given);
     String source = notTheDefault(in.shortString());
     String key = in.shortString();
-    return new Ends(
+    return new BindingFields(
         Destination.queue(queue), source, given.isEmpty() && key.isEmpty() ? queue : key);
   }
 
-  private static Ends exchangeEnds(Fields in) {
+  private static BindingFields readExchangeBinding(Fields in) {
     Destination target = Destination.exchange(notTheDefault(in.skip(2).shortString()));
-    return new Ends(target, notTheDefault(in.shortString()), in.shortString());
+    return new BindingFields(target, notTheDefault(in.shortString()), in.shortString());
   }
 
   void bindQueue(Fields in) {
-    Ends ends = queueEnds(in);
+    BindingFields fields = readQueueBinding(in);
     boolean noWait = in.bits().get(0);
     Table arguments = in.table();
-    channel.queues.use(
-        ends.target().name(), queue -> bind(ends, arguments, noWait, Method.QUEUE_BIND_OK));
+    queues.use(
+        fields.target().name(), queue -> bind(fields, arguments, noWait, Method.QUEUE_BIND_OK));
   }
 
   void unbindQueue(Fields in) {
-    Ends ends = queueEnds(in);
+    BindingFields fields = readQueueBinding(in);
     Table arguments = in.table();
-    channel.queues.useIfPresent(
-        ends.target().name(), () -> unbind(ends, arguments, false, Method.QUEUE_UNBIND_OK));
+    queues.useIfPresent(
+        fields.target().name(), () -> unbind(fields, arguments, false, Method.QUEUE_UNBIND_OK));
   }
 
   void bindExchange(Fields in) {
-    Ends ends = exchangeEnds(in);
+    BindingFields fields = readExchangeBinding(in);
     boolean noWait = in.bits().get(0);
     Table arguments = in.table();
     channel.await(
-        lookUp(ends.target().name()),
+        lookUp(fields.target().name()),
         target -> {
           if (DeclaredTerms.of(target).isSet(DeclaredTerms.DELAYED)) {
             throw ReplyCode.PRECONDITION_FAILED.error(
                 "%s delays only what is published to it, so it cannot be bound to another",
-                ends.target());
+                fields.target());
           }
-          bind(ends, arguments, noWait, Method.EXCHANGE_BIND_OK);
+          bind(fields, arguments, noWait, Method.EXCHANGE_BIND_OK);
         });
   }
 
   void unbindExchange(Fields in) {
-    Ends ends = exchangeEnds(in);
+    BindingFields fields = readExchangeBinding(in);
     boolean noWait = in.bits().get(0);
-    unbind(ends, in.table(), noWait, Method.EXCHANGE_UNBIND_OK);
+    unbind(fields, in.table(), noWait, Method.EXCHANGE_UNBIND_OK);
   }
 
-  private void bind(Ends ends, Table arguments, boolean noWait, Method reply) {
+  private void bind(BindingFields fields, Table arguments, boolean noWait, Method reply) {
     channel.await(
-        lookUp(ends.source()),
+        lookUp(fields.source()),
         source ->
             channel.await(
-                channel.api.bind(link(ends, source.type(), arguments)),
+                api.bind(toBinding(fields, source.type(), arguments)),
                 bound -> channel.replyUnless(noWait, reply)));
   }
 
-  private void unbind(Ends ends, Table arguments, boolean noWait, Method reply) {
+  private void unbind(BindingFields fields, Table arguments, boolean noWait, Method reply) {
     channel.await(
         AmqpErrors.unlessMissing(
-            channel
-                .api
-                .exchange(ends.source())
-                .thenCompose(source -> channel.api.unbind(link(ends, source.type(), arguments)))),
+            api.exchange(fields.source())
+                .thenCompose(source -> api.unbind(toBinding(fields, source.type(), arguments)))),
         unbound -> channel.replyUnless(noWait, reply));
   }
 
   private CompletableFuture<ListenerApi.ExchangeInfo> lookUp(String name) {
-    return AmqpErrors.existing(Destination.exchange(name), channel.api.exchange(name));
+    return AmqpErrors.existing(Destination.exchange(name), api.exchange(name));
   }
 
-  private static StoredBinding link(Ends ends, ExchangeType type, Table arguments) {
+  private static StoredBinding toBinding(BindingFields fields, ExchangeType type, Table arguments) {
     Map<String, Object> given = type == ExchangeType.HEADERS ? arguments.toMap() : Map.of();
     String match = String.valueOf(given.getOrDefault("x-match", "all"));
     if (!match.matches("(all|any)(-with-x)?")) {
@@ -214,8 +214,12 @@ final class ExchangeMethods {
         });
     Binding binding =
         new Binding(
-            ends.source(), ends.target().name(), ends.key(), headers, match.startsWith("any"));
-    return new StoredBinding(binding, ends.target().kind());
+            fields.source(),
+            fields.target().name(),
+            fields.key(),
+            headers,
+            match.startsWith("any"));
+    return new StoredBinding(binding, fields.target().kind());
   }
 
   private static String textOf(String header, @Nullable Object value) {

@@ -7,6 +7,7 @@ import io.warrenmq.UnroutableException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.codec.DelayHeader;
+import io.warrenmq.runtime.listener.ConnectionMemory;
 import io.warrenmq.runtime.listener.amqp.topology.DestinationCache;
 import io.warrenmq.runtime.listener.amqp.topology.ReservedNames;
 import io.warrenmq.runtime.listener.amqp.wire.AmqpErrors;
@@ -24,16 +25,30 @@ import org.jspecify.annotations.Nullable;
 final class PublishMethods {
 
   private final AmqpChannel channel;
-  private final AmqpConnection connection;
+  private final AmqpProtocol protocol;
+  private final ConnectionMemory memory;
+  private final DestinationCache destinations;
+  private final Confirms confirms;
+  private final ConsumeMethods consuming;
+  private final String user;
   private @Nullable ContentAssembler arriving;
   private boolean confirming;
   private long lastSequence;
   private long storedUpTo;
   private long ackedUpTo;
 
-  PublishMethods(AmqpChannel channel) {
+  PublishMethods(
+      AmqpChannel channel,
+      AmqpProtocol protocol,
+      AmqpConnection connection,
+      ConsumeMethods consuming) {
     this.channel = channel;
-    connection = channel.connection;
+    this.protocol = protocol;
+    this.consuming = consuming;
+    memory = connection.memory;
+    destinations = connection.destinations;
+    confirms = connection.confirms;
+    user = connection.handshake.user();
   }
 
   boolean isConfirming() {
@@ -49,7 +64,7 @@ final class PublishMethods {
   }
 
   void publish(Fields in) {
-    arriving = new ContentAssembler(in, connection.memory);
+    arriving = new ContentAssembler(in, memory);
   }
 
   void content(Frame frame) {
@@ -57,7 +72,7 @@ final class PublishMethods {
     if (content == null) {
       throw ReplyCode.UNEXPECTED_FRAME.error("content with no basic.publish before it");
     }
-    if (content.add(frame, connection.protocol.maxMessageBytes)) {
+    if (content.add(frame, protocol.maxMessageBytes)) {
       abandonContent();
       accept(content);
     }
@@ -78,15 +93,15 @@ final class PublishMethods {
     DestinationCache.Traits known =
         to.isQueue() && !headers.containsKey(DelayHeader.X_DELAY.name())
             ? DestinationCache.Traits.PLAIN
-            : connection.destinations.known(to);
+            : destinations.known(to);
     if (known != null) {
       accept(content, headers, known);
       return;
     }
     channel.await(
-        connection.destinations.lookUp(to),
+        destinations.lookUp(to),
         traits -> {
-          connection.destinations.remember(to, traits);
+          destinations.remember(to, traits);
           accept(content, headers, traits);
         });
   }
@@ -103,19 +118,19 @@ final class PublishMethods {
     if (traits.honoursDelay()) {
       publish = publish.delayedBy(DelayHeader.X_DELAY);
     }
-    if (connection.protocol.delayHeader != null) {
-      publish = publish.delayedBy(connection.protocol.delayHeader);
+    if (protocol.delayHeader != null) {
+      publish = publish.delayedBy(protocol.delayHeader);
     }
     TxMethods tx = channel.tx();
     if (tx != null) {
       tx.add(publish);
     } else {
-      connection.confirms.send(this, publish, confirming ? ++lastSequence : 0);
+      confirms.send(this, publish, confirming ? ++lastSequence : 0);
     }
   }
 
   private void checkUser(@Nullable String claimed) {
-    String user = connection.handshake.user();
+
     if (claimed != null && !claimed.equals(user)) {
       throw ReplyCode.PRECONDITION_FAILED.error(
           "user_id property set to %s but authenticated user was %s", quote(claimed), quote(user));
@@ -124,7 +139,7 @@ final class PublishMethods {
 
   private Properties withReplyQueue(Properties properties) {
     return ReservedNames.REPLY_TO.equals(properties.text(Property.REPLY_TO))
-        ? properties.with(Property.REPLY_TO, channel.consuming.replyQueue())
+        ? properties.with(Property.REPLY_TO, consuming.replyQueue())
         : properties;
   }
 
@@ -133,7 +148,7 @@ final class PublishMethods {
    *
    * @param sequence 0 if it is not to be confirmed
    * @param returnable the message, if it was mandatory
-   * @return whether {@link #ackStored} has something to say that it did not have before
+   * @return whether {@link #ackStored} now needs to be called
    */
   boolean answered(
       long sequence, @Nullable WarrenException refusal, @Nullable ContentAssembler returnable) {
@@ -170,7 +185,7 @@ final class PublishMethods {
     }
   }
 
-  /** One ack for all that has been stored since the last. */
+  /** Sends one {@code basic.ack} for all publishes stored since the last one. */
   void ackStored() {
     if (storedUpTo > ackedUpTo) {
       channel.reply(Method.BASIC_ACK).longLongInt(storedUpTo).bit(storedUpTo - ackedUpTo > 1).end();

@@ -21,9 +21,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A whole, checked message in the broker's terms. */
+/** A complete, validated publish, converted to the broker's types. */
 record PublishedMessage(ContentAssembler content, Envelope envelope, AmqpProperties publication) {
-  /** The headers whose arrays hold further routing keys. No consumer sees the second. */
+  /** {@code CC} and {@code BCC} hold further routing keys. {@code BCC} is hidden from consumers. */
   static final String CC = "CC";
 
   private static final String BCC = "BCC";
@@ -49,7 +49,7 @@ record PublishedMessage(ContentAssembler content, Envelope envelope, AmqpPropert
     return of(content, properties, headers, moreKeys);
   }
 
-  /** As on RabbitMQ, an item that is no string is passed over. */
+  /** As on RabbitMQ, items that are not strings are ignored. */
   static Stream<String> keysIn(@Nullable Object header) {
     return header instanceof List<?> items
         ? items.stream().filter(LongString.class::isInstance).map(Object::toString)
@@ -75,7 +75,7 @@ record PublishedMessage(ContentAssembler content, Envelope envelope, AmqpPropert
         new AmqpProperties(properties.bytes(), properties.priority(), ttl(properties), moreKeys));
   }
 
-  /** With the delay that this header asks for, unless it has one already. */
+  /** This message with the delay that the header asks for, unless it already has a delay. */
   PublishedMessage delayedBy(DelayHeader header) {
     if (envelope.metadata().getDelay().isPresent()) {
       return this;

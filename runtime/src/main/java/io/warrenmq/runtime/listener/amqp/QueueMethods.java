@@ -3,6 +3,7 @@ package io.warrenmq.runtime.listener.amqp;
 import io.warrenmq.MessageState;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
 import io.warrenmq.runtime.listener.amqp.topology.DeclaredTerms;
@@ -22,10 +23,16 @@ import org.jspecify.annotations.Nullable;
 /** One channel's methods on queues. */
 final class QueueMethods {
   private final AmqpChannel channel;
+  private final ListenerApi api;
+  private final Administration administration;
+  private final ExclusiveQueues exclusiveQueues;
   private @Nullable String lastDeclared;
 
-  QueueMethods(AmqpChannel channel) {
+  QueueMethods(AmqpChannel channel, EmbeddedBackend broker, ExclusiveQueues exclusiveQueues) {
     this.channel = channel;
+    this.exclusiveQueues = exclusiveQueues;
+    api = broker.listenerApi();
+    administration = broker.administration();
   }
 
   /** An empty name means the queue that the channel declared last. */
@@ -39,15 +46,15 @@ final class QueueMethods {
     return lastDeclared;
   }
 
-  /** Goes on if the queue exists and is no other connection's. */
+  /** Runs {@code then} if the queue exists and is not exclusive to another connection. */
   void use(String queue, Consumer<DeclaredTerms> then) {
     channel.await(lookUp(queue), info -> then.accept(accessible(queue, info)));
   }
 
-  /** Goes on if the queue is missing, too. */
+  /** As {@link #use}, but a missing queue is not an error. */
   void useIfPresent(String queue, Runnable then) {
     channel.await(
-        AmqpErrors.unlessMissing(channel.api.queue(queue)),
+        AmqpErrors.unlessMissing(api.queue(queue)),
         found -> {
           found.ifPresent(info -> accessible(queue, info));
           then.run();
@@ -55,12 +62,12 @@ final class QueueMethods {
   }
 
   private CompletableFuture<ListenerApi.QueueInfo> lookUp(String queue) {
-    return AmqpErrors.existing(Destination.queue(queue), channel.api.queue(queue));
+    return AmqpErrors.existing(Destination.queue(queue), api.queue(queue));
   }
 
   private DeclaredTerms accessible(String queue, ListenerApi.QueueInfo info) {
     DeclaredTerms current = DeclaredTerms.of(info);
-    channel.connection.exclusiveQueues.checkAccess(queue, current);
+    exclusiveQueues.checkAccess(queue, current);
     return current;
   }
 
@@ -72,18 +79,18 @@ final class QueueMethods {
     if (given.equals(ReservedNames.REPLY_TO)) {
       declared(given, 0, 1, noWait);
     } else if (given.startsWith(ReservedNames.REPLY_TO + ".")) {
-      // This is how a server asks whether the caller still waits for its reply.
+      // An RPC server declares the reply queue to learn whether its caller is still waiting.
       channel.await(lookUp(given), info -> declared(given, 0, 1, noWait));
     } else if (flags.get(0)) {
       declarePassively(resolve(given), noWait);
     } else {
       String queue = given.isEmpty() ? ReservedNames.unique("amq.gen-") : given;
-      String owner = flags.get(2) ? channel.connection.exclusiveQueues.owner : null;
+      String owner = flags.get(2) ? exclusiveQueues.owner : null;
       QueueOptions options =
           QueueDeclareParser.read(queue, flags.get(1), flags.get(3), owner, arguments);
       if (ReservedNames.isReserved(given)) {
         channel.await(
-            AmqpErrors.unlessMissing(channel.api.queue(queue)),
+            AmqpErrors.unlessMissing(api.queue(queue)),
             found -> {
               if (found.isEmpty()) {
                 throw ReservedNames.reserved(Destination.queue(queue));
@@ -96,9 +103,15 @@ final class QueueMethods {
     }
   }
 
+  void declareReplyQueue(Consumer<String> then) {
+    String queue = ReservedNames.unique(ReservedNames.REPLY_TO + ".");
+    var options = QueueDeclareParser.read(queue, false, true, exclusiveQueues.owner, Table.EMPTY);
+    channel.await(api.declareQueue(queue, options), info -> then.accept(queue));
+  }
+
   private void declarePassively(String queue, boolean noWait) {
     channel.await(
-        AmqpErrors.existing(Destination.queue(queue), channel.api.touchQueue(queue)),
+        AmqpErrors.existing(Destination.queue(queue), api.touchQueue(queue)),
         info -> {
           accessible(queue, info);
           declared(queue, info.stats().ready(), info.stats().consumers(), noWait);
@@ -109,7 +122,7 @@ final class QueueMethods {
     DeclaredTerms wanted = DeclaredTerms.decode(options.declaration());
     boolean exclusive = wanted.get(QueueDeclareParser.OWNER) != null;
     channel.await(
-        channel.api.declareQueue(queue, options),
+        api.declareQueue(queue, options),
         info -> {
           DeclaredTerms current = accessible(queue, info);
           if (exclusive != (current.get(QueueDeclareParser.OWNER) != null)) {
@@ -117,7 +130,7 @@ final class QueueMethods {
           }
           wanted.requireSameAs(current, Destination.queue(queue));
           if (exclusive) {
-            channel.connection.exclusiveQueues.add(queue);
+            exclusiveQueues.add(queue);
           }
           Runnable answer =
               () -> declared(queue, info.stats().ready(), info.stats().consumers(), noWait);
@@ -127,7 +140,7 @@ final class QueueMethods {
           if (stored == null || change.apply(stored).equals(stored)) {
             answer.run();
           } else {
-            channel.await(channel.api.amendQueue(queue, change), amended -> answer.run());
+            channel.await(api.amendQueue(queue, change), amended -> answer.run());
           }
         });
   }
@@ -147,7 +160,7 @@ final class QueueMethods {
   void purge(Fields in) {
     String queue = resolve(in.skip(2).shortString());
     boolean noWait = in.bits().get(0);
-    Administration administration = channel.connection.protocol.broker.administration();
+
     use(
         queue,
         current ->
@@ -163,8 +176,7 @@ final class QueueMethods {
         queue,
         () ->
             channel.await(
-                AmqpErrors.unlessMissing(
-                    channel.api.deleteQueue(queue, flags.get(0), flags.get(1))),
+                AmqpErrors.unlessMissing(api.deleteQueue(queue, flags.get(0), flags.get(1))),
                 count -> counted(Method.QUEUE_DELETE_OK, count.orElse(0L), flags.get(2))));
   }
 

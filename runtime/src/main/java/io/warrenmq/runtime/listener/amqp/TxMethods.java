@@ -2,6 +2,8 @@ package io.warrenmq.runtime.listener.amqp;
 
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.listener.ConnectionMemory;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.ArrayList;
@@ -9,23 +11,37 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A channel's transaction. It holds publishes and settles until the commit, and settles only once
- * the publishes are on disk, so a crash in between can repeat work but loses none.
+ * A channel's transaction. It buffers publishes, acks and nacks until the commit, and applies the
+ * acks and nacks only once the publishes are on disk, so a crash in between can repeat work but
+ * loses none.
  */
 final class TxMethods {
   private record Settle(long tag, Unacked.Held held, Outcome outcome) {}
 
   private final AmqpChannel channel;
+  private final ListenerApi api;
+  private final ConnectionMemory memory;
+  private final Confirms confirms;
+  private final Unacked unacked;
   private final List<PublishedMessage> publishes = new ArrayList<>();
   private final List<Settle> settles = new ArrayList<>();
   private @Nullable WarrenException refusal;
 
-  TxMethods(AmqpChannel channel) {
+  TxMethods(
+      AmqpChannel channel,
+      ListenerApi api,
+      ConnectionMemory memory,
+      Confirms confirms,
+      Unacked unacked) {
     this.channel = channel;
+    this.api = api;
+    this.memory = memory;
+    this.confirms = confirms;
+    this.unacked = unacked;
   }
 
   void add(PublishedMessage publish) {
-    channel.connection.memory.take(publish.memoryBytes());
+    memory.take(publish.memoryBytes());
     publishes.add(publish);
   }
 
@@ -37,9 +53,8 @@ final class TxMethods {
     refusal = reason;
   }
 
-  void commit() {
-    Confirms confirms = channel.connection.confirms;
-    publishes.forEach(publish -> confirms.send(channel.publishing, publish, 0));
+  void commit(PublishMethods publishing) {
+    publishes.forEach(publish -> confirms.send(publishing, publish, 0));
     dropPublishes();
     channel.await(confirms.whenDrained(), drained -> settle());
   }
@@ -50,18 +65,18 @@ final class TxMethods {
     }
     settles.forEach(settle -> settle.held().delivery().settle(settle.outcome()));
     settles.clear();
-    channel.await(channel.api.synced(), synced -> channel.reply(Method.TX_COMMIT_OK).end());
+    channel.await(api.synced(), synced -> channel.reply(Method.TX_COMMIT_OK).end());
   }
 
   /** What was acked or rejected is unacked again. */
   void rollBack() {
     dropPublishes();
-    settles.forEach(settle -> channel.unacked.restore(settle.tag(), settle.held()));
+    settles.forEach(settle -> unacked.restore(settle.tag(), settle.held()));
     settles.clear();
   }
 
   private void dropPublishes() {
-    publishes.forEach(publish -> channel.connection.memory.release(publish.memoryBytes()));
+    publishes.forEach(publish -> memory.release(publish.memoryBytes()));
     publishes.clear();
   }
 }

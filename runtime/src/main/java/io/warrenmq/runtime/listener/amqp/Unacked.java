@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.warrenmq.runtime.backend.model.DeathReason;
 import io.warrenmq.runtime.backend.model.Outcome;
-import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.embedded.ListenerApi.RemoteDelivery;
 import io.warrenmq.runtime.listener.amqp.topology.QueueDeclareParser;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
@@ -19,7 +19,7 @@ final class Unacked {
       new Outcome.DeadLetter(DeathReason.REJECTED, "An AMQP consumer rejected it");
 
   /** {@code counted} is as in {@link QueueDeclareParser#countsDeliveries}. */
-  record Held(ListenerApi.RemoteDelivery delivery, boolean counted) {}
+  record Held(RemoteDelivery delivery, boolean counted) {}
 
   private final AmqpChannel channel;
   private final TreeMap<Long, Held> byTag = new TreeMap<>();
@@ -34,8 +34,11 @@ final class Unacked {
     return byTag.size();
   }
 
-  /** Starts the lease and gives the tag, or 0 if the broker has taken it back. Read it first. */
-  long claim(ListenerApi.RemoteDelivery delivery, boolean counted, boolean noAck) {
+  /**
+   * Starts the lease and returns the delivery tag, or 0 if the broker has revoked the delivery.
+   * Read the body before this call, which may free it.
+   */
+  long claim(RemoteDelivery delivery, boolean counted, boolean noAck) {
     if (!delivery.claim(onLapse)) {
       return 0;
     }
@@ -49,7 +52,7 @@ final class Unacked {
     return lastTag;
   }
 
-  /** On the broker's thread. The protocol has no way to take back just the one delivery. */
+  /** On the broker's thread. AMQP cannot revoke a single delivery, so the channel is closed. */
   private void lapsed() {
     channel.failSoon(
         ReplyCode.PRECONDITION_FAILED.error(
@@ -58,18 +61,15 @@ final class Unacked {
         Method.NONE);
   }
 
-  void ack(Fields in) {
-    settle(in.longLongInt(), in.bits().get(0), Outcome.ACK);
-  }
-
-  void nack(Fields in) {
+  /** Handles {@code basic.ack}, {@code basic.nack} or {@code basic.reject}. */
+  void settle(Method method, Fields in) {
     long tag = in.longLongInt();
     Fields.Bits flags = in.bits();
-    settle(tag, flags.get(0), flags.get(1) ? REQUEUE : REJECT);
-  }
-
-  void reject(Fields in) {
-    settle(in.longLongInt(), false, in.bits().get(0) ? REQUEUE : REJECT);
+    switch (method) {
+      case BASIC_ACK -> settle(tag, flags.get(0), Outcome.ACK);
+      case BASIC_NACK -> settle(tag, flags.get(0), flags.get(1) ? REQUEUE : REJECT);
+      default -> settle(tag, false, flags.get(0) ? REQUEUE : REJECT);
+    }
   }
 
   private void settle(long tag, boolean multiple, Outcome outcome) {
@@ -85,7 +85,6 @@ final class Unacked {
     } else {
       settle(tag, requireNonNull(byTag.remove(tag)), outcome);
     }
-    channel.consuming.roomFreed();
   }
 
   private void settle(long tag, Held held, Outcome outcome) {
@@ -107,7 +106,6 @@ final class Unacked {
     }
     failCounted();
     releaseAll();
-    channel.consuming.roomFreed();
   }
 
   /** Spends an attempt of each message whose queue counts every delivery. */

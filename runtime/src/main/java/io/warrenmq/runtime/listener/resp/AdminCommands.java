@@ -15,22 +15,25 @@ import io.warrenmq.runtime.embedded.ListenerApi.QueueInfo;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 
-/** The commands that look at queues and steer them. */
+/** The commands that inspect and manage queues. */
 final class AdminCommands {
   private static final int DEFAULT_PEEK = 10;
   private static final int MAX_PEEK = 1000;
   private static final int MAX_PEEK_BYTES = 4 << 20;
 
-  private final RespProtocol protocol;
+  private final LongAdder operations;
+  private final LongAdder connections;
   private final ListenerApi api;
   private final BrokerAdministration administration;
 
-  AdminCommands(RespProtocol protocol, EmbeddedBackend broker) {
-    this.protocol = protocol;
+  AdminCommands(EmbeddedBackend broker, LongAdder operations, LongAdder connections) {
+    this.operations = operations;
+    this.connections = connections;
     api = broker.listenerApi();
     administration = broker.administration();
   }
@@ -59,7 +62,6 @@ final class AdminCommands {
     return Destination.queue(request.queue());
   }
 
-  /** A queue's name as the only argument. */
   private static String onlyQueue(Request request) {
     String queue = request.queue();
     request.end();
@@ -113,13 +115,13 @@ final class AdminCommands {
     List<String> lines =
         List.of(
             "# nyx-queue",
-            "version:" + RespProtocol.DIALECT_VERSION,
-            "ops_total:" + protocol.operations.sum(),
-            "connections:" + protocol.connections.sum(),
+            "version:" + RespHandshake.DIALECT_VERSION,
+            "ops_total:" + operations.sum(),
+            "connections:" + connections.sum(),
             "total_enqueued:" + sum(queues, it -> it.totals().sent()),
             "total_acked:" + sum(queues, it -> it.totals().acked()),
             "total_redelivered:" + sum(queues, it -> it.totals().retried()),
-            "ack_timeout:" + RespProtocol.NEW_QUEUE.handling().lease().toSeconds(),
+            "ack_timeout:" + SendCommands.NEW_QUEUE.handling().lease().toSeconds(),
             "",
             "# warren",
             "queues:" + queues.size(),

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class DequeueCommands {
   private static final int MAX_MESSAGES = 1000;
 
-  /** To free a smaller body is not worth a word to the broker. */
+  /** Freeing a smaller body early is not worth a message to the broker's thread. */
   private static final int LARGE_BODY_BYTES = 1024;
 
   private final RespProtocol protocol;
@@ -38,7 +38,7 @@ final class DequeueCommands {
     this.nil = nil;
   }
 
-  /** In a transaction it never waits, like Redis's blocking commands. */
+  /** Inside {@code MULTI} it never waits, like Redis's blocking commands. */
   CompletableFuture<Reply> start(Request request, boolean inTransaction) {
     Dequeue dequeue = new Dequeue(request, inTransaction);
 
@@ -46,7 +46,7 @@ final class DequeueCommands {
     return dequeue.reply;
   }
 
-  /** The client may be gone, so a wait takes no message from now on. */
+  /** Ends the current wait and forbids new ones, since the client may have disconnected. */
   void stopWaiting() {
     mayWait = false;
     if (waiter != null) {
@@ -64,7 +64,7 @@ final class DequeueCommands {
     private final List<Reply> taken = new ArrayList<>();
     private @Nullable Duration lease;
 
-    /** Zero without the option, when the reply is a single pair. */
+    /** Zero if there is no {@code COUNT}; the reply is then a single pair. */
     private int count;
 
     Dequeue(Request request, boolean inTransaction) {
@@ -93,7 +93,7 @@ final class DequeueCommands {
 
     void begin() {
       if (canWait() && protocol.waiters.anyWaitFor(queue)) {
-        // A poll would take the next message from under those who came first.
+        // Polling would overtake the clients that are already waiting.
         await();
       } else {
         poll();
@@ -104,7 +104,7 @@ final class DequeueCommands {
       return mayWait && !inTransaction && deadline - System.nanoTime() > 0;
     }
 
-    /** How many more it can use. Equal commands in a pipeline share one trip to the broker. */
+    /** How many more messages to take. Identical pipelined commands share one poll. */
     private int wanted() {
       int mostRepeats = inTransaction ? 0 : MAX_MESSAGES - 1;
       return (count > 0 ? count : 1 + backlog.repeatsOf(request, mostRepeats)) - taken.size();
@@ -125,7 +125,7 @@ final class DequeueCommands {
                   });
     }
 
-    /** An unclaimed delivery has no lease, so nothing else would give it back. */
+    /** An unclaimed delivery has no lease to lapse, so nothing else would requeue it. */
     private static void releaseUnclaimed(List<RemoteDelivery> deliveries) {
       for (RemoteDelivery delivery : deliveries) {
         if (delivery.claim(() -> {})) {
@@ -137,7 +137,7 @@ final class DequeueCommands {
     private void polled(List<RemoteDelivery> deliveries) {
       take(deliveries);
       if (taken.isEmpty() && !deliveries.isEmpty() && channel.isActive()) {
-        // All were taken back before the claim, which does not show that the queue is empty.
+        // The broker revoked them all before the claim. The queue may still hold others.
         poll();
       } else if (taken.isEmpty() && canWait()) {
         await();
@@ -176,7 +176,7 @@ final class DequeueCommands {
       }
     }
 
-    /** Claims what it can use, and gives the rest back. */
+    /** Claims as many deliveries as are wanted, and releases the rest. */
     private void take(List<RemoteDelivery> deliveries) {
       int most = channel.isActive() ? taken.size() + wanted() : 0;
       for (RemoteDelivery delivery : deliveries) {
@@ -201,7 +201,7 @@ final class DequeueCommands {
       }
     }
 
-    /** What has been taken is delivered, even if the attempt to take more has failed. */
+    /** Messages already claimed are still delivered when a poll for more fails. */
     private @Nullable Void fail(Throwable failure) {
       if (taken.isEmpty()) {
         reply.completeExceptionally(failure);
@@ -214,7 +214,7 @@ final class DequeueCommands {
       return null;
     }
 
-    /** A reply is lost, and the client would take each later one for the one before. */
+    /** Closes the connection: after a lost reply, the client would mismatch all later ones. */
     private @Nullable Void abort(Throwable failure) {
       reply.completeExceptionally(failure);
       connection.failSoon(failure);

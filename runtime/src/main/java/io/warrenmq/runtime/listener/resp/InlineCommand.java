@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * Splits a command as people type it. A quote counts only at the start of a word, so that JSON
- * without spaces needs none. Each character stands for one byte.
+ * Splits an inline command, as typed into {@code nc}, into words. A quote is special only at the
+ * start of a word, so JSON without spaces needs no quoting. Each character stands for one byte.
  */
 final class InlineCommand {
   /** Any web page can post to localhost, and the lines of its body must not run as commands. */

@@ -35,7 +35,7 @@ final class MultiExec {
     return open;
   }
 
-  /** Whether {@code EXEC} has come, and some commands are still to {@link #take}. */
+  /** Whether {@code EXEC} was received and some queued commands have not run yet. */
   boolean isRunning() {
     return !open && !queued.isEmpty();
   }
@@ -81,7 +81,7 @@ final class MultiExec {
     Queued next = queued.removeFirst();
     memory.release(next.bytes());
     if (queued.isEmpty()) {
-      // A deque never shrinks, and the connection may stay for long.
+      // A deque never shrinks, and the connection may be long-lived.
       queued = new ArrayDeque<>(0);
     }
     return next;

@@ -1,6 +1,6 @@
 package io.warrenmq.runtime.listener.resp;
 
-/** Input after which the next command cannot be found, or must not be. The connection ends. */
+/** Malformed or oversized input, which closes the connection. */
 final class ProtocolError extends Exception {
   private static final long serialVersionUID = 1L;
 

@@ -2,7 +2,7 @@ package io.warrenmq.runtime.listener.resp;
 
 import io.warrenmq.WarrenException;
 
-/** A command that cannot run as it was given. The connection goes on. */
+/** An invalid command. The client gets an error, and the connection stays open. */
 final class Refusal extends WarrenException {
   private static final long serialVersionUID = 1L;
 

@@ -7,7 +7,7 @@ import io.netty.buffer.ByteBuf;
 import io.warrenmq.runtime.support.Text;
 import java.util.List;
 
-/** Something to write to a client. It is encoded only when its turn comes. */
+/** A RESP reply, which is encoded only when it is written to the socket. */
 interface Reply {
   Reply OK = line('+', "OK");
   Reply PONG = line('+', "PONG");
@@ -19,7 +19,7 @@ interface Reply {
     return error("ERR", message);
   }
 
-  /** An error ends at the first line break, so a name in it must not bring one. */
+  /** A line break would end the error early, so any in a client's text is escaped. */
   static Reply error(String code, String message) {
     return line('-', code + " " + Text.oneLine(message));
   }
@@ -33,7 +33,7 @@ interface Reply {
     return out -> head(out, ':', value);
   }
 
-  /** The value's text is made when it is written, and so never on the broker's thread. */
+  /** Calls {@code toString} at write time, which keeps that work off the broker's thread. */
   static Reply text(Object value) {
     return out -> bulk(value.toString().getBytes(UTF_8)).writeTo(out);
   }
@@ -50,17 +50,17 @@ interface Reply {
     return out -> each(items).writeTo(head(out, '*', items.size()));
   }
 
-  /** The next replies are the items. */
+  /** Only the array's length. The replies that follow are its items. */
   static Reply arrayHead(int items) {
     return out -> head(out, '*', items);
   }
 
-  /** Keys and values in turn. Only RESP3 has it. */
+  /** A RESP3 map, from alternating keys and values. */
   static Reply map(List<Reply> items) {
     return out -> each(items).writeTo(head(out, '%', items.size() / 2));
   }
 
-  /** One after the other, with nothing around them. */
+  /** The replies in sequence, with no array around them. */
   static Reply each(List<Reply> replies) {
     return out -> replies.forEach(reply -> reply.writeTo(out));
   }

@@ -28,7 +28,7 @@ final class ReplyQueue {
   private static final int MAX_OPEN_BYTES = 1 << 20;
   private static final int BUFFER_BYTES = 32 << 10;
 
-  /** Completing one allocates nothing, so that a want of memory cannot leave it open for ever. */
+  /** One pending reply. Completing it allocates nothing, so it completes even on a full heap. */
   private final class Slot implements Confirm {
     /** A {@link Reply}, a {@link MessageId} or a {@link Throwable}. */
     volatile @Nullable Object result;
@@ -72,7 +72,7 @@ final class ReplyQueue {
   private List<Unsynced> unsynced = new ArrayList<>();
   private long openBytes;
 
-  /** {@code onReady} is told, on any thread, that there may be something to {@link #write}. */
+  /** {@code onReady} runs, on any thread, when there may be something to {@link #write}. */
   ReplyQueue(Channel channel, ListenerApi api, Runnable onReady) {
     this.channel = channel;
     this.api = api;
@@ -95,7 +95,7 @@ final class ReplyQueue {
     addSlot().result = reply;
   }
 
-  /** Any number of these in a row take the memory of one. */
+  /** Consecutive {@code QUEUED} replies share one slot. */
   void addQueued() {
     if (endsWithQueued()) {
       open.getLast().times++;
@@ -108,12 +108,12 @@ final class ReplyQueue {
     return !open.isEmpty() && Reply.QUEUED.equals(open.getLast().result);
   }
 
-  /** For a send. Later commands go on meanwhile. */
+  /** For a send. Later commands do not wait for it. */
   Confirm addConfirm() {
     return addSlot();
   }
 
-  /** For a settle. Later commands go on meanwhile, and one sync serves them all. */
+  /** For an ack or a nack. Later commands do not wait for it, so many share one sync. */
   void addOnceSynced(Reply reply) {
     unsynced.add(new Unsynced(addSlot(), reply));
   }
@@ -132,7 +132,7 @@ final class ReplyQueue {
     return slot;
   }
 
-  /** Counts the memory of the request that the last reply answers, until that is written. */
+  /** Counts the last request's memory against the limit until its reply is written. */
   void countRequestBytes(long bytes) {
     if (!endsWithQueued()) {
       open.getLast().memoryBytes = bytes;
@@ -140,7 +140,7 @@ final class ReplyQueue {
     }
   }
 
-  /** Asks for the sync that the settles so far wait for. */
+  /** Requests one sync for all replies that were added by {@link #addOnceSynced}. */
   void requestSync() {
     if (unsynced.isEmpty()) {
       return;
@@ -159,7 +159,7 @@ final class ReplyQueue {
                 });
   }
 
-  /** Writes those that are ready while the channel is writable, and says whether there were any. */
+  /** Writes completed replies while the channel is writable. Returns whether it wrote any. */
   boolean write() {
     boolean any = false;
     while (isFirstReady() && channel.isWritable()) {
@@ -169,7 +169,7 @@ final class ReplyQueue {
           takeFirst().reply().writeTo(out);
         }
       } finally {
-        // That frees the buffer, also if it could not grow.
+        // Writing releases the buffer, even if encoding failed.
         var unused = channel.write(out, channel.voidPromise());
       }
       any = true;
@@ -177,7 +177,7 @@ final class ReplyQueue {
     return any;
   }
 
-  /** As {@link #write}, for a client that has gone. */
+  /** As {@link #write}, but discards the replies, for a client that has disconnected. */
   boolean drop() {
     boolean any = isFirstReady();
     while (isFirstReady()) {

@@ -37,7 +37,6 @@ final class Request {
     return reservedBytes;
   }
 
-  /** About the memory that it takes. */
   long memoryBytes() {
     return memoryBytes;
   }
@@ -113,7 +112,7 @@ final class Request {
     return Limits.checkName(what, text(what));
   }
 
-  /** Bytes that are not UTF-8 are refused, or two names could become one. */
+  /** Refuses invalid UTF-8, since two different names could decode to the same text. */
   String text(String what) {
     byte[] word = bytes();
     String text = new String(word, UTF_8);

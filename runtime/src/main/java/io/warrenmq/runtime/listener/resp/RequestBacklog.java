@@ -29,7 +29,7 @@ final class RequestBacklog {
     return request;
   }
 
-  /** How many of the next requests, up to {@code most}, are word for word this one. */
+  /** How many of the next requests, up to {@code most}, are identical to this one. */
   int repeatsOf(Request request, int most) {
     int count = 0;
     for (Request next : requests) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * when it is announced, and memory is taken only as the bytes come.
  */
 final class RequestParser {
-  /** The most that one request may have. */
+  /** The size limits of one request. */
   record Bounds(int words, int wordBytes, long totalBytes, int lineBytes) {
     static final Bounds BEFORE_LOGIN = new Bounds(16, 4 << 10, 16 << 10, 4 << 10);
 
@@ -23,7 +23,7 @@ final class RequestParser {
     }
   }
 
-  /** What a request may take without asking for room. */
+  /** The bytes of each request that need no reservation from the shared input budget. */
   private static final int UNCOUNTED_BYTES = 64 << 10;
 
   private static final int FIRST_PIECE = 4 << 10;
@@ -51,7 +51,7 @@ final class RequestParser {
   private long allocated;
   private long reserved;
 
-  /** {@code reserve} asks for room; the caller releases each request's {@code reservedBytes}. */
+  /** The caller releases each request's {@code reservedBytes}, which {@code reserve} granted. */
   RequestParser(Bounds bounds, LongPredicate reserve) {
     this.bounds = bounds;
     this.reserve = reserve;
@@ -120,7 +120,7 @@ final class RequestParser {
     line = Arrays.copyOf(line, Math.min(lineLength * 4, bounds.lineBytes()));
   }
 
-  /** An inline command is whole at once. Empty lines and arrays are skipped. */
+  /** Returns an inline command, or null if an array begins. Skips empty lines and arrays. */
   private @Nullable Request startRequest() throws ProtocolError {
     if (lineLength > 0 && line[0] == '*') {
       long count = takeLength();

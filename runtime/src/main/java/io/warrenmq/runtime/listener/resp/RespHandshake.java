@@ -6,6 +6,9 @@ import java.util.stream.Stream;
 
 /** One connection's login and protocol version, and the commands that Redis clients open with. */
 final class RespHandshake {
+  /** The version of nyx-queue whose commands the listener implements. */
+  static final String DIALECT_VERSION = "0.1.0";
+
   static final Reply NOT_LOGGED_IN = Reply.error("NOAUTH", "Authentication required.");
   static final Reply NO_COMMANDS = Reply.array(List.of());
 
@@ -33,7 +36,7 @@ final class RespHandshake {
     return loggedIn;
   }
 
-  /** Beside the answer to {@code HELLO}, this is all that differs in RESP3. */
+  /** Apart from the reply to {@code HELLO}, nil is the only reply that differs in RESP3. */
   Reply nil() {
     return version == 2 ? NIL_2 : NIL_3;
   }
@@ -68,7 +71,7 @@ final class RespHandshake {
     List<Reply> fields =
         Stream.of(
                 field("server", Reply.text("warren")),
-                field("version", Reply.text(RespProtocol.DIALECT_VERSION)),
+                field("version", Reply.text(DIALECT_VERSION)),
                 field("proto", Reply.integer(version)),
                 field("id", Reply.integer(Integer.toUnsignedLong(connection.hashCode()))),
                 field("mode", Reply.text("standalone")),
@@ -83,7 +86,7 @@ final class RespHandshake {
     return List.of(Reply.text(name), value);
   }
 
-  /** A wrong password ends the connection, so that each guess costs a new one. */
+  /** A wrong password closes the connection, so that each guess needs a new connection. */
   private boolean logIn(String user, byte[] password) {
     if (!connection.needsLogin()) {
       throw new Refusal("no password is needed, since quarkus.warren.users has no user");
@@ -114,7 +117,7 @@ final class RespHandshake {
     return Reply.bulk(message);
   }
 
-  /** Clients introduce themselves. Nothing is kept of it. */
+  /** Stock clients send these when they connect. The values are ignored. */
   static Reply client(Request request) {
     return switch (request.keyword()) {
       case "SETINFO", "SETNAME" -> Reply.OK;

@@ -6,7 +6,6 @@ import io.quarkus.runtime.configuration.ConfigurationException;
 import io.warrenmq.Limits;
 import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import io.warrenmq.runtime.embedded.ListenerApi;
-import io.warrenmq.runtime.embedded.records.QueueOptions;
 import io.warrenmq.runtime.listener.Connection;
 import io.warrenmq.runtime.listener.Protocol;
 import java.time.Duration;
@@ -15,19 +14,6 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** RESP with the commands of nyx-queue, and what all of its connections share. */
 public final class RespProtocol implements Protocol {
-  /** The version of nyx-queue whose commands these are. */
-  static final String DIALECT_VERSION = "0.1.0";
-
-  /** As nyx-queue's: a lease of 30 seconds, and redelivery at once and without end. */
-  static final QueueOptions NEW_QUEUE =
-      new QueueOptions(
-          QueueOptions.Lifetime.DURABLE,
-          new QueueOptions.Handling(
-              Duration.ofSeconds(30), Integer.MAX_VALUE, Limits.MAX_PRIORITY, false),
-          QueueOptions.Bounds.NONE,
-          null,
-          new byte[0],
-          QueueOptions.Kept.ALL);
 
   private static final String WAIT_SETTING = "quarkus.warren.resp.dequeue-wait";
 
@@ -56,7 +42,7 @@ public final class RespProtocol implements Protocol {
     waiters = new Waiters(api);
     sends = new SendCommands(broker);
     settles = new SettleCommands(api, deliveries);
-    admin = new AdminCommands(this, broker);
+    admin = new AdminCommands(broker, operations, connections);
   }
 
   @Override

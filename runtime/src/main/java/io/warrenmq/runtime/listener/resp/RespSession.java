@@ -17,8 +17,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection, on its event loop. Pressure runs backwards: a client that does not read stops its
- * replies, which stops its commands, which fills its backlog, which stops the reading.
+ * One connection, on its event loop. Backpressure: a client that does not read stalls its replies,
+ * which stalls its commands, which fills its backlog, which stops reads from the socket.
  */
 final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements Protocol.Session {
   private static final int MAX_COMMANDS_BEFORE_LOGIN = 32;
@@ -37,7 +37,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
   private final RequestParser parser;
   private final MultiExec transaction;
 
-  /** No more input is taken, and the connection closes once what it has is answered. */
+  /** No more input is parsed. The connection closes once its requests are answered. */
   private boolean ending;
 
   private boolean mayStillSend = true;
@@ -71,7 +71,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
         }
         backlog.add(request);
         if (!handshake.isLoggedIn()) {
-          // The bounds for the next request depend on this one.
+          // If this request logs in, the next one is parsed with larger limits.
           runBacklog();
         }
       }
@@ -146,7 +146,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
     channel.config().setAutoRead(ending || !backlog.isFull());
   }
 
-  /** The client has gone, and a transaction must not stop halfway. */
+  /** Runs the rest of an {@code EXEC} whose client has disconnected, so it never stops halfway. */
   private void finishTransaction() {
     do {
       while (transaction.isRunning() && replies.hasRoom()) {
@@ -168,9 +168,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
     }
   }
 
-  /**
-   * Clients write a whole transaction before they read, so queuing does not wait for the socket.
-   */
+  /** Clients write a whole transaction before reading, so queuing ignores a full socket. */
   private boolean mayRunNext() {
     return (transaction.isRunning() || !backlog.isEmpty())
         && ((replies.hasRoom() && channel.isWritable())
@@ -228,7 +226,7 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
     dequeues.stopWaiting();
   }
 
-  /** Ends, and drops the commands that have not started. Those of a running transaction stay. */
+  /** Stops taking input and drops the backlog. A running {@code EXEC} still finishes. */
   private void hangUp() {
     backlog.clear();
     finalError = null;

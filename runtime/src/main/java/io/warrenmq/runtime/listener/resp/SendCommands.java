@@ -7,15 +7,28 @@ import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.embedded.records.QueueOptions;
+import java.time.Duration;
 
 /** {@code ENQUEUE} and {@code PUBLISH}. */
 final class SendCommands {
+  /** As in nyx-queue: a 30-second lease, and immediate redelivery without limit. */
+  static final QueueOptions NEW_QUEUE =
+      new QueueOptions(
+          QueueOptions.Lifetime.DURABLE,
+          new QueueOptions.Handling(
+              Duration.ofSeconds(30), Integer.MAX_VALUE, Limits.MAX_PRIORITY, false),
+          QueueOptions.Bounds.NONE,
+          null,
+          new byte[0],
+          QueueOptions.Kept.ALL);
+
   private final EmbeddedBackend broker;
   private final ListenerApi.Publisher toQueues;
 
   SendCommands(EmbeddedBackend broker) {
     this.broker = broker;
-    toQueues = broker.listenerApi().publisher(WhenFull.FAIL, RespProtocol.NEW_QUEUE);
+    toQueues = broker.listenerApi().publisher(WhenFull.FAIL, NEW_QUEUE);
   }
 
   void enqueue(Request request, ReplyQueue replies) {
@@ -24,7 +37,7 @@ final class SendCommands {
     toQueues.publish(queue, envelope, null, replies.addConfirm());
   }
 
-  /** Sends as the application does, to which a broadcast that nobody hears is no failure. */
+  /** Uses the application's send path, on which a fanout with no bound queue succeeds. */
   void publish(Request request, ReplyQueue replies) {
     Destination exchange = Destination.exchange(request.name("exchange name"));
     Envelope envelope =

@@ -10,8 +10,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * The deliveries that clients have taken and not yet settled. They belong to no connection, since
- * any may settle one and a disconnect gives none back. Any thread may call it.
+ * The deliveries that clients have taken and not yet acked or nacked. They belong to no connection:
+ * any connection may settle one, and a disconnect requeues none. Any thread may call it.
  */
 final class UnsettledDeliveries {
   private record Key(String queue, MessageId id) {}
@@ -19,10 +19,10 @@ final class UnsettledDeliveries {
   /** Oldest first. Copies of a broadcast share an id, and may meet in one dead-letter queue. */
   private final Map<Key, List<RemoteDelivery>> held = new ConcurrentHashMap<>();
 
-  /** Starts the lease. False if the message was taken back. */
+  /** Starts the lease. False if the broker has revoked the delivery. */
   boolean claim(RemoteDelivery delivery) {
     Key key = new Key(delivery.queue(), delivery.id());
-    // Before the claim, so that a lapse cannot come first and leave the entry behind.
+    // Added before the claim, or an immediate lapse would find nothing to remove and leak it.
     held.merge(
         key,
         List.of(delivery),

@@ -13,8 +13,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code DEQUEUE}s that wait. Each is a consumer with credit for one message, so the broker
- * serves them in turn. Waiting makes no queue: they join one when it comes. Any thread may call it.
+ * The blocked {@code DEQUEUE}s. Each is a consumer with credit for one message, so the broker
+ * serves them round-robin. One that waits on a missing queue subscribes when that queue is created.
+ * Any thread may call it.
  */
 final class Waiters {
   private final ListenerApi api;
@@ -87,7 +88,7 @@ final class Waiters {
       result.complete(List.of(delivery));
     }
 
-    /** It goes on waiting, for the next queue of that name. */
+    /** Keeps waiting, in case the queue is created again. */
     @Override
     public void queueDeleted() {}
 
@@ -95,7 +96,7 @@ final class Waiters {
       result.complete(List.of());
     }
 
-    /** Whatever it was handed and has not claimed goes back. */
+    /** Cancels the subscription, which requeues an unclaimed delivery. */
     void leave() {
       left = true;
       remove(this);

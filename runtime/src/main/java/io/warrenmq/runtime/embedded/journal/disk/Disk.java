@@ -17,7 +17,7 @@ public interface Disk extends Closeable {
 
   void delete(String name) throws IOException;
 
-  /** Makes new, renamed and deleted names safe. */
+  /** Makes creations, renames and deletions durable. */
   void syncDirectory() throws IOException;
 
   long usableBytes() throws IOException;
@@ -28,7 +28,7 @@ public interface Disk extends Closeable {
   /** Whether the file, or the directory that was opened, is certainly no longer at its path. */
   boolean isGone(String name);
 
-  /** How to name a file of this directory to a person. */
+  /** The file's name as error messages show it. */
   String describe(String name);
 
   /** Any thread may call it. */

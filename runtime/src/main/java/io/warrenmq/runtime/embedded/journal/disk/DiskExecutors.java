@@ -4,15 +4,15 @@ import java.io.IOException;
 import java.util.concurrent.Executor;
 
 /**
- * The threads that wait on the disk, so that the journal's owner need not. Each runs its tasks one
- * at a time and in order.
+ * The threads that block on the disk in place of the journal's owner. Each runs its tasks one at a
+ * time and in order.
  *
  * @param fileManager prepares and retires segment files
  * @param owner runs a task on the thread that owns the journal. A task throws if the disk failed.
  */
 public record DiskExecutors(
     Executor syncer, Executor reader, Executor fileManager, Executor owner) {
-  /** Disk work, which returns what the owner is to do about it. */
+  /** Blocking disk work. It returns a follow-up to run on the owner's thread. */
   public interface Task {
     Runnable run() throws IOException;
   }

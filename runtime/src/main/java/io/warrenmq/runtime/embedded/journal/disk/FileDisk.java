@@ -26,7 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A real directory, which only its owner can read and only one process can hold. */
+/** A real directory, readable only by its owner and locked by one process. */
 public final class FileDisk implements Disk {
   private static final String LOCK = "lock";
 
@@ -38,19 +38,19 @@ public final class FileDisk implements Disk {
   private final Path directory;
   private final FileChannel lock;
 
-  /** Tells the lock file from another of its name. Null on Windows, where it cannot be deleted. */
+  /** Detects a replaced lock file. Null on Windows, where an open file cannot be deleted. */
   private final @Nullable Object lockIdentity;
 
   private final Set<FileChannel> channels = ConcurrentHashMap.newKeySet();
 
   /** Kept open, since a sync must not fail just because the process is out of descriptors. */
-  private final @Nullable FileChannel names;
+  private final @Nullable FileChannel directoryChannel;
 
   private FileDisk(Path directory, FileChannel lock) throws IOException {
     this.directory = directory;
     this.lock = lock;
     lockIdentity = identityOf(directory.resolve(LOCK));
-    names = openDirectory(directory);
+    directoryChannel = openDirectory(directory);
   }
 
   public static FileDisk lock(Path path) throws IOException {
@@ -75,7 +75,7 @@ public final class FileDisk implements Disk {
     }
   }
 
-  /** For a backup. Nothing is put into a directory that is refused. */
+  /** For a backup. A directory that is not empty is refused untouched. */
   public static FileDisk lockEmpty(Path path) throws IOException {
     if (Files.isDirectory(path) && !list(path).stream().allMatch("lost+found"::equals)) {
       throw new InvalidValueException("A backup needs an empty directory, and " + path + " is not");
@@ -97,14 +97,14 @@ public final class FileDisk implements Disk {
             + " quarkus.warren.directory");
   }
 
-  /** Each new directory is synced into its parent, or a power loss could take the whole store. */
+  /** Each new directory is synced into its parent, or a power loss could lose the whole store. */
   private static void createDirectories(Path directory) throws IOException {
     Path parent = directory.getParent();
     if (parent != null && !Files.isDirectory(directory)) {
       createDirectories(parent);
       Files.createDirectories(directory, ownerOnly(directory, "rwx------"));
-      try (FileChannel names = openDirectory(parent)) {
-        sync(names);
+      try (FileChannel directoryChannel = openDirectory(parent)) {
+        sync(directoryChannel);
       }
     }
   }
@@ -130,9 +130,9 @@ public final class FileDisk implements Disk {
     return isPosix(directory) ? FileChannel.open(directory, READ) : null;
   }
 
-  private static void sync(@Nullable FileChannel names) throws IOException {
-    if (names != null) {
-      names.force(true);
+  private static void sync(@Nullable FileChannel directoryChannel) throws IOException {
+    if (directoryChannel != null) {
+      directoryChannel.force(true);
     }
   }
 
@@ -166,7 +166,7 @@ public final class FileDisk implements Disk {
 
   @Override
   public void syncDirectory() throws IOException {
-    sync(names);
+    sync(directoryChannel);
   }
 
   @Override
@@ -202,15 +202,15 @@ public final class FileDisk implements Disk {
     return directory.resolve(name).toString();
   }
 
-  /** Closes every file that is still open, and lets go of the directory. */
+  /** Closes every file that is still open, and unlocks the directory. */
   @Override
   public synchronized void close() throws IOException {
     if (!lock.isOpen()) {
-      // The directory may have another holder by now.
+      // Already closed. Another instance may hold the directory by now.
       return;
     }
     try (lock;
-        names) {
+        directoryChannel) {
       for (FileChannel channel : channels) {
         channel.close();
       }

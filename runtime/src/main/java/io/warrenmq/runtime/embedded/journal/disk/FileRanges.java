@@ -3,7 +3,7 @@ package io.warrenmq.runtime.embedded.journal.disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Work on long stretches of a file, a megabyte at a time. */
+/** Operations on long ranges of a file, a megabyte at a time. */
 public final class FileRanges {
   public static final int STEP = 1 << 20;
   private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(STEP);
@@ -16,7 +16,7 @@ public final class FileRanges {
     }
   }
 
-  /** Counts no further than one step. */
+  /** Counts at most {@link #STEP} bytes. */
   public static int leadingZeros(ByteBuffer bytes) {
     int firstOther = bytes.mismatch(ZEROS);
     return firstOther < 0 ? STEP : firstOther;

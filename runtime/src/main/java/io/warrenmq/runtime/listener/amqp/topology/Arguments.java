@@ -19,9 +19,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The arguments of one declaration. Each that is read becomes one of its terms; others are ignored.
- */
+/** Reads a declaration's arguments. Each one read joins its {@link DeclaredTerms}. */
 public final class Arguments {
   private final Destination declared;
   private final Map<String, Object> values;

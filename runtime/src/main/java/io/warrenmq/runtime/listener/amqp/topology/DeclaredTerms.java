@@ -14,8 +14,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The terms on which a client declared a queue or an exchange, as text. They are stored with it,
- * and a later declaration must repeat them.
+ * The flags and arguments with which a client declared a queue or an exchange, as text. They are
+ * stored with it, and a later declaration must repeat them.
  */
 public record DeclaredTerms(Map<String, String> terms) {
   static final String DURABLE = "durable";
@@ -25,9 +25,7 @@ public record DeclaredTerms(Map<String, String> terms) {
   /** Whether the exchange honours {@code x-delay}. */
   public static final String DELAYED = "delayed";
 
-  /**
-   * Of what the application or another protocol has made. Its settings are not a client's affair.
-   */
+  /** For a queue or exchange not declared over AMQP. Only these two flags must then match. */
   static final DeclaredTerms FOREIGN =
       new DeclaredTerms(Map.of(DURABLE, "true", AUTO_DELETE, "false"));
 

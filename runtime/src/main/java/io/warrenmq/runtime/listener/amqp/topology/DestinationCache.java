@@ -8,11 +8,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** What one connection has learnt of where it publishes, so that a publish waits for no look-up. */
+/** One connection's cache of publish targets, so that a publish need not wait for a look-up. */
 public final class DestinationCache {
   private static final int MAX_REMEMBERED = 4096;
 
-  /** What a publish has to know. */
   public record Traits(boolean internal, boolean honoursDelay) {
     public static final Traits PLAIN = new Traits(false, false);
 
@@ -40,7 +39,7 @@ public final class DestinationCache {
     return known.get(destination);
   }
 
-  /** A missing exchange is a fault. A missing queue only leaves the message unrouted. */
+  /** A missing exchange is an error. A missing queue only leaves the message unrouted. */
   public CompletableFuture<Traits> lookUp(Destination destination) {
     return destination.isQueue()
         ? AmqpErrors.unlessMissing(api.queue(destination.name()))
@@ -50,8 +49,8 @@ public final class DestinationCache {
   }
 
   public void remember(Destination destination, Traits traits) {
-    // Nothing tells when a client's queue is replaced by the application's, whose delays must
-    // count.
+    // A queue that ignores delays is never cached: an application's queue, which honours them,
+    // could replace it unnoticed.
     if (!destination.isQueue() || traits.honoursDelay()) {
       known.put(destination, traits);
     }

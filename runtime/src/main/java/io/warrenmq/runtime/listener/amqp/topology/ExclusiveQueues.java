@@ -13,8 +13,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The queues that belong to one connection. The owner is stored with each queue, so the broker
- * decides a race for a name, and this only remembers which names to look at in the end.
+ * One connection's exclusive queues. The owner is stored with each queue, so the broker decides any
+ * race for a name; this class only remembers which names to check when the connection closes.
  */
 public final class ExclusiveQueues {
   private static final int FIRST_SWEEP_SIZE = 256;
@@ -23,7 +23,7 @@ public final class ExclusiveQueues {
 
   private final ListenerApi api;
 
-  /** Each with a token of its latest declaration, so that a sweep cannot forget a newer one. */
+  /** Each name maps to a token of its latest declaration, so a sweep cannot drop a newer one. */
   private final Map<String, Object> names = new ConcurrentHashMap<>();
 
   private int addsUntilSweep = FIRST_SWEEP_SIZE;

@@ -82,9 +82,7 @@ public final class QueueDeclareParser {
         : current;
   }
 
-  /**
-   * Whether a delivery that comes back for any reason counts, and the consumer is told the count.
-   */
+  /** Whether every requeue spends an attempt, and consumers get {@code x-delivery-count}. */
   public static boolean countsDeliveries(DeclaredTerms queue) {
     return QUORUM.equals(queue.get(TYPE)) || queue.get(DELIVERY_LIMIT) != null;
   }

@@ -5,16 +5,16 @@ import io.warrenmq.runtime.listener.amqp.wire.AmqpException;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.UUID;
 
-/** The names that are the server's to give. */
+/** The {@code amq.*} names, which only the server may create. */
 public final class ReservedNames {
-  /** The pseudo-queue of direct reply-to. A real queue for each of its consumers starts so too. */
+  /** The pseudo-queue of direct reply-to, and the prefix of each consumer's real queue. */
   public static final String REPLY_TO = "amq.rabbitmq.reply-to";
 
   private static final String RESERVED = "amq.";
 
   private ReservedNames() {}
 
-  /** Cannot be guessed. */
+  /** A name that other clients cannot guess. */
   public static String unique(String prefix) {
     return prefix + UUID.randomUUID();
   }

@@ -1,4 +1,4 @@
-/** AMQP's rules for declaring queues, exchanges and bindings. Nothing here writes a frame. */
+/** What AMQP clients declare: names, arguments and owners. Nothing here writes a frame. */
 @NullMarked
 package io.warrenmq.runtime.listener.amqp.topology;
 

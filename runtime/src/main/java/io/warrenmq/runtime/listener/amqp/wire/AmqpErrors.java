@@ -16,11 +16,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
-/** The broker's refusals as the protocol's. */
+/** Translates the broker's exceptions into AMQP errors. */
 public final class AmqpErrors {
   private AmqpErrors() {}
 
-  /** For an answer that has come. */
+  /** The future must be complete. */
   public static <T> T resultOf(CompletableFuture<T> answer) {
     try {
       return answer.join();
@@ -58,7 +58,7 @@ public final class AmqpErrors {
                     : CompletableFuture.failedFuture(failure));
   }
 
-  /** With RabbitMQ's words for what is missing, which some clients look for. */
+  /** Fails with RabbitMQ's exact not-found text, which some clients match on. */
   public static <T> CompletableFuture<T> existing(Destination named, CompletableFuture<T> answer) {
     return unlessMissing(answer)
         .thenApply(

@@ -54,7 +54,7 @@ public final class Fields {
     return need(8).readLong();
   }
 
-  /** Must be UTF-8, or two names could become one. */
+  /** Refuses invalid UTF-8, since two different names could decode to the same text. */
   public String shortString() {
     int length = octet();
     String text = need(length).toString(position(), length, UTF_8);
@@ -90,7 +90,7 @@ public final class Fields {
     return this;
   }
 
-  /** The next bytes as fields of their own, whose positions count as these do. */
+  /** A reader of the next bytes, whose positions are relative to the same buffer. */
   Fields slice(long length) {
     int start = position();
     int end = skip(length).position();

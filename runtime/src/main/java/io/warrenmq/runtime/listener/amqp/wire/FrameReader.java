@@ -6,7 +6,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import org.jspecify.annotations.Nullable;
 
-/** Splits a connection's input into frames, and keeps what has not been asked for yet. */
+/** Buffers a connection's input and splits it into frames. */
 public final class FrameReader {
   /** What a client has opened with. */
   public enum Greeting {
@@ -28,7 +28,7 @@ public final class FrameReader {
     maxFrameBytes = bytes;
   }
 
-  /** Takes the buffer over. */
+  /** Takes ownership of the buffer. */
   public void add(ByteBuf bytes) {
     if (discarding) {
       bytes.release();
@@ -55,7 +55,7 @@ public final class FrameReader {
         && input.getInt(at + Frame.HEAD_BYTES) == method.id;
   }
 
-  /** Null until a whole frame has come. After a fault no frame can be trusted, and none comes. */
+  /** Null until a whole frame has arrived. After a framing error all input is discarded. */
   public @Nullable Frame next() {
     if (bufferedBytes() < Frame.HEAD_BYTES) {
       return null;

@@ -9,7 +9,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import java.util.Map;
 
-/** Gathers frames, so that all that one turn has to say leaves in few writes. */
+/** Encodes frames, and batches them into few socket writes. */
 public final class FrameWriter {
   private static final int FIRST_BUFFER_BYTES = 8 << 10;
   private static final int BATCH_BYTES = 64 << 10;
@@ -30,7 +30,7 @@ public final class FrameWriter {
     maxFrameBytes = bytes;
   }
 
-  /** Of all frames so far. */
+  /** The size of all frames encoded so far. */
   public long totalBytes() {
     return totalBytes;
   }
@@ -46,7 +46,7 @@ public final class FrameWriter {
     return this;
   }
 
-  /** One flag, with no other beside it. */
+  /** An octet that holds a single flag. */
   public FrameWriter bit(boolean value) {
     return octet(value ? 1 : 0);
   }
@@ -56,7 +56,7 @@ public final class FrameWriter {
     return this;
   }
 
-  /** A count beyond what clients can read is sent as the most that they can. */
+  /** Capped at the largest signed int, which is all that some clients can read. */
   public FrameWriter longInt(long value) {
     out.writeInt((int) Math.min(value, Integer.MAX_VALUE));
     return this;
@@ -67,7 +67,7 @@ public final class FrameWriter {
     return this;
   }
 
-  /** Cuts a text that is too long, between two characters. */
+  /** Truncates a text that is too long, at a character boundary. */
   public FrameWriter shortString(String text) {
     int start = out.writeByte(0).writerIndex();
     int length = ByteBufUtil.writeUtf8(out, text);

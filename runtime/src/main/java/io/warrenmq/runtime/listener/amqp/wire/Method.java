@@ -6,7 +6,7 @@ import java.util.Locale;
 
 /** The methods that are sent or understood. */
 public enum Method {
-  /** In a close that no method of the client's has caused. */
+  /** The cause in a close that no method from the client has caused. */
   NONE(0, 0),
   CONNECTION_START(10, 10),
   CONNECTION_START_OK(10, 11),

@@ -3,7 +3,7 @@ package io.warrenmq.runtime.listener.amqp.wire;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The reply codes. */
+/** AMQP's reply codes. The 4xx errors close a channel, and the 5xx errors the connection. */
 public enum ReplyCode {
   NO_ROUTE(312),
   CONNECTION_FORCED(320),

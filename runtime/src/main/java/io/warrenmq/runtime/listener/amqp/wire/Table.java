@@ -61,7 +61,7 @@ public final class Table {
     }
     byte[] copy = encoded();
     Fields in = new Fields(Unpooled.wrappedBuffer(copy)).skip(Integer.BYTES);
-    // RabbitMQ knows two letters for a long, and its client library only one.
+    // RabbitMQ accepts both 'L' and 'l' for a long, but its client library only 'l'.
     skipEntries(in, 1, letter -> copy[letter] = 'l');
     try {
       return new ValueReader(new DataInputStream(new ByteArrayInputStream(copy))).readTable();
@@ -103,7 +103,7 @@ public final class Table {
     skipEntries(entries, 1, letter -> {});
   }
 
-  /** {@code onCapitalL} hears the position of each type letter 'L'. */
+  /** {@code onCapitalL} is given the position of each type letter 'L'. */
   private static void skipEntries(Fields in, int depth, IntConsumer onCapitalL) {
     while (in.remaining() > 0) {
       skipValue(in.skip(in.octet()), depth, onCapitalL);

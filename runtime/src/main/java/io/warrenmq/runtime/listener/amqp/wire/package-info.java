@@ -1,7 +1,4 @@
-/**
- * The bytes of AMQP 0-9-1: frames, fields, tables and properties. Bad input is a {@code
- * AmqpException}.
- */
+/** The bytes of AMQP 0-9-1: frames, fields, tables, properties and error codes. */
 @NullMarked
 package io.warrenmq.runtime.listener.amqp.wire;
 
