@@ -20,12 +20,12 @@ class ReferencePageTest {
   private static final Path PAGE = Path.of("../docs/modules/ROOT/pages/reference.adoc");
   private static final String TEMPLATE =
       """
-      // Made by ReferencePageTest from the config mappings' Javadoc and from Attribute.java.
+      // Made by ReferencePageTest from the config mappings' Javadoc and from AttributeDefinition.java.
       = Reference
 
       Every setting and channel attribute.
       xref:settings.adoc[Settings] says how to write them.
-      Each key goes on from `quarkus.warren.`, is optional, and is read at start-up unless it says otherwise.
+      Each key has the prefix `quarkus.warren.`, is optional, and is read at start-up unless it says otherwise.
 
       == Store and limits
 
@@ -33,7 +33,7 @@ class ReferencePageTest {
       [#policy]
       == Queue policy
 
-      Each key goes on from `queues.<name>.` for one queue, or from `defaults.` for all.
+      Each key has the further prefix `queues.<name>.` for one queue, or `defaults.` for all.
 
       %s
       == Listeners
@@ -45,7 +45,7 @@ class ReferencePageTest {
       [#attributes]
       == Channel attributes
 
-      Each goes on from `mp.messaging.incoming.<channel>.` or `mp.messaging.outgoing.<channel>.`, or from `mp.messaging.connector.warren.` for all channels.
+      Each has the prefix `mp.messaging.incoming.<channel>.` or `mp.messaging.outgoing.<channel>.`, or `mp.messaging.connector.warren.` for all channels.
 
       [cols="2,1,2,4"]
       |===
