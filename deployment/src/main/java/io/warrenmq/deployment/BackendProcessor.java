@@ -17,7 +17,7 @@ import io.quarkus.deployment.builditem.ShutdownContextBuildItem;
 import io.quarkus.deployment.pkg.builditem.OutputTargetBuildItem;
 import io.quarkus.runtime.LaunchMode;
 import io.warrenmq.Warren;
-import io.warrenmq.deployment.channels.ClaimsBuildItem;
+import io.warrenmq.deployment.channels.OwnedChannelsBuildItem;
 import io.warrenmq.runtime.Launch;
 import io.warrenmq.runtime.SendingBeans;
 import io.warrenmq.runtime.WarrenBeans;
@@ -55,10 +55,10 @@ class BackendProcessor {
 
   @BuildStep
   void findUse(
-      ClaimsBuildItem channels,
+      OwnedChannelsBuildItem channels,
       BeanDiscoveryFinishedBuildItem beans,
       BuildProducer<BackendUsedBuildItem> used) {
-    if (!channels.claims().claimed().isEmpty()
+    if (!channels.owned().claimed().isEmpty()
         || !InjectionPoints.of(Warren.class, beans).isEmpty()) {
       used.produce(new BackendUsedBuildItem());
     }

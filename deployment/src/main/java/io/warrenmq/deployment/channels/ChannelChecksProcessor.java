@@ -45,75 +45,78 @@ class ChannelChecksProcessor {
 
   @BuildStep
   void check(
-      ClaimsBuildItem claims,
+      OwnedChannelsBuildItem channels,
       BeanDiscoveryFinishedBuildItem beans,
       List<MediatorBuildItem> methods,
       CombinedIndexBuildItem index,
-      BuildProducer<ValidationErrorBuildItem> errors) {
-    ConfigErrors faults = ConfigErrors.ofChannels();
+      BuildProducer<ValidationErrorBuildItem> validation) {
+    ConfigErrors errors = ConfigErrors.ofChannels();
     boolean stockMapper =
         beans.getBeans().stream().noneMatch(ChannelChecksProcessor::changesReading)
             && index.getIndex().getAnnotations("io.quarkus.jackson.JacksonMixin").isEmpty();
-    checkList(claims, faults);
-    var inherited = new InheritedMethodsCheck(claims.claims(), methods, index.getComputingIndex());
-    beans.beanStream().classBeans().forEach(bean -> inherited.check(bean, faults));
-    claims.uses().channels().forEach(name -> claims.settings().checkConnectorNames(name, faults));
-    for (ChannelUses.MethodUse use : claims.uses().readers) {
-      if (claims.isWarrens(Direction.INCOMING, use.channel())) {
+    checkList(channels, errors);
+    var inherited = new InheritedMethodsCheck(channels.owned(), methods, index.getComputingIndex());
+    beans.beanStream().classBeans().forEach(bean -> inherited.check(bean, errors));
+    channels
+        .uses()
+        .channels()
+        .forEach(name -> channels.settings().checkConnectorNames(name, errors));
+    for (ChannelUses.MethodUse use : channels.uses().readers) {
+      if (channels.isWarrens(Direction.INCOMING, use.channel())) {
         HandlerSignature signature = new HandlerSignature(load(use.method()));
-        signature.checkAck(faults);
+        signature.checkAck(errors);
         if (stockMapper) {
-          checkReadable(signature.name(), signature.payloadType(), faults);
+          checkReadable(signature.name(), signature.payloadType(), errors);
         }
       }
     }
-    for (ChannelUses.Injection injection : claims.uses().injections) {
-      if (injection.isStream() && claims.isWarrens(Direction.INCOMING, injection.channel())) {
-        checkInjected(injection, claims, faults);
+    for (ChannelUses.Injection injection : channels.uses().injections) {
+      if (injection.isStream() && channels.isWarrens(Direction.INCOMING, injection.channel())) {
+        checkInjected(injection, channels, errors);
         if (stockMapper) {
           Type item = JandexReflection.loadType(injection.item());
           checkReadable(
-              injection.point().getTargetInfo(), HandlerSignature.payloadOf(item), faults);
+              injection.point().getTargetInfo(), HandlerSignature.payloadOf(item), errors);
         }
       }
     }
     try {
-      faults.throwIfAny();
+      errors.throwIfAny();
     } catch (ConfigurationException all) {
-      errors.produce(new ValidationErrorBuildItem(all));
+      validation.produce(new ValidationErrorBuildItem(all));
     }
   }
 
-  private static void checkList(ClaimsBuildItem claims, ConfigErrors faults) {
-    Set<String> channels = claims.uses().channels();
-    for (String channel : claims.claims().listed()) {
-      OwnedChannels.checkListing(channel, claims.claims().listed(), claims.settings(), faults);
-      if (!channel.equals(OwnedChannels.ALL) && !channels.contains(channel)) {
-        faults.add(
+  private static void checkList(OwnedChannelsBuildItem channels, ConfigErrors errors) {
+    Set<String> known = channels.uses().channels();
+    for (String channel : channels.owned().listed()) {
+      OwnedChannels.checkListing(channel, channels.owned().listed(), channels.settings(), errors);
+      if (!channel.equals(OwnedChannels.ALL) && !known.contains(channel)) {
+        errors.add(
             "%s lists '%s', but the application's channels are %s"
-                .formatted(OwnedChannels.LIST, channel, channels));
+                .formatted(OwnedChannels.LIST, channel, known));
       }
     }
   }
 
   private static void checkInjected(
-      ChannelUses.Injection injection, ClaimsBuildItem claims, ConfigErrors faults) {
+      ChannelUses.Injection injection, OwnedChannelsBuildItem channels, ConfigErrors errors) {
     String channel = injection.channel();
-    ChannelSettings settings = claims.settings();
+    ChannelSettings settings = channels.settings();
     if (injection.isStreamOfPayloads()
-        && !claims.uses().isBroadcast(channel)
+        && !channels.uses().isBroadcast(channel)
         && !settings.isOn(channel, "broadcast")
         && !settings.isOn(channel, "temporary")) {
-      OwnedChannels.refuseInjectedPayloads(injection.point().getTargetInfo(), channel, faults);
+      OwnedChannels.refuseInjectedPayloads(injection.point().getTargetInfo(), channel, errors);
     }
   }
 
-  private void checkReadable(String owner, Type payload, ConfigErrors faults) {
+  private void checkReadable(String owner, Type payload, ConfigErrors errors) {
     HandlerSignature.abstractClassesIn(payload)
         .filter(type -> !isKnownToJackson(type))
-        .forEach(type -> HandlerSignature.refuseAbstract(owner, type, faults));
+        .forEach(type -> HandlerSignature.refuseAbstract(owner, type, errors));
     if (!QuarkusClassLoader.isClassPresentAtRuntime(KOTLIN_MODULE)) {
-      StartupChecks.nothingIsLost(owner, payload, stockCodec, faults);
+      StartupChecks.nothingIsLost(owner, payload, stockCodec, errors);
     }
   }
 

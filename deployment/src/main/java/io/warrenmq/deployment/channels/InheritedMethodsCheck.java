@@ -27,19 +27,19 @@ import org.jboss.jandex.MethodInfo;
  * at the methods that a bean's own class declares, and silently ignores the others.
  */
 final class InheritedMethodsCheck {
-  private final OwnedChannels claims;
+  private final OwnedChannels owned;
   private final IndexView index;
   private final Set<MethodInfo> wired;
   private final List<MediatorBuildItem> mediators;
 
-  InheritedMethodsCheck(OwnedChannels claims, List<MediatorBuildItem> mediators, IndexView index) {
-    this.claims = claims;
+  InheritedMethodsCheck(OwnedChannels owned, List<MediatorBuildItem> mediators, IndexView index) {
+    this.owned = owned;
     this.mediators = mediators;
     this.index = index;
     this.wired = mediators.stream().map(MediatorBuildItem::getMethod).collect(toSet());
   }
 
-  void check(BeanInfo bean, ConfigErrors faults) {
+  void check(BeanInfo bean, ConfigErrors errors) {
     ClassInfo own = bean.getImplClazz();
     Set<ClassInfo> ancestors = new LinkedHashSet<>();
     addAncestors(own, ancestors);
@@ -47,7 +47,7 @@ final class InheritedMethodsCheck {
       for (MethodInfo method : ancestor.methods()) {
         List<String> channels = warrensChannels(method);
         if (!channels.isEmpty() && !method.isSynthetic() && isMissed(method, bean, ancestors)) {
-          faults.add(
+          errors.add(
               ("%s#%s would never be called on the bean %s for %s, since Quarkus ignores inherited"
                       + " @Incoming and @Outgoing annotations. Override the method in the bean's"
                       + " class and move the annotations there")
@@ -110,21 +110,21 @@ final class InheritedMethodsCheck {
 
   private List<String> warrensChannels(MethodInfo method) {
     List<String> names = new ArrayList<>();
-    for (Direction side : Direction.values()) {
-      Class<?> annotation = side == Direction.INCOMING ? Incoming.class : Outgoing.class;
+    for (Direction direction : Direction.values()) {
+      Class<?> annotation = direction == Direction.INCOMING ? Incoming.class : Outgoing.class;
       ChannelUses.channels(method, annotation, index).stream()
-          .filter(channel -> wouldBeWarrens(side, channel))
+          .filter(channel -> wouldBeWarrens(direction, channel))
           .forEach(channel -> names.add(Text.quote(channel)));
     }
     return names;
   }
 
   /** A channel that only an inherited method names was not discovered, so decide it here. */
-  private boolean wouldBeWarrens(Direction side, String channel) {
+  private boolean wouldBeWarrens(Direction direction, String channel) {
     ChannelSettings settings = new ChannelSettings(ConfigProvider.getConfig(), List.of(channel));
-    return !settings.isForeign(side, channel)
-        && (claims.claimed().contains(channel)
+    return !settings.isForeign(direction, channel)
+        && (owned.claimed().contains(channel)
             || settings.optsIn(channel)
-            || (claims.byDefault() && !claims.listed().contains(channel)));
+            || (owned.byDefault() && !owned.listed().contains(channel)));
   }
 }

@@ -7,22 +7,22 @@ import io.quarkus.deployment.builditem.nativeimage.ReflectiveMethodBuildItem;
 import java.util.stream.Stream;
 import org.jboss.jandex.Type;
 
-/** Keeps, in a native image, the signatures that the wiring reads and the payloads' members. */
+/** Registers handler signatures and payload types for reflection in a native image. */
 class PayloadReflectionProcessor {
   private static final String SOURCE = "Warren payload";
 
   @BuildStep
   void register(
-      ClaimsBuildItem claims,
+      OwnedChannelsBuildItem channels,
       BuildProducer<ReflectiveMethodBuildItem> methods,
       BuildProducer<ReflectiveHierarchyBuildItem> payloads) {
-    ChannelUses uses = claims.uses();
+    ChannelUses uses = channels.uses();
     uses.readers.forEach(
         use -> methods.produce(new ReflectiveMethodBuildItem(SOURCE, true, use.method())));
 
     Stream<Type> ofMethods =
         Stream.concat(uses.readers.stream(), uses.writers.stream())
-            .filter(use -> claims.claims().claimed().contains(use.channel()))
+            .filter(use -> channels.isOwned(use.channel()))
             .flatMap(
                 use ->
                     Stream.concat(
@@ -30,7 +30,7 @@ class PayloadReflectionProcessor {
                         Stream.of(use.method().returnType())));
     Stream<Type> ofInjections =
         uses.injections.stream()
-            .filter(injection -> claims.claims().claimed().contains(injection.channel()))
+            .filter(injection -> channels.isOwned(injection.channel()))
             .map(ChannelUses.Injection::item);
     Stream.concat(ofMethods, ofInjections)
         .flatMap(PayloadReflectionProcessor::unwrap)

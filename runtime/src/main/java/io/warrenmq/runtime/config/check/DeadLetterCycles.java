@@ -36,19 +36,19 @@ final class DeadLetterCycles {
   }
 
   /** Every cycle passes through a queue that a setting names or that is bound to an exchange. */
-  void check(ConfigErrors problems) {
+  void check(ConfigErrors errors) {
     Stream.concat(
             policies.deadLetterQueues().keySet().stream(),
             topology.bindings().stream().map(Binding::queue).sorted())
-        .forEach(queue -> visit(queue, problems));
+        .forEach(queue -> visit(queue, errors));
   }
 
-  private void visit(String queue, ConfigErrors problems) {
+  private void visit(String queue, ConfigErrors errors) {
     if (path.contains(queue)) {
-      report(path.subList(path.indexOf(queue), path.size()), problems);
+      report(path.subList(path.indexOf(queue), path.size()), errors);
     } else if (visited.add(queue)) {
       path.add(queue);
-      successors(queue).forEach(next -> visit(next, problems));
+      successors(queue).forEach(next -> visit(next, errors));
       path.remove(path.size() - 1);
     }
   }
@@ -96,14 +96,14 @@ final class DeadLetterCycles {
     return !matches.isEmpty();
   }
 
-  private void report(List<String> cycle, ConfigErrors problems) {
+  private void report(List<String> cycle, ConfigErrors errors) {
     String route =
         Stream.concat(cycle.stream(), cycle.stream().limit(1))
             .map(Text::quote)
             .collect(Collectors.joining(" -> "));
     List<String> keys =
         cycle.stream().flatMap(queue -> policies.deadLetterKey(queue).stream()).distinct().toList();
-    problems.add(
+    errors.add(
         keys.get(keys.size() - 1),
         "closes a dead-letter cycle, %s; give one of these queues a dead-letter.queue outside it"
             .formatted(route));

@@ -33,15 +33,15 @@ public final class DeclaredNames {
   }
 
   public void check() {
-    ConfigErrors problems = new ConfigErrors();
-    checkEntries(problems);
-    checkDeadLetterQueues(problems);
-    policies.deadLetterExchanges().forEach((name, key) -> checkExchange(name, key, problems));
-    new DeadLetterCycles(policies, topology).check(problems);
-    problems.throwIfAny();
+    ConfigErrors errors = new ConfigErrors();
+    checkEntries(errors);
+    checkDeadLetterQueues(errors);
+    policies.deadLetterExchanges().forEach((name, key) -> checkExchange(name, key, errors));
+    new DeadLetterCycles(policies, topology).check(errors);
+    errors.throwIfAny();
   }
 
-  private void checkEntries(ConfigErrors problems) {
+  private void checkEntries(ConfigErrors errors) {
     Set<String> known = new HashSet<>(topology.queues());
     known.addAll(runTimeQueues);
     known.addAll(policies.deadLetterQueues().keySet());
@@ -52,9 +52,9 @@ public final class DeclaredNames {
       String name = QueueKeys.nameOf(entry);
       Optional<String> meant = Spelling.meant(name, known);
       if (meant.isPresent()) {
-        problems.add(key, misspelt(meant.get()));
+        errors.add(key, misspelt(meant.get()));
       } else if (Spelling.nearest(name, topology.exchanges().keySet(), 0).isPresent()) {
-        problems.add(
+        errors.add(
             key,
             "names an exchange, which has no policy; name the queues bound to it, or list the name"
                 + " in quarkus.warren.run-time-queues if it is also a queue's");
@@ -66,17 +66,17 @@ public final class DeclaredNames {
     }
   }
 
-  private void checkDeadLetterQueues(ConfigErrors problems) {
+  private void checkDeadLetterQueues(ConfigErrors errors) {
     for (var named : policies.deadLetterQueues().entrySet()) {
       String queue = named.getKey();
       if (!topology.queues().contains(queue) && !runTimeQueues.contains(queue)) {
         Spelling.meant(queue, topology.queues())
-            .ifPresent(meant -> problems.add(named.getValue(), misspelt(meant)));
+            .ifPresent(meant -> errors.add(named.getValue(), misspelt(meant)));
       }
     }
   }
 
-  private void checkExchange(String exchange, String key, ConfigErrors problems) {
+  private void checkExchange(String exchange, String key, ConfigErrors errors) {
     Set<String> declared = topology.exchanges().keySet();
     if (declared.contains(exchange)) {
       return;
@@ -84,7 +84,7 @@ public final class DeclaredNames {
     String fault = "names the exchange " + Text.quote(exchange) + ", which no channel declares";
     Optional<String> meant = Spelling.meant(exchange, declared);
     if (meant.isPresent()) {
-      problems.add(key, fault + "; did you mean " + Text.quote(meant.get()) + "?");
+      errors.add(key, fault + "; did you mean " + Text.quote(meant.get()) + "?");
     } else {
       LOG.warnf(
           "%s %s; what it cannot route goes to the queue's own .dead queue",

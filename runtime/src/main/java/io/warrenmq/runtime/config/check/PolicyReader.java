@@ -35,13 +35,13 @@ final class PolicyReader {
   private final List<Layer> own;
   private final Layer defaults;
   private final boolean holdsDeadLetters;
-  private final ConfigErrors problems;
+  private final ConfigErrors errors;
 
-  PolicyReader(List<Layer> own, Layer defaults, boolean holdsDeadLetters, ConfigErrors problems) {
+  PolicyReader(List<Layer> own, Layer defaults, boolean holdsDeadLetters, ConfigErrors errors) {
     this.own = own;
     this.defaults = defaults;
     this.holdsDeadLetters = holdsDeadLetters;
-    this.problems = problems;
+    this.errors = errors;
   }
 
   QueuePolicy read() {
@@ -96,7 +96,7 @@ final class PolicyReader {
     var exchange = findRestriction("dead-letter.exchange", QueueConfig::deadLetterExchange);
     if (queue.isPresent() && (exchange.isEmpty() || queue.get().rank() <= exchange.get().rank())) {
       if (exchange.isPresent() && queue.get().rank() == exchange.get().rank()) {
-        problems.add(
+        errors.add(
             queue.get().key(),
             "and " + exchange.get().key() + " are both set; only one is allowed");
       }
@@ -115,14 +115,14 @@ final class PolicyReader {
     }
     // The default routing key is not an error for a queue that sets its own dead-letter queue.
     key.filter(found -> found.rank() == 0 || own.isEmpty())
-        .ifPresent(found -> problems.add(found.key(), "is set, but no dead-letter.exchange is"));
+        .ifPresent(found -> errors.add(found.key(), "is set, but no dead-letter.exchange is"));
     return null;
   }
 
   private Optional<RateLimit> rateLimit(Found<String> found) {
     Matcher rate = RATE.matcher(found.value().strip().toLowerCase(Locale.ROOT));
     if (!rate.matches() || Long.parseLong(rate.group(1)) == 0) {
-      problems.refuse(
+      errors.refuse(
           found.key(),
           found.value(),
           "1 or more deliveries in a period of s, m, h or d, such as 10/s, 600/m or 5/10s");
@@ -170,7 +170,7 @@ final class PolicyReader {
 
   private <T> T require(Found<T> found, Predicate<T> valid, String allowed) {
     if (!valid.test(found.value())) {
-      problems.refuse(found.key(), found.value(), allowed);
+      errors.refuse(found.key(), found.value(), allowed);
     }
     return found.value();
   }
@@ -180,7 +180,7 @@ final class PolicyReader {
     try {
       check.accept(text);
     } catch (InvalidValueException e) {
-      problems.add(found.key(), "is not allowed: " + e.getMessage());
+      errors.add(found.key(), "is not allowed: " + e.getMessage());
     }
     return text;
   }

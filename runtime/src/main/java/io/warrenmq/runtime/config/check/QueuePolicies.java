@@ -43,20 +43,20 @@ public final class QueuePolicies {
     return QueueKeys.entriesFor(queue).stream().anyMatch(entries::containsKey);
   }
 
-  public void check(ConfigErrors problems) {
-    new PolicyReader(List.of(), defaults, false, problems).read();
+  public void check(ConfigErrors errors) {
+    new PolicyReader(List.of(), defaults, false, errors).read();
     for (String entry : entriesNotFor(namedEntries())) {
-      read(entry, problems);
+      read(entry, errors);
     }
     for (String queue : namedEntries()) {
-      read(queue, problems);
+      read(queue, errors);
       try {
         Limits.checkName("queue name", queue);
       } catch (InvalidValueException e) {
-        problems.add(QueueKeys.keyOf(queue, "*"), "is not allowed: " + e.getMessage());
+        errors.add(QueueKeys.keyOf(queue, "*"), "is not allowed: " + e.getMessage());
       }
     }
-    new DeadLetterCycles(this, new Topology(Set.of(), Map.of(), Set.of())).check(problems);
+    new DeadLetterCycles(this, new Topology(Set.of(), Map.of(), Set.of())).check(errors);
   }
 
   Map<String, String> deadLetterQueues() {
@@ -95,10 +95,10 @@ public final class QueuePolicies {
     return entries.keySet().stream().filter(entry -> !QueueKeys.isVariable(entry)).toList();
   }
 
-  private QueuePolicy read(String queue, ConfigErrors problems) {
+  private QueuePolicy read(String queue, ConfigErrors errors) {
     boolean holdsDeadLetters =
         queue.endsWith(QueuePolicy.DEAD_SUFFIX) || deadLetterQueues.containsKey(queue);
-    return new PolicyReader(layers(queue), defaults, holdsDeadLetters, problems).read();
+    return new PolicyReader(layers(queue), defaults, holdsDeadLetters, errors).read();
   }
 
   private List<Layer> layers(String queue) {

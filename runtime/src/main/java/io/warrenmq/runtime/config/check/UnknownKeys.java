@@ -33,28 +33,27 @@ public final class UnknownKeys {
     this.known = known;
   }
 
-  public void check(SmallRyeConfig config, ConfigErrors problems) {
+  public void check(SmallRyeConfig config, ConfigErrors errors) {
     Set<String> names = new TreeSet<>();
     config.getPropertyNames().forEach(names::add);
     for (String name : names) {
       ByteOrderMark.hiddenKey(name, PREFIX)
-          .ifPresent(key -> problems.add(key, ByteOrderMark.explain(name, config)));
+          .ifPresent(key -> errors.add(key, ByteOrderMark.explain(name, config)));
       if (name.startsWith(PREFIX) && known.stream().noneMatch(key -> matches(key, name))) {
-        check(name, Expressions.withoutExpansion(() -> config.getConfigValue(name)), problems);
+        check(name, Expressions.withoutExpansion(() -> config.getConfigValue(name)), errors);
       }
     }
   }
 
-  private void check(String name, ConfigValue value, ConfigErrors problems) {
+  private void check(String name, ConfigValue value, ConfigErrors errors) {
     if (!QueueKeys.isFromEnvironment(value)) {
-      problems.add(name, "is not a setting of Warren" + suggestion(name, Function.identity()));
+      errors.add(name, "is not a setting of Warren" + suggestion(name, Function.identity()));
       return;
     }
     String variable = QueueKeys.asVariable(name);
     if (!SERVICE_LINK.matcher(variable + "=" + value.getValue()).matches()
         && known.stream().noneMatch(key -> matchesVariable(key, variable))) {
-      problems.add(
-          variable, "is not a setting of Warren" + suggestion(name, QueueKeys::asVariable));
+      errors.add(variable, "is not a setting of Warren" + suggestion(name, QueueKeys::asVariable));
     }
   }
 

@@ -32,8 +32,8 @@ import io.warrenmq.runtime.framework.smallrye.WarrenMediatorManager;
 import java.util.List;
 import org.jboss.jandex.AnnotationTransformation;
 
-/** Adds the connector's beans, and puts the wiring's in place of SmallRye's. */
-class ConnectorBeansProcessor {
+/** Adds the beans that run channels, some of which replace SmallRye's. */
+class ChannelBeansProcessor {
   @BuildStep
   AdditionalBeanBuildItem beans() {
     return new AdditionalBeanBuildItem(
@@ -62,7 +62,7 @@ class ConnectorBeansProcessor {
     return new ExcludedTypeBuildItem(ConfiguredChannelFactory.class.getName());
   }
 
-  /** SmallRye makes every other kind of injected stream from this one. */
+  /** SmallRye derives every other kind of injected stream from the {@code Multi}. */
   @BuildStep
   AnnotationsTransformerBuildItem interceptInjectedStreams() {
     return new AnnotationsTransformerBuildItem(

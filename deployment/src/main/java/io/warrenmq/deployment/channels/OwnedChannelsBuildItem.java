@@ -6,19 +6,19 @@ import io.warrenmq.runtime.channel.attributes.Direction;
 import io.warrenmq.runtime.channel.plan.OwnedChannels;
 
 /** Which channels are Warren's, as far as the build can tell. */
-public final class ClaimsBuildItem extends SimpleBuildItem {
-  private final OwnedChannels claims;
+public final class OwnedChannelsBuildItem extends SimpleBuildItem {
+  private final OwnedChannels owned;
   private final ChannelSettings settings;
   private final ChannelUses uses;
 
-  ClaimsBuildItem(OwnedChannels claims, ChannelSettings settings, ChannelUses uses) {
-    this.claims = claims;
+  OwnedChannelsBuildItem(OwnedChannels owned, ChannelSettings settings, ChannelUses uses) {
+    this.owned = owned;
     this.settings = settings;
     this.uses = uses;
   }
 
-  public OwnedChannels claims() {
-    return claims;
+  public OwnedChannels owned() {
+    return owned;
   }
 
   ChannelSettings settings() {
@@ -29,7 +29,12 @@ public final class ClaimsBuildItem extends SimpleBuildItem {
     return uses;
   }
 
-  boolean isWarrens(Direction side, String channel) {
-    return claims.claimed().contains(channel) && !settings.isForeign(side, channel);
+  boolean isOwned(String channel) {
+    return owned.claimed().contains(channel);
+  }
+
+  /** One side of an owned channel may still name another connector. */
+  boolean isWarrens(Direction direction, String channel) {
+    return isOwned(channel) && !settings.isForeign(direction, channel);
   }
 }

@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 import org.eclipse.microprofile.config.ConfigProvider;
 
 /** Decides which channels are Warren's, and leaves the others as they were without it. */
-class ClaimsProcessor {
+class OwnedChannelsProcessor {
   @BuildStep
   List<ConnectorBuildItem> connector() {
     return List.of(
@@ -40,7 +40,7 @@ class ClaimsProcessor {
   }
 
   @BuildStep
-  ClaimsBuildItem claim(
+  OwnedChannelsBuildItem decide(
       ChannelsBuildConfig config,
       ReactiveMessagingBuildTimeConfig messaging,
       List<ConnectorBuildItem> connectors,
@@ -57,7 +57,7 @@ class ClaimsProcessor {
         messaging.autoConnectorAttachment()
             && !listed.contains(OwnedChannels.ALL)
             && others(connectors.stream()).stream().allMatch(IN_MEMORY_CONNECTOR::equals);
-    Set<String> claimed =
+    Set<String> owned =
         setOf(
             uses.channels().stream()
                 .filter(
@@ -71,15 +71,16 @@ class ClaimsProcessor {
             uses.injections.stream()
                 .filter(ChannelUses.Injection::isStreamOfPayloads)
                 .map(ChannelUses.Injection::channel));
-    return new ClaimsBuildItem(
-        new OwnedChannels(byDefault, claimed, listed, injectedAsPayloads), settings, uses);
+    return new OwnedChannelsBuildItem(
+        new OwnedChannels(byDefault, owned, listed, injectedAsPayloads), settings, uses);
   }
 
   /** Quarkus gives a plain {@code void} handler a worker only if a connector feeds it. */
   @BuildStep
-  void manage(ClaimsBuildItem claims, BuildProducer<ConnectorManagedChannelBuildItem> managed) {
-    for (String channel : claims.claims().claimed()) {
-      if (claims.uses().hasReader(channel) && claims.isWarrens(Direction.INCOMING, channel)) {
+  void manage(
+      OwnedChannelsBuildItem channels, BuildProducer<ConnectorManagedChannelBuildItem> managed) {
+    for (String channel : channels.owned().claimed()) {
+      if (channels.uses().hasReader(channel) && channels.isWarrens(Direction.INCOMING, channel)) {
         managed.produce(
             new ConnectorManagedChannelBuildItem(channel, ChannelDirection.INCOMING, WARREN));
       }
@@ -89,7 +90,7 @@ class ClaimsProcessor {
   /** Quarkus attaches a channel that names no connector only while there is just one. */
   @BuildStep
   void attachToTheOtherConnector(
-      ClaimsBuildItem claims,
+      OwnedChannelsBuildItem channels,
       ReactiveMessagingBuildTimeConfig messaging,
       List<ConnectorBuildItem> connectors,
       List<OrphanChannelBuildItem> orphans,
@@ -100,7 +101,7 @@ class ClaimsProcessor {
       Set<String> others = others(connectors.stream().filter(it -> it.getDirection() == direction));
       if (messaging.autoConnectorAttachment()
           && others.size() == 1
-          && !claims.claims().claimed().contains(orphan.getName())) {
+          && !channels.isOwned(orphan.getName())) {
         String other = others.iterator().next();
         String key = Direction.valueOf(direction.name()).key(orphan.getName(), "connector");
         defaults.produce(new RunTimeConfigurationDefaultBuildItem(key, other));
@@ -111,10 +112,10 @@ class ClaimsProcessor {
 
   @BuildStep
   @Record(ExecutionTime.STATIC_INIT)
-  SyntheticBeanBuildItem record(OwnedChannelsRecorder recorder, ClaimsBuildItem claims) {
+  SyntheticBeanBuildItem record(OwnedChannelsRecorder recorder, OwnedChannelsBuildItem channels) {
     return SyntheticBeanBuildItem.configure(OwnedChannels.class)
         .scope(Singleton.class)
-        .supplier(recorder.owned(claims.claims()))
+        .supplier(recorder.owned(channels.owned()))
         .done();
   }
 
