@@ -61,17 +61,17 @@ final class DataDirectory {
         .directory()
         .filter(directory -> launch.mode() != LaunchMode.TEST || isSetByUser())
         .map(Path::toAbsolutePath)
-        .map(DataDirectory::checkedForSpacedTwin)
+        .map(DataDirectory::refuseStoreUnderUnstrippedName)
         .or(() -> standard.map(Path::toAbsolutePath));
   }
 
-  /** A test build gives the key a default, which is meant for a packaged application. */
+  /** Ignores the default that a test build sets for packaged integration tests. */
   private static boolean isSetByUser() {
     return ConfigProvider.getConfig().getConfigValue(KEY).getSourceOrdinal() >= 0;
   }
 
   /** A store that an earlier version made under the unstripped setting must not be left behind. */
-  private static Path checkedForSpacedTwin(Path directory) {
+  private static Path refuseStoreUnderUnstrippedName(Path directory) {
     Path parent = directory.getParent();
     String name = String.valueOf(directory.getFileName());
     String[] twins =

@@ -34,7 +34,7 @@ public class Listeners {
   /** Before the channels open the back end, which may forward stored messages to RabbitMQ. */
   private static final int CHECK_PRIORITY = Interceptor.Priority.LIBRARY_BEFORE - 10;
 
-  /** After the channels are declared, so that no client makes a channel's queue its own way. */
+  /** After the channels are declared, so that no client declares a channel's queue differently. */
   private static final int START_PRIORITY = Interceptor.Priority.LIBRARY_BEFORE + 10;
 
   @Inject Provider<ListenersConfig> listenersConfig;
@@ -49,18 +49,18 @@ public class Listeners {
   private final Map<String, Listener> running = new ConcurrentHashMap<>();
 
   void checkBackend(@Observes @Priority(CHECK_PRIORITY) StartupEvent event) {
-    ConfigErrors problems = new ConfigErrors();
+    ConfigErrors errors = new ConfigErrors();
     if (backendConfig.get().backend() != BackendConfig.Kind.EMBEDDED) {
       String reason =
           "is true; listeners need the embedded back end, so connect to RabbitMQ itself";
       if (listenersConfig.get().resp().enabled()) {
-        problems.add("quarkus.warren.resp.enabled", reason);
+        errors.add("quarkus.warren.resp.enabled", reason);
       }
       if (listenersConfig.get().amqp().enabled()) {
-        problems.add("quarkus.warren.amqp.enabled", reason);
+        errors.add("quarkus.warren.amqp.enabled", reason);
       }
     }
-    problems.throwIfAny();
+    errors.throwIfAny();
   }
 
   void start(@Observes @Priority(START_PRIORITY) StartupEvent event) {
@@ -85,7 +85,7 @@ public class Listeners {
     Listener listener =
         new Listener(endpoint, protocol.apply(broker), vertx.get(), broker.listenerApi()::halt);
     running.put(name, listener);
-    // The broker's own task came earlier, so it runs later.
+    // Stop tasks run in reverse, so the listener closes before the broker.
     launch.get().atStop(listener::close);
   }
 

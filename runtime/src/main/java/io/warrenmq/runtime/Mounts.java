@@ -20,7 +20,7 @@ final class Mounts {
 
   private Mounts() {}
 
-  /** Names the storage if it does not last. Where there is no mount table, all storage lasts. */
+  /** Names the storage if it is ephemeral. Without a mount table, none counts as that. */
   static Optional<String> ephemeralStorage(Path directory) throws IOException {
     if (!Files.isReadable(TABLE)) {
       return Optional.empty();

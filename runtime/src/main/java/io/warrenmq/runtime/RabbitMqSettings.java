@@ -33,29 +33,28 @@ final class RabbitMqSettings {
   private RabbitMqSettings() {}
 
   static void check(Config all, WarrenConfig config, BackendConfig choice) {
-    ConfigErrors problems = new ConfigErrors();
+    ConfigErrors errors = new ConfigErrors();
     if (choice.backend() == BackendConfig.Kind.RABBITMQ) {
-      check(config, choice.rabbitmq(), problems);
+      check(config, choice.rabbitmq(), errors);
     } else if (choice.rabbitmq().uris().isPresent() && isDefault(all, BACKEND)) {
-      // Instances that each kept their own messages would look healthy, and share nothing.
-      problems.add(
-          URIS, "is set, but quarkus.warren.backend is not; set it to rabbitmq or embedded");
+      // Without the back-end setting each instance would keep its own messages, and look healthy.
+      errors.add(URIS, "is set, but quarkus.warren.backend is not; set it to rabbitmq or embedded");
     }
-    problems.throwIfAny();
+    errors.throwIfAny();
   }
 
   private static void check(
-      WarrenConfig config, BackendConfig.RabbitMq rabbit, ConfigErrors problems) {
-    checkEndpoints(rabbit, problems);
+      WarrenConfig config, BackendConfig.RabbitMq rabbit, ConfigErrors errors) {
+    checkEndpoints(rabbit, errors);
     Duration timeout = rabbit.timeout();
     if (timeout.compareTo(Duration.ofSeconds(1)) < 0
         || timeout.compareTo(Duration.ofHours(1)) > 0) {
-      problems.refuse("quarkus.warren.rabbitmq.timeout", timeout, "from 1s to 1h");
+      errors.refuse("quarkus.warren.rabbitmq.timeout", timeout, "from 1s to 1h");
     }
     config
         .defaults()
         .rateLimit()
-        .ifPresent(it -> problems.add(QueueKeys.DEFAULTS + "rate-limit", NO_RATE_LIMIT));
+        .ifPresent(it -> errors.add(QueueKeys.DEFAULTS + "rate-limit", NO_RATE_LIMIT));
     config
         .queues()
         .forEach(
@@ -63,7 +62,7 @@ final class RabbitMqSettings {
                 queue
                     .rateLimit()
                     .ifPresent(
-                        it -> problems.add(QueueKeys.keyOf(entry, "rate-limit"), NO_RATE_LIMIT)));
+                        it -> errors.add(QueueKeys.keyOf(entry, "rate-limit"), NO_RATE_LIMIT)));
   }
 
   /** Reads the settings again as the prod profile would, with its own file and no other's. */
@@ -90,18 +89,17 @@ final class RabbitMqSettings {
     return all.getConfigValue(key).getSourceOrdinal() < 0;
   }
 
-  private static void checkEndpoints(BackendConfig.RabbitMq rabbit, ConfigErrors problems) {
+  private static void checkEndpoints(BackendConfig.RabbitMq rabbit, ConfigErrors errors) {
     if (rabbit.uris().isEmpty()) {
-      problems.add(
-          URIS, "is missing; quarkus.warren.backend=rabbitmq needs the nodes' amqp:// URIs");
+      errors.add(URIS, "is missing; quarkus.warren.backend=rabbitmq needs the nodes' amqp:// URIs");
       return;
     }
     List<NodeUri> endpoints = NodeUri.parse(rabbit.uris().get());
     if (rabbit.tlsConfigurationName().isPresent() && !endpoints.stream().allMatch(NodeUri::tls)) {
-      problems.add(TLS, "is set, but " + URIS + " has an amqp:// URI; write amqps://");
+      errors.add(TLS, "is set, but " + URIS + " has an amqp:// URI; write amqps://");
     }
     if (endpoints.stream().map(NodeUri::virtualHost).distinct().count() > 1) {
-      problems.add(URIS, "names more than one virtual host; give every URI the same");
+      errors.add(URIS, "names more than one virtual host; give every URI the same");
     }
   }
 

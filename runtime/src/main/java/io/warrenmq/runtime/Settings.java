@@ -24,15 +24,15 @@ final class Settings {
 
   /** Stops start-up on any setting that is unknown, out of range or at odds with another. */
   static void check(SmallRyeConfig all, WarrenConfig config, List<String> knownKeys) {
-    ConfigErrors problems = new ConfigErrors();
-    new UnknownKeys(knownKeys).check(all, problems);
-    new QueuePolicies(config).check(problems);
-    checkLimits(config, problems);
+    ConfigErrors errors = new ConfigErrors();
+    new UnknownKeys(knownKeys).check(all, errors);
+    new QueuePolicies(config).check(errors);
+    checkLimits(config, errors);
     Duration grace = config.shutdownTimeout();
     if (grace.isNegative() || grace.compareTo(Limits.MAX_DELAY) > 0) {
-      problems.refuse("quarkus.warren.shutdown-timeout", grace, "from 0ms to 10 years");
+      errors.refuse("quarkus.warren.shutdown-timeout", grace, "from 0ms to 10 years");
     }
-    problems.throwIfAny();
+    errors.throwIfAny();
   }
 
   /** For settings that passed {@link #check}. */
@@ -53,7 +53,7 @@ final class Settings {
     return size.map(MemorySize::asLongValue).orElse(standard);
   }
 
-  private static void checkLimits(WarrenConfig config, ConfigErrors problems) {
+  private static void checkLimits(WarrenConfig config, ConfigErrors errors) {
     long heap = Runtime.getRuntime().maxMemory();
     String upToTheHeap = "from 1K to the size of the heap, %dM".formatted(heap >> 20);
     List.of(
@@ -72,12 +72,12 @@ final class Settings {
                 upToTheHeap),
             new Range(
                 "quarkus.warren.min-free-disk", config.minFreeDisk(), 0, 1L << 60, "from 0 to 1E"))
-        .forEach(range -> range.check(problems));
+        .forEach(range -> range.check(errors));
     if (config.maxMessageSize().isPresent() && config.maxUnconfirmedBytes().isPresent()) {
       BigInteger message = config.maxMessageSize().get().asBigInteger();
       BigInteger unconfirmed = config.maxUnconfirmedBytes().get().asBigInteger();
       if (message.compareTo(unconfirmed) > 0) {
-        problems.refuse(
+        errors.refuse(
             MESSAGE_SIZE,
             message + " bytes",
             "at most %s, which is %d bytes".formatted(UNCONFIRMED, unconfirmed));
@@ -87,13 +87,13 @@ final class Settings {
 
   private record Range(
       String key, Optional<MemorySize> size, long least, long most, String allowed) {
-    void check(ConfigErrors problems) {
+    void check(ConfigErrors errors) {
       size.map(MemorySize::asBigInteger)
           .filter(
               bytes ->
                   bytes.compareTo(BigInteger.valueOf(least)) < 0
                       || bytes.compareTo(BigInteger.valueOf(most)) > 0)
-          .ifPresent(bytes -> problems.refuse(key, bytes + " bytes", allowed));
+          .ifPresent(bytes -> errors.refuse(key, bytes + " bytes", allowed));
     }
   }
 }

@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 public class WarrenBeans {
   private static final Logger LOG = Logger.getLogger("io.warrenmq");
 
-  /** Outlives a live reload, as the messages that were timed by it do. */
+  /** Static, so that an advanced clock outlives a live reload, as the delayed messages do. */
   private static final AdjustableTime DEV_TIME = new AdjustableTime();
 
   private final WarrenConfig config;
@@ -161,7 +161,7 @@ public class WarrenBeans {
     return warren;
   }
 
-  /** The connector announces its topology before it declares it. */
+  /** The channels fire this event before they declare their topology. */
   void checkNames(@Observes Topology topology) {
     new DeclaredNames(config, topology).check();
     channelQueues = topology.queues();

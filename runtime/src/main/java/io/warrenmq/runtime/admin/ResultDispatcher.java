@@ -44,7 +44,7 @@ final class ResultDispatcher implements AutoCloseable {
 
   /**
    * The same for a call that follows a transaction: the subscriber's, or else the one that the Uni
-   * was made in. Mutiny's own factory would hide the first.
+   * was made in. With Mutiny's context propagation, the second would always replace the first.
    */
   <T> Uni<T> following(TransactionLocator transactions, Supplier<CompletableFuture<T>> call) {
     Executor scope = Objects.requireNonNullElse(transactions.capture(), Runnable::run);
@@ -53,7 +53,8 @@ final class ResultDispatcher implements AutoCloseable {
           CompletableFuture<T> reply =
               CompletableFuture.completedFuture(call).thenComposeAsync(Supplier::get, scope);
           if (transactions.isPresent() && Infrastructure.canCallerThreadBeBlocked()) {
-            // On any other thread, context propagation would share the transaction with it.
+            // Answers on this thread, or context propagation would share the transaction with
+            // another.
             reply.handle((item, failure) -> answer(emitter, item, failure)).join().run();
           } else {
             forward(reply, emitter);
@@ -84,7 +85,7 @@ final class ResultDispatcher implements AutoCloseable {
   }
 
   private void handOver(@Nullable Context context, Runnable task) {
-    // A worker context runs one task at a time, and the present one may be the one that waits.
+    // A worker context runs one task at a time, and its present task may wait for this result.
     if (context == null || !context.isEventLoopContext()) {
       workers.execute(task);
       return;

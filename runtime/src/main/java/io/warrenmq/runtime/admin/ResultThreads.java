@@ -71,7 +71,7 @@ final class ResultThreads implements Executor, AutoCloseable {
     for (Runnable reply = waiting.poll(); reply != null; reply = waiting.poll()) {
       callWorker();
       reply.run();
-      // As a pool does between tasks, or one reply's interrupt would hit the next.
+      // An interrupt that one reply left must not hit the next.
       Thread.interrupted();
     }
   }

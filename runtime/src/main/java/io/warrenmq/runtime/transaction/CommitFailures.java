@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells a commit that the database refused from one that it may have made without answering. */
 final class CommitFailures {
-  /** Causes can form a ring. */
+  /** Causes can form a cycle. */
   private static final int MAX_CAUSES = 16;
 
   /**

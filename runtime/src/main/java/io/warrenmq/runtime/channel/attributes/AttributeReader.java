@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The typed attributes of one side of a channel. A bad value is a fault, and reads as unset. */
+/** The typed attributes of one side of a channel. A bad value is reported, and reads as unset. */
 public final class AttributeReader {
   private static final List<String> TRUE = List.of("true", "yes", "on", "y", "1");
   private static final List<String> FALSE = List.of("false", "no", "off", "n", "0");
@@ -20,7 +20,7 @@ public final class AttributeReader {
   private final Map<String, AttributeValue> settings = new TreeMap<>();
   private final ConfigErrors errors;
 
-  /** Nothing is set. */
+  /** A reader for a side that has no attributes. */
   public AttributeReader(ConfigErrors errors) {
     this.errors = errors;
   }
@@ -47,7 +47,7 @@ public final class AttributeReader {
     return get(attribute).map(setting -> checked(setting, setting.value()));
   }
 
-  /** A list with commas or with indexes. Only the strongest source counts. */
+  /** A list with commas or with indexes. Only the source with the highest ordinal counts. */
   public List<String> names(String attribute) {
     List<AttributeValue> given =
         settings.entrySet().stream()
@@ -124,7 +124,7 @@ public final class AttributeReader {
     return headers;
   }
 
-  /** A fault, if the attribute is set. */
+  /** Reports an error if the attribute is set. */
   public void refuse(String attribute, String why) {
     settings.forEach(
         (name, setting) -> {

@@ -32,7 +32,7 @@ final class ChannelKeys {
     channels = names.stream().collect(Collectors.toMap(Function.identity(), ChannelKeys::pattern));
   }
 
-  /** The reading with a known attribute wins, and then the one with the longest channel name. */
+  /** Of several possible splits, prefers a known attribute, and then the longest channel name. */
   Optional<Match> split(Direction direction, String rest, boolean fromEnvironment) {
     List<Match> matches = new ArrayList<>();
     channels.forEach(

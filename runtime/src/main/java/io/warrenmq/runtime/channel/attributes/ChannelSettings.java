@@ -29,7 +29,7 @@ public final class ChannelSettings {
   private final Map<End, Map<String, AttributeValue>> attributes = new HashMap<>();
   private final Map<End, List<String>> keys = new HashMap<>();
   private final Map<String, AttributeValue> connectorWide = new TreeMap<>();
-  private final List<AttributeValue> strays = new ArrayList<>();
+  private final List<AttributeValue> ofUnknownChannels = new ArrayList<>();
   private final List<String> hidden = new ArrayList<>();
 
   public ChannelSettings(Config config, Collection<String> channels) {
@@ -63,7 +63,8 @@ public final class ChannelSettings {
       if (key.startsWith(direction.prefix())) {
         splitter
             .split(direction, key.substring(direction.prefix().length()), fromEnvironment)
-            .ifPresentOrElse(match -> add(direction, match, setting), () -> strays.add(setting));
+            .ifPresentOrElse(
+                match -> add(direction, match, setting), () -> ofUnknownChannels.add(setting));
       }
     }
   }
@@ -115,7 +116,7 @@ public final class ChannelSettings {
     }
   }
 
-  /** The other connectors' names all have a prefix. */
+  /** Users may copy a prefix such as {@code smallrye-}, which the other connectors' names have. */
   private static boolean meansWarren(String name) {
     String bare = name.replaceFirst("(?i)^(smallrye|quarkus)[-_.]", "");
     return Spelling.meant(bare, List.of(WARREN, "warrenmq")).isPresent();
@@ -143,13 +144,13 @@ public final class ChannelSettings {
     return connectorWide;
   }
 
-  /** A fault for each key that a byte-order mark hides. */
+  /** An error for each key that a byte-order mark hides. */
   public List<String> hidden() {
     return hidden;
   }
 
   /** Settings for channels that the application does not have. */
-  public List<AttributeValue> strays() {
-    return strays;
+  public List<AttributeValue> ofUnknownChannels() {
+    return ofUnknownChannels;
   }
 }

@@ -13,7 +13,7 @@ public enum Direction {
 
   public static final String MATCH_HEADERS = "match-headers.";
 
-  /** Those with a fixed name. */
+  /** The attributes that have a fixed name. */
   public Set<String> attributes() {
     return AttributeDefinition.ALL.stream()
         .filter(it -> it.direction() != other() && !it.name().startsWith(MATCH_HEADERS))
@@ -27,7 +27,7 @@ public enum Direction {
             && (attribute.startsWith(MATCH_HEADERS) || isListItem(attribute, "routing-keys")));
   }
 
-  /** As YAML gives them. */
+  /** YAML turns a list into keys such as {@code routing-keys[0]}. */
   static boolean isListItem(String attribute, String list) {
     return attribute.matches(Pattern.quote(list) + "\\[\\d+]");
   }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * One delivery on its way through the application, from its emission until it is settled and its
  * handler has ended. It travels in the message's metadata. Any thread may call it.
  *
- * <p>Once it is abandoned, by a lapse or a stop, what the handler says no longer counts: an
+ * <p>Once a lapsed lease or a stop has abandoned it, the handler's ack or nack is ignored, since an
  * interrupted handler may return as if its work were done.
  */
 public final class Attempt {
@@ -39,7 +39,7 @@ public final class Attempt {
   private final Executor background;
   private final HookWatch hooks = new HookWatch();
 
-  // Changed under this object's lock. In-memory channels can bring it to several handlers.
+  // Changed under this object's lock. In-memory channels can bring one message to several calls.
   private volatile List<Call> calls = List.of();
   private boolean rolledBack;
   private int unstoredOutputs;
@@ -66,14 +66,18 @@ public final class Attempt {
         : message.getMetadata().get(Attempt.class).orElse(null);
   }
 
-  /** False for a method that gets it through an earlier one and an in-memory channel. */
+  /**
+   * True for the first method that takes the message; false for those behind in-memory channels.
+   */
   public boolean handOver() {
     boolean first = !handedOver;
     handedOver = true;
     return first;
   }
 
-  /** It has entered a stream method behind an in-memory channel, which this fails and restarts. */
+  /**
+   * The message has entered a stream method behind an in-memory channel; {@code restart} fails it.
+   */
   void enteredStream(Consumer<Throwable> restart) {
     streamRestart = restart;
   }
@@ -175,7 +179,7 @@ public final class Attempt {
     }
   }
 
-  /** Left to a handler that still runs, whose own exception or nack says more. */
+  /** While the handler still runs this waits for it, since its own exception or nack says more. */
   private void failAfterRollback() {
     synchronized (this) {
       rolledBack = true;
@@ -203,7 +207,7 @@ public final class Attempt {
     if (abandoned || settled) {
       return;
     }
-    // A wait that the handler chose is no event, and the back end logs each dead letter.
+    // Not logged: a retry that the handler asked for, and a dead letter, which the back end logs.
     if (outcome instanceof Outcome.Retry retry && retry.delay() == null) {
       String attempt = toString();
       open.failures.log(failure, () -> attempt + " failed");
@@ -232,7 +236,9 @@ public final class Attempt {
     }
   }
 
-  /** The handler has given its last output, and their acks are sure to settle this. */
+  /**
+   * The handler has given its last output, and storing the outputs is sure to settle this attempt.
+   */
   public synchronized void leaveToOutputs() {
     ackedByOutputs = true;
     awaitOutput();
@@ -246,7 +252,7 @@ public final class Attempt {
     }
   }
 
-  /** If the outputs did not pass their acks on, only a lapse can end the attempt. */
+  /** Restarts the lease if the stored outputs did not ack the input, so that it can still lapse. */
   public synchronized void outputAnswered() {
     if (--unstoredOutputs == 0 && awaitsOutput && !ackedByOutputs && !settled) {
       awaitsOutput = false;
@@ -254,7 +260,9 @@ public final class Attempt {
     }
   }
 
-  /** Waiting for room downstream must not cost an attempt. */
+  /**
+   * Extends the lease without limit, since waiting for room downstream must not cost an attempt.
+   */
   private void awaitOutput() {
     if (!awaitsOutput && !settled) {
       awaitsOutput = true;
@@ -294,7 +302,7 @@ public final class Attempt {
     }
   }
 
-  /** Ends the handler. The delivery is settled only once it has ended, since its group waits. */
+  /** Aborts the handler. Only its end settles the delivery, so that its group's next one waits. */
   void abandon(String why) {
     abandoned = true;
     traceEvent(it -> it.cutOff(why));

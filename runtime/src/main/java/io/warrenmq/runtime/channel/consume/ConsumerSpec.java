@@ -16,7 +16,7 @@ public record ConsumerSpec(
     HANDLER,
     /** One call a message and one at a time, so the consumer itself can live on a worker. */
     ORDERED_BLOCKING_HANDLER,
-    /** A method that takes or returns a stream. It is at work while it holds a message. */
+    /** A method that takes or returns a stream. It counts as busy while it holds a message. */
     STREAM_METHOD,
     INJECTED_STREAM
   }

@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * good would stall its channel, or take an event loop from other channels and from the stop.
  */
 final class HookTimeouts {
-  /** Those that no subscription checks, since they are settled or it has closed. */
+  /** Attempts in a hook that no subscription checks, as they are settled or it has closed. */
   private final Set<Attempt> orphans = ConcurrentHashMap.newKeySet();
 
   private volatile long stopLimitNanos = Long.MAX_VALUE;

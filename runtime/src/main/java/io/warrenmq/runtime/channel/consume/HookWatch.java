@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Times the application's code that works on a message outside its handler, where no lease covers
- * it: a deserializer, a converter, an interceptor or an ack function.
+ * it. Such a hook is a deserializer, a converter, an interceptor or an ack function.
  */
 public final class HookWatch {
   private static final long UNSEEN = Long.MIN_VALUE;

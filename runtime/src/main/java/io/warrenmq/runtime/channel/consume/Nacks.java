@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what a nack asks for. */
 final class Nacks {
-  /** Causes can form a ring. */
+  /** Causes can form a cycle. */
   private static final int MAX_CAUSES = 16;
 
   private Nacks() {}
@@ -43,7 +43,7 @@ final class Nacks {
 
   /** Nacks the messages that a failed stream held, since any of them may be the cause. */
   static void nackAll(List<Attempt> suspects, Throwable failure) {
-    // A verdict such as "dead-letter it" was meant for one message.
+    // A DeadLetterException or RetryAfterException was meant for one message, so it is hidden.
     Throwable reason =
         suspects.size() == 1
             ? failure

@@ -88,7 +88,10 @@ final class OpenAttempts {
     return attempts.isEmpty();
   }
 
-  /** Those that a stream or the application keeps: no handler runs, and no output is on its way. */
+  /**
+   * The attempts whose message a stream or the application keeps: no handler runs, and no output is
+   * on its way.
+   */
   List<Attempt> idle() {
     return attempts.stream().filter(Attempt::isIdle).toList();
   }

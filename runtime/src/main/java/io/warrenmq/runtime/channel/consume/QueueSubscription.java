@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * worker. While messages are ready a turn goes on from one to the next with no change of thread.
  */
 public final class QueueSubscription implements Flow.Subscription, OpenAttempts.Owner {
-  /** How far the application is. */
+  /** The state of the application. */
   enum Phase {
     STARTING,
     RUNNING,
@@ -41,7 +41,9 @@ public final class QueueSubscription implements Flow.Subscription, OpenAttempts.
   private static final long EVENT_LOOP_TURN_NANOS = Duration.ofMillis(1).toNanos();
   private static final long WORKER_TURN_NANOS = Duration.ofMillis(100).toNanos();
 
-  /** A group's next message is only a moment behind the ack, and a parked thread is far slower. */
+  /**
+   * How long to spin for a group's next message, which follows the ack sooner than a thread wakes.
+   */
   private static final long NEXT_IN_GROUP_NANOS = 20_000;
 
   /** An operator such as {@code first()} cancels before its message can be acked. */
@@ -220,7 +222,7 @@ public final class QueueSubscription implements Flow.Subscription, OpenAttempts.
   private boolean step() {
     Throwable error = internalError;
     if (error != null) {
-      // Only after the next check, by when a heap that was full has most likely room again.
+      // Waits for the next check, by when a heap that was full most likely has room again.
       if (streamFailure != null) {
         replaceAfter(error);
       }
@@ -296,7 +298,7 @@ public final class QueueSubscription implements Flow.Subscription, OpenAttempts.
       downstream.onItem(message);
     } catch (Throwable brokenSubscriber) {
       attempt.nack(brokenSubscriber, null);
-      // The operators that it passed through are in an unknown state.
+      // The operators that the exception passed through are in an unknown state.
       reportError(brokenSubscriber);
     } finally {
       attempt.leaveHook();

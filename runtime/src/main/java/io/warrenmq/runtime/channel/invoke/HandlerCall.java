@@ -202,7 +202,8 @@ final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call
       if (failure != null) {
         fail(failure);
       } else if (attempt != null && attempt.isAbandoned()) {
-        // It changes nothing in the queue, but ends what decorators began, such as a request scope.
+        // The nack changes nothing in the queue, but lets decorators end a request scope or the
+        // like.
         fail(new CancellationException("The handler returned too late"));
       } else if (result == null || handler.output() == HandlerMethod.Output.NONE) {
         if (handler.ack() == HandlerMethod.Ack.AFTER) {
@@ -303,7 +304,7 @@ final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call
     }
   }
 
-  /** Only an attempt is aborted, and its message has a context. */
+  /** Only a call with an attempt is ever aborted, and an attempt's message always has a context. */
   private void cancelLater(Runnable action) {
     if (context != null) {
       context.runOnContext(

@@ -45,7 +45,9 @@ public record HandlerMethod(
     STREAM
   }
 
-  /** The outputs for these inputs. For a method that has none, it only ends or fails with them. */
+  /**
+   * The outputs for these inputs. For a method with no output, an empty stream that ends with them.
+   */
   public Multi<Message<?>> apply(Multi<Message<?>> inputs) {
     if (output == Output.NONE) {
       return Multi.createFrom().emitter(end -> inputs.subscribe(new InputSubscriber(this, end)));

@@ -6,7 +6,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.eclipse.microprofile.reactive.messaging.Message;
 
-/** Acks a message once all that came of it are acked and no more can come. One nack nacks it. */
+/**
+ * Acks a message once all its parts, such as a processor's outputs, are acked. One nack nacks it.
+ */
 final class JointAck {
   private final Message<?> whole;
   private final AtomicInteger open = new AtomicInteger(1);

@@ -13,8 +13,9 @@ import java.util.TreeSet;
  * Where each channel goes in this run.
  *
  * @param inMemory the channels that SmallRye joins in memory
- * @param fedByWarren the channels that read a queue, and those in memory that lie behind them. A
- *     failure anywhere in such a chain would cancel the queue's consumer, were SmallRye to run it.
+ * @param fedByWarren the channels that read a queue, and those in memory that lie behind them.
+ *     Warren runs such a chain itself, since in SmallRye a failure in it would cancel the queue's
+ *     consumer.
  * @param metadataHonoured the channels from which a message can reach Warren, or the in-memory
  *     connector that stands in for it in tests, and those that the application never sends to
  * @param ownKeys the settings that SmallRye must not see

@@ -41,7 +41,7 @@ public final class ChannelPlanner {
     for (String channel : channels) {
       OwnedChannels.checkListing(channel, owned.listed(), settings, errors);
       settings.checkConnectorNames(channel, errors);
-      checkStandIns(channel);
+      checkInMemoryConnector(channel);
       for (Direction direction : Direction.values()) {
         if (!settings.isForeign(direction, channel) && checkAttributes(direction, channel)) {
           ownKeys.addAll(settings.keys(direction, channel));
@@ -55,7 +55,7 @@ public final class ChannelPlanner {
       }
     }
     checkConnectorWide();
-    checkStrays();
+    checkUnknownChannels();
     settings.hidden().forEach(errors::add);
 
     Map<String, ExchangeType> exchanges = exchanges(builders);
@@ -98,7 +98,9 @@ public final class ChannelPlanner {
                 discovered.has(direction, channel) && !settings.isForeign(direction, channel));
   }
 
-  /** Checks a side that no other connector has, and tells whether Warren answers for it. */
+  /**
+   * Checks the attributes of a side that names no other connector. False if they are not Warren's.
+   */
   private boolean checkAttributes(Direction direction, String channel) {
     Map<String, AttributeValue> attributes = settings.of(direction, channel);
     AttributeValue connector = attributes.get("connector");
@@ -153,25 +155,25 @@ public final class ChannelPlanner {
             });
   }
 
-  /** Another connector may run a channel that no method or field names. */
-  private void checkStrays() {
+  /** Refuses settings for channels that the code lacks, unless they name another connector. */
+  private void checkUnknownChannels() {
     List<String> foreign =
-        settings.strays().stream()
+        settings.ofUnknownChannels().stream()
             .filter(it -> it.key().endsWith(".connector") && !ChannelSettings.isWarren(it))
             .map(it -> it.key().replaceFirst("connector$", ""))
             .toList();
-    for (AttributeValue stray : settings.strays()) {
-      if ((owned.byDefault() || ChannelSettings.isWarren(stray))
-          && foreign.stream().noneMatch(stray.key()::startsWith)) {
+    for (AttributeValue setting : settings.ofUnknownChannels()) {
+      if ((owned.byDefault() || ChannelSettings.isWarren(setting))
+          && foreign.stream().noneMatch(setting.key()::startsWith)) {
         errors.add(
             "%s names no channel of this application, which has %s"
-                .formatted(stray.key(), channels));
+                .formatted(setting.key(), channels));
       }
     }
   }
 
-  /** SmallRye refuses this too, but by asking for two names, which would break the application. */
-  private void checkStandIns(String channel) {
+  /** SmallRye refuses this too, but its advice to rename one side would break the application. */
+  private void checkInMemoryConnector(String channel) {
     if (settings.usesInMemoryConnector(INCOMING, channel)
         && settings.usesInMemoryConnector(OUTGOING, channel)) {
       errors.add(
@@ -182,7 +184,7 @@ public final class ChannelPlanner {
     }
   }
 
-  /** SmallRye pairs such names, but as queues they would never meet. */
+  /** SmallRye joins channels whose names differ only in case, but they would be two queues. */
   private void checkCase(String channel) {
     if (discovered.has(INCOMING, channel)) {
       return;
@@ -204,7 +206,7 @@ public final class ChannelPlanner {
     }
   }
 
-  /** A type that one side states holds for all who use the exchange. */
+  /** The type of each exchange. One that a channel sets applies to every channel that uses it. */
   private Map<String, ExchangeType> exchanges(List<ChannelSpecBuilder> builders) {
     Map<String, ChannelSpecBuilder.ExchangeUse> deciding = new TreeMap<>();
     for (ChannelSpecBuilder builder : builders) {

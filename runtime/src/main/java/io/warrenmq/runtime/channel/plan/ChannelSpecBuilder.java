@@ -58,7 +58,9 @@ final class ChannelSpecBuilder {
             || (in.flag("broadcast", false) && discovered.has(OUTGOING, channel));
   }
 
-  /** Another connector's attributes mean other things, but the in-memory one only stands in. */
+  /**
+   * Ignores another connector's attributes, but not those of a test's {@code InMemoryConnector}.
+   */
   private AttributeReader attributes(Direction direction, ChannelSettings settings) {
     boolean foreign =
         settings.isForeign(direction, channel)

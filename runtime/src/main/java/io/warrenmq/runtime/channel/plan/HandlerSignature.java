@@ -23,7 +23,7 @@ import org.reactivestreams.Publisher;
 
 /** What an {@code @Incoming} method declares, with the generics that SmallRye erases. */
 public record HandlerSignature(Method method) {
-  /** Ends the name of the method's own queue under {@code @Broadcast}. */
+  /** The suffix of the name of the method's own queue under {@code @Broadcast}. */
   public String label() {
     return method.getDeclaringClass().getSimpleName() + "." + method.getName();
   }
@@ -49,7 +49,7 @@ public record HandlerSignature(Method method) {
     return isStream(first) ? argument(first, is(KeyedMulti.class, first) ? 1 : 0) : first;
   }
 
-  /** Whether Quarkus would move it to a worker, had it known at build time of a connector. */
+  /** Whether Quarkus runs such a method on a worker, when it knows its connector at build time. */
   public boolean looksBlocking() {
     Type returned = method.getReturnType();
     return !is(Uni.class, returned)

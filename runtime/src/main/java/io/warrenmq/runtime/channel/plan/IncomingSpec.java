@@ -10,7 +10,7 @@ import java.util.UUID;
  * @param queue the queue, or the start of each reader's own queue's name
  * @param perReader whether each reader has a queue of its own
  * @param queues the queues that are made at start-up
- * @param patterns the bindings of each queue, but for the queue's name
+ * @param patterns the bindings that each queue gets, with the queue's name left empty
  */
 public record IncomingSpec(
     String queue,

@@ -22,7 +22,7 @@ public record OwnedChannels(
     return listed.contains(channel) || listed.contains(ALL);
   }
 
-  /** A channel that is listed by name and also names Warren is a fault. */
+  /** Refuses a channel that is listed as in memory and also has {@code connector=warren}. */
   public static void checkListing(
       String channel, Set<String> listed, ChannelSettings settings, ConfigErrors errors) {
     if (listed.contains(channel) && settings.optsIn(channel)) {

@@ -1,6 +1,6 @@
 package io.warrenmq.runtime.channel.produce;
 
-/** All who inject an emitter share it, and a queue has no end, so no call can end it. */
+/** {@code complete} and {@code error} do not end an emitter, since all who inject it share it. */
 public abstract class BaseEmitter {
   final EmitterSender sender;
 

@@ -72,7 +72,7 @@ public final class ChannelSender {
     return codec.encode(payload, defaultRoutingKey, options);
   }
 
-  /** Counted and logged whoever else hears of it, since many senders never look. */
+  /** Counts and logs every failed send, since many senders never look at the result. */
   void report(Throwable refusal) {
     telemetry.refusals().count(destination, refusal);
     refusals.log(null, () -> "A send to " + this + " failed: " + FailureText.of(refusal));

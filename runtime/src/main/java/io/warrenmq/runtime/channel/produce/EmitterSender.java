@@ -158,7 +158,7 @@ public final class EmitterSender {
     private final @Nullable Listener continuation;
     private final @Nullable Context context;
 
-    /** Whose ack or nack function is still to run. */
+    /** The message whose ack or nack function this send has to call, if any. */
     private @Nullable Message<?> unanswered;
 
     private Message<?> message;
@@ -214,7 +214,7 @@ public final class EmitterSender {
         envelope = channelSender.envelope(decorated);
         overflow.decide(this);
       } catch (WarrenException refusal) {
-        // Past the encoding, it can only be an interrupted wait for room.
+        // After the encoding, the refusal can only be of an interrupted wait for room.
         thrownAtCaller = envelope == null ? null : refusal;
         refused(refusal);
       } catch (Throwable error) {
@@ -306,7 +306,7 @@ public final class EmitterSender {
       return null;
     }
 
-    /** Apart, since one may wait for the other. The send counts until the last has run. */
+    /** As two tasks, since one may wait for the other. The send counts until the last has run. */
     private void runCallbacks(@Nullable Runnable first, @Nullable Runnable second) {
       Runnable last = second == null ? first : second;
       if (last == null) {

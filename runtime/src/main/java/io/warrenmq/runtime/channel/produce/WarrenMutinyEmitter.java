@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@link MutinyEmitter} of a Warren channel. */
 public class WarrenMutinyEmitter<T> extends BaseEmitter implements MutinyEmitter<T> {
-  /** A send cannot be called back. */
+  /** A send cannot be cancelled. */
   private static final Cancellable SENT = () -> {};
 
   public WarrenMutinyEmitter(EmitterSender sender) {
@@ -90,7 +90,7 @@ public class WarrenMutinyEmitter<T> extends BaseEmitter implements MutinyEmitter
       if (awaited) {
         send(failure -> signal(subscriber, failure), null);
       } else if (sender.transactions().isPresent() && Infrastructure.canCallerThreadBeBlocked()) {
-        // On any other thread, context propagation would share the transaction with that thread.
+        // Signals on this thread, or context propagation would share the transaction with another.
         signal(subscriber, sender.sendAndWait(message));
       } else {
         send(null, failure -> signal(subscriber, failure));

@@ -19,7 +19,9 @@ import java.util.Set;
 public final class StartupChecks {
   private StartupChecks() {}
 
-  /** The build cannot tell what a customized mapper can read. */
+  /**
+   * Refuses payload types that cannot be read. The build cannot tell that of a customized mapper.
+   */
   public static void payloadTypes(
       ChannelPlan plan, DiscoveredEndpoints discovered, PayloadCodec codec) {
     ConfigErrors errors = ConfigErrors.ofChannels();
@@ -36,7 +38,9 @@ public final class StartupChecks {
     errors.throwIfAny();
   }
 
-  /** The build runs this too, where the application has Quarkus's own mapper. */
+  /**
+   * Refuses a payload with a property that JSON would lose. The build checks this too, if it can.
+   */
   public static void nothingIsLost(
       String owner, Type payload, PayloadCodec codec, ConfigErrors errors) {
     for (String field : codec.lostProperties(payload)) {
@@ -48,7 +52,7 @@ public final class StartupChecks {
     }
   }
 
-  /** A policy shows that the channel was meant to be stored and retried. */
+  /** Refuses a queue policy for a channel in memory: its author expects storage and retries. */
   public static void noPolicyIsIgnored(
       ChannelPlan plan, DiscoveredEndpoints discovered, OwnedChannels owned, WarrenConfig config) {
     Set<String> usedOtherwise = new HashSet<>(plan.topology().queues());

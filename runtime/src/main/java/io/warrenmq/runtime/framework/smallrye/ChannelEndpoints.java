@@ -35,7 +35,7 @@ import org.eclipse.microprofile.reactive.messaging.Emitter;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.eclipse.microprofile.reactive.messaging.OnOverflow;
 
-/** The two endpoints of Warren's channels, decorated and under their real names. */
+/** Makes the senders, emitters and streams of Warren's channels, with their decorators. */
 @Singleton
 public class ChannelEndpoints {
   private static final String BUFFER_SIZE = "mp.messaging.emitter.default-buffer-size";
@@ -83,7 +83,7 @@ public class ChannelEndpoints {
   void registerEmitter(EmitterConfiguration emitter) {
     List<String> names = List.of(emitter.name());
     Class<Object> type = (Class<Object>) emitter.emitterType().value();
-    // SmallRye's observation tells an emitter's channel by the registry, and so comes after it.
+    // Registered before it is decorated, since SmallRye's observation looks it up in the registry.
     EmitterSender sender =
         runtime()
             .outgoing

@@ -46,7 +46,7 @@ public class ChannelLifecycle {
   /** After the application's own observers, since a stored message would come at once. */
   private static final int START_PRIORITY = Interceptor.Priority.PLATFORM_AFTER;
 
-  /** An observer of the start may itself be waiting for a handler. */
+  /** Deliveries begin after this long anyway, since a start-up observer may wait for a handler. */
   static final Duration LONGEST_WAIT_FOR_STARTUP = Duration.ofSeconds(10);
 
   @Inject OwnedChannels owned;

@@ -8,7 +8,9 @@ import jakarta.interceptor.AroundInvoke;
 import jakarta.interceptor.Interceptor;
 import jakarta.interceptor.InvocationContext;
 
-/** Only here is the injection point known, and with it the payload's full type. */
+/**
+ * Hands each injected stream to {@link InjectedStreams}, with the injection point and so its type.
+ */
 @Interceptor
 @InjectedStream
 @Priority(Interceptor.Priority.LIBRARY_BEFORE)

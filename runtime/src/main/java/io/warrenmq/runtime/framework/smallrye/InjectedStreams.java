@@ -28,7 +28,9 @@ public class InjectedStreams {
 
   private final Map<Shared, Multi<?>> shared = new ConcurrentHashMap<>();
 
-  /** Whose channel it is shows only at subscription, since injection can precede the wiring. */
+  /**
+   * Picks Warren's stream or SmallRye's at subscription, since injection can precede the wiring.
+   */
   Multi<?> of(InjectionPoint point, Multi<?> smallRyes) {
     String channel = ChannelProducer.getChannelName(point);
     Type item = HandlerSignature.argument(point.getType(), 0);

@@ -98,8 +98,8 @@ public class MediatorAdapter {
         ConverterUtils.convert(messages, converters, method.getIngestedPayloadType()));
   }
 
-  /** As SmallRye does for a stream that ends in a failure. */
-  void reportDeath(MediatorConfiguration method, Throwable failure) {
+  /** Reports to SmallRye's health check, as SmallRye does for a stream that ends in a failure. */
+  void failLiveness(MediatorConfiguration method, Throwable failure) {
     health.reportApplicationFailure(method.methodAsString(), failure);
   }
 

@@ -41,8 +41,8 @@ public class MetadataGuard implements PublisherDecorator, SubscriberDecorator {
     return Streams.<Message<?>>filter(stream, message -> admits(message, names.get(0)));
   }
 
-  /** For those who read the registry after SmallRye's wiring, such as an injected stream. */
-  void cover(String channel, ChannelRegistry registry) {
+  /** Guards the streams in the registry, which an injected stream reads with no decorator. */
+  void guardRegistered(String channel, ChannelRegistry registry) {
     registry
         .getPublishers(channel)
         .replaceAll(stream -> decorate(MultiUtils.publisher(stream), List.of(channel), false));

@@ -54,7 +54,9 @@ final class MethodAdapter {
     return DecoratorChain.widen(adapter.ofStream(method, invoker).getStream());
   }
 
-  /** A method that takes or returns a whole stream is called here, so once a run. */
+  /**
+   * Calls a method that takes or returns a whole stream at once, and any other for each message.
+   */
   Multi<Message<?>> apply(Multi<Message<?>> inputs) {
     if (isCalledForEachMessage()) {
       return handler().apply(inputs);
@@ -65,7 +67,7 @@ final class MethodAdapter {
       return SubscriberBridge.feed(claimed, invoker.invoke(), takesMessages, ack());
     }
     if (!takesMessages) {
-      // Nothing later could ack them.
+      // A stream of payloads cannot ack its inputs later.
       method.setAcknowledgment(Strategy.PRE_PROCESSING);
     }
     AbstractMediator mediator = adapter.ofStream(method, invoker);

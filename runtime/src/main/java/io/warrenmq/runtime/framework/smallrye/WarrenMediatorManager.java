@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps Warren's channels out of SmallRye's graph, which would join a channel's two ends in memory
  * and refuses one name for both directions. SmallRye wires all else as it always does.
  *
- * <p>A method with one end on each side shows in that graph by its other ends alone.
+ * <p>A method with channels of both kinds shows in that graph only with those of SmallRye.
  */
 @Alternative
 @Priority(1)
@@ -138,7 +138,7 @@ public class WarrenMediatorManager extends MediatorManager {
 
     super.start();
     StartupChecks.nothingBypassesTheBroker(plan, discovered, channelRegistry);
-    plan.inMemory().forEach(channel -> guard.cover(channel, channelRegistry));
+    plan.inMemory().forEach(channel -> guard.guardRegistered(channel, channelRegistry));
     own.forEach(WiredMethod::start);
     if (!plan.isEmpty()) {
       channels.runtime().startWithin(ChannelLifecycle.LONGEST_WAIT_FOR_STARTUP);

@@ -47,7 +47,7 @@ final class WiredMethod {
   private final ChannelRegistry registry;
   private final Map<String, CompletableFuture<Multi<Message<?>>>> otherOutputs = new HashMap<>();
 
-  /** One stream that the method reads, with the source behind it if that is Warren's. */
+  /** One stream that the method reads, with its publisher if it comes from a queue. */
   private record Input(Multi<Message<?>> messages, @Nullable QueuePublisher publisher) {}
 
   WiredMethod(
@@ -126,9 +126,8 @@ final class WiredMethod {
   }
 
   /**
-   * A stream that failed is not started again, since it would repeat what it had sent, and so fails
-   * liveness. One that could not wait for room is, since it sends what happens as it happens, as a
-   * ticker does.
+   * A producer stream that fails is not restarted, since it would repeat what it had sent; it fails
+   * liveness instead. One that only overflowed, as a ticker can, repeats nothing and is restarted.
    */
   private Multi<Message<?>> produce(MethodAdapter body) {
     return endpoints
@@ -139,7 +138,7 @@ final class WiredMethod {
             decorated(body.produce()),
             failure -> body.isGenerator() || failure instanceof BackPressureFailure)
         .onFailure()
-        .invoke(failure -> adapter.reportDeath(method, failure));
+        .invoke(failure -> adapter.failLiveness(method, failure));
   }
 
   private Multi<Message<?>> process(MethodAdapter body) {
@@ -196,10 +195,10 @@ final class WiredMethod {
     }
     return decorated(body.apply(join(inputs.stream().map(Input::messages).toList())))
         .onFailure()
-        .invoke(failure -> adapter.reportDeath(method, failure));
+        .invoke(failure -> adapter.failLiveness(method, failure));
   }
 
-  /** Another connector's stream is left as SmallRye leaves it, since its failure is its own. */
+  /** A method that also reads another connector is not restarted, just as in SmallRye. */
   private boolean isRestarted(MethodAdapter body, List<Input> inputs) {
     Set<String> fed = plan.fedByWarren();
     return inputs.stream().allMatch(input -> input.publisher() != null)
@@ -221,7 +220,10 @@ final class WiredMethod {
         streams.add(input.messages());
       } else {
         RestartableInput restartable =
-            endpoints.runtime().incoming.restartableInput(input.messages(), this::reportDeadInput);
+            endpoints
+                .runtime()
+                .incoming
+                .restartableInput(input.messages(), this::reportFailedInput);
         restartables.add(restartable);
         streams.add(restartable.messages());
       }
@@ -243,19 +245,21 @@ final class WiredMethod {
         .invoke(() -> restartables.forEach(RestartableInput::close));
   }
 
-  /** Inside what is restarted, so that a decorator that throws costs one message an attempt. */
+  /**
+   * Decorates the part that is restarted, so that a decorator that throws costs only an attempt.
+   */
   private Multi<Message<?>> decorated(Multi<Message<?>> outputs) {
     return method.shape() == Shape.SUBSCRIBER
         ? outputs
         : endpoints.decorators().ofPublisher(outputs, method.getOutgoings(), false);
   }
 
-  private void reportDeadInput(Throwable failure) {
+  private void reportFailedInput(Throwable failure) {
     LOG.errorf(failure, "An in-memory producer of %s failed", method.methodAsString());
-    adapter.reportDeath(method, failure);
+    adapter.failLiveness(method, failure);
   }
 
-  /** The first is made now, so that a method that cannot even start fails start-up. */
+  /** The first stream is made now, so that a method that cannot even start fails start-up. */
   private static Multi<Message<?>> madeForEachSubscriber(Supplier<Multi<Message<?>>> make) {
     AtomicReference<@Nullable Multi<Message<?>>> first = new AtomicReference<>(make.get());
     return Multi.createFrom()
