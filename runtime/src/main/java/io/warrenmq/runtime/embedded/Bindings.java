@@ -24,22 +24,26 @@ import org.jspecify.annotations.Nullable;
 
 /** The bindings that there are, and where they take a message. */
 final class Bindings {
-  private final Engine engine;
+  private final QueueRegistry registry;
+  private final EntryTable entries;
+  private final RecordWriter writer;
   private final Map<StoredBinding, Change.BindingDefined> all = new LinkedHashMap<>();
   private final Map<Destination, Set<StoredBinding>> bySource = new HashMap<>();
   private final Map<Destination, Set<StoredBinding>> byTarget = new HashMap<>();
 
   private final ArrayDeque<Exchange> toDelete = new ArrayDeque<>();
 
-  Bindings(Engine engine) {
-    this.engine = engine;
+  Bindings(QueueRegistry registry, EntryTable entries, RecordWriter writer) {
+    this.registry = registry;
+    this.entries = entries;
+    this.writer = writer;
   }
 
   /** Routes as the exchange with the empty name does: to the queues that the keys name. */
   List<QueueState> queuesNamed(String key, List<String> moreKeys) {
     return Stream.concat(Stream.of(key), moreKeys.stream())
         .distinct()
-        .map(engine.registry::findQueue)
+        .map(registry::findQueue)
         .filter(Objects::nonNull)
         .collect(Collectors.toCollection(ArrayList::new));
   }
@@ -76,7 +80,7 @@ final class Bindings {
         from.toExchanges.match(key, headers, match -> onward.add(match.queue()));
       }
     }
-    matches.forEach(match -> targets.add(requireNonNull(engine.registry.findQueue(match.queue()))));
+    matches.forEach(match -> targets.add(requireNonNull(registry.findQueue(match.queue()))));
     if (matches.isEmpty()
         && onward.isEmpty()
         && from.options != null
@@ -84,7 +88,7 @@ final class Bindings {
       onward.add(from.options.alternate());
     }
     for (String name : onward) {
-      Exchange next = engine.registry.findExchange(name);
+      Exchange next = registry.findExchange(name);
       if (next != null) {
         reached.add(next);
       }
@@ -93,16 +97,15 @@ final class Bindings {
 
   /** Both ends must exist. A client's binding becomes the application's if that declares it too. */
   void bind(StoredBinding link, boolean declared) {
-    engine.registry.queueOf(link.source());
-    engine.registry.queueOf(link.target());
+    registry.queueOf(link.source());
+    registry.queueOf(link.target());
     Change.BindingDefined old = all.get(link);
     if (old == null || (declared && !old.declared())) {
       Change.BindingDefined binding =
-          new Change.BindingDefined(
-              old == null ? engine.writer.nextNumber() : old.id(), link, declared);
+          new Change.BindingDefined(old == null ? writer.nextNumber() : old.id(), link, declared);
       add(binding);
       if (isStored(link)) {
-        engine.writer.define(binding);
+        writer.define(binding);
       }
     }
   }
@@ -114,7 +117,7 @@ final class Bindings {
       bySource.computeIfAbsent(link.source(), unused -> new LinkedHashSet<>()).add(link);
       byTarget.computeIfAbsent(link.target(), unused -> new LinkedHashSet<>()).add(link);
       sourceOf(link).matcherFor(link).add(link.binding());
-      engine.entries.account(bytesOf(link));
+      entries.account(bytesOf(link));
     }
   }
 
@@ -124,11 +127,11 @@ final class Bindings {
       return;
     }
     if (isStored(link)) {
-      engine.writer.write(new Change.Undefined(binding.id()));
+      writer.write(new Change.Undefined(binding.id()));
     }
     bySource.computeIfPresent(link.source(), (source, bindings) -> without(bindings, link));
     byTarget.computeIfPresent(link.target(), (target, bindings) -> without(bindings, link));
-    engine.entries.account(-bytesOf(link));
+    entries.account(-bytesOf(link));
     Exchange source = sourceOf(link);
     source.matcherFor(link).remove(link.binding());
     if (source.options != null && source.options.autoDelete() && !isInUse(source)) {
@@ -141,7 +144,7 @@ final class Bindings {
     toDelete.add(exchange);
     if (toDelete.size() == 1) {
       for (; !toDelete.isEmpty(); toDelete.removeFirst()) {
-        engine.registry.delete(toDelete.getFirst().delayedMessages, () -> {});
+        registry.delete(toDelete.getFirst().delayedMessages, () -> {});
       }
     }
   }
@@ -182,7 +185,7 @@ final class Bindings {
     return all.containsKey(link) && all.get(link).declared();
   }
 
-  List<StoredBinding> bindings() {
+  List<StoredBinding> all() {
     return List.copyOf(all.keySet());
   }
 
@@ -191,11 +194,10 @@ final class Bindings {
   }
 
   private boolean isStored(StoredBinding link) {
-    return !sourceOf(link).delayedMessages.temporary
-        && !engine.registry.queueOf(link.target()).temporary;
+    return !sourceOf(link).delayedMessages.temporary && !registry.queueOf(link.target()).temporary;
   }
 
   private Exchange sourceOf(StoredBinding link) {
-    return engine.registry.exchange(link.binding().exchange());
+    return registry.exchange(link.binding().exchange());
   }
 }

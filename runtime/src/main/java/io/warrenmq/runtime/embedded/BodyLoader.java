@@ -3,6 +3,7 @@ package io.warrenmq.runtime.embedded;
 import static io.warrenmq.runtime.embedded.FaultLog.LOG;
 
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.embedded.journal.Journal;
 import io.warrenmq.runtime.embedded.journal.Position;
 import io.warrenmq.runtime.embedded.journal.ReadRequest;
 import io.warrenmq.runtime.embedded.records.Body;
@@ -28,17 +29,40 @@ final class BodyLoader {
     boolean visit(int slot, Body body);
   }
 
-  private final Engine engine;
+  private final Loop loop;
   private final EntryTable entries;
+  private final Journal journal;
+  private final RecordWriter writer;
+  private final BrokerLimits limits;
+  private final GroupCommit commits;
+  private final BrokerStatus status;
   private int underWay;
+  private int lastDamagedSegment;
 
-  BodyLoader(Engine engine) {
-    this.engine = engine;
-    entries = engine.entries;
+  BodyLoader(
+      Loop loop,
+      EntryTable entries,
+      Journal journal,
+      RecordWriter writer,
+      BrokerLimits limits,
+      GroupCommit commits,
+      BrokerStatus status) {
+    this.loop = loop;
+    this.entries = entries;
+    this.journal = journal;
+    this.writer = writer;
+    this.limits = limits;
+    this.commits = commits;
+    this.status = status;
   }
 
   boolean isBusy() {
     return underWay > 0;
+  }
+
+  /** The newest segment in which a body was found damaged, or zero. */
+  int lastDamagedSegment() {
+    return lastDamagedSegment;
   }
 
   /** May be done before it returns. */
@@ -73,7 +97,7 @@ final class BodyLoader {
           long position = entries.position(slots[i]);
           if (read == null || read.position() != position) {
             read = new ReadRequest(position, entries.length(slots[i]));
-            if (!engine.journal.readRecent(read)) {
+            if (!journal.readRecent(read)) {
               cold.add(read);
             }
           }
@@ -83,16 +107,16 @@ final class BodyLoader {
       if (cold.isEmpty()) {
         visit();
       } else {
-        engine.journal.read(cold, this::visit);
+        journal.read(cold, this::visit);
       }
     }
 
     private void visit() {
-      long start = engine.journal.usedBytes();
+      long start = journal.usedBytes();
       for (; next < slots.length; next++) {
         // One entry may become thousands.
-        if (engine.journal.usedBytes() - start > 2 * BATCH_BYTES) {
-          engine.later(this::visit);
+        if (journal.usedBytes() - start > 2 * BATCH_BYTES) {
+          loop.later(this::visit);
           return;
         }
         int slot = slots[next];
@@ -100,7 +124,7 @@ final class BodyLoader {
           continue;
         }
         if (entries.position(slot) != reads[next].position()) {
-          engine.later(this::fetch);
+          loop.later(this::fetch);
           return;
         }
         if (reads[next].lackedHeap()) {
@@ -111,7 +135,7 @@ final class BodyLoader {
         if (payload == null) {
           dropDamaged(slot);
         } else if (!visitor.visit(slot, Body.read(payload.duplicate()))) {
-          engine.disk.retryLater(this::visit);
+          limits.retryLater(this::visit);
           return;
         }
       }
@@ -130,20 +154,20 @@ final class BodyLoader {
         LOG.warnf("%s. Warren will try again", fault);
       }
       Arrays.fill(reads, null);
-      engine.realAlarms.create(() -> engine.later(this::fetch)).ringIn(Micros.SECOND);
+      loop.realAlarms.create(() -> loop.later(this::fetch)).ringIn(Micros.SECOND);
     }
   }
 
   /** Removes an entry whose body is damaged, and says so. */
   private void dropDamaged(int slot) {
     long position = entries.position(slot);
-    String damage = engine.journal.recordDamage(position, entries.length(slot));
+    String damage = journal.recordDamage(position, entries.length(slot));
     LOG.errorf(
         "A message of the %s, due at %s, is lost: %s. Check the disk",
         entries.queue(slot).address(), Micros.toInstant(entries.due(slot)), damage);
-    engine.status.damageFound();
-    engine.writer.remove(slot);
-    engine.commits.requestSync();
-    engine.compactor.retire(Position.segment(position));
+    status.damageFound();
+    writer.remove(slot);
+    commits.requestSync();
+    lastDamagedSegment = Math.max(lastDamagedSegment, Position.segment(position));
   }
 }

@@ -31,7 +31,7 @@ final class BodyMemory {
   private final Set<QueueState> waiting = new LinkedHashSet<>();
 
   /** Offers that passed the first waiting queue. They never count against that queue. */
-  private final Set<EmbeddedDelivery> overtaking = new HashSet<>();
+  private final Set<Reservation> overtaking = new HashSet<>();
 
   private @Nullable QueueState justRefused;
 
@@ -74,7 +74,7 @@ final class BodyMemory {
   }
 
   private boolean takeTurn(QueueState queue, int size) {
-    long overtakingBytes = overtaking.stream().mapToLong(delivery -> delivery.bytes).sum();
+    long overtakingBytes = overtaking.stream().mapToLong(Reservation::bytes).sum();
     boolean allowed =
         isFirst(queue)
             ? total - overtakingBytes + Math.min(size, limit) <= 2 * limit
@@ -114,15 +114,15 @@ final class BodyMemory {
     justRefused = null;
   }
 
-  void reserved(EmbeddedDelivery delivery) {
-    total += delivery.bytes;
-    if (total > limit && !isSmall(delivery.bytes) && !isFirst(delivery.deliveries.queue)) {
+  void reserved(QueueState queue, Reservation delivery) {
+    total += delivery.bytes();
+    if (total > limit && !isSmall(delivery.bytes()) && !isFirst(queue)) {
       overtaking.add(delivery);
     }
   }
 
-  void ended(EmbeddedDelivery delivery) {
-    free(delivery.bytes);
+  void ended(Reservation delivery) {
+    free(delivery.bytes());
     if (!overtaking.isEmpty() && overtaking.remove(delivery)) {
       waiting.forEach(QueueState::wake);
     }

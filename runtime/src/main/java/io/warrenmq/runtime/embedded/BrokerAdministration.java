@@ -4,7 +4,6 @@ import io.warrenmq.InvalidValueException;
 import io.warrenmq.KeyOutcome;
 import io.warrenmq.MessageState;
 import io.warrenmq.QueueStats;
-import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.ability.Backups;
 import io.warrenmq.runtime.backend.ability.Browsing;
@@ -12,31 +11,42 @@ import io.warrenmq.runtime.backend.ability.KeyOperations;
 import io.warrenmq.runtime.backend.ability.Pausing;
 import io.warrenmq.runtime.backend.ability.QueueMoves;
 import io.warrenmq.runtime.backend.model.Destination;
-import io.warrenmq.runtime.embedded.journal.Snapshot;
-import io.warrenmq.runtime.embedded.journal.disk.FileDisk;
-import java.io.IOException;
+import io.warrenmq.runtime.backend.policy.QueueDeletion;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 
 /** Looking and steering, for the embedded broker. */
 public final class BrokerAdministration
     implements Administration, KeyOperations, Browsing, Pausing, QueueMoves, Backups {
-  private final Engine engine;
   private final BrokerCalls calls;
+  private final EntryTable entries;
   private final QueueRegistry registry;
+  private final QueueCounts counts;
+  private final QueueScanner scanner;
+  private final KeyChanges keyChanges;
   private final BulkOperations bulk;
-  private final Executor backups;
+  private final Backups backups;
 
-  BrokerAdministration(Engine engine, Executor backups) {
-    this.engine = engine;
+  BrokerAdministration(
+      BrokerCalls calls,
+      EntryTable entries,
+      QueueRegistry registry,
+      QueueCounts counts,
+      QueueScanner scanner,
+      KeyChanges keyChanges,
+      BulkOperations bulk,
+      Backups backups) {
+    this.calls = calls;
+    this.entries = entries;
+    this.registry = registry;
+    this.counts = counts;
+    this.scanner = scanner;
+    this.keyChanges = keyChanges;
+    this.bulk = bulk;
     this.backups = backups;
-    calls = engine.calls;
-    registry = engine.registry;
-    bulk = engine.bulk;
   }
 
   @Override
@@ -44,19 +54,19 @@ public final class BrokerAdministration
     return calls.read(
         () ->
             registry.queues().stream()
-                .map(queue -> QueueCounts.of(engine, queue))
+                .map(counts::of)
                 .sorted(Comparator.comparing(QueueStats::name))
                 .toList());
   }
 
   @Override
   public CompletableFuture<QueueStats> stats(Destination destination) {
-    return calls.read(() -> QueueCounts.of(engine, registry.queueOf(destination)));
+    return calls.read(() -> counts.of(registry.queueOf(destination)));
   }
 
   @Override
   public CompletableFuture<KeyOutcome> cancel(Destination destination, String key) {
-    return calls.ask(() -> engine.keys.cancel(registry.queueOf(destination), key));
+    return calls.ask(() -> keyChanges.cancel(registry.queueOf(destination), key));
   }
 
   @Override
@@ -64,13 +74,13 @@ public final class BrokerAdministration
       Destination destination, String key, Instant dueAt) {
     return calls.ask(
         () ->
-            engine.keys.reschedule(
-                registry.queueOf(destination), key, SendCommand.dueTime(dueAt, engine.freshNow())));
+            keyChanges.reschedule(registry.queueOf(destination), key, keyChanges.dueMicros(dueAt)));
   }
 
   @Override
   public Pages browse(Destination destination, MessageState state) {
-    return new Browser(engine, destination, state);
+    return new Browser(
+        calls, entries, scanner, () -> scanner.inState(registry.queueOf(destination), state));
   }
 
   @Override
@@ -114,10 +124,15 @@ public final class BrokerAdministration
           QueueState queue = registry.queueOf(destination);
           registry.setPaused(queue, paused);
           if (paused) {
-            queue.deliveries.withdrawAll();
+            QueueDeliveries.of(queue).withdrawAll();
           }
           queue.wake();
         });
+  }
+
+  @Override
+  public CompletableFuture<Void> backup(Path directory) {
+    return backups.backup(directory);
   }
 
   @Override
@@ -125,38 +140,12 @@ public final class BrokerAdministration
     return calls.start(
         answer -> {
           QueueState queue = registry.queue(name);
-          if (queue.temporary || (!queue.declared && queue.deliveries.consumers.size() == 0)) {
-            registry.delete(queue, () -> answer.give(null));
-          } else {
+          boolean hasConsumers = QueueDeliveries.of(queue).consumers.size() > 0;
+          if (QueueDeletion.onlyEmpties(queue.temporary, queue.declared, hasConsumers)) {
             bulk.empty(queue, () -> answer.give(null));
+          } else {
+            registry.delete(queue, () -> answer.give(null));
           }
         });
-  }
-
-  @Override
-  public CompletableFuture<Void> backup(Path directory) {
-    return calls.start(
-        answer -> {
-          engine.writer.flushBatches();
-          Snapshot snapshot = engine.journal.snapshot();
-          backups.execute(
-              () -> {
-                Runnable reply = copy(snapshot, directory, answer);
-                engine.mailbox.complete(snapshot::close);
-                engine.mailbox.complete(reply);
-              });
-        });
-  }
-
-  private static Runnable copy(Snapshot snapshot, Path directory, BrokerCalls.Answer<Void> answer) {
-    try (FileDisk target = FileDisk.lockEmpty(directory)) {
-      snapshot.copyTo(target);
-      return () -> answer.give(null);
-    } catch (WarrenException refusal) {
-      return () -> answer.refuse(refusal);
-    } catch (IOException | RuntimeException | Error e) {
-      return () ->
-          answer.refuse(new WarrenException("The backup to " + directory + " failed: " + e, e));
-    }
   }
 }

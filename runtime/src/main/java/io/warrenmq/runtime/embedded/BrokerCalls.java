@@ -10,34 +10,36 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs other threads' calls on the broker's thread, and answers once what they saw is safe. */
 final class BrokerCalls {
-  private final Engine engine;
+  private final Mailbox mailbox;
+  private final GroupCommit commits;
   private final Set<Answer<?>> open = ConcurrentHashMap.newKeySet();
 
-  BrokerCalls(Engine engine) {
-    this.engine = engine;
+  BrokerCalls(Mailbox mailbox, GroupCommit commits) {
+    this.mailbox = mailbox;
+    this.commits = commits;
   }
 
   /** The way to end a call, for the broker's thread. */
   static final class Answer<T> {
-    private final Engine engine;
+    private final GroupCommit commits;
     private final CompletableFuture<T> future;
 
-    private Answer(Engine engine, CompletableFuture<T> future) {
-      this.engine = engine;
+    private Answer(GroupCommit commits, CompletableFuture<T> future) {
+      this.commits = commits;
       this.future = future;
     }
 
     void give(@Nullable T value) {
-      engine.commits.add(() -> future.complete(value));
+      commits.add(() -> future.complete(value));
     }
 
     /** For an answer that rests on nothing unsynced. */
     void giveOnceWritten(T value) {
-      engine.commits.addUnsynced(() -> future.complete(value));
+      commits.addUnsynced(() -> future.complete(value));
     }
 
     void refuse(WarrenException reason) {
-      engine.commits.add(() -> future.completeExceptionally(reason));
+      commits.add(() -> future.completeExceptionally(reason));
     }
   }
 
@@ -65,13 +67,13 @@ final class BrokerCalls {
 
   private <T> CompletableFuture<T> post(boolean readOnly, Consumer<Answer<T>> firstStep) {
     CompletableFuture<T> future = new CompletableFuture<>();
-    Answer<T> answer = new Answer<>(engine, future);
+    Answer<T> answer = new Answer<>(commits, future);
     open.add(answer);
     var unused = future.whenComplete((value, failure) -> open.remove(answer));
-    engine.mailbox.post(
+    mailbox.post(
         new Command() {
           @Override
-          public boolean run(Engine engine) {
+          public boolean run() {
             try {
               firstStep.accept(answer);
             } catch (WarrenException refusal) {

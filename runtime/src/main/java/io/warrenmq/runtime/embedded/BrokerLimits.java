@@ -1,51 +1,56 @@
 package io.warrenmq.runtime.embedded;
 
 import io.warrenmq.BrokerFullException;
+import io.warrenmq.runtime.embedded.journal.Journal;
 import io.warrenmq.runtime.support.Micros;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** The limits of the broker as a whole: unconfirmed bytes, the index and the disk. */
 final class BrokerLimits {
   private static final long RECHECK = 50 * Micros.MILLISECOND;
 
-  private final Engine engine;
   private final EntryTable entries;
-  private final AtomicLong unconfirmedBytes = new AtomicLong();
+  private final Journal journal;
+  private final DiskBudget disk;
+  private final BrokerStatus status;
+  private final long maxIndexBytes;
+
   private final Alarms.Alarm recheck;
 
-  BrokerLimits(Engine engine) {
-    this.engine = engine;
-    entries = engine.entries;
+  BrokerLimits(
+      Loop loop,
+      EntryTable entries,
+      Journal journal,
+      DiskBudget disk,
+      BrokerStatus status,
+      long maxIndexBytes) {
+    this.entries = entries;
+    this.journal = journal;
+    this.disk = disk;
+    this.status = status;
+    this.maxIndexBytes = maxIndexBytes;
     // The status must recover even if nobody tries to send.
-    recheck =
-        engine.realAlarms.create(() -> engine.status.setFull(roomFor(0) == DiskBudget.Room.NO));
-  }
-
-  /** On the sender's thread. One message alone is always admitted, however small the limit. */
-  void admit(int bytes) {
-    long most = engine.settings.maxUnconfirmedBytes();
-    long before = unconfirmedBytes.getAndAdd(bytes);
-    if (bytes > 0 && before > 0 && before + bytes > most) {
-      dismiss(bytes);
-      throw new BrokerFullException(
-          ("Sends of %d bytes await the disk, and quarkus.warren.max-unconfirmed-bytes is %d."
-                  + " Await some before sending more")
-              .formatted(before, most));
-    }
-  }
-
-  void dismiss(int bytes) {
-    unconfirmedBytes.addAndGet(-bytes);
+    recheck = loop.realAlarms.create(() -> status.setFull(roomFor(0) == DiskBudget.Room.NO));
   }
 
   /** Whether something new, of this many bytes in the journal, may be stored. */
   DiskBudget.Room roomFor(int bytes) {
-    DiskBudget.Room room = isIndexFull() ? DiskBudget.Room.NO : engine.disk.forSend(bytes);
+    DiskBudget.Room room = isIndexFull() ? DiskBudget.Room.NO : disk.forSend(bytes);
     if (room == DiskBudget.Room.NO) {
-      engine.status.setFull(true);
+      status.setFull(true);
       recheck.ringIn(RECHECK);
     }
     return room;
+  }
+
+  /** Whether records without a body, such as acks, may be written. */
+  DiskBudget.Room roomForSmallRecords() {
+    // Without it deliveries stand still, so health has to show a full disk even if nobody sends.
+    return disk.canOverwrite() ? disk.forSmallRecords() : roomFor(0);
+  }
+
+  /** Runs a step again when there may be room for it. */
+  void retryLater(Runnable step) {
+    disk.retryLater(step, isIndexOverfull());
   }
 
   /** Why there is no room. */
@@ -53,20 +58,20 @@ final class BrokerLimits {
     if (isIndexFull()) {
       return new BrokerFullException(
           "The index of %d stored messages has reached quarkus.warren.max-index-memory, %d bytes"
-              .formatted(entries.count(), engine.settings.maxIndexBytes()));
+              .formatted(entries.count(), maxIndexBytes));
     }
     return new BrokerFullException(
         "The disk of Warren's data directory is full, or at quarkus.warren.min-free-disk."
             + " Sends resume once there is room"
-            + engine.journal.lastFaultMakingRoom().map(fault -> " (" + fault + ")").orElse(""));
+            + journal.lastFaultMakingRoom().map(fault -> " (" + fault + ")").orElse(""));
   }
 
   private boolean isIndexFull() {
-    return entries.bytes() >= engine.settings.maxIndexBytes();
+    return entries.bytes() >= maxIndexBytes;
   }
 
   /** What is stored may multiply past the limit, or an index full of it could never drain. */
   boolean isIndexOverfull() {
-    return entries.bytes() - entries.bytes() / 5 >= engine.settings.maxIndexBytes();
+    return entries.bytes() - entries.bytes() / 5 >= maxIndexBytes;
   }
 }

@@ -1,6 +1,8 @@
 package io.warrenmq.runtime.embedded;
 
 import io.warrenmq.runtime.backend.metrics.Monitor;
+import io.warrenmq.runtime.backend.metrics.Timing;
+import io.warrenmq.runtime.embedded.journal.Journal;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -8,15 +10,31 @@ import java.util.concurrent.CompletableFuture;
 
 /** Reads the broker's figures when they are asked for, so that they cost nothing in between. */
 final class BrokerMonitor implements Monitor {
-  private final Engine engine;
+  private final BrokerCalls calls;
+  private final QueueRegistry registry;
+  private final QueueCounts counts;
+  private final Journal journal;
+  private final Timing syncs;
+  private final BrokerStatus status;
 
-  BrokerMonitor(Engine engine) {
-    this.engine = engine;
+  BrokerMonitor(
+      BrokerCalls calls,
+      QueueRegistry registry,
+      QueueCounts counts,
+      Journal journal,
+      Timing syncs,
+      BrokerStatus status) {
+    this.calls = calls;
+    this.registry = registry;
+    this.counts = counts;
+    this.journal = journal;
+    this.syncs = syncs;
+    this.status = status;
   }
 
   @Override
   public Condition condition() {
-    BrokerStatus status = engine.status;
+
     return new Condition(
         status.failure().orElse(null),
         null,
@@ -30,17 +48,17 @@ final class BrokerMonitor implements Monitor {
     long freeBytes;
     try {
       // Asked here, since a throw on the broker's thread would stop the store.
-      freeBytes = engine.journal.usableDiskBytes();
+      freeBytes = journal.usableDiskBytes();
     } catch (UncheckedIOException e) {
       return CompletableFuture.failedFuture(e);
     }
-    return engine.calls.read(() -> new Reading(queues(), store(freeBytes)));
+    return calls.read(() -> new Reading(queues(), store(freeBytes)));
   }
 
   private List<QueueReading> queues() {
-    return engine.registry.queues().stream()
+    return registry.queues().stream()
         .filter(BrokerMonitor::lasts)
-        .map(queue -> new QueueReading(QueueCounts.of(engine, queue), queue.totals))
+        .map(queue -> new QueueReading(counts.of(queue), queue.totals))
         .toList();
   }
 
@@ -51,8 +69,7 @@ final class BrokerMonitor implements Monitor {
   }
 
   private StoreReading store(long freeBytes) {
-    long usedBytes = engine.journal.usedBytes() + engine.journal.room();
-    return new StoreReading(
-        usedBytes, freeBytes, engine.commits.syncs, engine.status.unheardBroadcasts());
+    long usedBytes = journal.usedBytes() + journal.room();
+    return new StoreReading(usedBytes, freeBytes, syncs, status.unheardBroadcasts());
   }
 }

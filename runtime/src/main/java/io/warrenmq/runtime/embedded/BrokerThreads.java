@@ -46,10 +46,10 @@ final class BrokerThreads {
   void start(Engine engine) {
     turns.execute(
         () -> {
-          while (!engine.isStopped()) {
+          while (!engine.loop.isStopped()) {
             boolean asked = engine.turn();
             try {
-              if (!engine.hasWork() && !engine.isStopped()) {
+              if (!engine.hasWork() && !engine.loop.isStopped()) {
                 sleep(engine, asked);
               }
             } catch (RuntimeException | Error e) {
@@ -60,7 +60,7 @@ final class BrokerThreads {
   }
 
   private static void sleep(Engine engine, boolean asked) {
-    if (engine.expectsAnswer()) {
+    if (engine.loop.expectsAnswer()) {
       for (long start = System.nanoTime(); System.nanoTime() - start < SPIN_NANOS; ) {
         if (engine.hasWork()) {
           return;
@@ -68,13 +68,15 @@ final class BrokerThreads {
         Thread.onSpinWait();
       }
     }
-    long change = engine.microsToNextChange();
+    long change = engine.loop.microsToNextChange();
     if (change != Alarms.NEVER) {
       change =
-          engine.time.isFrozen() && change > 0 ? LONGEST_SLEEP : Math.min(change, LONGEST_SLEEP);
+          engine.loop.time.isFrozen() && change > 0
+              ? LONGEST_SLEEP
+              : Math.min(change, LONGEST_SLEEP);
     }
-    long sleep = Math.min(change, engine.realAlarms.microsToNext());
-    engine.mailbox.await(asked ? Math.min(sleep, SHORT_SLEEP) : sleep, asked, engine::hasWork);
+    long sleep = Math.min(change, engine.loop.realAlarms.microsToNext());
+    engine.loop.mailbox.await(asked ? Math.min(sleep, SHORT_SLEEP) : sleep, asked, engine::hasWork);
   }
 
   /**

@@ -3,6 +3,7 @@ package io.warrenmq.runtime.embedded;
 import io.warrenmq.BrokerFullException;
 import io.warrenmq.MessageState;
 import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.embedded.journal.Journal;
 import io.warrenmq.runtime.embedded.records.Body;
 import java.util.List;
 import java.util.function.Consumer;
@@ -12,12 +13,26 @@ import java.util.function.Predicate;
 
 /** Changes to any number of messages, made a slice a turn so that other queues keep moving. */
 final class BulkOperations {
-  private final Engine engine;
+  private final Loop loop;
   private final EntryTable entries;
+  private final Journal journal;
+  private final RecordWriter writer;
+  private final QueueScanner scanner;
+  private final Rerouter rerouter;
 
-  BulkOperations(Engine engine) {
-    this.engine = engine;
-    entries = engine.entries;
+  BulkOperations(
+      Loop loop,
+      EntryTable entries,
+      Journal journal,
+      RecordWriter writer,
+      QueueScanner scanner,
+      Rerouter rerouter) {
+    this.loop = loop;
+    this.entries = entries;
+    this.journal = journal;
+    this.writer = writer;
+    this.scanner = scanner;
+    this.rerouter = rerouter;
   }
 
   /** Counts the entries for which the action returns true. */
@@ -30,12 +45,12 @@ final class BulkOperations {
       done.accept(count);
     } else {
       long total = count;
-      engine.later(() -> forEach(cursor, total, action, done));
+      loop.later(() -> forEach(cursor, total, action, done));
     }
   }
 
   void purge(QueueState queue, MessageState state, LongConsumer done) {
-    QueueCursor cursor = QueueCursor.of(engine, queue, state);
+    QueueCursor cursor = scanner.inState(queue, state);
     forEach(
         cursor,
         0,
@@ -45,24 +60,23 @@ final class BulkOperations {
 
   /** In the order that entries pass through the states, so that none slips by. */
   void empty(QueueState queue, Runnable done) {
-    queue.deliveries.withdrawBuffered();
-    List.copyOf(queue.deliveries.open()).forEach(delivery -> remove(delivery.slot));
+    QueueDeliveries.of(queue).withdrawBuffered();
+    List.copyOf(QueueDeliveries.of(queue).open()).forEach(delivery -> remove(delivery.slot));
     QueueCursor all =
-        new QueueCursor(
-            engine, queue, MessageState.DELAYED, MessageState.READY, MessageState.IN_FLIGHT);
+        scanner.over(queue, MessageState.DELAYED, MessageState.READY, MessageState.IN_FLIGHT);
     forEach(all, 0, this::remove, count -> done.run());
   }
 
   private boolean remove(int slot) {
     boolean first = !entries.has(slot, EntryTable.CANCELLED);
-    engine.writer.remove(slot);
+    writer.remove(slot);
     return first;
   }
 
   /** The entries keep their numbers, and so their order, and their bodies stay where they are. */
   void move(QueueState from, QueueState to, LongConsumer done) {
     forEach(
-        new QueueCursor(engine, from, MessageState.DELAYED, MessageState.READY),
+        scanner.over(from, MessageState.DELAYED, MessageState.READY),
         0,
         slot -> {
           if (to.isDeleted() || from.isDeleted() || !from.takeBack(slot)) {
@@ -70,7 +84,7 @@ final class BulkOperations {
           }
           from.unschedule(slot);
           entries.move(slot, to);
-          engine.writer.update(slot);
+          writer.update(slot);
           to.schedule(slot);
           return true;
         },
@@ -79,7 +93,7 @@ final class BulkOperations {
 
   /** A message that is sent straight to a queue has the entry number after its id's. */
   void find(QueueState queue, MessageId id, Consumer<Boolean> done) {
-    QueueCursor cursor = new QueueCursor(engine, queue, MessageState.DELAYED, MessageState.READY);
+    QueueCursor cursor = scanner.over(queue, MessageState.DELAYED, MessageState.READY);
     forEach(
         cursor,
         0,
@@ -89,7 +103,14 @@ final class BulkOperations {
 
   void redrive(
       QueueState queue, long most, Predicate<MessageId> which, BrokerCalls.Answer<Long> answer) {
-    new Redrive(queue, most, which, answer).step();
+    Redrive redrive = new Redrive(queue, most, which);
+    // An id may be anywhere, so even a search for one message reads large batches.
+    scanner.read(
+        redrive.cursor,
+        Math.max(most, 256),
+        redrive::visit,
+        redrive::isOver,
+        () -> redrive.report(answer));
   }
 
   private final class Redrive {
@@ -97,48 +118,43 @@ final class BulkOperations {
     private final QueueCursor cursor;
     private final long most;
     private final Predicate<MessageId> which;
-    private final BrokerCalls.Answer<Long> answer;
+
     private long count;
     private boolean diskFull;
 
-    Redrive(QueueState to, long most, Predicate<MessageId> which, BrokerCalls.Answer<Long> answer) {
+    Redrive(QueueState to, long most, Predicate<MessageId> which) {
       this.to = to;
       this.most = most;
       this.which = which;
-      this.answer = answer;
-      cursor = QueueCursor.deadLetters(engine, to);
+
+      cursor = scanner.inState(to, MessageState.DEAD);
     }
 
-    void step() {
+    boolean isOver() {
+      return diskFull || count >= most;
+    }
+
+    void report(BrokerCalls.Answer<Long> answer) {
       if (diskFull) {
         answer.refuse(
             new BrokerFullException(
                 "The disk is full, after " + count + " messages were redriven"));
-      } else if (cursor.isDone() || count >= most) {
-        answer.give(count);
       } else {
-        // An id may be anywhere, so a search for one reads whole batches.
-        int[] batch = cursor.next(Math.max(most - count, 256));
-        engine.loader.load(batch, this::visit, () -> engine.later(this::step));
+        answer.give(count);
       }
     }
 
     private boolean visit(int slot, Body body) {
       QueueState dead = cursor.queue();
-      boolean wanted =
-          count < most
-              && !diskFull
-              && !to.isDeleted()
-              && !dead.isDeleted()
-              && which.test(body.id());
+      boolean wanted = !isOver() && !to.isDeleted() && !dead.isDeleted() && which.test(body.id());
       if (!wanted || entries.queue(slot) != dead || !dead.takeBack(slot)) {
         return true;
       }
-      if (engine.rerouter.redrive(slot, body, to)) {
+      if (rerouter.redrive(slot, body, to)) {
         count++;
         return true;
       }
-      diskFull = engine.journal.isDiskFull();
+      diskFull = journal.isDiskFull();
       return diskFull;
     }
   }

@@ -5,7 +5,7 @@ import io.warrenmq.WarrenException;
 /** Something that another thread asks of the broker's. */
 interface Command {
   /** Returns false if it waits for room that is being made, and is then run again, still first. */
-  boolean run(Engine engine);
+  boolean run();
 
   /** Whether it can run when the journal has no room at all. If not, it is put off. */
   default boolean needsNoRoom() {

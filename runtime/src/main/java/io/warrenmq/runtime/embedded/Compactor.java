@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * Frees the journal's oldest segment when nothing in it is live, and copies live messages out of it
@@ -24,26 +25,44 @@ final class Compactor {
   /** Garbage that is let be, in segments. A backlog that drains in order then needs no copying. */
   private static final int TOLERATED_SEGMENTS = 4;
 
-  private final Engine engine;
+  private final Loop loop;
   private final EntryTable entries;
+  private final Journal journal;
   private final JournalSizes sizes;
+  private final RecordWriter writer;
+  private final DiskBudget disk;
+  private final BrokerLimits limits;
+  private final BodyLoader loader;
+  private final GroupCommit commits;
+  private final Supplier<List<Change>> definitions;
 
   /** Every definition has been written in this segment or a later one. */
   private int definedSince;
 
-  private int retiredThrough;
   private boolean copying;
   private boolean blocked;
 
-  Compactor(Engine engine, JournalSizes sizes) {
-    this.engine = engine;
+  Compactor(
+      Loop loop,
+      EntryTable entries,
+      Journal journal,
+      JournalSizes sizes,
+      RecordWriter writer,
+      DiskBudget disk,
+      BrokerLimits limits,
+      BodyLoader loader,
+      GroupCommit commits,
+      Supplier<List<Change>> definitions) {
+    this.loop = loop;
+    this.entries = entries;
+    this.journal = journal;
     this.sizes = sizes;
-    entries = engine.entries;
-  }
-
-  /** Has the segment emptied and freed whatever the cost, since it is damaged. */
-  void retire(int segment) {
-    retiredThrough = Math.max(retiredThrough, segment);
+    this.writer = writer;
+    this.disk = disk;
+    this.limits = limits;
+    this.loader = loader;
+    this.commits = commits;
+    this.definitions = definitions;
   }
 
   /** Whether it is copying, and not itself waiting for room. */
@@ -51,13 +70,22 @@ final class Compactor {
     return copying && !blocked;
   }
 
+  /** Whether a queue's deliveries must wait for compaction. If so, the queue is woken later. */
+  boolean holdsUp(QueueState queue) {
+    boolean waits = isMakingRoom() && disk.isShortForCompaction();
+    if (waits) {
+      limits.retryLater(queue::wake);
+    }
+    return waits;
+  }
+
   /** Once a turn. */
   void work() {
-    Journal journal = engine.journal;
-    if (engine.writer.isMeasureStale()) {
-      engine.writer.measure(engine.registry.definitions());
+
+    if (writer.isMeasureStale()) {
+      writer.measure(definitions.get());
     }
-    if (!journal.canOverwrite(Journal.SEGMENT_OVERHEAD + engine.writer.definitionBytes())) {
+    if (!journal.canOverwrite(Journal.SEGMENT_OVERHEAD + writer.definitionBytes())) {
       return;
     }
     while (journal.oldestSegment() != journal.activeSegment()
@@ -65,46 +93,45 @@ final class Compactor {
       if (!saveDefinitions()) {
         return;
       }
-      engine.writer.flushBatches();
-      engine.disk.reviewReserve();
+      writer.flushBatches();
+      disk.reviewReserve();
       journal.releaseOldest();
-      engine.commits.requestSync();
+      commits.requestSync();
     }
     if (!copying
         && isWorthCopying()
         && (journal.oldestSegment() != journal.activeSegment() || journal.startNewSegment())) {
       copying = true;
       blocked = false;
-      engine.later(new Pass(journal.oldestSegment())::scan);
+      loop.later(new Pass(journal.oldestSegment())::scan);
     }
   }
 
   private boolean saveDefinitions() {
-    Journal journal = engine.journal;
-    RecordWriter writer = engine.writer;
+
     if (definedSince <= journal.oldestSegment()) {
       if (journal.room() < 2 * writer.definitionBytes()
           && !journal.hasRoom(0, 2 * writer.definitionBytes())) {
         return false;
       }
       definedSince = journal.activeSegment();
-      List<Change> definitions = engine.registry.definitions();
-      definitions.forEach(writer::write);
-      writer.measure(definitions);
+      List<Change> live = definitions.get();
+      live.forEach(writer::write);
+      writer.measure(live);
     }
     return true;
   }
 
   private boolean isWorthCopying() {
-    Journal journal = engine.journal;
-    long live = entries.usage.liveBytes() + engine.writer.definitionBytes();
+
+    long live = entries.usage.liveBytes() + writer.definitionBytes();
     long garbage = journal.usedBytes() - live;
     long segments = journal.activeSegment() - journal.oldestSegment() + 1L;
-    long lasting = segments * Journal.SEGMENT_OVERHEAD + engine.writer.definitionBytes();
-    return retiredThrough >= journal.oldestSegment()
+    long lasting = segments * Journal.SEGMENT_OVERHEAD + writer.definitionBytes();
+    return loader.lastDamagedSegment() >= journal.oldestSegment()
         || garbage > live + (long) TOLERATED_SEGMENTS * sizes.maxSegment()
-        || engine.disk.mustReclaim(garbage - lasting)
-        || (engine.disk.isUnderPressure()
+        || disk.mustReclaim(garbage - lasting)
+        || (disk.isUnderPressure()
             && garbage > Math.max(journal.largestSegmentBytes() / 2, live / 8));
   }
 
@@ -137,7 +164,7 @@ final class Compactor {
         }
         nextSlot = slot + 1;
       }
-      engine.later(this::scan);
+      loop.later(this::scan);
     }
 
     private void copyBatch() {
@@ -158,10 +185,10 @@ final class Compactor {
         }
         bytes += slots.length == 0 ? 0 : entries.length(slots[0]);
       }
-      engine.loader.load(
+      loader.load(
           batch.toArray(),
           (slot, body) -> copy(slot, requireNonNull(sharers.get(slot)), body),
-          () -> engine.later(this::copyBatch));
+          () -> loop.later(this::copyBatch));
     }
 
     private int[] nextSharingABody() {
@@ -188,18 +215,18 @@ final class Compactor {
       for (int sharer : sharers) {
         // A copy would outlast the record of its queue's deletion.
         if (isLiveAt(sharer, position) && entries.queue(sharer).isDeleted()) {
-          engine.writer.remove(sharer);
+          writer.remove(sharer);
         }
       }
       int[] live = Arrays.stream(sharers).filter(sharer -> isLiveAt(sharer, position)).toArray();
       if (live.length > 0) {
-        int bytes = engine.writer.bytesToPut(body, live.length);
-        blocked = engine.disk.forCompaction(bytes) != DiskBudget.Room.YES;
+        int bytes = writer.bytesToPut(body, live.length);
+        blocked = disk.forCompaction(bytes) != DiskBudget.Room.YES;
         if (blocked) {
           // If its entries are acked meanwhile, the segment goes without this copy.
           return false;
         }
-        engine.writer.put(body, body.indexedFields(), live, SlotList.EMPTY);
+        writer.put(body, body.indexedFields(), live, SlotList.EMPTY);
       }
       return true;
     }

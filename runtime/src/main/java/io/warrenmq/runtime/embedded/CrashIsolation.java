@@ -1,8 +1,9 @@
 package io.warrenmq.runtime.embedded;
 
-import io.warrenmq.runtime.backend.model.DeathReason;
 import io.warrenmq.runtime.embedded.records.EntryState;
 import io.warrenmq.runtime.support.Micros;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,14 +17,16 @@ final class CrashIsolation {
   private static final int BUDGET_GROWTH_BITS = 2;
 
   /** With this many crashes, a trial that has begun lasts as long as its lease. */
-  private static final int MOST_CRASHES = 5;
+  static final int MOST_CRASHES = 5;
 
-  private final Engine engine;
+  private final Loop loop;
   private final EntryTable entries;
+  private final RecordWriter writer;
   private final Alarms.Alarm timeUp;
+  private final Set<QueueDeliveries> local = new LinkedHashSet<>();
 
   /** The one feed that may offer anything, while there are trials. */
-  private @Nullable Prefetcher exclusiveQueue;
+  private @Nullable QueueDeliveries exclusiveQueue;
 
   private @Nullable EmbeddedDelivery isolated;
   private boolean isolateNext;
@@ -31,27 +34,28 @@ final class CrashIsolation {
   private long since;
   private long spent;
 
-  CrashIsolation(Engine engine) {
-    this.engine = engine;
-    entries = engine.entries;
-    timeUp = engine.realAlarms.create(this::timeUp);
+  CrashIsolation(Loop loop, EntryTable entries, RecordWriter writer) {
+    this.loop = loop;
+    this.entries = entries;
+    this.writer = writer;
+    timeUp = loop.realAlarms.create(this::timeUp);
   }
 
-  /** At the start, for each entry before it has a place. */
-  void noteCrash(int slot) {
-    if (entries.has(slot, EntryState.TAKEN)) {
-      if (entries.has(slot, EntryState.ISOLATED)) {
-        engine.settlements.spendAttempt(slot, null, DeathReason.CRASHED);
-      }
-      entries.set(slot, EntryState.TAKEN | EntryState.ISOLATED, false);
-      entries.set(slot, EntryState.HOLDS_GROUP, true);
-      entries.setCrashes(slot, Math.min(MOST_CRASHES, entries.crashes(slot) + 1));
-      engine.writer.update(slot);
+  void setHasLocals(QueueDeliveries deliveries, boolean hasLocals) {
+    if (hasLocals) {
+      local.add(deliveries);
+    } else {
+      local.remove(deliveries);
     }
   }
 
+  /** The queues with consumers in this process, which alone can crash it. */
+  Set<QueueDeliveries> local() {
+    return local;
+  }
+
   /** Whether the feed may offer this entry now. */
-  boolean admits(Prefetcher deliveries, int slot) {
+  boolean admits(QueueDeliveries deliveries, int slot) {
     if ((exclusiveQueue == null && entries.crashes(slot) == 0)
         || !deliveries.consumers.hasLocals()) {
       return true;
@@ -59,7 +63,7 @@ final class CrashIsolation {
     if (isolated != null || (exclusiveQueue != null && exclusiveQueue != deliveries)) {
       return false;
     }
-    long now = engine.time.real();
+    long now = loop.time.real();
     long left = budget(slot) - spent - (exclusiveQueue == null ? 0 : now - since);
     if (left <= 0 && entries.crashes(slot) < MOST_CRASHES) {
       endIsolation();
@@ -72,14 +76,11 @@ final class CrashIsolation {
     if (exclusiveQueue == null) {
       exclusiveQueue = deliveries;
       since = now;
-      engine.prefetchers.local().stream()
-          .filter(other -> other != deliveries)
-          .forEach(Prefetcher::withdrawAll);
+      local.stream().filter(other -> other != deliveries).forEach(QueueDeliveries::withdrawAll);
     }
     timeUp.cancel();
     timeUp.ringBy(now + (left > 0 ? left : FIRST_BUDGET));
-    waitsForOthers =
-        left > 0 && engine.prefetchers.local().stream().anyMatch(other -> !other.open().isEmpty());
+    waitsForOthers = left > 0 && local.stream().anyMatch(other -> !other.open().isEmpty());
     isolateNext = !waitsForOthers;
     return isolateNext;
   }
@@ -94,12 +95,12 @@ final class CrashIsolation {
       isolateNext = false;
       isolated = delivery;
       entries.set(delivery.slot, EntryState.ISOLATED, true);
-      engine.writer.update(delivery.slot);
+      writer.update(delivery.slot);
     }
   }
 
   /** The feed has offered all that it can for now. */
-  void filled(Prefetcher deliveries) {
+  void filled(QueueDeliveries deliveries) {
     if (exclusiveQueue == deliveries && isolated == null && !waitsForOthers) {
       endIsolation();
     }
@@ -124,7 +125,7 @@ final class CrashIsolation {
         return;
       }
       entries.set(delivery.slot, EntryState.ISOLATED, false);
-      engine.writer.update(delivery.slot);
+      writer.update(delivery.slot);
       isolated = null;
     }
     endIsolation();
@@ -134,9 +135,9 @@ final class CrashIsolation {
     isolateNext = false;
     if (exclusiveQueue != null) {
       exclusiveQueue = null;
-      spent += engine.time.real() - since;
+      spent += loop.time.real() - since;
       timeUp.cancel();
-      engine.prefetchers.local().forEach(deliveries -> deliveries.queue.wake());
+      local.forEach(deliveries -> deliveries.queue.wake());
     }
   }
 }

@@ -18,7 +18,8 @@ final class DeliveryBuffer {
 
   private static final long SUSPENSION = Micros.SECOND;
 
-  private final Prefetcher deliveries;
+  private final Loop loop;
+  private final QueueState queue;
   private final ArrayDeque<EmbeddedDelivery> buffer = new ArrayDeque<>(0);
 
   /** The consumers that can take an offer now: by priority, and then in turn. */
@@ -30,12 +31,13 @@ final class DeliveryBuffer {
   private boolean dispatching;
   private @Nullable Subscriber onlyServed;
 
-  DeliveryBuffer(Prefetcher deliveries) {
-    this.deliveries = deliveries;
+  DeliveryBuffer(Loop loop, QueueState queue) {
+    this.loop = loop;
+    this.queue = queue;
   }
 
   /** One consumer. */
-  final class Subscriber implements ListenerApi.RemoteSubscription {
+  final class Subscriber implements RemoteSubscription {
     final int priority;
     private final int prefetch;
     private final Consumer<EmbeddedDelivery> receiver;
@@ -71,7 +73,8 @@ final class DeliveryBuffer {
           updateAvailability();
           dispatch();
         } catch (OutOfMemoryError e) {
-          deliveries.abort(e);
+          // A delivery may have been lost in the half-done change.
+          loop.mailbox.abort(e);
         }
       }
     }
@@ -140,7 +143,7 @@ final class DeliveryBuffer {
       available.remove(this);
       credit += credit == Long.MAX_VALUE ? 0 : 1;
       delivery.settle(Outcome.RELEASE);
-      deliveries.postIn(SUSPENSION, this::resume);
+      loop.post(() -> loop.realAlarms.create(this::resume).ringIn(SUSPENSION));
     }
 
     private void resume() {
@@ -257,7 +260,7 @@ final class DeliveryBuffer {
     if (size <= refillAt || (refillOnRoom && room() > 0)) {
       refillAt = -1;
       refillOnRoom = false;
-      deliveries.post(deliveries.queue::wake);
+      loop.post(queue::wake);
     }
   }
 }

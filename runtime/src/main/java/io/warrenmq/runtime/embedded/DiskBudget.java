@@ -31,8 +31,11 @@ final class DiskBudget {
   private static final long RETRY_SOON = 5 * Micros.MILLISECOND;
   private static final long RETRY_FULL = 200 * Micros.MILLISECOND;
 
-  private final Engine engine;
+  private final Loop loop;
+  private final EntryTable entries;
   private final Journal journal;
+  private final RecordWriter writer;
+  private final long minFreeBytes;
   private final int slack;
   private final Alarms.Alarm retry;
   private final Alarms.Alarm probe;
@@ -42,12 +45,21 @@ final class DiskBudget {
   private boolean probed;
   private boolean closing;
 
-  DiskBudget(Engine engine, Journal journal, JournalSizes sizes) {
-    this.engine = engine;
+  DiskBudget(
+      Loop loop,
+      EntryTable entries,
+      Journal journal,
+      RecordWriter writer,
+      JournalSizes sizes,
+      long minFreeBytes) {
+    this.loop = loop;
+    this.entries = entries;
     this.journal = journal;
+    this.writer = writer;
+    this.minFreeBytes = minFreeBytes;
     slack = sizes.minSegment() / 4;
-    retry = engine.realAlarms.create(this::retry);
-    probe = engine.realAlarms.create(() -> probed = false);
+    retry = loop.realAlarms.create(this::retry);
+    probe = loop.realAlarms.create(() -> probed = false);
   }
 
   Room forSend(int bytes) {
@@ -71,7 +83,7 @@ final class DiskBudget {
   }
 
   private long toDrain() {
-    return (long) engine.entries.count() * BYTES_TO_DRAIN_AN_ENTRY;
+    return (long) entries.count() * BYTES_TO_DRAIN_AN_ENTRY;
   }
 
   private long margin() {
@@ -93,15 +105,16 @@ final class DiskBudget {
     return journal.room() > bytes + slack ? ask(bytes, 0) : ask(bytes, slack);
   }
 
-  Room forSmallRecords() {
+  /** False if a copy-on-write file system lacks the space to overwrite the room in hand. */
+  boolean canOverwrite() {
     // Every turn asks this, so a spare that failed in the background is tried again too.
     if (journal.isDiskFull()) {
       retry.ringIn(RETRY_FULL);
     }
-    if (!journal.canOverwriteWithReserve(slack)) {
-      // Deliveries stand still, so health has to show a full disk even if nobody sends.
-      return engine.limits.roomFor(0);
-    }
+    return journal.canOverwriteWithReserve(slack);
+  }
+
+  Room forSmallRecords() {
     return journal.room() >= slack / 2 ? Room.YES : ask(0, slack);
   }
 
@@ -115,8 +128,8 @@ final class DiskBudget {
   }
 
   private long toCompact(int moreBytes) {
-    long live = engine.entries.usage.mostLiveBytes() + moreBytes;
-    return Math.min(live, journal.largestSegmentBytes()) + engine.writer.definitionBytes();
+    long live = entries.usage.mostLiveBytes() + moreBytes;
+    return Math.min(live, journal.largestSegmentBytes()) + writer.definitionBytes();
   }
 
   private Room ask(int bytes, long keep) {
@@ -129,8 +142,8 @@ final class DiskBudget {
   }
 
   private boolean isBelowMinFree() {
-    if (!probed && engine.settings.minFreeDiskBytes() > 0) {
-      belowMinFree = journal.usableDiskBytes() < engine.settings.minFreeDiskBytes();
+    if (!probed && minFreeBytes > 0) {
+      belowMinFree = journal.usableDiskBytes() < minFreeBytes;
       probed = true;
       probe.ringIn(RETRY_FULL);
     }
@@ -138,9 +151,9 @@ final class DiskBudget {
   }
 
   /** Runs a step again when there may be room for it. */
-  void retryLater(Runnable step) {
+  void retryLater(Runnable step, boolean slowly) {
     waiting.add(step);
-    retry.ringIn(journal.isDiskFull() || engine.limits.isIndexOverfull() ? RETRY_FULL : RETRY_SOON);
+    retry.ringIn(journal.isDiskFull() || slowly ? RETRY_FULL : RETRY_SOON);
   }
 
   private void retry() {
@@ -150,7 +163,7 @@ final class DiskBudget {
       journal.canOverwrite(reserve(0));
       retry.ringIn(RETRY_FULL);
     }
-    waiting.forEach(engine::later);
+    waiting.forEach(loop::later);
     waiting.clear();
   }
 

@@ -24,7 +24,7 @@ record Duplicates(@Nullable MessageId kept, int[] replaced, boolean addsNoLength
   static Duplicates find(
       ScopedKey key,
       OnDuplicate rule,
-      @Nullable BrokerTransaction transaction,
+      @Nullable TransactionState transaction,
       KeyedEntries keys,
       HeldSends held) {
     if (rule == OnDuplicate.FAIL) {
@@ -54,7 +54,7 @@ record Duplicates(@Nullable MessageId kept, int[] replaced, boolean addsNoLength
   }
 
   private static Duplicates forFail(
-      ScopedKey key, @Nullable BrokerTransaction transaction, KeyedEntries keys, HeldSends held) {
+      ScopedKey key, @Nullable TransactionState transaction, KeyedEntries keys, HeldSends held) {
     long cancelledUpTo = transaction == null ? 0 : transaction.cancelledUpTo(key);
     if (keys.hasWaiting(key.scope(), key.key(), cancelledUpTo)) {
       throw KeyedEntries.duplicate(key);

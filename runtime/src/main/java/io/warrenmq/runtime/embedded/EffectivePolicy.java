@@ -38,9 +38,7 @@ record EffectivePolicy(
   }
 
   static EffectivePolicy temporary(QueuePolicy set) {
-    long length = Math.min(TEMPORARY_LENGTH, set.maxLength());
-    QueuePolicy policy =
-        new QueuePolicy(set.retry(), set.lease(), null, null, set.ttl(), length, set.rateLimit());
+    QueuePolicy policy = set.temporary(TEMPORARY_LENGTH, TEMPORARY_LENGTH);
     return new EffectivePolicy(
         policy,
         QueuePolicy.UNLIMITED,

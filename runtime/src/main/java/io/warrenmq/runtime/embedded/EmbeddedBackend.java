@@ -50,10 +50,38 @@ public final class EmbeddedBackend implements Backend {
   private final Runnable awaitStop;
 
   /** {@code awaitStop} returns once the engine has stopped and its files are closed. */
-  EmbeddedBackend(Engine engine, Executor backups, Runnable awaitStop) {
+  EmbeddedBackend(Engine engine, Executor copier, Runnable awaitStop) {
     this.engine = engine;
     this.awaitStop = awaitStop;
-    administration = new BrokerAdministration(engine, backups);
+    Backups backups =
+        new BrokerBackups(engine.calls, engine.loop.mailbox, engine.journal, engine.writer, copier);
+    administration =
+        new BrokerAdministration(
+            engine.calls,
+            engine.entries,
+            engine.registry,
+            engine.counts,
+            engine.scanner,
+            engine.keyChanges,
+            engine.bulk,
+            backups);
+    Inspection inspection =
+        new Inspector(
+            engine.calls,
+            engine.entries,
+            engine.registry,
+            engine.counts,
+            engine.scanner,
+            engine.keyChanges,
+            engine.writer);
+    MessageExport export =
+        new Exporter(
+            engine.loop,
+            engine.calls,
+            engine.entries,
+            engine.registry,
+            engine.scanner,
+            engine.writer);
     Abilities always =
         Abilities.of("embedded", Feature.GROUPS, Feature.RATE_LIMIT, Feature.EXTEND_LEASE)
             .with(KeyOperations.class, administration)
@@ -61,10 +89,10 @@ public final class EmbeddedBackend implements Backend {
             .with(Pausing.class, administration)
             .with(QueueMoves.class, administration)
             .with(Backups.class, administration)
-            .with(Inspection.class, new Inspector(engine))
-            .with(MessageExport.class, new Exporter(engine));
+            .with(Inspection.class, inspection)
+            .with(MessageExport.class, export);
     abilities =
-        engine.time instanceof AdjustableTime time
+        engine.loop.time instanceof AdjustableTime time
             ? always.with(TestClock.class, new SteppingTestClock(engine, time))
             : always;
   }
@@ -156,26 +184,29 @@ public final class EmbeddedBackend implements Backend {
 
   @Override
   public Sender sender(Destination destination, WhenFull whenFull) {
-    OrderedSender sender = OrderedSender.ofApplication(engine, whenFull, null);
-    return (envelope, confirm) -> sender.send(destination, envelope, null, confirm);
+    return engine.senders.forApplication(destination, whenFull);
   }
 
   /** Like an application's sender, but refuses sends past {@code max-unconfirmed-bytes} itself. */
   public Sender limitedSender(Destination destination) {
-    OrderedSender sender = OrderedSender.limited(engine);
-    return (envelope, confirm) -> sender.send(destination, envelope, null, confirm);
+    return engine.senders.limited(destination);
   }
 
   @Override
   public Subscription subscribe(String queue, int prefetch, Consumer<Delivery> receiver) {
-    PendingSubscription subscription = new PendingSubscription(queue, prefetch, receiver);
-    engine.mailbox.post(subscription);
+    PendingSubscription subscription =
+        new PendingSubscription(
+            () ->
+                QueueDeliveries.of(engine.registry.ensureQueue(queue))
+                    .consumers
+                    .joinLocal(prefetch, receiver));
+    engine.loop.mailbox.post(subscription);
     return subscription;
   }
 
   @Override
   public Transaction join() {
-    return new BrokerTransaction(engine);
+    return engine.newTransaction();
   }
 
   @Override
@@ -190,7 +221,13 @@ public final class EmbeddedBackend implements Backend {
 
   @Override
   public Monitor monitor() {
-    return new BrokerMonitor(engine);
+    return new BrokerMonitor(
+        engine.calls,
+        engine.registry,
+        engine.counts,
+        engine.journal,
+        engine.commits.syncs,
+        engine.status);
   }
 
   @Override

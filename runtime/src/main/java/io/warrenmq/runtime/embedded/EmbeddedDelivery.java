@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.backend.policy.SendRules;
 import io.warrenmq.runtime.embedded.records.Body;
 import io.warrenmq.runtime.embedded.records.Contents;
 import io.warrenmq.runtime.embedded.records.EntryState;
 import io.warrenmq.runtime.embedded.records.History;
 import io.warrenmq.runtime.support.Micros;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * RESERVED or CLAIMED --settle--> an Outcome,  --taken back--> VOID
  * </pre>
  */
-final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
+final class EmbeddedDelivery implements RemoteDelivery, Reservation, Command {
   private enum Stage {
     RESERVED,
     CLAIMED,
@@ -34,11 +36,12 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
   }
 
   private static final long UNCLAIMED = Long.MIN_VALUE;
+  private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
   /** What an offer takes in memory beyond its body. */
   static final int OVERHEAD_BYTES = 300;
 
-  final Prefetcher deliveries;
+  final QueueDeliveries deliveries;
   final int slot;
 
   final long position;
@@ -68,7 +71,7 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
   private @Nullable Runnable onLapse;
   private volatile long leaseEnd = UNCLAIMED;
 
-  EmbeddedDelivery(Prefetcher deliveries, EntryTable entries, int slot) {
+  EmbeddedDelivery(QueueDeliveries deliveries, EntryTable entries, int slot) {
     this.deliveries = deliveries;
     this.slot = slot;
     bytes = bytesOf(entries, slot);
@@ -88,17 +91,17 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
 
   @Override
   public boolean claim(Runnable onLapse) {
-    if (!isReserved() || deliveries.engine.isStopped()) {
+    if (!isReserved() || deliveries.loop.isStopped()) {
       return false;
     }
-    long now = deliveries.engine.time.steady();
+    long now = deliveries.loop.time.steady();
     this.onLapse = onLapse;
     leaseEnd = now + deliveries.leaseMicros();
     if (!state.compareAndSet(Stage.RESERVED, Stage.CLAIMED)) {
       return false;
     }
     deliveries.claimed(this, now);
-    deliveries.queue.totals.lateness().add(deliveries.engine.time.wall() - due);
+    deliveries.queue.totals.lateness().add(deliveries.loop.time.wall() - due);
     return true;
   }
 
@@ -109,17 +112,18 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
       if (seen == Stage.RESERVED || seen == Stage.CLAIMED) {
         if (state.compareAndSet(seen, outcome)) {
           // Posted first, so that it is recorded before whatever the consumer is handed next.
-          deliveries.engine.mailbox.post(this, othersWait || !(outcome instanceof Outcome.Ack));
+          deliveries.loop.mailbox.post(this, othersWait || !(outcome instanceof Outcome.Ack));
           try {
             deliveries.buffer.remove(this);
           } catch (OutOfMemoryError e) {
-            deliveries.abort(e);
+            // A delivery may have been lost in the half-done change.
+            deliveries.loop.mailbox.abort(e);
           }
           return true;
         }
       } else {
         if (endLapse()) {
-          deliveries.post(() -> deliveries.leases.handlerEnded(this));
+          deliveries.loop.post(() -> deliveries.leases.handlerEnded(this));
         }
         return false;
       }
@@ -128,9 +132,9 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
 
   /** Applies the outcome. */
   @Override
-  public boolean run(Engine engine) {
+  public boolean run() {
     return !deliveries.holds(this)
-        || engine.settlements.settle(this, (Outcome) requireNonNull(state.get()));
+        || deliveries.settlements.settle(this, (Outcome) requireNonNull(state.get()));
   }
 
   @Override
@@ -138,7 +142,7 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
     boolean running = isClaimed();
     if (running) {
       leaseEnd =
-          Math.max(leaseEnd, deliveries.engine.time.steady() + Settlements.bounded(duration));
+          Math.max(leaseEnd, deliveries.loop.time.steady() + SendRules.clampedMicros(duration));
     }
     return running;
   }
@@ -152,17 +156,17 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
   public synchronized boolean setLease(Duration duration) {
     boolean running = isClaimed();
     if (running) {
-      long end = deliveries.engine.time.steady() + Settlements.bounded(duration);
+      long end = deliveries.loop.time.steady() + SendRules.clampedMicros(duration);
       leaseEnd = end;
-      deliveries.post(() -> deliveries.leases.checkBy(end));
+      deliveries.loop.post(() -> deliveries.leases.checkBy(end));
     }
     return running;
   }
 
   @Override
   public void passedOn() {
-    deliveries.engine.mailbox.post(
-        unused -> {
+    deliveries.loop.mailbox.post(
+        () -> {
           deliveries.unload(this);
           return true;
         },
@@ -186,7 +190,18 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
     return state.compareAndSet(Stage.CLAIMED, Stage.VOID);
   }
 
-  boolean isReserved() {
+  @Override
+  public boolean withdraw() {
+    return deliveries.withdraw(this);
+  }
+
+  @Override
+  public int bytes() {
+    return bytes;
+  }
+
+  @Override
+  public boolean isReserved() {
     return state.get() == Stage.RESERVED;
   }
 
@@ -218,8 +233,15 @@ final class EmbeddedDelivery implements ListenerApi.RemoteDelivery, Command {
     return body != null;
   }
 
-  void load(Body loaded) {
-    body = loaded;
+  @Override
+  public void load(Body loaded) {
+    if (body == null) {
+      body = loaded;
+    }
+  }
+
+  void dropBody() {
+    body = new Body(id(), history(), NO_BYTES);
   }
 
   Body body() {

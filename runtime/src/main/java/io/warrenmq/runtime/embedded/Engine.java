@@ -1,12 +1,15 @@
 package io.warrenmq.runtime.embedded;
 
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.embedded.journal.Journal;
+import io.warrenmq.runtime.embedded.records.Body;
+import io.warrenmq.runtime.embedded.records.Change;
 import io.warrenmq.runtime.support.Micros;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * another.
  */
 final class Engine {
-  static final String STOPPED = "Warren's store has stopped, and needs a restart";
   private static final int COMMANDS_A_TURN = 1024;
   private static final int BYTES_A_TURN = 4 << 20;
   private static final int ENTRIES_A_TURN = 8192;
@@ -23,86 +25,165 @@ final class Engine {
   private static final long FILE_CHECK_INTERVAL = 250 * Micros.MILLISECOND;
   private static final long FULL_HEAP_RETRY_NANOS = 100_000_000;
 
-  final BrokerSettings settings;
-  final Time time;
-  final RandomGenerator random;
-  final Mailbox mailbox;
-  final BrokerCalls calls;
   final BrokerStatus status = new BrokerStatus();
-  final Alarms wallAlarms;
-  final Alarms steadyAlarms;
-  final Alarms realAlarms;
-  final EntryTable entries;
-  final QueueRegistry registry;
-  final Bindings bindings;
-  final BulkOperations bulk;
-  final KeyedEntries keys;
-  final BrokerLimits limits;
-  final SendProcessor sendProcessor;
-  final Prefetchers prefetchers;
   final BodyMemory bodyMemory = new BodyMemory();
-  final Settlements settlements;
-  final CrashIsolation isolation;
-  final Rerouter rerouter;
+  final Loop loop;
+  final EntryTable entries;
+  final Journal journal;
+  final GroupCommit commits;
+  final BrokerCalls calls;
+  final RecordWriter writer;
+  final BrokerLimits limits;
   final BodyLoader loader;
   final Compactor compactor;
+  final CrashIsolation isolation;
+  final Prefetcher prefetcher;
+  final QueueRegistry registry;
+  final KeyChanges keyChanges;
+  final Senders senders;
+  final QueueScanner scanner;
+  final QueueCounts counts;
+  final BulkOperations bulk;
 
-  final Journal journal;
-  final RecordWriter writer;
-  final HeldSends heldSends;
-  final DiskBudget disk;
-  final GroupCommit commits;
-
+  private final Mailbox mailbox;
+  private final DiskBudget disk;
+  private final QueueLimits queueLimits;
+  private final Settlements settlements;
+  private final KeyedEntries keys;
+  private final HeldSends heldSends;
+  private final SendProcessor sendProcessor;
+  private final Rerouter rerouter;
   private final ArrayDeque<QueueState> awake = new ArrayDeque<>();
-  private final ArrayDeque<Runnable> steps = new ArrayDeque<>();
   private final ArrayDeque<Command> deferred = new ArrayDeque<>();
   private final Alarms.Alarm fileCheck;
-  private long now;
+
   private boolean stalled;
   private boolean hasRoom = true;
-  private boolean expectsAnswer;
-  private volatile boolean stopped;
+
   private volatile boolean closeRequested;
 
   /** Freed at a failure, so that callers can be told even if the heap stays full. */
   @SuppressWarnings("UnusedVariable")
   private byte @Nullable [] heapForFailure = new byte[1_000_000];
 
-  /** Recovers the store. The parts keep this engine, and must not use it while they are made. */
+  /** Recovers the store, and assembles the parts from the lowest layer up. */
   Engine(BrokerSettings settings, Time time, Journal.Parts parts, Mailbox mailbox)
       throws IOException {
     FaultLog.load();
-    this.settings = settings;
-    this.time = time;
     this.mailbox = mailbox;
-    random = parts.random();
-    calls = new BrokerCalls(this);
-    wallAlarms = new Alarms(time::wall);
-    steadyAlarms = new Alarms(time::steady);
-    realAlarms = new Alarms(time::real);
-    entries = new EntryTable(random.nextLong());
-    registry = new QueueRegistry(this);
-    bindings = new Bindings(this);
-    bulk = new BulkOperations(this);
-    keys = new KeyedEntries(this);
-    limits = new BrokerLimits(this);
-    sendProcessor = new SendProcessor(this);
-    prefetchers = new Prefetchers();
-    settlements = new Settlements(this);
-    isolation = new CrashIsolation(this);
-    rerouter = new Rerouter(this);
-    loader = new BodyLoader(this);
-    compactor = new Compactor(this, parts.sizes());
-    JournalReplay restore = new JournalReplay(this);
-    journal = new Journal(parts, settings.salvage(), restore);
+    loop = new Loop(time, mailbox);
+    entries = new EntryTable(parts.random().nextLong());
+    JournalReplay replay = new JournalReplay(entries, this::newQueue, status);
+    journal = new Journal(parts, settings.salvage(), replay);
+    journal.raiseHighWater(replay.highestNumber());
+    commits = new GroupCommit(journal, time, loop.realAlarms);
+    calls = new BrokerCalls(mailbox, commits);
+
     writer = new RecordWriter(journal, entries);
-    heldSends = new HeldSends(entries, keys, writer, sendProcessor::schedule);
-    disk = new DiskBudget(this, journal, parts.sizes());
-    commits = new GroupCommit(journal, time, realAlarms);
-    now = time.wall();
-    restore.finish();
-    fileCheck = realAlarms.create(this::checkFiles);
+    disk =
+        new DiskBudget(loop, entries, journal, writer, parts.sizes(), settings.minFreeDiskBytes());
+    limits = new BrokerLimits(loop, entries, journal, disk, status, settings.maxIndexBytes());
+    loader = new BodyLoader(loop, entries, journal, writer, limits, commits, status);
+    compactor =
+        new Compactor(
+            loop,
+            entries,
+            journal,
+            parts.sizes(),
+            writer,
+            disk,
+            limits,
+            loader,
+            commits,
+            this::definitions);
+
+    queueLimits = new QueueLimits(entries, writer);
+    isolation = new CrashIsolation(loop, entries, writer);
+    settlements =
+        new Settlements(loop, entries, writer, disk, queueLimits, parts.random(), this::deadLetter);
+    prefetcher =
+        new Prefetcher(loop, entries, bodyMemory, isolation, writer, loader, compactor, commits);
+
+    registry =
+        new QueueRegistry(
+            entries,
+            writer,
+            status,
+            settings.policies(),
+            settings.namedQueues(),
+            this::newQueue,
+            this::newDeliveries,
+            this::empty);
+
+    Enqueuer enqueuer = new Enqueuer(entries, writer, queueLimits, status);
+    keys = new KeyedEntries(entries);
+    heldSends = new HeldSends(entries, keys, writer, enqueuer);
+    keyChanges = new KeyChanges(loop, entries, keys, heldSends, writer);
+    sendProcessor =
+        new SendProcessor(
+            loop,
+            entries,
+            registry,
+            limits,
+            queueLimits,
+            keys,
+            heldSends,
+            enqueuer,
+            commits,
+            status);
+    senders =
+        new Senders(
+            loop, sendProcessor, settings.maxMessageBytes(), settings.maxUnconfirmedBytes());
+    rerouter = new Rerouter(loop, entries, registry, enqueuer, loader, writer, disk, limits);
+
+    scanner = new QueueScanner(loop, entries, registry, writer, loader);
+    counts = new QueueCounts(loop, entries, registry);
+    bulk = new BulkOperations(loop, entries, journal, writer, scanner, rerouter);
+
+    loop.freshNow();
+    new QueueRecovery(replay, entries, registry, writer, settlements, status).run();
+    fileCheck = loop.realAlarms.create(this::checkFiles);
     fileCheck.ringIn(FILE_CHECK_INTERVAL);
+  }
+
+  Transaction newTransaction() {
+    return new BrokerTransaction(
+        calls,
+        registry,
+        senders,
+        new TransactionState(entries, keys, keyChanges, heldSends, writer));
+  }
+
+  private QueueState newQueue(long id, boolean temporary) {
+    return new QueueState(id, temporary, loop, entries, awake::add);
+  }
+
+  private QueueDeliveries newDeliveries(QueueState queue) {
+    return new QueueDeliveries(
+        queue,
+        loop,
+        entries,
+        bodyMemory,
+        isolation,
+        settlements,
+        queueLimits,
+        commits,
+        status,
+        () -> registry.delete(queue, () -> {}));
+  }
+
+  // The calls from a lower layer to a higher one.
+
+  private List<Change> definitions() {
+    return registry.definitions();
+  }
+
+  private boolean deadLetter(int slot, Body body) {
+    return rerouter.deadLetter(slot, body);
+  }
+
+  private void empty(QueueState queue, Runnable done) {
+    bulk.empty(queue, done);
   }
 
   /** Writes and syncs go on succeeding in a file that has been deleted. */
@@ -111,29 +192,9 @@ final class Engine {
     fileCheck.ringIn(FILE_CHECK_INTERVAL);
   }
 
-  /** The wall clock, as last read. Never later than the true time, so nothing falls due early. */
-  long now() {
-    return now;
-  }
-
-  /** For a time that a wait is counted from. */
-  long freshNow() {
-    now = time.wall();
-    return now;
-  }
-
-  void attend(QueueState queue) {
-    awake.add(queue);
-  }
-
-  /** Runs a step of some longer work in a later turn. */
-  void later(Runnable step) {
-    steps.add(step);
-  }
-
   /** Returns whether another thread had asked for anything. */
   boolean turn() {
-    if (stopped) {
+    if (loop.isStopped()) {
       return false;
     }
     Throwable abortedBy = mailbox.abortedBy();
@@ -142,11 +203,11 @@ final class Engine {
       return false;
     }
     try {
-      freshNow();
+      loop.freshNow();
       journal.forgetFreeSpace();
       runCompletions();
       boolean asked = runCommands();
-      if (!stopped) {
+      if (!loop.isStopped()) {
         work();
         commit();
       }
@@ -168,9 +229,9 @@ final class Engine {
     int count = 0;
     stalled = false;
     for (;
-        count < COMMANDS_A_TURN && !stopped && journal.usedBytes() - start < BYTES_A_TURN;
+        count < COMMANDS_A_TURN && !loop.isStopped() && journal.usedBytes() - start < BYTES_A_TURN;
         count++) {
-      DiskBudget.Room room = disk.forSmallRecords();
+      DiskBudget.Room room = limits.roomForSmallRecords();
       hasRoom = room == DiskBudget.Room.YES;
       boolean wasDeferred = hasRoom && !deferred.isEmpty();
       Command command = wasDeferred ? deferred.getFirst() : mailbox.peek();
@@ -179,13 +240,13 @@ final class Engine {
       }
       if (room == DiskBudget.Room.NO && !command.needsNoRoom()) {
         deferred.add(command);
-      } else if (room == DiskBudget.Room.SOON || !command.run(this)) {
+      } else if (room == DiskBudget.Room.SOON || !command.run()) {
         stalled = true;
         break;
       }
       if (wasDeferred) {
         deferred.removeFirst();
-      } else if (!stopped) {
+      } else if (!loop.isStopped()) {
         mailbox.removeFirst();
       }
     }
@@ -193,46 +254,43 @@ final class Engine {
   }
 
   private void work() {
-    wallAlarms.ringDue();
-    steadyAlarms.ringDue();
-    realAlarms.ringDue();
-    freshNow();
-    hasRoom = disk.forSmallRecords() == DiskBudget.Room.YES;
+    loop.ringAlarms();
+    loop.freshNow();
+    hasRoom = limits.roomForSmallRecords() == DiskBudget.Room.YES;
     if (hasRoom) {
       sendProcessor.retryWaiting();
-      for (int left = Math.min(steps.size(), STEPS_A_TURN); left > 0; left--) {
-        steps.removeFirst().run();
-      }
+      loop.runSteps(STEPS_A_TURN);
       rerouter.work();
       int budget = ENTRIES_A_TURN;
       for (int left = awake.size(); left > 0 && budget > 0; left--) {
-        budget -= 1 + awake.removeFirst().work(budget);
+        budget -= 1 + work(awake.removeFirst(), budget);
       }
     }
     compactor.work();
   }
 
+  /** Consumers get nothing until all that is due is ready, or messages would come out of order. */
+  private int work(QueueState queue, int budget) {
+    int used = queue.work(budget);
+    if (used < budget) {
+      rerouter.consider(queue);
+      used += prefetcher.fill(queue);
+    }
+    return used;
+  }
+
   /** Consumers get only what is written as taken, and nobody gets what is not synced. */
   private void commit() {
-    expectsAnswer = false;
+    loop.setExpectsAnswer(false);
     writer.flushBatches();
     commits.write();
-    prefetchers.publish();
+    prefetcher.publish();
     commits.releaseSynced();
     if (commits.needsSync()) {
       commits.sync(!mailbox.hasCommands() && !hasWorkOfItsOwn());
-      prefetchers.publish();
+      prefetcher.publish();
       commits.releaseSynced();
     }
-  }
-
-  void expectAnswer() {
-    expectsAnswer = true;
-  }
-
-  /** Whether the last turn handed out a message whose outcome others wait for. */
-  boolean expectsAnswer() {
-    return expectsAnswer;
   }
 
   boolean hasWork() {
@@ -242,36 +300,27 @@ final class Engine {
   private boolean hasWorkOfItsOwn() {
     return hasRoom
         && (!awake.isEmpty()
-            || !steps.isEmpty()
+            || loop.hasSteps()
             || rerouter.hasWork()
             || (!stalled && !deferred.isEmpty()));
   }
 
   /** Whether all that is due has gone as far as it can without a handler or the clock. */
   boolean isSettled() {
-    return !hasWorkOfItsOwn() && !loader.isBusy() && microsToNextChange() > 0;
-  }
-
-  /** Until the next due time, expiry, lapse or rate-limited delivery, at the earliest. */
-  long microsToNextChange() {
-    return Math.min(wallAlarms.microsToNext(), steadyAlarms.microsToNext());
-  }
-
-  boolean isStopped() {
-    return stopped;
+    return !hasWorkOfItsOwn() && !loader.isBusy() && loop.microsToNextChange() > 0;
   }
 
   /** Stops cleanly, after all that was posted before. Any thread may ask. */
   void requestClose() {
     closeRequested = true;
-    if (stopped) {
+    if (loop.isStopped()) {
       return;
     }
     try {
       mailbox.post(
           new Command() {
             @Override
-            public boolean run(Engine engine) {
+            public boolean run() {
               close();
               return true;
             }
@@ -287,14 +336,14 @@ final class Engine {
   }
 
   void stopDeliveries() {
-    prefetchers.stop();
-    registry.queues().forEach(queue -> queue.deliveries.withdrawAll());
+    prefetcher.stop();
+    registry.queues().forEach(queue -> QueueDeliveries.of(queue).withdrawAll());
   }
 
   private void close() {
     disk.close();
     stopDeliveries();
-    registry.queues().forEach(queue -> queue.deliveries.recall(delivery -> true));
+    registry.queues().forEach(queue -> QueueDeliveries.of(queue).recall(delivery -> true));
     writer.flushBatches();
     commits.write();
     journal.close();
@@ -305,9 +354,9 @@ final class Engine {
   /** Nothing is tried again: after a failed write, the page cache and the disk may differ. */
   private void fail(Throwable cause) {
     // First what takes no memory, since that may be what has run out.
-    stopped = true;
+    loop.stop();
     heapForFailure = null;
-    status.failed(STOPPED);
+    status.failed(FaultLog.STOPPED);
     for (boolean last = false; !reportFailure(cause) && !last; last = closeRequested) {
       LockSupport.parkNanos(FULL_HEAP_RETRY_NANOS);
     }
@@ -324,7 +373,7 @@ final class Engine {
           cause instanceof Error || cause.getMessage() == null
               ? cause.toString()
               : cause.getMessage();
-      String reason = String.join(": ", STOPPED, detail);
+      String reason = String.join(": ", FaultLog.STOPPED, detail);
       status.failed(reason);
       stop(new WarrenException(reason, cause));
       FaultLog.logStop(reason, cause);
@@ -337,7 +386,7 @@ final class Engine {
 
   /** May be run again, and then tells only those whom it has not told. */
   private void stop(WarrenException reason) {
-    stopped = true;
+    loop.stop();
     commits.abandonAll(reason);
     sendProcessor.abandonWaiting(reason);
     for (Command command : deferred) {

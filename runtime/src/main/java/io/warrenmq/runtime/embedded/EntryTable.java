@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.warrenmq.runtime.backend.model.DeathReason;
 import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.policy.Expiry;
 import io.warrenmq.runtime.embedded.index.KeyIndex;
 import io.warrenmq.runtime.embedded.index.Ranking;
 import io.warrenmq.runtime.embedded.index.SegmentUsage;
@@ -64,7 +65,7 @@ final class EntryTable {
   private final Slots.Ints countedBytes = slots.new Ints();
   private final Slots.Refs<Destination> origins = slots.new Refs<>();
   private final Slots.Refs<Groups.Group> groups = slots.new Refs<>();
-  private final Slots.Refs<EmbeddedDelivery> open = slots.new Refs<>();
+  private final Slots.Refs<Reservation> reservations = slots.new Refs<>();
   private long otherBytes;
 
   @SuppressWarnings("UnusedVariable") // Writing it keeps the compiler from dropping the reads.
@@ -258,12 +259,12 @@ final class EntryTable {
 
   void reschedule(int slot, long now, long due) {
     dues.set(slot, Math.max(now, due));
-    ttlStarts.set(slot, 0);
+    ttlStarts.set(slot, Expiry.FROM_DUE_TIME);
     set(slot, EntryState.IMMEDIATE, due <= now);
   }
 
   private long ttlStart(int slot) {
-    return ttlStarts.get(slot) == 0 ? due(slot) : ttlStarts.get(slot);
+    return Expiry.ttlStart(ttlStarts.get(slot), due(slot));
   }
 
   /** By its own TTL or its queue's, whichever is shorter; else {@link Alarms#NEVER}. */
@@ -297,8 +298,8 @@ final class EntryTable {
     return attempts.get(slot);
   }
 
-  void spendAttempt(int slot) {
-    attempts.set(slot, Math.min(attempts(slot) + 1, Integer.MAX_VALUE - 1));
+  void setAttempts(int slot, int spent) {
+    attempts.set(slot, spent);
   }
 
   @Nullable Destination origin(int slot) {
@@ -309,18 +310,26 @@ final class EntryTable {
     return groups.get(slot);
   }
 
-  @Nullable EmbeddedDelivery delivery(int slot) {
-    return open.get(slot);
+  @Nullable Reservation reservation(int slot) {
+    return reservations.get(slot);
   }
 
-  void setDelivery(int slot, @Nullable EmbeddedDelivery delivery) {
-    open.set(slot, delivery);
+  void setReservation(int slot, @Nullable Reservation reservation) {
+    reservations.set(slot, reservation);
   }
 
   /** Whether a handler has it, or has just ended with it. */
   boolean isInFlight(int slot) {
-    EmbeddedDelivery delivery = delivery(slot);
-    return delivery != null && !delivery.isReserved();
+    Reservation reservation = reservation(slot);
+    return reservation != null && !reservation.isReserved();
+  }
+
+  boolean isWaiting(int slot) {
+    return switch (status(slot)) {
+      case DELAYED, READY, BLOCKED -> true;
+      case DELIVERING -> !isInFlight(slot);
+      case UNSCHEDULED, UNCOMMITTED, DEAD_LETTERING -> false;
+    };
   }
 
   boolean has(int slot, int flag) {

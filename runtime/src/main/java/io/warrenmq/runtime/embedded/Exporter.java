@@ -15,33 +15,49 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the stored messages page by page, for a move to another back end. */
 final class Exporter implements MessageExport {
-  private final Engine engine;
+  private final Loop loop;
+  private final BrokerCalls calls;
+  private final EntryTable entries;
+  private final QueueRegistry registry;
+  private final QueueScanner scanner;
+  private final RecordWriter writer;
 
-  Exporter(Engine engine) {
-    this.engine = engine;
+  Exporter(
+      Loop loop,
+      BrokerCalls calls,
+      EntryTable entries,
+      QueueRegistry registry,
+      QueueScanner scanner,
+      RecordWriter writer) {
+    this.loop = loop;
+    this.calls = calls;
+    this.entries = entries;
+    this.registry = registry;
+    this.scanner = scanner;
+    this.writer = writer;
   }
 
   @Override
   public CompletableFuture<List<Exported>> nextPage() {
-    return engine.calls.start(this::collect);
+    return calls.start(this::collect);
   }
 
   private void collect(BrokerCalls.Answer<List<Exported>> answer) {
     QueueState queue =
-        engine.registry.allQueues().stream().filter(q -> q.size() > 0).findFirst().orElse(null);
+        registry.allQueues().stream().filter(q -> q.size() > 0).findFirst().orElse(null);
     if (queue == null) {
       answer.give(List.of());
       return;
     }
-    QueueCursor cursor = new QueueCursor(engine, queue, MessageState.READY, MessageState.DELAYED);
-    int[] slots = cursor.next(Long.MAX_VALUE);
     List<Exported> page = new ArrayList<>();
-    engine.loader.load(
-        slots.length > 0 ? slots : cursor.next(Long.MAX_VALUE),
+    scanner.read(
+        scanner.over(queue, MessageState.READY, MessageState.DELAYED),
+        Long.MAX_VALUE,
         (slot, body) -> page.add(export(queue, slot, body)),
+        () -> !page.isEmpty(),
         () -> {
           if (page.isEmpty()) {
-            engine.later(() -> collect(answer));
+            loop.later(() -> collect(answer));
           } else {
             answer.give(page);
           }
@@ -49,12 +65,12 @@ final class Exporter implements MessageExport {
   }
 
   private Exported export(QueueState queue, int slot, Body body) {
-    EntryTable entries = engine.entries;
+
     long number = entries.number(slot);
     Runnable remove =
         () -> {
           if (entries.isStored(slot, number)) {
-            engine.writer.remove(slot);
+            writer.remove(slot);
           }
         };
     StoredMessage message =
@@ -66,7 +82,7 @@ final class Exporter implements MessageExport {
             entries.attempts(slot),
             body.history().lastFailure(),
             death(entries.origin(slot), body.history()));
-    return new Exported(message, () -> engine.calls.run(remove));
+    return new Exported(message, () -> calls.run(remove));
   }
 
   private static @Nullable Death death(@Nullable Destination origin, History history) {

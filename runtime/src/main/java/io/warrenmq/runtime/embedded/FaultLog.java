@@ -6,7 +6,8 @@ import org.jboss.logging.Logger;
 
 /** The broker's one log category. */
 final class FaultLog {
-  static final Logger LOG = Logger.getLogger(EmbeddedBackend.class);
+  static final Logger LOG = Logger.getLogger("io.warrenmq.runtime.embedded.EmbeddedBackend");
+  static final String STOPPED = "Warren's store has stopped, and needs a restart";
 
   private FaultLog() {}
 

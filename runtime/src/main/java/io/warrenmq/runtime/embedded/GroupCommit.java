@@ -95,6 +95,11 @@ final class GroupCommit {
     }
   }
 
+  /** Every record before this position is on the disk. */
+  long synced() {
+    return journal.synced();
+  }
+
   boolean needsSync() {
     return wanted > journal.synced() && !journal.isSyncing() && waitingReplies >= lingersFor;
   }

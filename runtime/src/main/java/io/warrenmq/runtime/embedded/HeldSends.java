@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +24,7 @@ final class HeldSends {
   private final EntryTable entries;
   private final KeyedEntries keys;
   private final RecordWriter writer;
-  private final IntConsumer schedule;
+  private final Enqueuer enqueuer;
 
   /** In reserve, and of a transaction that is still open. */
   private final Map<ScopedKey, Set<HeldSend>> open = new HashMap<>();
@@ -33,11 +32,11 @@ final class HeldSends {
   /** In reserve, and waiting only for other transactions. The first for each key is enough. */
   private final Map<ScopedKey, HeldSend> committed = new HashMap<>();
 
-  HeldSends(EntryTable entries, KeyedEntries keys, RecordWriter writer, IntConsumer schedule) {
+  HeldSends(EntryTable entries, KeyedEntries keys, RecordWriter writer, Enqueuer enqueuer) {
     this.entries = entries;
     this.keys = keys;
     this.writer = writer;
-    this.schedule = schedule;
+    this.enqueuer = enqueuer;
   }
 
   void deliver(HeldSend send) {
@@ -46,7 +45,7 @@ final class HeldSends {
         writer.remove(slot);
       } else {
         keys.moveKey(slot, KeyedEntries.KeySpace.COMMITTED);
-        schedule.accept(slot);
+        enqueuer.schedule(slot);
       }
     }
   }

@@ -4,8 +4,8 @@ import io.warrenmq.MessageState;
 import io.warrenmq.runtime.backend.ability.Inspection;
 import io.warrenmq.runtime.backend.metrics.Monitor;
 import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.embedded.records.Body;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.IntConsumer;
 import java.util.function.ObjIntConsumer;
 
 /**
@@ -14,30 +14,50 @@ import java.util.function.ObjIntConsumer;
  */
 final class Inspector implements Inspection {
   private static final int MOST_SEARCHED = 4096;
+  private static final long LONG_AGO = 0;
 
-  private final Engine engine;
+  private final BrokerCalls calls;
+  private final EntryTable entries;
+  private final QueueRegistry registry;
+  private final QueueCounts counts;
+  private final QueueScanner scanner;
+  private final KeyChanges keyChanges;
+  private final RecordWriter writer;
 
-  Inspector(Engine engine) {
-    this.engine = engine;
+  Inspector(
+      BrokerCalls calls,
+      EntryTable entries,
+      QueueRegistry registry,
+      QueueCounts counts,
+      QueueScanner scanner,
+      KeyChanges keyChanges,
+      RecordWriter writer) {
+    this.calls = calls;
+    this.entries = entries;
+    this.registry = registry;
+    this.counts = counts;
+    this.scanner = scanner;
+    this.keyChanges = keyChanges;
+    this.writer = writer;
   }
 
   @Override
   public CompletableFuture<Layout> layout() {
-    return engine.calls.read(
+    return calls.read(
         () ->
             new Layout(
-                engine.registry.queues().stream()
-                    .map(it -> new Monitor.QueueReading(QueueCounts.of(engine, it), it.totals))
+                registry.queues().stream()
+                    .map(it -> new Monitor.QueueReading(counts.of(it), it.totals))
                     .toList(),
-                engine.registry.allQueues().stream()
+                registry.allQueues().stream()
                     .filter(QueueState::isExchange)
                     .map(
                         delayedMessages ->
                             new ExchangeView(
-                                engine.registry.exchange(delayedMessages.name()).type,
-                                QueueCounts.of(engine, delayedMessages)))
+                                registry.exchange(delayedMessages.name()).type,
+                                counts.of(delayedMessages)))
                     .toList(),
-                engine.bindings.bindings().stream()
+                registry.bindings.all().stream()
                     .map(link -> new Edge(link.binding(), link.target()))
                     .toList()));
   }
@@ -48,63 +68,61 @@ final class Inspector implements Inspection {
         destination,
         MessageState.DELAYED,
         id,
-        (queue, slot) -> engine.keys.reschedule(queue, slot, engine.freshNow()));
+        (queue, slot) -> keyChanges.reschedule(queue, slot, LONG_AGO));
   }
 
   @Override
   public CompletableFuture<Boolean> remove(Destination destination, MessageState state, String id) {
-    return change(destination, state, id, (queue, slot) -> engine.writer.remove(slot));
+    return change(destination, state, id, (queue, slot) -> writer.remove(slot));
   }
 
   private CompletableFuture<Boolean> change(
       Destination destination, MessageState state, String id, ObjIntConsumer<QueueState> action) {
-    return engine.calls.start(
+    return calls.start(
         answer -> {
-          QueueCursor cursor = QueueCursor.of(engine, engine.registry.queueOf(destination), state);
-          new Search(cursor, id, slot -> action.accept(cursor.queue(), slot), answer).step();
+          QueueCursor cursor = scanner.inState(registry.queueOf(destination), state);
+          Search search = new Search(cursor.queue(), id, action);
+          scanner.read(
+              cursor,
+              BodyLoader.BATCH_ENTRIES,
+              search,
+              search::isOver,
+              () -> answer.give(search.changed));
         });
   }
 
-  private final class Search {
-    private final QueueCursor cursor;
+  private final class Search implements BodyLoader.Visitor {
+    private final QueueState queue;
     private final String id;
-    private final IntConsumer action;
-    private final BrokerCalls.Answer<Boolean> answer;
+    private final ObjIntConsumer<QueueState> action;
     private int searched;
     private boolean changed;
 
-    Search(QueueCursor cursor, String id, IntConsumer action, BrokerCalls.Answer<Boolean> answer) {
-      this.cursor = cursor;
+    Search(QueueState queue, String id, ObjIntConsumer<QueueState> action) {
+      this.queue = queue;
       this.id = id;
       this.action = action;
-      this.answer = answer;
     }
 
-    void step() {
-      if (changed || cursor.isDone() || searched >= MOST_SEARCHED) {
-        answer.give(changed);
-        return;
+    boolean isOver() {
+      return changed || searched >= MOST_SEARCHED;
+    }
+
+    @Override
+    public boolean visit(int slot, Body body) {
+      searched++;
+      if (!changed && body.id().toString().equals(id) && takeBack(slot)) {
+        action.accept(queue, slot);
+        changed = true;
       }
-      int[] slots = cursor.next(BodyLoader.BATCH_ENTRIES);
-      searched += slots.length;
-      engine.loader.load(
-          slots,
-          (slot, body) -> {
-            if (!changed && body.id().toString().equals(id) && takeBack(slot)) {
-              action.accept(slot);
-              changed = true;
-            }
-            return true;
-          },
-          () -> engine.later(this::step));
+      return true;
     }
 
     /** The entry may have moved on while its body was read. */
     private boolean takeBack(int slot) {
-      QueueState queue = cursor.queue();
       return !queue.isDeleted()
-          && engine.entries.queue(slot) == queue
-          && engine.keys.isWaiting(slot)
+          && entries.queue(slot) == queue
+          && entries.isWaiting(slot)
           && queue.takeBack(slot);
     }
   }

@@ -2,7 +2,6 @@ package io.warrenmq.runtime.embedded;
 
 import static io.warrenmq.runtime.embedded.FaultLog.LOG;
 
-import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.embedded.index.SlotTable;
 import io.warrenmq.runtime.embedded.index.Slots;
 import io.warrenmq.runtime.embedded.journal.Journal;
@@ -10,23 +9,21 @@ import io.warrenmq.runtime.embedded.records.Body;
 import io.warrenmq.runtime.embedded.records.Change;
 import io.warrenmq.runtime.embedded.records.EntryState;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Builds the broker's state from the journal: first the index, and then each entry's place. */
+/** Rebuilds the index from the journal, and collects the definitions for {@link QueueRecovery}. */
 final class JournalReplay implements Journal.Replay {
 
-  private final Engine engine;
   private final EntryTable entries;
+  private final QueueState.Factory factory;
+  private final BrokerStatus status;
   private final SlotTable byNumber = new SlotTable();
   private final Map<Long, QueueState> queuesById = new HashMap<>();
   private final Map<Long, Change> definitions = new TreeMap<>();
@@ -35,9 +32,10 @@ final class JournalReplay implements Journal.Replay {
   private long lastBodyEnd;
   private @Nullable QueueState lastQueue;
 
-  JournalReplay(Engine engine) {
-    this.engine = engine;
-    entries = engine.entries;
+  JournalReplay(EntryTable entries, QueueState.Factory factory, BrokerStatus status) {
+    this.entries = entries;
+    this.factory = factory;
+    this.status = status;
   }
 
   @Override
@@ -126,9 +124,22 @@ final class JournalReplay implements Journal.Replay {
     return number;
   }
 
-  private QueueState queue(long id) {
+  long highestNumber() {
+    return highestNumber;
+  }
+
+  /** The live queues, exchanges and bindings, oldest first. */
+  Collection<Change> definitions() {
+    return definitions.values();
+  }
+
+  boolean isDeleted(QueueState queue) {
+    return undefined.contains(queue.id);
+  }
+
+  QueueState queue(long id) {
     if (lastQueue == null || lastQueue.id != id) {
-      lastQueue = queuesById.computeIfAbsent(seen(id), unused -> new QueueState(engine, id, false));
+      lastQueue = queuesById.computeIfAbsent(seen(id), unused -> factory.create(id, false));
     }
     return lastQueue;
   }
@@ -139,77 +150,6 @@ final class JournalReplay implements Journal.Replay {
         "Salvage: %s. Messages that were sent there are lost, and those that were acked or"
             + " cancelled there will come again. A copy of a damaged file is kept beside it",
         damage);
-    engine.status.damageFound();
-  }
-
-  /** Once the journal is open. */
-  void finish() {
-    engine.journal.raiseHighWater(highestNumber);
-    define();
-    Map<QueueState, Integer> lost = new LinkedHashMap<>();
-    for (int slot = entries.nextUsed(0); slot != Slots.NONE; slot = entries.nextUsed(slot + 1)) {
-      review(slot, lost);
-    }
-    lost.forEach(
-        (queue, count) -> {
-          LOG.errorf("%d messages of the %s are lost to disk damage", count, queue.address());
-          engine.status.damageFound();
-        });
-    DueOrder.forEach(entries, slot -> entries.queue(slot).schedule(slot));
-  }
-
-  private void review(int slot, Map<QueueState, Integer> lost) {
-    QueueState queue = entries.queue(slot);
-    if (queue.id == EntryState.TEMPORARY || undefined.contains(queue.id)) {
-      entries.free(slot);
-      return;
-    }
-    if (!queue.isDefined()) {
-      adopt(queue);
-    }
-    if (entries.position(slot) == EntryTable.NO_BODY) {
-      lost.merge(queue, 1, Integer::sum);
-      engine.writer.remove(slot);
-    } else {
-      engine.isolation.noteCrash(slot);
-    }
-  }
-
-  private void define() {
-    QueueRegistry registry = engine.registry;
-    List<Change.BindingDefined> bindings = new ArrayList<>();
-    for (Change definition : definitions.values()) {
-      if (definition instanceof Change.QueueDefined queue) {
-        // Two of one name mean that damage has hidden a deletion.
-        String name =
-            registry.findQueue(queue.name()) == null ? queue.name() : salvagedName(queue.id());
-        registry.addQueue(queue(queue.id()), name, queue.options()).paused = queue.paused();
-      } else if (definition instanceof Change.ExchangeDefined exchange) {
-        QueueState delayedMessages = queue(exchange.id());
-        registry.addExchange(delayedMessages, exchange.name(), exchange.type(), exchange.options());
-        delayedMessages.paused = exchange.paused();
-      } else if (definition instanceof Change.BindingDefined binding) {
-        bindings.add(binding);
-      }
-    }
-    Set<Destination> ends =
-        registry.allQueues().stream().map(QueueState::address).collect(Collectors.toSet());
-    for (Change.BindingDefined binding : bindings) {
-      if (ends.contains(binding.link().source()) && ends.contains(binding.link().target())) {
-        engine.bindings.add(binding);
-      }
-    }
-    engine.writer.measure(registry.definitions());
-  }
-
-  private void adopt(QueueState nameless) {
-    engine.registry.save(engine.registry.addQueue(nameless, salvagedName(nameless.id), null));
-    LOG.errorf(
-        "Damage has taken the name of a queue. Its messages are in the %s", nameless.address());
-    engine.status.damageFound();
-  }
-
-  private static String salvagedName(long id) {
-    return "salvaged-" + id;
+    status.damageFound();
   }
 }

@@ -1,7 +1,6 @@
 package io.warrenmq.runtime.embedded;
 
 import io.warrenmq.DuplicateKeyException;
-import io.warrenmq.KeyOutcome;
 import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.embedded.index.SlotList;
 import io.warrenmq.runtime.embedded.index.Slots;
@@ -28,12 +27,10 @@ final class KeyedEntries {
     }
   }
 
-  private final Engine engine;
   private final EntryTable entries;
 
-  KeyedEntries(Engine engine) {
-    this.engine = engine;
-    entries = engine.entries;
+  KeyedEntries(EntryTable entries) {
+    this.entries = entries;
   }
 
   void moveKey(int slot, KeySpace space) {
@@ -70,26 +67,18 @@ final class KeyedEntries {
     return found.toArray();
   }
 
-  boolean isWaiting(int slot) {
-    return switch (entries.status(slot)) {
-      case DELAYED, READY, BLOCKED -> true;
-      case DELIVERING -> !entries.isInFlight(slot);
-      case UNSCHEDULED, UNCOMMITTED, DEAD_LETTERING -> false;
-    };
-  }
-
   MessageId messageId(int slot) {
     return entries.keys.messageId(slot);
   }
 
   /** One at most. */
   int[] newestWaiting(QueueState queue, String key) {
-    return find(queue, key, 1, this::isWaiting);
+    return find(queue, key, 1, entries::isWaiting);
   }
 
   /** All that wait. No handler can claim them afterwards. */
-  private int[] takeBackWaiting(QueueState queue, String key) {
-    return find(queue, key, ALL, slot -> isWaiting(slot) && queue.takeBack(slot));
+  int[] takeBackWaiting(QueueState queue, String key) {
+    return find(queue, key, ALL, slot -> entries.isWaiting(slot) && queue.takeBack(slot));
   }
 
   /** All that a replacement removes: those that wait, which it takes back, and those in flight. */
@@ -99,80 +88,25 @@ final class KeyedEntries {
         key,
         ALL,
         slot ->
-            (isWaiting(slot) && queue.takeBack(slot))
+            (entries.isWaiting(slot) && queue.takeBack(slot))
                 || (entries.isInFlight(slot) && !entries.has(slot, EntryTable.CANCELLED)));
   }
 
   boolean hasWaiting(QueueState queue, String key, long afterNumber) {
-    return has(queue, key, slot -> entries.number(slot) > afterNumber && isWaiting(slot));
+    return has(queue, key, slot -> entries.number(slot) > afterNumber && entries.isWaiting(slot));
+  }
+
+  boolean hasInFlight(QueueState queue, String key) {
+    return has(queue, key, entries::isInFlight);
+  }
+
+  int[] all(QueueState queue, String key) {
+    return find(queue, key, ALL, slot -> true);
   }
 
   static DuplicateKeyException duplicate(ScopedKey key) {
     return new DuplicateKeyException(
         "A message with the key %s already waits in the %s. Send with OnDuplicate.KEEP or REPLACE to allow that"
             .formatted(Text.quote(key.key()), key.scope().address()));
-  }
-
-  KeyOutcome cancel(QueueState queue, String key) {
-    KeyOutcome outcome =
-        engine.heldSends.cancelStandby(new ScopedKey(queue, key))
-            ? KeyOutcome.DONE
-            : KeyOutcome.NOT_FOUND;
-    for (int slot : find(queue, key, ALL, slot -> true)) {
-      if (!queue.takeBack(slot)) {
-        outcome = KeyOutcome.IN_FLIGHT;
-      } else if (outcome == KeyOutcome.NOT_FOUND) {
-        outcome = KeyOutcome.DONE;
-      }
-      engine.writer.remove(slot);
-    }
-    return outcome;
-  }
-
-  KeyOutcome reschedule(QueueState queue, String key, long due) {
-    int[] waiting = takeBackWaiting(queue, key);
-    for (int slot : waiting) {
-      // Moving one of them can bring another to the front of its group, but cannot offer it.
-      reschedule(queue, slot, due);
-    }
-    HeldSend standby = engine.heldSends.committedStandby(new ScopedKey(queue, key));
-    for (int slot : standby == null ? SlotList.EMPTY : standby.slots()) {
-      // A send that an exchange has routed is out of the reach of the exchange's keys.
-      if (entries.queue(slot) == queue) {
-        rescheduleHeld(queue, slot, due);
-      }
-    }
-    return waiting.length > 0 || standby != null
-        ? KeyOutcome.DONE
-        : inFlightOr(queue, key, KeyOutcome.NOT_FOUND);
-  }
-
-  private void rescheduleHeld(QueueState queue, int slot, long due) {
-    entries.reschedule(slot, engine.freshNow(), due);
-    engine.writer.update(slot);
-    queue.noteImmediateDue(slot);
-  }
-
-  /** For a waiting entry that has been taken back. */
-  void reschedule(QueueState queue, int slot, long due) {
-    queue.unschedule(slot);
-    entries.reschedule(slot, engine.freshNow(), due);
-    engine.writer.update(slot);
-    queue.schedule(slot);
-  }
-
-  /** What {@link #cancel} would answer if every open transaction had committed. */
-  KeyOutcome predictCancel(QueueState queue, String key) {
-    return inFlightOr(queue, key, predictReschedule(queue, key));
-  }
-
-  KeyOutcome predictReschedule(QueueState queue, String key) {
-    return hasUncommitted(queue, key, 0) || has(queue, key, this::isWaiting)
-        ? KeyOutcome.DONE
-        : inFlightOr(queue, key, KeyOutcome.NOT_FOUND);
-  }
-
-  private KeyOutcome inFlightOr(QueueState queue, String key, KeyOutcome otherwise) {
-    return has(queue, key, entries::isInFlight) ? KeyOutcome.IN_FLIGHT : otherwise;
   }
 }

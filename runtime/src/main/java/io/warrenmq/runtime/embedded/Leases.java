@@ -13,22 +13,34 @@ final class Leases {
   /** With more offers than this, looks are spaced out so that they take little of the time. */
   private static final int QUICKLY_SCANNED = 1024;
 
-  private final Engine engine;
-  private final Prefetcher deliveries;
+  private final QueueDeliveries deliveries;
+  private final Loop loop;
+  private final EntryTable entries;
+  private final BodyMemory memory;
+  private final BrokerStatus status;
+
   private final Alarms.Alarm alarm;
 
   /** Lapsed, and with a handler that has not ended. */
   private final Set<EmbeddedDelivery> lapsed = new LinkedHashSet<>(0);
 
-  Leases(Engine engine, Prefetcher deliveries) {
-    this.engine = engine;
+  Leases(
+      QueueDeliveries deliveries,
+      Loop loop,
+      EntryTable entries,
+      BodyMemory memory,
+      BrokerStatus status) {
     this.deliveries = deliveries;
-    alarm = engine.steadyAlarms.create(this::check);
+    this.loop = loop;
+    this.entries = entries;
+    this.memory = memory;
+    this.status = status;
+    alarm = loop.steadyAlarms.create(this::check);
   }
 
   /** There are new offers, which cannot be claimed before now. */
   void started() {
-    checkBy(engine.time.steady() + deliveries.leaseMicros());
+    checkBy(loop.time.steady() + deliveries.leaseMicros());
   }
 
   void checkBy(long time) {
@@ -36,7 +48,7 @@ final class Leases {
   }
 
   private void check() {
-    long now = engine.time.steady();
+    long now = loop.time.steady();
     long next = Alarms.NEVER;
     for (EmbeddedDelivery delivery : deliveries.open()) {
       if (delivery.isReserved()) {
@@ -51,17 +63,17 @@ final class Leases {
   }
 
   private void lapsed(EmbeddedDelivery delivery) {
-    delivery.stalledGroup = engine.entries.group(delivery.slot);
+    delivery.stalledGroup = entries.group(delivery.slot);
     if (delivery.stalledGroup != null) {
       deliveries.queue.groups.stall(delivery.stalledGroup);
     }
     lapsed.add(delivery);
     // The offer is about to end, but its handler still has the body.
-    engine.bodyMemory.add(delivery.bytes);
-    engine.status.countStuck(deliveries.queue.name(), 1);
+    memory.add(delivery.bytes);
+    status.countStuck(deliveries.queue.name(), 1);
     deliveries.buffer.remove(delivery);
     Outcome retry = new Outcome.Retry("The lease lapsed before the handler ended", null);
-    engine.mailbox.post(unused -> engine.settlements.settle(delivery, retry));
+    loop.mailbox.post(() -> deliveries.settlements.settle(delivery, retry));
     Callbacks.run(delivery.onLapse());
   }
 
@@ -71,8 +83,8 @@ final class Leases {
 
   void handlerEnded(EmbeddedDelivery delivery) {
     if (lapsed.remove(delivery)) {
-      engine.bodyMemory.free(delivery.bytes);
-      engine.status.countStuck(deliveries.queue.name(), -1);
+      memory.free(delivery.bytes);
+      status.countStuck(deliveries.queue.name(), -1);
       if (delivery.stalledGroup != null) {
         deliveries.queue.groups.unstall(delivery.stalledGroup);
       }

@@ -3,22 +3,13 @@ package io.warrenmq.runtime.embedded;
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.QueueStats;
 import io.warrenmq.WarrenException;
-import io.warrenmq.runtime.backend.Confirm;
-import io.warrenmq.runtime.backend.Delivery;
-import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.backend.metrics.Totals;
-import io.warrenmq.runtime.backend.model.Destination;
-import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.ExchangeType;
 import io.warrenmq.runtime.backend.model.MessageId;
-import io.warrenmq.runtime.embedded.records.AmqpProperties;
-import io.warrenmq.runtime.embedded.records.Contents;
 import io.warrenmq.runtime.embedded.records.ExchangeOptions;
-import io.warrenmq.runtime.embedded.records.History;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
 import io.warrenmq.runtime.embedded.records.StoredBinding;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -39,59 +30,6 @@ public final class ListenerApi {
   /** An exchange. It has no options if the application made it, or has taken it over. */
   public record ExchangeInfo(ExchangeType type, @Nullable ExchangeOptions options) {}
 
-  /** Deliveries for the caller to claim, and how many ready messages are left. */
-  public record Polled(List<RemoteDelivery> deliveries, long left) {}
-
-  /** Sends in order, whatever the destinations. */
-  public interface Publisher {
-    /**
-     * As {@link Sender#send}. A message that no queue takes is refused with {@link
-     * UnroutableException}, on a fanout too. A full queue always refuses, and then none takes it.
-     */
-    void publish(
-        Destination to,
-        Envelope envelope,
-        @Nullable AmqpProperties amqpProperties,
-        Confirm confirm);
-  }
-
-  /** A delivery to another process. After a lapse, settle it at once, or its group waits. */
-  public interface RemoteDelivery extends Delivery {
-    /** Decoded at each call, on the caller's thread. */
-    Contents contents();
-
-    History history();
-
-    /** Whether a consumer may have had it before. */
-    boolean isRedelivered();
-
-    /** Lets the lease end this long from now, be that sooner or later. False if it has ended. */
-    boolean setLease(Duration duration);
-
-    /**
-     * Says that the caller will only settle it from now on. In a client's own queue its body then
-     * leaves memory, so a consumer that acks late holds up no other.
-     */
-    void passedOn();
-  }
-
-  /** A consumer in another process. Neither method may block. */
-  public interface Receiver {
-    /** As the receiver of {@link Backend#subscribe}. */
-    void accept(RemoteDelivery delivery);
-
-    /** No more will come. The subscription is still to be cancelled or closed. */
-    void queueDeleted();
-  }
-
-  /**
-   * A subscription that can end without giving back what it has claimed. With bounded credit, it
-   * gets about a megabyte after each {@link #request}, which may be for 0.
-   */
-  public interface RemoteSubscription extends Subscription {
-    void cancel();
-  }
-
   private final Engine engine;
   private final BrokerCalls calls;
   private final QueueRegistry registry;
@@ -108,8 +46,8 @@ public final class ListenerApi {
    * @param whenFull at a limit of memory or disk. {@link BrokerStatus#isFull} tells of those.
    * @param forNewQueues what a send to a missing queue makes it with. If null, that is unroutable.
    */
-  public Publisher publisher(WhenFull whenFull, @Nullable QueueOptions forNewQueues) {
-    return OrderedSender.ofClient(engine, whenFull, forNewQueues)::send;
+  public RemotePublisher publisher(WhenFull whenFull, @Nullable QueueOptions forNewQueues) {
+    return engine.senders.forClient(whenFull, forNewQueues);
   }
 
   /**
@@ -124,7 +62,7 @@ public final class ListenerApi {
           QueueState queue =
               registry.ensureQueue(
                   name, lasts || !registry.awaitsDeadLetters(name) ? options : null);
-          queue.deliveries.consumers.noteUse();
+          QueueDeliveries.of(queue).consumers.noteUse();
           return infoOf(queue);
         });
   }
@@ -148,7 +86,7 @@ public final class ListenerApi {
     if (!changed.equals(old)) {
       registry.save(registry.addQueue(queue, queue.name(), changed));
       // Offers that wait for their claim may now get a shorter lease.
-      queue.deliveries.leases.started();
+      QueueDeliveries.of(queue).leases.started();
     }
   }
 
@@ -166,7 +104,7 @@ public final class ListenerApi {
     return calls.read(
         () -> {
           QueueState queue = registry.queue(name);
-          queue.deliveries.consumers.noteUse();
+          QueueDeliveries.of(queue).consumers.noteUse();
           return infoOf(queue);
         });
   }
@@ -176,7 +114,7 @@ public final class ListenerApi {
   }
 
   private QueueInfo infoOf(QueueState queue) {
-    return new QueueInfo(QueueCounts.of(engine, queue), queue.options(), queue.totals);
+    return new QueueInfo(engine.counts.of(queue), queue.options(), queue.totals);
   }
 
   /** Gives the number of messages that waited. A channel's queue is only emptied. */
@@ -184,10 +122,10 @@ public final class ListenerApi {
     return calls.start(
         answer -> {
           QueueState queue = registry.queue(name);
-          long waiting = (long) queue.size() - queue.deliveries.inFlight();
-          require(!ifUnused || queue.deliveries.consumers.size() == 0, queue, "is in use");
+          long waiting = (long) queue.size() - QueueDeliveries.of(queue).inFlight();
+          require(!ifUnused || QueueDeliveries.of(queue).consumers.size() == 0, queue, "is in use");
           require(!ifEmpty || waiting == 0, queue, "is not empty");
-          if (queue.declared || queue.deliveries.consumers.hasLocals()) {
+          if (queue.declared || QueueDeliveries.of(queue).consumers.hasLocals()) {
             engine.bulk.empty(queue, () -> answer.give(waiting));
           } else {
             registry.delete(queue, () -> answer.give(waiting));
@@ -230,7 +168,7 @@ public final class ListenerApi {
               exchange.delayedMessages,
               "belongs to the application");
           require(
-              !ifUnused || !engine.bindings.isInUse(exchange),
+              !ifUnused || !registry.bindings.isInUse(exchange),
               exchange.delayedMessages,
               "is in use");
           registry.delete(exchange.delayedMessages, () -> answer.give(null));
@@ -240,8 +178,8 @@ public final class ListenerApi {
   public CompletableFuture<Void> bind(StoredBinding link) {
     return calls.run(
         () -> {
-          checkRoomUnless(engine.bindings.exists(link));
-          engine.bindings.bind(link, false);
+          checkRoomUnless(registry.bindings.exists(link));
+          registry.bindings.bind(link, false);
         });
   }
 
@@ -249,11 +187,11 @@ public final class ListenerApi {
   public CompletableFuture<Void> unbind(StoredBinding link) {
     return calls.run(
         () -> {
-          if (engine.bindings.isDeclared(link)) {
+          if (registry.bindings.isDeclared(link)) {
             throw new InvalidValueException(
                 "That binding of the " + link.target() + " belongs to the application");
           }
-          engine.bindings.unbind(link);
+          registry.bindings.unbind(link);
         });
   }
 
@@ -263,12 +201,10 @@ public final class ListenerApi {
    * @param priority a consumer gets only what none with a higher one can take. Others have 0.
    */
   public CompletableFuture<RemoteSubscription> consume(
-      String queue, int prefetch, int priority, boolean exclusive, Receiver receiver) {
+      String queue, int prefetch, int priority, boolean exclusive, RemoteReceiver receiver) {
     return calls.ask(
         () ->
-            registry
-                .queue(queue)
-                .deliveries
+            QueueDeliveries.of(registry.queue(queue))
                 .consumers
                 .joinRemote(prefetch, priority, exclusive, receiver));
   }
@@ -279,7 +215,7 @@ public final class ListenerApi {
    * unsettled messages take too much memory.
    */
   public CompletableFuture<Polled> poll(String queue, int most) {
-    return calls.start(answer -> Poll.start(engine, registry.queue(queue), most, answer));
+    return calls.start(answer -> engine.prefetcher.poll(registry.queue(queue), most, answer));
   }
 
   /** Whether the message with this id was sent straight to this queue, and waits there. */
@@ -294,8 +230,8 @@ public final class ListenerApi {
 
   /** Stops the store and fails liveness, for a fault of a listener that only a restart cures. */
   public void halt(WarrenException reason) {
-    engine.mailbox.post(
-        unused -> {
+    engine.loop.post(
+        () -> {
           throw reason;
         });
   }

@@ -38,7 +38,7 @@ final class Mailbox {
     } catch (OutOfMemoryError e) {
       // A lost ack or wake-up would leave its queue standing still.
       abort(e);
-      command.abandon(new WarrenException(Engine.STOPPED, e));
+      command.abandon(new WarrenException(FaultLog.STOPPED, e));
       return;
     }
     // The offer's atomic update comes before these reads, as the flags' writes come before the

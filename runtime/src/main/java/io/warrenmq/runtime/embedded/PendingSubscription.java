@@ -1,34 +1,29 @@
 package io.warrenmq.runtime.embedded;
 
-import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Subscription;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription that can be used before the broker's thread has made it. */
 final class PendingSubscription implements Subscription, Command {
-  private final String queue;
-  private final int prefetch;
-  private final Consumer<Delivery> receiver;
+  private final Supplier<Subscription> subscribe;
   private volatile @Nullable Subscription made;
   private long credit;
   private boolean closed;
 
-  PendingSubscription(String queue, int prefetch, Consumer<Delivery> receiver) {
-    this.queue = queue;
-    this.prefetch = prefetch;
-    this.receiver = receiver;
+  PendingSubscription(Supplier<Subscription> subscribe) {
+    this.subscribe = subscribe;
   }
 
   @Override
-  public boolean run(Engine engine) {
+  public boolean run() {
     Subscription real;
     long granted;
     synchronized (this) {
       if (closed) {
         return true;
       }
-      real = engine.registry.ensureQueue(queue).deliveries.consumers.joinLocal(prefetch, receiver);
+      real = subscribe.get();
       made = real;
       granted = credit;
     }

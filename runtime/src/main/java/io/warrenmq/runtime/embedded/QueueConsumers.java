@@ -9,14 +9,19 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscriber;
 
 /** The consumers of one queue, and the end of a queue that lives only as long as it is used. */
 final class QueueConsumers {
   /** One consumer. A local one runs in this process, and so could bring it down. */
   private record Member(boolean local, boolean exclusive, Runnable onDeleted) {}
 
-  private final Engine engine;
-  private final Prefetcher deliveries;
+  private final QueueDeliveries deliveries;
+  private final Loop loop;
+  private final CrashIsolation isolation;
+  private final QueueLimits queueLimits;
+  private final GroupCommit commits;
+  private final Runnable deleteQueue;
   private final Map<DeliveryBuffer.Subscriber, Member> members = new LinkedHashMap<>(0);
   private final Alarms.Alarm unused;
   private int locals;
@@ -24,10 +29,20 @@ final class QueueConsumers {
   /** The one consumer that is served, in a queue that serves only one. */
   private DeliveryBuffer.@Nullable Subscriber active;
 
-  QueueConsumers(Engine engine, Prefetcher deliveries) {
-    this.engine = engine;
+  QueueConsumers(
+      QueueDeliveries deliveries,
+      Loop loop,
+      CrashIsolation isolation,
+      QueueLimits queueLimits,
+      GroupCommit commits,
+      Runnable deleteQueue) {
     this.deliveries = deliveries;
-    unused = engine.steadyAlarms.create(() -> engine.registry.delete(deliveries.queue, () -> {}));
+    this.loop = loop;
+    this.isolation = isolation;
+    this.queueLimits = queueLimits;
+    this.commits = commits;
+    this.deleteQueue = deleteQueue;
+    unused = loop.steadyAlarms.create(deleteQueue);
   }
 
   int size() {
@@ -44,7 +59,7 @@ final class QueueConsumers {
   }
 
   DeliveryBuffer.Subscriber joinRemote(
-      int prefetch, int priority, boolean exclusive, ListenerApi.Receiver receiver) {
+      int prefetch, int priority, boolean exclusive, RemoteReceiver receiver) {
     if (!members.isEmpty() && (exclusive || members.values().iterator().next().exclusive())) {
       throw new InvalidValueException(
           "The "
@@ -64,7 +79,7 @@ final class QueueConsumers {
             priority,
             !member.local(),
             receiver,
-            (gone, recall) -> deliveries.post(() -> leave(gone, recall)));
+            (gone, recall) -> loop.post(() -> leave(gone, recall)));
     members.put(subscriber, member);
     changed();
     return subscriber;
@@ -84,15 +99,15 @@ final class QueueConsumers {
     }
     locals -= member.local() ? 1 : 0;
     changed();
-    engine.sendProcessor.queueLimits.trimAfterReturn(deliveries.queue);
+    queueLimits.trimAfterReturn(deliveries.queue);
     QueueOptions options = deliveries.queue.options();
     if (members.isEmpty() && options != null && options.lifetime().autoDelete()) {
-      engine.registry.delete(deliveries.queue, () -> {});
+      deleteQueue.run();
     }
   }
 
   private void changed() {
-    engine.prefetchers.setHasLocals(deliveries, hasLocals());
+    isolation.setHasLocals(deliveries, hasLocals());
     if (!deliveries.queue.effectivePolicy().singleConsumer()) {
       active = null;
     } else if (!members.containsKey(active)) {
@@ -121,6 +136,6 @@ final class QueueConsumers {
 
   void queueDeleted() {
     unused.cancel();
-    members.values().forEach(member -> engine.commits.add(() -> Callbacks.run(member.onDeleted())));
+    members.values().forEach(member -> commits.add(() -> Callbacks.run(member.onDeleted())));
   }
 }

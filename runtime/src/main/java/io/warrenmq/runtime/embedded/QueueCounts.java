@@ -9,12 +9,21 @@ import java.util.List;
 
 /** Counts what a queue holds. The cost grows with its offers alone. */
 final class QueueCounts {
-  private QueueCounts() {}
+  private final Loop loop;
+  private final EntryTable entries;
+  private final QueueRegistry registry;
 
-  static QueueStats of(Engine engine, QueueState queue) {
-    QueueState dead = engine.registry.findQueue(queue.policy().deadLetterQueue(queue.name()));
-    int inFlight = queue.deliveries.inFlight();
-    int reserved = queue.deliveries.open().size() - inFlight;
+  QueueCounts(Loop loop, EntryTable entries, QueueRegistry registry) {
+    this.loop = loop;
+    this.entries = entries;
+    this.registry = registry;
+  }
+
+  QueueStats of(QueueState queue) {
+    QueueState dead = registry.findDeadLetterQueue(queue);
+    QueueDeliveries deliveries = QueueDeliveries.of(queue);
+    int inFlight = deliveries.inFlight();
+    int reserved = deliveries.open().size() - inFlight;
     int ready = queue.ready.size() + queue.blocked.size() + queue.deadLettering.size() + reserved;
     return new QueueStats(
         queue.name(),
@@ -22,15 +31,15 @@ final class QueueCounts {
         queue.delayed.size(),
         inFlight,
         dead == null ? 0 : dead.deadLettersFrom(queue.address()),
-        queue.deliveries.consumers.size(),
-        ready == 0 ? Duration.ZERO : oldestReadyAge(engine, queue),
+        deliveries.consumers.size(),
+        ready == 0 ? Duration.ZERO : oldestReadyAge(queue),
         queue.paused);
   }
 
   /** The oldest is the first of some priority, or is reserved. */
-  private static Duration oldestReadyAge(Engine engine, QueueState queue) {
-    EntryTable entries = engine.entries;
-    long now = engine.freshNow();
+  private Duration oldestReadyAge(QueueState queue) {
+
+    long now = loop.freshNow();
     long oldest = now;
     for (SortedSlots slots : List.of(queue.ready, queue.blocked)) {
       for (int slot = slots.first();
@@ -39,7 +48,7 @@ final class QueueCounts {
         oldest = Math.min(oldest, entries.due(slot));
       }
     }
-    for (EmbeddedDelivery delivery : queue.deliveries.open()) {
+    for (EmbeddedDelivery delivery : QueueDeliveries.of(queue).open()) {
       oldest = delivery.isReserved() ? Math.min(oldest, entries.due(delivery.slot)) : oldest;
     }
     return Micros.toDuration(now - oldest);

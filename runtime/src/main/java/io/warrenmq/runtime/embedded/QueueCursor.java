@@ -22,33 +22,22 @@ final class QueueCursor {
   private final QueueState queue;
   private final ArrayDeque<MessageState> states;
   private final long lastNumber;
-  private @Nullable Destination origin;
+  private final @Nullable Destination origin;
   private long afterKey = Long.MIN_VALUE;
   private long afterNumber;
 
-  /** {@link MessageState#DEAD} is no state within a queue: see {@link #deadLetters}. */
-  QueueCursor(Engine engine, QueueState queue, MessageState... states) {
+  /** With an {@code origin}, it finds only the dead letters from there. */
+  QueueCursor(
+      EntryTable entries,
+      long lastNumber,
+      QueueState queue,
+      @Nullable Destination origin,
+      MessageState... states) {
     this.queue = queue;
     this.states = new ArrayDeque<>(List.of(states));
-    entries = engine.entries;
-    lastNumber = engine.writer.lastNumber();
-  }
-
-  static QueueCursor of(Engine engine, QueueState queue, MessageState state) {
-    return state == MessageState.DEAD
-        ? deadLetters(engine, queue)
-        : new QueueCursor(engine, queue, state);
-  }
-
-  /** Those that wait in the queue's dead-letter queue, which other queues may share. */
-  static QueueCursor deadLetters(Engine engine, QueueState queue) {
-    QueueState dead = engine.registry.findQueue(queue.policy().deadLetterQueue(queue.name()));
-    if (dead == null) {
-      return new QueueCursor(engine, queue);
-    }
-    QueueCursor cursor = new QueueCursor(engine, dead, MessageState.READY, MessageState.DELAYED);
-    cursor.origin = queue.address();
-    return cursor;
+    this.entries = entries;
+    this.lastNumber = lastNumber;
+    this.origin = origin;
   }
 
   QueueState queue() {
@@ -101,7 +90,7 @@ final class QueueCursor {
 
   private SortedSlots offered(boolean reserved) {
     SortedSlots slots = new SortedSlots(entries.byPriority);
-    queue.deliveries.open().stream()
+    QueueDeliveries.of(queue).open().stream()
         .filter(o -> o.isReserved() == reserved)
         .forEach(o -> slots.add(o.slot));
     return slots;

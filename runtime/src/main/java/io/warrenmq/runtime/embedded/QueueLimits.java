@@ -6,12 +6,12 @@ import io.warrenmq.runtime.embedded.records.QueueOptions;
 
 /** Holds a queue to its limits of length and bytes, which count only what waits. */
 final class QueueLimits {
-  private final Engine engine;
   private final EntryTable entries;
+  private final RecordWriter writer;
 
-  QueueLimits(Engine engine) {
-    this.engine = engine;
-    entries = engine.entries;
+  QueueLimits(EntryTable entries, RecordWriter writer) {
+    this.entries = entries;
+    this.writer = writer;
   }
 
   /** Whether a send of that many more must be refused. */
@@ -27,14 +27,14 @@ final class QueueLimits {
     if (messages <= effectivePolicy.policy().maxLength() && bytes <= effectivePolicy.maxBytes()) {
       return false;
     }
-    for (EmbeddedDelivery delivery : queue.deliveries.open()) {
+    for (EmbeddedDelivery delivery : QueueDeliveries.of(queue).open()) {
       if (countsAsDelivered(delivery, effectivePolicy)) {
         messages--;
         bytes -= entries.countedBytes(delivery.slot);
       }
     }
     // To a client, what a consumer has room for does not wait, although it has yet to be synced.
-    long spare = effectivePolicy.clientDeclared() ? queue.deliveries.buffer.room() : 0;
+    long spare = effectivePolicy.clientDeclared() ? QueueDeliveries.of(queue).buffer.room() : 0;
     return messages > spare
         && (messages - spare > effectivePolicy.policy().maxLength()
             || bytes > effectivePolicy.maxBytes());
@@ -58,7 +58,7 @@ final class QueueLimits {
         continue;
       }
       if (queue.effectivePolicy().drops(DeathReason.MAX_LENGTH)) {
-        engine.writer.remove(first);
+        writer.remove(first);
       } else {
         queue.markForDeadLettering(first, DeathReason.MAX_LENGTH);
       }
@@ -74,7 +74,7 @@ final class QueueLimits {
 
   private int firstWaiting(QueueState queue) {
     int first = queue.ready.first();
-    for (EmbeddedDelivery delivery : queue.deliveries.open()) {
+    for (EmbeddedDelivery delivery : QueueDeliveries.of(queue).open()) {
       if ((first == Slots.NONE || entries.byPriority.compare(delivery.slot, first) < 0)
           && !countsAsDelivered(delivery, queue.effectivePolicy())) {
         first = delivery.slot;

@@ -21,13 +21,24 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The queues and exchanges that there are. Each change is written to the journal. */
 final class QueueRegistry {
-  private final Engine engine;
+  final Bindings bindings;
+
+  private final RecordWriter writer;
+  private final BrokerStatus status;
+  private final Function<String, QueuePolicy> policies;
+  private final Predicate<String> namedInSettings;
+  private final QueueState.Factory factory;
+  private final Function<QueueState, QueueDeliveries> newDeliveries;
+  private final BiConsumer<QueueState, Runnable> emptyQueue;
   private final Map<String, QueueState> queues = new LinkedHashMap<>();
   private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
   private final List<Consumer<String>> watchers = new CopyOnWriteArrayList<>();
@@ -35,8 +46,23 @@ final class QueueRegistry {
   /** The dead-letter queues that settings name. They may not exist yet. */
   private final Set<String> namedForDeadLetters = new HashSet<>();
 
-  QueueRegistry(Engine engine) {
-    this.engine = engine;
+  QueueRegistry(
+      EntryTable entries,
+      RecordWriter writer,
+      BrokerStatus status,
+      Function<String, QueuePolicy> policies,
+      Predicate<String> namedInSettings,
+      QueueState.Factory factory,
+      Function<QueueState, QueueDeliveries> newDeliveries,
+      BiConsumer<QueueState, Runnable> emptyQueue) {
+    this.writer = writer;
+    this.status = status;
+    this.policies = policies;
+    this.namedInSettings = namedInSettings;
+    this.factory = factory;
+    this.newDeliveries = newDeliveries;
+    this.emptyQueue = emptyQueue;
+    bindings = new Bindings(this, entries, writer);
   }
 
   /** From any thread. */
@@ -101,6 +127,10 @@ final class QueueRegistry {
     return queue;
   }
 
+  @Nullable QueueState findDeadLetterQueue(QueueState from) {
+    return queues.get(from.policy().deadLetterQueue(from.name()));
+  }
+
   /** Where these dead letters are kept. A temporary queue that has the name would lose them. */
   QueueState ensureDeadLetterQueue(QueueState from) {
     QueueState queue = ensureQueue(from.policy().deadLetterQueue(from.name()));
@@ -127,28 +157,28 @@ final class QueueRegistry {
   }
 
   private QueueState newQueue(boolean temporary) {
-    return new QueueState(engine, engine.writer.nextNumber(), temporary);
+    return factory.create(writer.nextNumber(), temporary);
   }
 
-  /** Returns the bindings that it removed. */
   void declare(Topology topology) {
     new TreeSet<>(topology.queues()).forEach(this::declareQueue);
     new TreeMap<>(topology.exchanges()).forEach(this::declareExchange);
     for (Binding binding : topology.bindings()) {
       declareQueue(binding.queue());
-      engine.bindings.bind(StoredBinding.toQueue(binding), true);
+      bindings.bind(StoredBinding.toQueue(binding), true);
     }
   }
 
+  /** Returns the bindings that it removed. */
   List<Binding> prune(Topology topology) {
     List<StoredBinding> stale =
-        engine.bindings.stored().stream()
+        bindings.stored().stream()
             .filter(
                 stored ->
                     stored.declared() && !topology.bindings().contains(stored.link().binding()))
             .map(Change.BindingDefined::link)
             .toList();
-    stale.forEach(engine.bindings::unbind);
+    stale.forEach(bindings::unbind);
     return stale.stream().map(StoredBinding::binding).toList();
   }
 
@@ -170,14 +200,14 @@ final class QueueRegistry {
     exchange(name).delayedMessages.declared = true;
   }
 
-  void declareTemporary(String name, List<Binding> bindings) {
+  void declareTemporary(String name, List<Binding> toQueue) {
     if (queues.containsKey(name)) {
       throw new InvalidValueException(
           "The " + Destination.queue(name) + " exists, so no temporary queue can have its name");
     }
-    bindings.forEach(binding -> exchange(binding.exchange()));
+    toQueue.forEach(binding -> exchange(binding.exchange()));
     addQueue(newQueue(true), name, null);
-    bindings.forEach(binding -> engine.bindings.bind(StoredBinding.toQueue(binding), true));
+    toQueue.forEach(binding -> bindings.bind(StoredBinding.toQueue(binding), true));
   }
 
   void setPaused(QueueState queue, boolean paused) {
@@ -187,7 +217,7 @@ final class QueueRegistry {
 
   void save(QueueState queue) {
     if (!queue.temporary) {
-      engine.writer.define(definitionOf(queue));
+      writer.define(definitionOf(queue));
     }
   }
 
@@ -198,32 +228,36 @@ final class QueueRegistry {
       return;
     }
     queue.markDeleted();
-    engine.bindings.unbindAll(queue.address());
+    if (queue.isExchange()) {
+      status.exchangeDeleted();
+    }
+    bindings.unbindAll(queue.address());
     (queue.isExchange() ? exchanges : queues).remove(queue.name());
     if (!queue.temporary) {
-      engine.writer.write(new Change.Undefined(queue.id));
+      writer.write(new Change.Undefined(queue.id));
     }
-    engine.bulk.empty(queue, freed);
+    emptyQueue.accept(queue, freed);
   }
 
   // The two below change memory alone, and so serve replay as well.
 
   QueueState addQueue(QueueState queue, String name, @Nullable QueueOptions options) {
     EffectivePolicy effectivePolicy;
-    if (options != null && !engine.settings.namedQueues().test(name)) {
+    if (options != null && !namedInSettings.test(name)) {
       effectivePolicy = EffectivePolicy.of(options);
     } else {
-      QueuePolicy policy = engine.settings.policies().apply(name);
+      QueuePolicy policy = policies.apply(name);
       effectivePolicy =
           queue.temporary && options == null
               ? EffectivePolicy.temporary(policy)
               : EffectivePolicy.of(policy);
     }
-    queue.define(
-        Destination.queue(name),
-        effectivePolicy,
-        options,
-        options == null ? 0 : options.declaration().length);
+    attached(queue)
+        .define(
+            Destination.queue(name),
+            effectivePolicy,
+            options,
+            options == null ? 0 : options.declaration().length);
     queues.put(name, queue);
     Destination deadLetters = effectivePolicy.policy().deadLetters();
     if (deadLetters != null && deadLetters.isQueue()) {
@@ -237,22 +271,30 @@ final class QueueRegistry {
       String name,
       ExchangeType type,
       @Nullable ExchangeOptions options) {
-    delayedMessages.define(
-        Destination.exchange(name),
-        EffectivePolicy.of(QueuePolicy.DEFAULT),
-        null,
-        options == null ? 0 : options.declaration().length);
+    attached(delayedMessages)
+        .define(
+            Destination.exchange(name),
+            EffectivePolicy.of(QueuePolicy.DEFAULT),
+            null,
+            options == null ? 0 : options.declaration().length);
     Exchange exchange = new Exchange(delayedMessages, type, options);
     exchanges.put(name, exchange);
-    engine.bindings.rebind(exchange);
+    bindings.rebind(exchange);
     return exchange;
+  }
+
+  private QueueState attached(QueueState queue) {
+    if (!queue.isDefined()) {
+      queue.attach(newDeliveries.apply(queue));
+    }
+    return queue;
   }
 
   /** The records that would make all of this again, bindings included. */
   List<Change> definitions() {
     Stream<Change> ends =
         allQueues().stream().filter(queue -> !queue.temporary).map(this::definitionOf);
-    return Stream.concat(ends, engine.bindings.stored().stream()).toList();
+    return Stream.concat(ends, bindings.stored().stream()).toList();
   }
 
   private Change definitionOf(QueueState queue) {

@@ -13,6 +13,7 @@ import io.warrenmq.runtime.embedded.records.QueueOptions;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,21 @@ final class QueueState {
   /** The dead letters from one origin, which all share this instance of it. */
   private record DeadCount(Destination origin, int count) {}
 
+  /** Makes a queue that has no name yet. */
+  interface Factory {
+    QueueState create(long id, boolean temporary);
+  }
+
+  /** What a queue tells and asks of the layer that delivers its entries. */
+  interface Dispatch {
+    void policyChanged();
+
+    void queueDeleted();
+
+    /** Whether a consumer could take one more entry besides those that are ready. */
+    boolean hasSpareRoom();
+  }
+
   final long id;
   final boolean temporary;
   final SortedSlots delayed;
@@ -34,17 +50,19 @@ final class QueueState {
   final SortedSlots blocked;
   final SortedSlots deadLettering;
   final Groups groups;
-  final Prefetcher deliveries;
+
   final Totals totals = new Totals();
 
   boolean paused;
   boolean declared;
 
-  private final Engine engine;
+  private final Loop loop;
+  private final Consumer<QueueState> onWake;
   private final EntryTable entries;
   private final SortedSlots expiring;
   private final Alarms.Alarm alarm;
   private final Map<Destination, DeadCount> deadByOrigin = new HashMap<>();
+  private @Nullable Dispatch dispatch;
   private @Nullable Destination address;
   private EffectivePolicy effectivePolicy = EffectivePolicy.of(QueuePolicy.DEFAULT);
   private @Nullable QueueOptions options;
@@ -57,22 +75,32 @@ final class QueueState {
   private long latestImmediateDue;
 
   /** It is of use once it is defined. Replay may meet its entries before that. */
-  QueueState(Engine engine, long id, boolean temporary) {
-    this.engine = engine;
+  QueueState(
+      long id, boolean temporary, Loop loop, EntryTable entries, Consumer<QueueState> onWake) {
     this.id = id;
     this.temporary = temporary;
-    entries = engine.entries;
+    this.loop = loop;
+    this.entries = entries;
+    this.onWake = onWake;
     delayed = new SortedSlots(entries.byDue);
     ready = new SortedSlots(entries.byPriority);
     blocked = new SortedSlots(entries.byPriority);
     deadLettering = new SortedSlots(entries.byPriority);
     expiring = new SortedSlots(entries.byExpiry);
     groups = new Groups(entries, this);
-    deliveries = new Prefetcher(engine, this);
-    alarm = engine.wallAlarms.create(this::wake);
+
+    alarm = loop.wallAlarms.create(this::wake);
   }
 
-  /** Before it has consumers. */
+  /** Call once, before {@link #define}. */
+  void attach(Dispatch newDispatch) {
+    dispatch = newDispatch;
+  }
+
+  Dispatch dispatch() {
+    return requireNonNull(dispatch);
+  }
+
   void define(
       Destination address,
       EffectivePolicy effectivePolicy,
@@ -83,8 +111,7 @@ final class QueueState {
     this.effectivePolicy = effectivePolicy;
     this.options = options;
     setTtl(policy().ttl() == null ? Alarms.NEVER : EntryTable.ttlMicros(policy().ttl()));
-    deliveries.apply(policy());
-    deliveries.consumers.noteUse();
+    dispatch().policyChanged();
   }
 
   /** What the queue itself counts for against the index limit. */
@@ -107,10 +134,7 @@ final class QueueState {
     deleted = true;
     alarm.cancel();
     setIndexBytes(0);
-    deliveries.consumers.queueDeleted();
-    if (isExchange()) {
-      engine.status.exchangeDeleted();
-    }
+    dispatch().queueDeleted();
   }
 
   boolean isDeleted() {
@@ -192,7 +216,7 @@ final class QueueState {
 
   /** For a new entry, before it is scheduled. */
   void grantZeroTtlGrace(int slot) {
-    if (entries.hasZeroTtl(slot) && deliveries.buffer.room() > ready.size() + deliveries.ahead()) {
+    if (entries.hasZeroTtl(slot) && dispatch().hasSpareRoom()) {
       entries.set(slot, EntryTable.ZERO_TTL_GRACE, true);
     }
   }
@@ -218,7 +242,7 @@ final class QueueState {
       setStatus(slot, EntryStatus.DEAD_LETTERING);
     } else {
       watchExpiry(slot);
-      if (!entries.isDue(slot, engine.now())) {
+      if (!entries.isDue(slot, loop.now())) {
         setStatus(slot, EntryStatus.DELAYED);
         alarm.ringBy(entries.due(slot));
       } else {
@@ -298,20 +322,20 @@ final class QueueState {
 
   /** Makes sure that no consumer has the entry, unless a handler already does. */
   boolean takeBack(int slot) {
-    EmbeddedDelivery delivery = entries.delivery(slot);
-    return delivery == null || deliveries.withdraw(delivery);
+    Reservation reservation = entries.reservation(slot);
+    return reservation == null || reservation.withdraw();
   }
 
   void wake() {
     if (!awake) {
       awake = true;
-      engine.attend(this);
+      onWake.accept(this);
     }
   }
 
   /**
-   * Moves what has fallen due or expired, and then feeds the consumers. They get nothing while some
-   * of that is left to do, or it would come out of order.
+   * For a queue that was woken: moves the entries that have fallen due or expired. If that takes
+   * the whole budget, the queue wakes itself again.
    *
    * @return how much of the budget it used
    */
@@ -322,25 +346,19 @@ final class QueueState {
       wake();
     } else if (!deleted) {
       alarm.ringBy(nextChangeAt());
-      engine.rerouter.consider(this);
-      used += deliveries.fill();
-    } else {
-      // Trials or a turn at the memory that it held would keep every other queue waiting.
-      engine.isolation.filled(deliveries);
-      engine.bodyMemory.doneAsking(this);
     }
     return used;
   }
 
   /** Returns whether all that is due is ready, and nothing that has expired is. */
-  boolean catchUp() {
-    engine.freshNow();
-    return processDue(BodyLoader.BATCH_ENTRIES) < BodyLoader.BATCH_ENTRIES;
+  boolean catchUp(int budget) {
+    loop.freshNow();
+    return processDue(budget) < budget;
   }
 
   private int processDue(int budget) {
     int used = 0;
-    long now = engine.now();
+    long now = loop.now();
     for (; !deleted && used < budget && nextChangeAt() <= now; used++) {
       if (nextDueAt() <= now) {
         int slot = delayed.first();

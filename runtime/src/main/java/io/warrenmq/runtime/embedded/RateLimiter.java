@@ -22,10 +22,10 @@ final class RateLimiter {
 
   private int uncharged;
 
-  RateLimiter(QueuePolicy.RateLimit limit, Engine engine, QueueState queue) {
+  RateLimiter(QueuePolicy.RateLimit limit, Loop loop, QueueState queue) {
     this.queue = queue;
-    time = engine.time;
-    alarm = engine.steadyAlarms.create(queue::wake);
+    time = loop.time;
+    alarm = loop.steadyAlarms.create(queue::wake);
     interval = (double) Micros.of(limit.period()) / (double) limit.deliveries();
     origin = time.steady();
   }
@@ -54,16 +54,12 @@ final class RateLimiter {
     uncharged++;
   }
 
-  void charge(EmbeddedDelivery delivery, long claimedAt) {
-    ended(delivery);
-    next = earliestNext(claimedAt) + interval;
-    queue.wake();
+  void unreserve() {
+    uncharged--;
   }
 
-  void ended(EmbeddedDelivery delivery) {
-    if (!delivery.charged) {
-      delivery.charged = true;
-      uncharged--;
-    }
+  void charge(long claimedAt) {
+    next = earliestNext(claimedAt) + interval;
+    queue.wake();
   }
 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.backend.model.DeathReason;
 import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.policy.DeadLetterLog;
+import io.warrenmq.runtime.backend.policy.DeadLetterRouting;
 import io.warrenmq.runtime.embedded.index.SlotList;
 import io.warrenmq.runtime.embedded.index.Slots;
 import io.warrenmq.runtime.embedded.index.SortedSlots;
@@ -22,16 +24,37 @@ import org.jspecify.annotations.Nullable;
  * check again, and write one record that removes one entry and adds others.
  */
 final class Rerouter {
-  private final Engine engine;
+  private final Loop loop;
   private final EntryTable entries;
-  private final DeadLetterReporter notices;
+  private final QueueRegistry registry;
+  private final Enqueuer enqueuer;
+  private final BodyLoader loader;
+  private final RecordWriter writer;
+  private final DiskBudget disk;
+  private final BrokerLimits limits;
+  private final DeadLetterLog log = new DeadLetterLog(FaultLog.LOG);
+  private final Alarms.Alarm logPeriodEnd;
   private final Set<QueueState> waiting = new LinkedHashSet<>();
   private boolean loading;
 
-  Rerouter(Engine engine) {
-    this.engine = engine;
-    entries = engine.entries;
-    notices = new DeadLetterReporter(engine.realAlarms);
+  Rerouter(
+      Loop loop,
+      EntryTable entries,
+      QueueRegistry registry,
+      Enqueuer enqueuer,
+      BodyLoader loader,
+      RecordWriter writer,
+      DiskBudget disk,
+      BrokerLimits limits) {
+    this.loop = loop;
+    this.entries = entries;
+    this.registry = registry;
+    this.enqueuer = enqueuer;
+    this.loader = loader;
+    this.writer = writer;
+    this.disk = disk;
+    this.limits = limits;
+    logPeriodEnd = loop.realAlarms.create(log::endPeriod);
   }
 
   void consider(QueueState queue) {
@@ -68,7 +91,7 @@ final class Rerouter {
       bytes += entries.length(walk.slot());
     }
     loading = true;
-    engine.loader.load(
+    loader.load(
         batch.toArray(),
         this::move,
         () -> {
@@ -91,10 +114,10 @@ final class Rerouter {
 
   private boolean route(int slot, Body body) {
     QueueState delayedMessages = entries.queue(slot);
-    Exchange exchange = engine.registry.exchange(delayedMessages.name());
+    Exchange exchange = registry.exchange(delayedMessages.name());
     Contents contents = body.withoutBody();
     List<QueueState> targets =
-        engine.bindings.route(exchange, contents.envelope(), contents.moreKeys());
+        registry.bindings.route(exchange, contents.envelope(), contents.moreKeys());
     if (targets.isEmpty() && exchange.needsAMatch()) {
       delayedMessages.markForDeadLettering(slot, DeathReason.UNROUTABLE);
       return true;
@@ -106,17 +129,17 @@ final class Rerouter {
   boolean deadLetter(int slot, Body body) {
     QueueState from = entries.queue(slot);
     DeathReason reason = requireNonNull(entries.pendingDeathReason(slot));
-    long now = engine.freshNow();
+    long now = loop.freshNow();
+    int attempts = entries.attempts(slot);
     Contents contents = body.withoutBody();
-    History history =
-        body.history().died(from.name(), reason, contents.route(), now, entries.attempts(slot));
+    History history = body.history().died(from.name(), reason, contents.route(), now, attempts);
     Body rerouted = body.with(history.routed(deadLetterRoute(from, contents)));
     List<QueueState> targets = routeDeadLetter(from, rerouted);
     boolean moved = true;
     if (!targets.isEmpty()) {
       moved = transfer(slot, rerouted, contents, NewEntry.rerouted(contents, now), targets);
     } else if (from.effectivePolicy().kept().includes(reason)) {
-      targets = List.of(engine.registry.ensureDeadLetterQueue(from));
+      targets = List.of(registry.ensureDeadLetterQueue(from));
       moved =
           transfer(
               slot,
@@ -125,24 +148,24 @@ final class Rerouter {
               NewEntry.dead(contents, now, from.address()),
               targets);
     } else {
-      engine.writer.remove(slot);
+      writer.remove(slot);
     }
     if (moved) {
       from.totals.countDeadLettered();
     }
     if (moved && from.effectivePolicy().kept().includes(reason)) {
-      notices.died(body.id(), from.address(), history, targets);
+      String to = targets.get(0).address() + (targets.size() == 1 ? "" : " and others");
+      logPeriodEnd.ringIn(DeadLetterLog.PERIOD_MICROS);
+      log.died(body.id(), from.address(), to, reason.label(), attempts, history.lastFailure());
     }
     return moved;
   }
 
   /** Null unless the queue has a dead-letter exchange. */
   private static History.@Nullable Route deadLetterRoute(QueueState from, Contents contents) {
-    Destination to = from.policy().deadLetters();
-    String key = from.policy().deadLetterRoutingKey();
-    return to == null || to.isQueue()
-        ? null
-        : new History.Route(to.name(), key == null ? contents.envelope().routingKey() : key);
+    Destination to = DeadLetterRouting.exchange(from.policy());
+    String key = DeadLetterRouting.routingKey(from.policy(), contents.envelope().routingKey());
+    return to == null ? null : new History.Route(to.name(), key);
   }
 
   /** Never round a circle that no consumer can end. */
@@ -151,23 +174,20 @@ final class Rerouter {
     if (route == null) {
       return List.of();
     }
-    Exchange exchange = engine.registry.findExchange(route.exchange());
+    Exchange exchange = registry.findExchange(route.exchange());
     Contents contents = body.withoutBody();
     List<String> moreKeys =
         from.policy().deadLetterRoutingKey() == null ? contents.moreKeys() : List.of();
     List<QueueState> targets = new ArrayList<>();
     if (exchange != null) {
-      targets = engine.bindings.route(exchange, contents.envelope(), moreKeys);
+      targets = registry.bindings.route(exchange, contents.envelope(), moreKeys);
     } else if (route.exchange().isEmpty()) {
-      targets = engine.bindings.queuesNamed(route.key(), moreKeys);
+      targets = registry.bindings.queuesNamed(route.key(), moreKeys);
     }
     targets.removeIf(target -> body.history().isCirclingBackTo(target.name()));
-    if (from.effectivePolicy().clientDeclared()) {
-      return targets;
-    }
-    // Its own queue would only fail it again, and a temporary one cannot be trusted to keep it.
-    targets.remove(from);
-    return targets.stream().allMatch(target -> target.temporary) ? List.of() : targets;
+    return from.effectivePolicy().clientDeclared()
+        ? targets
+        : DeadLetterRouting.targets(targets, from, target -> target.temporary);
   }
 
   /** Sends a waiting dead letter to a queue or an exchange anew. Returns false for want of room. */
@@ -175,19 +195,17 @@ final class Rerouter {
     Contents contents = body.withoutBody();
     Body fresh = body.with(History.NONE.routed(body.history().route()));
     return transfer(
-        slot, fresh, contents, NewEntry.of(contents, engine.freshNow(), true), List.of(to));
+        slot, fresh, contents, NewEntry.of(contents, loop.freshNow(), true), List.of(to));
   }
 
   private boolean transfer(
       int slot, Body body, Contents contents, NewEntry newEntry, List<QueueState> targets) {
-    if ((targets.size() > 1 && engine.limits.isIndexOverfull())
-        || engine.disk.forCopy(engine.writer.bytesToPut(body, targets.size() + 1))
-            != DiskBudget.Room.YES) {
+    if ((targets.size() > 1 && limits.isIndexOverfull())
+        || disk.forCopy(writer.bytesToPut(body, targets.size() + 1)) != DiskBudget.Room.YES) {
       return false;
     }
     OutgoingMetadata metadata = contents.envelope().metadata();
-    engine.sendProcessor.schedule(
-        engine.sendProcessor.addEntries(body, metadata, newEntry, targets, new int[] {slot}));
+    enqueuer.schedule(enqueuer.addEntries(body, metadata, newEntry, targets, new int[] {slot}));
     return true;
   }
 }

@@ -2,20 +2,15 @@ package io.warrenmq.runtime.embedded;
 
 import static java.util.Objects.requireNonNull;
 
-import io.warrenmq.Limits;
 import io.warrenmq.MessageTooLargeException;
-import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.model.Destination;
-import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.backend.policy.SendRules;
 import io.warrenmq.runtime.embedded.records.Contents;
 import io.warrenmq.runtime.embedded.records.EnvelopeCodec;
-import io.warrenmq.runtime.support.Micros;
 import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** One message on its way in. Its sender's thread checks, encodes and admits it. */
@@ -32,6 +27,7 @@ final class SendCommand implements Command, GroupCommit.Reply {
   final Contents contents;
   final long sentAt;
 
+  private final SendProcessor processor;
   private final long due;
 
   private final Confirm confirm;
@@ -40,57 +36,32 @@ final class SendCommand implements Command, GroupCommit.Reply {
   private @Nullable WarrenException refusal;
   private boolean answered;
 
-  /** Throws what the sender is to be told. */
-  SendCommand(OrderedSender sender, Destination destination, Contents contents, Confirm confirm) {
-    Envelope envelope = contents.envelope();
-    this.destination = destination;
+  /** Throws if the send is refused. */
+  SendCommand(
+      SendProcessor processor,
+      OrderedSender sender,
+      Destination destination,
+      Contents contents,
+      long now,
+      Confirm confirm) {
+    this.processor = processor;
     this.sender = sender;
-    this.confirm = confirm;
-    Engine engine = sender.engine;
-    checkSize(
-        "has",
-        envelope.body().length,
-        engine.settings.maxMessageBytes(),
-        "quarkus.warren.max-message-size");
+    this.destination = destination;
     this.contents = contents.withoutBody();
-    sentAt = engine.time.wall();
-    due = dueTime(envelope.metadata(), sentAt);
+    this.confirm = confirm;
+    sentAt = now;
+    due = SendRules.dueMicros(contents.envelope().metadata(), now);
     encoded = EnvelopeCodec.encode(contents);
-    checkSize(
-        "has headers of",
-        encoded.remaining() - envelope.body().length,
-        MAX_METADATA_BYTES,
-        "the limit for headers");
-    admittedBytes = sender.limited ? encoded.capacity() + OVERHEAD_BYTES : 0;
-    engine.limits.admit(admittedBytes);
-  }
-
-  private void checkSize(String verb, int bytes, int most, String limit) {
-    if (bytes > most) {
+    int metadataBytes = encoded.remaining() - contents.bodyBytes();
+    if (metadataBytes > MAX_METADATA_BYTES) {
       throw new MessageTooLargeException(
-          "A message for the %s %s %d bytes, and %s is %d"
-              .formatted(destination, verb, bytes, limit, most));
+          "A message for the %s has headers of %d bytes, and the limit for headers is %d"
+              .formatted(destination, metadataBytes, MAX_METADATA_BYTES));
     }
-  }
-
-  private static long dueTime(OutgoingMetadata metadata, long now) {
-    Instant at = metadata.getDeliveryTime().orElse(null);
-    return at != null
-        ? dueTime(at, now)
-        : now + delayMicros(metadata.getDelay().orElse(Duration.ZERO));
-  }
-
-  static long dueTime(Instant at, long now) {
-    Instant from = Micros.toInstant(now);
-    // By hand, since Duration.between finds out by an exception that centuries overflow.
-    return now
-        + delayMicros(
-            Duration.ofSeconds(
-                at.getEpochSecond() - from.getEpochSecond(), at.getNano() - from.getNano()));
-  }
-
-  static long delayMicros(Duration delay) {
-    return Micros.of(Limits.checkDelay(delay));
+    if (sender.unconfirmed != null) {
+      admittedBytes = encoded.capacity() + OVERHEAD_BYTES;
+      sender.unconfirmed.admit(admittedBytes);
+    }
   }
 
   NewEntry newEntry() {
@@ -102,8 +73,8 @@ final class SendCommand implements Command, GroupCommit.Reply {
   }
 
   @Override
-  public boolean run(Engine engine) {
-    return engine.sendProcessor.process(this);
+  public boolean run() {
+    return processor.process(this);
   }
 
   @Override
@@ -111,15 +82,14 @@ final class SendCommand implements Command, GroupCommit.Reply {
     return true;
   }
 
-  void confirmAs(MessageId storedId) {
+  GroupCommit.Reply storedAs(MessageId storedId) {
     id = storedId;
-    sender.engine.commits.add(this);
+    return this;
   }
 
-  /** After the sync, as the refusal may rest on a message that is not yet safe. */
-  void refuse(WarrenException reason) {
+  GroupCommit.Reply refused(WarrenException reason) {
     refusal = reason;
-    sender.engine.commits.add(this);
+    return this;
   }
 
   @Override
@@ -135,8 +105,10 @@ final class SendCommand implements Command, GroupCommit.Reply {
       return;
     }
     answered = true;
-    sender.engine.limits.dismiss(admittedBytes);
-    admittedBytes = 0;
+    if (sender.unconfirmed != null) {
+      sender.unconfirmed.release(admittedBytes);
+      admittedBytes = 0;
+    }
     try {
       if (refusal == null) {
         confirm.stored(requireNonNull(id));

@@ -9,16 +9,12 @@ import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.backend.model.DeathReason;
 import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.ExchangeType;
-import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import io.warrenmq.runtime.embedded.index.SlotList;
 import io.warrenmq.runtime.embedded.records.Body;
-import io.warrenmq.runtime.embedded.records.History;
-import io.warrenmq.runtime.embedded.records.IndexedFields;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
 import io.warrenmq.runtime.support.Micros;
 import io.warrenmq.runtime.support.Text;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -37,19 +33,40 @@ final class SendProcessor {
     WAITS
   }
 
-  private final Engine engine;
   private final EntryTable entries;
-  final QueueLimits queueLimits;
-
+  private final QueueRegistry registry;
+  private final BrokerLimits limits;
+  private final QueueLimits queueLimits;
+  private final KeyedEntries keys;
+  private final HeldSends heldSends;
+  private final Enqueuer enqueuer;
+  private final GroupCommit commits;
+  private final BrokerStatus status;
   private final Set<OrderedSender> waitingSenders = new LinkedHashSet<>();
   private final Alarms.Alarm retry;
 
-  SendProcessor(Engine engine) {
-    this.engine = engine;
-    entries = engine.entries;
-    queueLimits = new QueueLimits(engine);
-    // Every turn retries them, so the alarm has only to cause one.
-    retry = engine.realAlarms.create(() -> {});
+  SendProcessor(
+      Loop loop,
+      EntryTable entries,
+      QueueRegistry registry,
+      BrokerLimits limits,
+      QueueLimits queueLimits,
+      KeyedEntries keys,
+      HeldSends heldSends,
+      Enqueuer enqueuer,
+      GroupCommit commits,
+      BrokerStatus status) {
+    this.entries = entries;
+    this.registry = registry;
+    this.limits = limits;
+    this.queueLimits = queueLimits;
+    this.keys = keys;
+    this.heldSends = heldSends;
+    this.enqueuer = enqueuer;
+    this.commits = commits;
+    this.status = status;
+    // Every turn retries the waiting sends, so the alarm only has to cause a turn.
+    retry = loop.realAlarms.create(() -> {});
   }
 
   /** As {@link Command#run}. */
@@ -91,7 +108,8 @@ final class SendProcessor {
     try {
       return send.destination.isQueue() ? sendToQueue(send) : sendToExchange(send);
     } catch (WarrenException refusal) {
-      send.refuse(refusal);
+      // Answered after the sync too, since the refusal may rest on an unsynced message.
+      commits.add(send.refused(refusal));
       return Result.ANSWERED;
     }
   }
@@ -103,21 +121,21 @@ final class SendProcessor {
     String name = send.destination.name();
     if (send.sender.ofClient
         && send.sender.forNewQueues == null
-        && engine.registry.findQueue(name) == null) {
+        && registry.findQueue(name) == null) {
       throw new UnroutableException("There is no " + send.destination);
     }
     Result noRoom = checkRoom(send, 1);
     if (noRoom != null) {
       return noRoom;
     }
-    QueueState queue = engine.registry.ensureQueue(name, send.sender.forNewQueues);
+    QueueState queue = registry.ensureQueue(name, send.sender.forNewQueues);
     return store(send, queue, List.of(queue));
   }
 
   /** Each further routing key names a queue too. Those that do not exist are left out. */
   private Result sendToSeveralQueues(SendCommand send) {
     List<QueueState> targets =
-        engine.bindings.queuesNamed(send.destination.name(), send.contents.moreKeys());
+        registry.bindings.queuesNamed(send.destination.name(), send.contents.moreKeys());
     if (targets.isEmpty()) {
       throw new UnroutableException("There is no " + send.destination);
     }
@@ -126,9 +144,9 @@ final class SendProcessor {
   }
 
   private Result sendToExchange(SendCommand send) {
-    Exchange exchange = engine.registry.exchange(send.destination.name());
+    Exchange exchange = registry.exchange(send.destination.name());
     List<QueueState> targets =
-        engine.bindings.route(exchange, send.contents.envelope(), send.contents.moreKeys());
+        registry.bindings.route(exchange, send.contents.envelope(), send.contents.moreKeys());
     boolean held = send.isDelayed() || exchange.delayedMessages.paused;
     if (targets.isEmpty()) {
       checkUnmatched(send, exchange, held);
@@ -147,7 +165,7 @@ final class SendProcessor {
       return;
     }
     if (!exchange.needsAMatch()) {
-      engine.status.unheard();
+      status.unheard();
     }
     Envelope envelope = send.contents.envelope();
     String what =
@@ -159,19 +177,19 @@ final class SendProcessor {
 
   /** Null if there is room. */
   private @Nullable Result checkRoom(SendCommand send, int copies) {
-    DiskBudget.Room room = engine.limits.roomFor(RecordWriter.bytesToPut(send.encoded, copies + 1));
+    DiskBudget.Room room = limits.roomFor(RecordWriter.bytesToPut(send.encoded, copies + 1));
     if (room != DiskBudget.Room.NO) {
       return room == DiskBudget.Room.YES ? null : Result.STALLED;
     }
     if (send.sender.whenFull == WhenFull.WAIT) {
       return Result.WAITS;
     }
-    throw engine.limits.refusal();
+    throw limits.refusal();
   }
 
   /** {@code scope} is the queue or the exchange's holder, in which the key is to be unique. */
   private Result store(SendCommand send, QueueState scope, List<QueueState> targets) {
-    BrokerTransaction transaction = send.sender.transaction;
+    TransactionState transaction = send.sender.transaction;
     OutgoingMetadata metadata = send.contents.envelope().metadata();
     OnDuplicate rule = metadata.getOnDuplicate();
     ScopedKey key = metadata.getKey().map(text -> new ScopedKey(scope, text)).orElse(null);
@@ -179,11 +197,9 @@ final class SendProcessor {
       transaction.checkOpen();
     }
     Duplicates found =
-        key == null
-            ? Duplicates.NONE
-            : Duplicates.find(key, rule, transaction, engine.keys, engine.heldSends);
+        key == null ? Duplicates.NONE : Duplicates.find(key, rule, transaction, keys, heldSends);
     if (found.kept() != null) {
-      send.confirmAs(found.kept());
+      commits.add(send.storedAs(found.kept()));
       return Result.ANSWERED;
     }
     for (QueueState target : targets) {
@@ -192,32 +208,27 @@ final class SendProcessor {
         return overflow(send, target);
       }
     }
-    Body body = newBody(send);
-    int[] slots = addEntries(body, metadata, send.newEntry(), targets, found.replaced());
+    Body body = enqueuer.newBody(send.sentAt, send.encoded);
+    int[] slots = enqueuer.addEntries(body, metadata, send.newEntry(), targets, found.replaced());
     if (transaction != null && found.standby()) {
       transaction.holdAsStandby(new HeldSend(entries, body.id(), key, slots));
     } else if (transaction != null) {
       transaction.hold(new HeldSend(entries, body.id(), key, slots), rule);
     } else if (found.standby()) {
-      engine.heldSends.addCommittedStandby(new HeldSend(entries, body.id(), key, slots));
+      heldSends.addCommittedStandby(new HeldSend(entries, body.id(), key, slots));
     } else {
-      schedule(slots);
+      enqueuer.schedule(slots);
       if (key != null && rule == OnDuplicate.REPLACE) {
-        engine.heldSends.supersede(key);
+        heldSends.supersede(key);
       } else if (key != null) {
-        engine.heldSends.review(key);
+        heldSends.review(key);
       }
     }
     if (key != null && found.standby() && rule == OnDuplicate.FAIL) {
       throw KeyedEntries.duplicate(key);
     }
-    send.confirmAs(body.id());
+    commits.add(send.storedAs(body.id()));
     return Result.ANSWERED;
-  }
-
-  private Body newBody(SendCommand send) {
-    return new Body(
-        new MessageId(send.sentAt, engine.writer.nextNumber()), History.NONE, send.encoded);
   }
 
   private Result overflow(SendCommand send, QueueState full) {
@@ -226,8 +237,8 @@ final class SendProcessor {
     }
     if (full.effectivePolicy().overflow() == QueueOptions.Overflow.REFUSE_AND_DEAD_LETTER) {
       int[] slots =
-          addEntries(
-              newBody(send),
+          enqueuer.addEntries(
+              enqueuer.newBody(send.sentAt, send.encoded),
               send.contents.envelope().metadata(),
               send.newEntry(),
               List.of(full),
@@ -240,38 +251,5 @@ final class SendProcessor {
             + full.address()
             + " is at its "
             + (most == QueuePolicy.UNLIMITED ? "limit of bytes" : "max-length of " + most));
-  }
-
-  /** Stores one body with an entry in each target, in place of the replaced. Schedules nothing. */
-  int[] addEntries(
-      Body body,
-      OutgoingMetadata metadata,
-      NewEntry newEntry,
-      List<QueueState> targets,
-      int[] replaced) {
-    if (targets.isEmpty()) {
-      engine.status.unheard();
-      Arrays.stream(replaced).forEach(engine.writer::remove);
-      return SlotList.EMPTY;
-    }
-    IndexedFields indexedFields = IndexedFields.of(body.id(), metadata);
-    int[] slots = new int[targets.size()];
-    for (int i = 0; i < slots.length; i++) {
-      QueueState target = targets.get(i);
-      slots[i] =
-          entries.add(newEntry.in(target, engine.writer.nextNumber()), target, indexedFields);
-    }
-    engine.writer.put(body, indexedFields, slots, replaced);
-    return slots;
-  }
-
-  void schedule(int... slots) {
-    for (int slot : slots) {
-      QueueState queue = entries.queue(slot);
-      queue.totals.countSent();
-      queue.grantZeroTtlGrace(slot);
-      queue.schedule(slot);
-      queueLimits.trim(queue);
-    }
   }
 }

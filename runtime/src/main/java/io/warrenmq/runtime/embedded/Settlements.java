@@ -1,23 +1,39 @@
 package io.warrenmq.runtime.embedded;
 
-import io.warrenmq.Limits;
-import io.warrenmq.runtime.backend.model.DeathReason;
 import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.backend.policy.Disposition;
 import io.warrenmq.runtime.backend.policy.RetryPolicy;
 import io.warrenmq.runtime.embedded.index.SlotList;
 import io.warrenmq.runtime.embedded.records.Body;
 import io.warrenmq.runtime.embedded.records.EntryState;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
+import java.util.random.RandomGenerator;
 
 /** Applies how an attempt ended. */
 final class Settlements {
-  private final Engine engine;
+  private final Loop loop;
   private final EntryTable entries;
+  private final RecordWriter writer;
+  private final DiskBudget disk;
+  private final QueueLimits queueLimits;
+  private final RandomGenerator random;
+  private final BodyLoader.Visitor deadLetter;
 
-  Settlements(Engine engine) {
-    this.engine = engine;
-    entries = engine.entries;
+  /** {@code deadLetter} moves an entry to its dead-letter target. */
+  Settlements(
+      Loop loop,
+      EntryTable entries,
+      RecordWriter writer,
+      DiskBudget disk,
+      QueueLimits queueLimits,
+      RandomGenerator random,
+      BodyLoader.Visitor deadLetter) {
+    this.loop = loop;
+    this.entries = entries;
+    this.writer = writer;
+    this.disk = disk;
+    this.queueLimits = queueLimits;
+    this.random = random;
+    this.deadLetter = deadLetter;
   }
 
   /** As {@link Command#run}. */
@@ -27,18 +43,18 @@ final class Settlements {
         delivery.deliveries.queue.totals.countAcked();
       }
       delivery.deliveries.end(delivery);
-      engine.writer.ack(delivery.slot);
+      writer.ack(delivery.slot);
     } else if (outcome instanceof Outcome.Retry retry) {
-      return fail(delivery, retry.failure(), retry.delay(), null);
+      return fail(delivery, outcome, retry.failure());
     } else if (outcome instanceof Outcome.DeadLetter dead) {
-      return fail(delivery, dead.failure(), null, dead.reason());
-    } else if (outcome instanceof Outcome.Requeue requeue) {
+      return fail(delivery, outcome, dead.failure());
+    } else if (outcome instanceof Outcome.Requeue) {
       endDelivery(delivery, true);
-      entries.postpone(delivery.slot, engine.freshNow(), bounded(requeue.delay()));
+      apply(delivery.slot, outcome);
       store(delivery.slot);
     } else {
       putBack(delivery, delivery.wasClaimed());
-      engine.sendProcessor.queueLimits.trimAfterReturn(delivery.deliveries.queue);
+      queueLimits.trimAfterReturn(delivery.deliveries.queue);
     }
     return true;
   }
@@ -69,16 +85,12 @@ final class Settlements {
   }
 
   private void store(int slot) {
-    engine.writer.update(slot);
+    writer.update(slot);
     entries.queue(slot).schedule(slot);
   }
 
   /** The failure is kept with a new copy of the body. On a full disk all else is still stored. */
-  private boolean fail(
-      EmbeddedDelivery delivery,
-      String failure,
-      @Nullable Duration delay,
-      @Nullable DeathReason reason) {
+  private boolean fail(EmbeddedDelivery delivery, Outcome outcome, String failure) {
     int slot = delivery.slot;
     QueueState queue = delivery.deliveries.queue;
     Body body = delivery.body().with(delivery.body().history().failed(failure));
@@ -86,46 +98,57 @@ final class Settlements {
     DiskBudget.Room room =
         queue.effectivePolicy().clientDeclared()
             ? DiskBudget.Room.NO
-            : engine.disk.forCopy(engine.writer.bytesToPut(body, 1));
+            : disk.forCopy(writer.bytesToPut(body, 1));
     if (room == DiskBudget.Room.SOON) {
       return false;
     }
     endDelivery(delivery, true);
-    spendAttempt(slot, delay, DeathReason.MAX_ATTEMPTS);
-    if (reason != null) {
-      entries.setPendingDeathReason(slot, reason);
-    }
+    apply(slot, outcome);
     if (entries.pendingDeathReason(slot) == null) {
       queue.totals.countRetried();
     }
     if (room == DiskBudget.Room.NO) {
       store(slot);
-      engine.sendProcessor.queueLimits.trimAfterReturn(queue);
-    } else if (entries.pendingDeathReason(slot) == null
-        || !engine.rerouter.deadLetter(slot, body)) {
-      engine.writer.put(body, body.indexedFields(), new int[] {slot}, SlotList.EMPTY);
+      queueLimits.trimAfterReturn(queue);
+    } else if (entries.pendingDeathReason(slot) == null || !deadLetter.visit(slot, body)) {
+      writer.put(body, body.indexedFields(), new int[] {slot}, SlotList.EMPTY);
       queue.schedule(slot);
     }
     return true;
   }
 
-  /** Sets an entry that has no place to wait, or dooms it if that was its last attempt. */
-  void spendAttempt(int slot, @Nullable Duration delay, DeathReason ifLast) {
-    RetryPolicy retry = entries.queue(slot).policy().retry();
-    entries.spendAttempt(slot);
-    int spent = entries.attempts(slot);
-    if (!retry.allowsAnother(spent)) {
-      entries.setPendingDeathReason(slot, ifLast);
-    } else if (delay != null) {
-      entries.postpone(slot, engine.freshNow(), bounded(delay));
-    } else if (!entries.queue(slot).effectivePolicy().clientDeclared()) {
-      entries.postpone(slot, engine.freshNow(), retry.backoffMicros(spent, engine.random));
+  /** At the start, for each entry before it is scheduled. See {@link CrashIsolation}. */
+  void noteCrash(int slot) {
+    if (entries.has(slot, EntryState.TAKEN)) {
+      if (entries.has(slot, EntryState.ISOLATED)) {
+        RetryPolicy retry = entries.queue(slot).policy().retry();
+        apply(slot, Disposition.afterCrash(null, entries.attempts(slot), retry, random), false);
+      }
+      entries.set(slot, EntryState.TAKEN | EntryState.ISOLATED, false);
+      entries.set(slot, EntryState.HOLDS_GROUP, true);
+      entries.setCrashes(slot, Math.min(CrashIsolation.MOST_CRASHES, entries.crashes(slot) + 1));
+      writer.update(slot);
     }
   }
 
-  /** For a wait that it is too late to refuse. */
-  static long bounded(Duration delay) {
-    return SendCommand.delayMicros(
-        delay.compareTo(Limits.MAX_DELAY) > 0 ? Limits.MAX_DELAY : delay);
+  private void apply(int slot, Outcome outcome) {
+    RetryPolicy policy = entries.queue(slot).policy().retry();
+    boolean namesDelay = !(outcome instanceof Outcome.Retry retry) || retry.delay() != null;
+    apply(slot, Disposition.of(outcome, entries.attempts(slot), policy, random), namesDelay);
+  }
+
+  /**
+   * In a client-declared queue, a retry that names no delay keeps its due time, and so its rank.
+   */
+  private void apply(int slot, Disposition next, boolean namesDelay) {
+    if (next instanceof Disposition.DeadLetter dead) {
+      entries.setAttempts(slot, dead.attempts());
+      entries.setPendingDeathReason(slot, dead.reason());
+    } else if (next instanceof Disposition.Reschedule again) {
+      entries.setAttempts(slot, again.attempts());
+      if (namesDelay || !entries.queue(slot).effectivePolicy().clientDeclared()) {
+        entries.postpone(slot, loop.freshNow(), again.delayMicros());
+      }
+    }
   }
 }

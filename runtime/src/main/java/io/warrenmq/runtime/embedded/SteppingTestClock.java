@@ -83,11 +83,11 @@ final class SteppingTestClock implements TestClock {
   private Progress progress() {
     long awaited =
         open().filter(delivery -> !delivery.overdue).mapToLong(delivery -> delivery.number).sum();
-    return new Progress(awaited + (engine.isSettled() ? 0 : 1), engine.microsToNextChange());
+    return new Progress(awaited + (engine.isSettled() ? 0 : 1), engine.loop.microsToNextChange());
   }
 
   private Stream<EmbeddedDelivery> open() {
-    return engine.prefetchers.local().stream().flatMap(deliveries -> deliveries.open().stream());
+    return engine.isolation.local().stream().flatMap(deliveries -> deliveries.open().stream());
   }
 
   @Override
@@ -119,7 +119,7 @@ final class SteppingTestClock implements TestClock {
         };
     for (QueueState queue : queues) {
       engine.bulk.empty(queue, countDown);
-      queue.deliveries.apply(queue.policy());
+      QueueDeliveries.of(queue).applyPolicy();
       if (queue.paused) {
         engine.registry.setPaused(queue, false);
       }

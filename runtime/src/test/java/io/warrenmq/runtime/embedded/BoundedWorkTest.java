@@ -150,7 +150,7 @@ class BoundedWorkTest {
   void manyLongCallsAtOnceMakeNoLongTurn() {
     start(LARGE, Setup.NO_LIMIT);
     int[] ran = {0};
-    IntStream.range(0, 1000).forEach(i -> stepped.engine.later(() -> ran[0]++));
+    IntStream.range(0, 1000).forEach(i -> stepped.engine.loop.later(() -> ran[0]++));
     stepped.engine.turn();
     assertThat(ran[0]).isBetween(1, 100);
     stepped.rest();

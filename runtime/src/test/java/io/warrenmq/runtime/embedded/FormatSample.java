@@ -174,7 +174,7 @@ final class FormatSample {
     stepped.await(
         Client.send(
             stepped.broker, Destination.exchange("FANOUT"), "held", OutgoingMetadata.ofDelay(DAY)));
-    ListenerApi.Publisher publisher = stepped.broker.listenerApi().publisher(WhenFull.FAIL, null);
+    RemotePublisher publisher = stepped.broker.listenerApi().publisher(WhenFull.FAIL, null);
     stepped.await(
         Client.confirmed(
             confirm ->
@@ -221,7 +221,7 @@ final class FormatSample {
     Delivery delivery =
         stepped.await(stepped.broker.listenerApi().poll("client-plain", 1)).deliveries().get(0);
     delivery.settle(new Outcome.DeadLetter(DeathReason.REJECTED, ""));
-    stepped.engine.mailbox.peek().run(stepped.engine);
+    stepped.engine.loop.mailbox.peek().run();
     stepped.engine.journal.syncNow();
   }
 }

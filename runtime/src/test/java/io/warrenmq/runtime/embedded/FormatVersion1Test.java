@@ -127,7 +127,7 @@ class FormatVersion1Test {
     Map<StoredBinding, Boolean> declared = new HashMap<>(Map.of(FormatSample.CLIENT_LINK, false));
     FormatSample.BINDINGS.forEach(binding -> declared.put(StoredBinding.toQueue(binding), true));
     assertThat(
-            stepped.engine.bindings.stored().stream()
+            stepped.engine.registry.bindings.stored().stream()
                 .collect(
                     Collectors.toMap(Change.BindingDefined::link, Change.BindingDefined::declared)))
         .isEqualTo(declared);
@@ -235,7 +235,7 @@ class FormatVersion1Test {
                         true))));
   }
 
-  private ListenerApi.RemoteDelivery poll(String queue) {
+  private RemoteDelivery poll(String queue) {
     return stepped.await(stepped.broker.listenerApi().poll(queue, 1)).deliveries().get(0);
   }
 

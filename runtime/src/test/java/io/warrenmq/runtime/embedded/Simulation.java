@@ -258,7 +258,7 @@ final class Simulation {
     if (backup != null) {
       if (workload.oneIn(2)) {
         starts.restore(backup.snapshot(), backup.content(), hostile && workload.oneIn(3));
-        session.stepped.engine.mailbox.complete(backup.snapshot()::close);
+        session.stepped.engine.loop.mailbox.complete(backup.snapshot()::close);
         backup = null;
         session.stepped.rest();
       }

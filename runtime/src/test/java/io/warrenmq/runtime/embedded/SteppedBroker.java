@@ -73,7 +73,7 @@ final class SteppedBroker {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    broker = new EmbeddedBackend(engine, worker(), () -> runUntil(engine::isStopped));
+    broker = new EmbeddedBackend(engine, worker(), () -> runUntil(engine.loop::isStopped));
     admin = broker.administration();
     weights = IntStream.rangeClosed(0, workers.size()).map(i -> 1 << random.nextInt(6)).toArray();
   }
@@ -116,18 +116,18 @@ final class SteppedBroker {
   }
 
   private boolean needsATurn() {
-    return !engine.isStopped()
+    return !engine.loop.isStopped()
         && (engine.hasWork()
-            || engine.microsToNextChange() == 0
-            || engine.realAlarms.microsToNext() == 0);
+            || engine.loop.microsToNextChange() == 0
+            || engine.loop.realAlarms.microsToNext() == 0);
   }
 
   private boolean stepOrWait() {
     if (step()) {
       return true;
     }
-    long wait = engine.realAlarms.microsToNext();
-    boolean waits = wait <= BRIEF_WAIT && !engine.isStopped();
+    long wait = engine.loop.realAlarms.microsToNext();
+    boolean waits = wait <= BRIEF_WAIT && !engine.loop.isStopped();
     time.real += waits ? wait : 0;
     return waits;
   }
@@ -183,7 +183,7 @@ final class SteppedBroker {
           tasks.removeFirst().run();
         }
       }
-      for (Runnable done; (done = engine.mailbox.pollCompletion()) != null; any = true) {
+      for (Runnable done; (done = engine.loop.mailbox.pollCompletion()) != null; any = true) {
         done.run();
       }
     }

@@ -1,7 +1,8 @@
 package io.warrenmq.runtime.listener.amqp;
 
-import io.warrenmq.runtime.embedded.ListenerApi;
-import io.warrenmq.runtime.embedded.ListenerApi.RemoteDelivery;
+import io.warrenmq.runtime.embedded.RemoteDelivery;
+import io.warrenmq.runtime.embedded.RemoteReceiver;
+import io.warrenmq.runtime.embedded.RemoteSubscription;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * delivery only as it writes it, so a client that does not read holds at most one window of
  * messages.
  */
-final class AmqpConsumer implements ListenerApi.Receiver {
+final class AmqpConsumer implements RemoteReceiver {
   private static final int WINDOW = 256;
 
   final String queue;
@@ -26,7 +27,7 @@ final class AmqpConsumer implements ListenerApi.Receiver {
 
   private final ConcurrentLinkedQueue<RemoteDelivery> buffered = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean scheduled = new AtomicBoolean();
-  private ListenerApi.@Nullable RemoteSubscription subscription;
+  private @Nullable RemoteSubscription subscription;
 
   /** Messages requested from the broker and not yet removed from {@link #buffered}. */
   private int credit;
@@ -46,7 +47,7 @@ final class AmqpConsumer implements ListenerApi.Receiver {
     socket = connection.socket;
   }
 
-  void start(ListenerApi.RemoteSubscription started) {
+  void start(RemoteSubscription started) {
     subscription = started;
     scheduler.started();
     schedule();
@@ -55,7 +56,7 @@ final class AmqpConsumer implements ListenerApi.Receiver {
   /**
    * {@code ending} cancels or closes the subscription. Either requeues the unclaimed deliveries.
    */
-  void stop(Consumer<ListenerApi.RemoteSubscription> ending) {
+  void stop(Consumer<RemoteSubscription> ending) {
     if (subscription == null) {
       return;
     }

@@ -5,7 +5,7 @@ import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.embedded.EmbeddedBackend;
-import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.embedded.RemotePublisher;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.ArrayDeque;
@@ -29,7 +29,7 @@ final class Confirms {
   private final AtomicLong allPendingBytes;
   private final AmqpSocketHandler socket;
   private final AmqpHandshake handshake;
-  private final ListenerApi.Publisher publisher;
+  private final RemotePublisher publisher;
   private final ArrayDeque<Pending> pending = new ArrayDeque<>();
   private final List<PublishMethods> toAck = new ArrayList<>();
   private @Nullable CompletableFuture<Void> drained;

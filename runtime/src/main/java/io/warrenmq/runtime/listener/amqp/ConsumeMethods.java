@@ -7,7 +7,8 @@ import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.Outcome;
 import io.warrenmq.runtime.embedded.ListenerApi;
-import io.warrenmq.runtime.embedded.ListenerApi.RemoteDelivery;
+import io.warrenmq.runtime.embedded.RemoteDelivery;
+import io.warrenmq.runtime.embedded.RemoteSubscription;
 import io.warrenmq.runtime.listener.amqp.topology.Arguments;
 import io.warrenmq.runtime.listener.amqp.topology.QueueDeclareParser;
 import io.warrenmq.runtime.listener.amqp.topology.ReservedNames;
@@ -184,7 +185,7 @@ final class ConsumeMethods {
   /** The consumer's unacked deliveries stay with the channel, which can still settle them. */
   private void remove(AmqpConsumer consumer) {
     byTag.remove(consumer.tag);
-    consumer.stop(ListenerApi.RemoteSubscription::cancel);
+    consumer.stop(RemoteSubscription::cancel);
     replyConsumer = consumer.equals(replyConsumer) ? null : replyConsumer;
   }
 

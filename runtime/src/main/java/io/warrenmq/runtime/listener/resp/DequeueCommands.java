@@ -2,8 +2,8 @@ package io.warrenmq.runtime.listener.resp;
 
 import io.netty.channel.Channel;
 import io.warrenmq.runtime.backend.model.Outcome;
-import io.warrenmq.runtime.embedded.ListenerApi;
-import io.warrenmq.runtime.embedded.ListenerApi.RemoteDelivery;
+import io.warrenmq.runtime.embedded.Polled;
+import io.warrenmq.runtime.embedded.RemoteDelivery;
 import io.warrenmq.runtime.listener.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -113,8 +113,7 @@ final class DequeueCommands {
     private void poll() {
       CompletableFuture<List<RemoteDelivery>> polled =
           ReplyQueue.ifNoQueue(
-              protocol.api.poll(queue, wanted()).thenApply(ListenerApi.Polled::deliveries),
-              List.of());
+              protocol.api.poll(queue, wanted()).thenApply(Polled::deliveries), List.of());
       var unused =
           polled
               .thenAcceptAsync(this::polled, channel.eventLoop())

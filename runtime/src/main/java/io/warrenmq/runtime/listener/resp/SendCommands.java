@@ -6,7 +6,7 @@ import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.embedded.EmbeddedBackend;
-import io.warrenmq.runtime.embedded.ListenerApi;
+import io.warrenmq.runtime.embedded.RemotePublisher;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
 import java.time.Duration;
 
@@ -24,7 +24,7 @@ final class SendCommands {
           QueueOptions.Kept.ALL);
 
   private final EmbeddedBackend broker;
-  private final ListenerApi.Publisher toQueues;
+  private final RemotePublisher toQueues;
 
   SendCommands(EmbeddedBackend broker) {
     this.broker = broker;

@@ -1,8 +1,9 @@
 package io.warrenmq.runtime.listener.resp;
 
 import io.warrenmq.runtime.embedded.ListenerApi;
-import io.warrenmq.runtime.embedded.ListenerApi.RemoteDelivery;
-import io.warrenmq.runtime.embedded.ListenerApi.RemoteSubscription;
+import io.warrenmq.runtime.embedded.RemoteDelivery;
+import io.warrenmq.runtime.embedded.RemoteReceiver;
+import io.warrenmq.runtime.embedded.RemoteSubscription;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -49,7 +50,7 @@ final class Waiters {
   }
 
   /** One wait for one delivery. */
-  final class Waiter implements ListenerApi.Receiver {
+  final class Waiter implements RemoteReceiver {
     /** The delivery, still to be claimed, or none if the wait was given up. */
     final CompletableFuture<List<RemoteDelivery>> result = new CompletableFuture<>();
 
