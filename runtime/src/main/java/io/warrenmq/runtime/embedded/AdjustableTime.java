@@ -1,5 +1,7 @@
 package io.warrenmq.runtime.embedded;
 
+import io.warrenmq.runtime.embedded.loop.Time;
+
 /**
  * The clock behind {@code TestClock}. It may outlive a broker, and so keep its place in a reload.
  */

@@ -1,6 +1,8 @@
 package io.warrenmq.runtime.embedded;
 
 import io.warrenmq.runtime.embedded.journal.disk.DiskExecutors;
+import io.warrenmq.runtime.embedded.loop.Alarms;
+import io.warrenmq.runtime.embedded.loop.Mailbox;
 import io.warrenmq.runtime.support.Micros;
 import java.time.Duration;
 import java.util.concurrent.Executor;

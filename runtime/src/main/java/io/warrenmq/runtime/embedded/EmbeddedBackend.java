@@ -1,6 +1,6 @@
 package io.warrenmq.runtime.embedded;
 
-import static io.warrenmq.runtime.embedded.FaultLog.LOG;
+import static io.warrenmq.runtime.embedded.loop.FaultLog.LOG;
 
 import io.warrenmq.Feature;
 import io.warrenmq.TestClock;
@@ -23,10 +23,20 @@ import io.warrenmq.runtime.backend.metrics.Monitor;
 import io.warrenmq.runtime.backend.model.Binding;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.Topology;
+import io.warrenmq.runtime.embedded.admin.BrokerAdministration;
+import io.warrenmq.runtime.embedded.admin.BrokerBackups;
+import io.warrenmq.runtime.embedded.admin.BrokerMonitor;
+import io.warrenmq.runtime.embedded.admin.Exporter;
+import io.warrenmq.runtime.embedded.admin.Inspector;
+import io.warrenmq.runtime.embedded.delivery.PendingSubscription;
+import io.warrenmq.runtime.embedded.delivery.QueueDeliveries;
 import io.warrenmq.runtime.embedded.journal.Journal;
 import io.warrenmq.runtime.embedded.journal.JournalSizes;
 import io.warrenmq.runtime.embedded.journal.disk.Disk;
 import io.warrenmq.runtime.embedded.journal.disk.FileDisk;
+import io.warrenmq.runtime.embedded.loop.BrokerStatus;
+import io.warrenmq.runtime.embedded.loop.Mailbox;
+import io.warrenmq.runtime.embedded.loop.Time;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

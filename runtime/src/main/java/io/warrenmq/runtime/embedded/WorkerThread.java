@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.embedded;
 
+import io.warrenmq.runtime.embedded.loop.Mailbox;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;

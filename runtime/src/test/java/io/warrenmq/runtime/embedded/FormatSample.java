@@ -22,6 +22,7 @@ import io.warrenmq.runtime.embedded.records.QueueOptions.Handling;
 import io.warrenmq.runtime.embedded.records.QueueOptions.Lifetime;
 import io.warrenmq.runtime.embedded.records.QueueOptions.Overflow;
 import io.warrenmq.runtime.embedded.records.StoredBinding;
+import io.warrenmq.runtime.embedded.send.RemotePublisher;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;

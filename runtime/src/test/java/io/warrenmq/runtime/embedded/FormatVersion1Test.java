@@ -16,6 +16,7 @@ import io.warrenmq.runtime.backend.model.DeathReason;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.embedded.delivery.RemoteDelivery;
 import io.warrenmq.runtime.embedded.journal.Frames;
 import io.warrenmq.runtime.embedded.journal.JournalSizes;
 import io.warrenmq.runtime.embedded.journal.disk.FileDisk;

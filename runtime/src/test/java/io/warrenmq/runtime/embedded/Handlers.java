@@ -4,6 +4,7 @@ import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Subscription;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.embedded.delivery.EmbeddedDelivery;
 import io.warrenmq.runtime.support.Micros;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -1,5 +1,6 @@
 package io.warrenmq.runtime.embedded;
 
+import io.warrenmq.runtime.embedded.loop.Time;
 import io.warrenmq.runtime.support.Micros;
 import java.time.Instant;
 

@@ -8,6 +8,7 @@ import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.ExchangeType;
 import io.warrenmq.runtime.backend.model.Outcome;
 import io.warrenmq.runtime.embedded.Copy.Message;
+import io.warrenmq.runtime.embedded.admin.BrokerAdministration;
 import io.warrenmq.runtime.support.Micros;
 import java.time.Duration;
 import java.time.Instant;

@@ -13,6 +13,7 @@ import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.embedded.journal.disk.Disk;
 import io.warrenmq.runtime.embedded.journal.disk.FileDisk;
+import io.warrenmq.runtime.embedded.loop.Time;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;

@@ -3,6 +3,7 @@ package io.warrenmq.runtime.embedded;
 import io.warrenmq.runtime.backend.model.DeathReason;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.embedded.index.Slots;
+import io.warrenmq.runtime.embedded.queue.EntryTable;
 import io.warrenmq.runtime.embedded.records.Body;
 import io.warrenmq.runtime.embedded.records.Change;
 import io.warrenmq.runtime.embedded.records.EntryState;

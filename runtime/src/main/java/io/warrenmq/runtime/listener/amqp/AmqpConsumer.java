@@ -1,8 +1,8 @@
 package io.warrenmq.runtime.listener.amqp;
 
-import io.warrenmq.runtime.embedded.RemoteDelivery;
-import io.warrenmq.runtime.embedded.RemoteReceiver;
-import io.warrenmq.runtime.embedded.RemoteSubscription;
+import io.warrenmq.runtime.embedded.delivery.RemoteDelivery;
+import io.warrenmq.runtime.embedded.delivery.RemoteReceiver;
+import io.warrenmq.runtime.embedded.delivery.RemoteSubscription;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;

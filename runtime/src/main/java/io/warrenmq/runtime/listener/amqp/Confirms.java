@@ -5,7 +5,7 @@ import io.warrenmq.runtime.backend.Confirm;
 import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.embedded.EmbeddedBackend;
-import io.warrenmq.runtime.embedded.RemotePublisher;
+import io.warrenmq.runtime.embedded.send.RemotePublisher;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.ArrayDeque;

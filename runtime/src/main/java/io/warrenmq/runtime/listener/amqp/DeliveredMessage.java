@@ -4,7 +4,7 @@ import com.rabbitmq.client.AMQP.BasicProperties;
 import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.MessageId;
-import io.warrenmq.runtime.embedded.RemoteDelivery;
+import io.warrenmq.runtime.embedded.delivery.RemoteDelivery;
 import io.warrenmq.runtime.embedded.records.AmqpProperties;
 import io.warrenmq.runtime.embedded.records.Contents;
 import io.warrenmq.runtime.embedded.records.History;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.warrenmq.runtime.backend.model.DeathReason;
 import io.warrenmq.runtime.backend.model.Outcome;
-import io.warrenmq.runtime.embedded.RemoteDelivery;
+import io.warrenmq.runtime.embedded.delivery.RemoteDelivery;
 import io.warrenmq.runtime.listener.amqp.topology.QueueDeclareParser;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
 import io.warrenmq.runtime.listener.amqp.wire.Method;

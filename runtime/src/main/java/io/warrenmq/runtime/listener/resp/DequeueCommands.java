@@ -2,8 +2,8 @@ package io.warrenmq.runtime.listener.resp;
 
 import io.netty.channel.Channel;
 import io.warrenmq.runtime.backend.model.Outcome;
-import io.warrenmq.runtime.embedded.Polled;
-import io.warrenmq.runtime.embedded.RemoteDelivery;
+import io.warrenmq.runtime.embedded.delivery.Polled;
+import io.warrenmq.runtime.embedded.delivery.RemoteDelivery;
 import io.warrenmq.runtime.listener.Connection;
 import java.time.Duration;
 import java.util.ArrayList;

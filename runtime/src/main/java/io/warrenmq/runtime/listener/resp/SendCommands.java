@@ -6,8 +6,8 @@ import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.embedded.EmbeddedBackend;
-import io.warrenmq.runtime.embedded.RemotePublisher;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
+import io.warrenmq.runtime.embedded.send.RemotePublisher;
 import java.time.Duration;
 
 /** {@code ENQUEUE} and {@code PUBLISH}. */

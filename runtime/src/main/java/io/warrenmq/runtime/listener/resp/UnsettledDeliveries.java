@@ -2,7 +2,7 @@ package io.warrenmq.runtime.listener.resp;
 
 import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.backend.model.Outcome;
-import io.warrenmq.runtime.embedded.RemoteDelivery;
+import io.warrenmq.runtime.embedded.delivery.RemoteDelivery;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

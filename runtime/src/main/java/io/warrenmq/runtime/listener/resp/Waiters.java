@@ -1,9 +1,9 @@
 package io.warrenmq.runtime.listener.resp;
 
 import io.warrenmq.runtime.embedded.ListenerApi;
-import io.warrenmq.runtime.embedded.RemoteDelivery;
-import io.warrenmq.runtime.embedded.RemoteReceiver;
-import io.warrenmq.runtime.embedded.RemoteSubscription;
+import io.warrenmq.runtime.embedded.delivery.RemoteDelivery;
+import io.warrenmq.runtime.embedded.delivery.RemoteReceiver;
+import io.warrenmq.runtime.embedded.delivery.RemoteSubscription;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;

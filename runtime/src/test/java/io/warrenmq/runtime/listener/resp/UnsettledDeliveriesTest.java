@@ -13,7 +13,7 @@ import io.warrenmq.runtime.backend.model.Outcome;
 import io.warrenmq.runtime.embedded.AdjustableTime;
 import io.warrenmq.runtime.embedded.BrokerSettings;
 import io.warrenmq.runtime.embedded.EmbeddedBackend;
-import io.warrenmq.runtime.embedded.RemoteDelivery;
+import io.warrenmq.runtime.embedded.delivery.RemoteDelivery;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;

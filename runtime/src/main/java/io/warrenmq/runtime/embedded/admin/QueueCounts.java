@@ -1,0 +1,62 @@
+package io.warrenmq.runtime.embedded.admin;
+
+import io.warrenmq.QueueStats;
+import io.warrenmq.runtime.embedded.delivery.EmbeddedDelivery;
+import io.warrenmq.runtime.embedded.delivery.QueueDeliveries;
+import io.warrenmq.runtime.embedded.index.Slots;
+import io.warrenmq.runtime.embedded.index.SortedSlots;
+import io.warrenmq.runtime.embedded.loop.Loop;
+import io.warrenmq.runtime.embedded.queue.EntryTable;
+import io.warrenmq.runtime.embedded.queue.QueueState;
+import io.warrenmq.runtime.embedded.topology.QueueRegistry;
+import io.warrenmq.runtime.support.Micros;
+import java.time.Duration;
+import java.util.List;
+
+/** Counts what a queue holds. The cost grows with its offers alone. */
+public final class QueueCounts {
+  private final Loop loop;
+  private final EntryTable entries;
+  private final QueueRegistry registry;
+
+  public QueueCounts(Loop loop, EntryTable entries, QueueRegistry registry) {
+    this.loop = loop;
+    this.entries = entries;
+    this.registry = registry;
+  }
+
+  public QueueStats of(QueueState queue) {
+    QueueState dead = registry.findDeadLetterQueue(queue);
+    QueueDeliveries deliveries = QueueDeliveries.of(queue);
+    int inFlight = deliveries.inFlight();
+    int reserved = deliveries.open().size() - inFlight;
+    int ready = queue.ready.size() + queue.blocked.size() + queue.deadLettering.size() + reserved;
+    return new QueueStats(
+        queue.name(),
+        ready,
+        queue.delayed.size(),
+        inFlight,
+        dead == null ? 0 : dead.deadLettersFrom(queue.address()),
+        deliveries.consumers.size(),
+        ready == 0 ? Duration.ZERO : oldestReadyAge(queue),
+        queue.paused);
+  }
+
+  /** The oldest is the first of some priority, or is reserved. */
+  private Duration oldestReadyAge(QueueState queue) {
+
+    long now = loop.freshNow();
+    long oldest = now;
+    for (SortedSlots slots : List.of(queue.ready, queue.blocked)) {
+      for (int slot = slots.first();
+          slot != Slots.NONE;
+          slot = slots.after(EntryTable.priorityKey(entries.priority(slot) - 1), 0).slot()) {
+        oldest = Math.min(oldest, entries.due(slot));
+      }
+    }
+    for (EmbeddedDelivery delivery : QueueDeliveries.of(queue).open()) {
+      oldest = delivery.isReserved() ? Math.min(oldest, entries.due(delivery.slot)) : oldest;
+    }
+    return Micros.toDuration(now - oldest);
+  }
+}

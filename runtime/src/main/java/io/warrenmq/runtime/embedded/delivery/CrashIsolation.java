@@ -1,0 +1,147 @@
+package io.warrenmq.runtime.embedded.delivery;
+
+import io.warrenmq.runtime.embedded.loop.Alarms;
+import io.warrenmq.runtime.embedded.loop.Loop;
+import io.warrenmq.runtime.embedded.queue.EntryTable;
+import io.warrenmq.runtime.embedded.records.EntryState;
+import io.warrenmq.runtime.embedded.storage.RecordWriter;
+import io.warrenmq.runtime.support.Micros;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the message that kills the process. Whatever was taken at a crash is a suspect, and spends
+ * no attempt. A suspect is then run with nothing else beside it, and only a crash in such a trial
+ * spends one. Trials hold up every queue, so their time is bounded; it grows with each crash that a
+ * suspect was present at.
+ */
+public final class CrashIsolation {
+  private static final long FIRST_BUDGET = 2 * Micros.SECOND;
+  private static final int BUDGET_GROWTH_BITS = 2;
+
+  /** With this many crashes, a trial that has begun lasts as long as its lease. */
+  static final int MOST_CRASHES = 5;
+
+  private final Loop loop;
+  private final EntryTable entries;
+  private final RecordWriter writer;
+  private final Alarms.Alarm timeUp;
+  private final Set<QueueDeliveries> local = new LinkedHashSet<>();
+
+  /** The one feed that may offer anything, while there are trials. */
+  private @Nullable QueueDeliveries exclusiveQueue;
+
+  private @Nullable EmbeddedDelivery isolated;
+  private boolean isolateNext;
+  private boolean waitsForOthers;
+  private long since;
+  private long spent;
+
+  public CrashIsolation(Loop loop, EntryTable entries, RecordWriter writer) {
+    this.loop = loop;
+    this.entries = entries;
+    this.writer = writer;
+    timeUp = loop.realAlarms.create(this::timeUp);
+  }
+
+  void setHasLocals(QueueDeliveries deliveries, boolean hasLocals) {
+    if (hasLocals) {
+      local.add(deliveries);
+    } else {
+      local.remove(deliveries);
+    }
+  }
+
+  /** The queues with consumers in this process, which alone can crash it. */
+  public Set<QueueDeliveries> local() {
+    return local;
+  }
+
+  /** Whether the feed may offer this entry now. */
+  boolean admits(QueueDeliveries deliveries, int slot) {
+    if ((exclusiveQueue == null && entries.crashes(slot) == 0)
+        || !deliveries.consumers.hasLocals()) {
+      return true;
+    }
+    if (isolated != null || (exclusiveQueue != null && exclusiveQueue != deliveries)) {
+      return false;
+    }
+    long now = loop.time.real();
+    long left = budget(slot) - spent - (exclusiveQueue == null ? 0 : now - since);
+    if (left <= 0 && entries.crashes(slot) < MOST_CRASHES) {
+      endIsolation();
+      return true;
+    }
+    // A trial that no handler can run would hold up every queue, and a crash would cost an attempt.
+    if (!deliveries.hasConsumerFor(slot)) {
+      return false;
+    }
+    if (exclusiveQueue == null) {
+      exclusiveQueue = deliveries;
+      since = now;
+      local.stream().filter(other -> other != deliveries).forEach(QueueDeliveries::withdrawAll);
+    }
+    timeUp.cancel();
+    timeUp.ringBy(now + (left > 0 ? left : FIRST_BUDGET));
+    waitsForOthers = left > 0 && local.stream().anyMatch(other -> !other.open().isEmpty());
+    isolateNext = !waitsForOthers;
+    return isolateNext;
+  }
+
+  private long budget(int slot) {
+    int crashes = entries.crashes(slot);
+    return crashes == 0 ? 0 : FIRST_BUDGET << (BUDGET_GROWTH_BITS * (crashes - 1));
+  }
+
+  void reserved(EmbeddedDelivery delivery) {
+    if (isolateNext) {
+      isolateNext = false;
+      isolated = delivery;
+      entries.set(delivery.slot, EntryState.ISOLATED, true);
+      writer.update(delivery.slot);
+    }
+  }
+
+  /** The feed has offered all that it can for now. */
+  void filled(QueueDeliveries deliveries) {
+    if (exclusiveQueue == deliveries && isolated == null && !waitsForOthers) {
+      endIsolation();
+    }
+    if (exclusiveQueue == deliveries) {
+      waitsForOthers = false;
+    }
+  }
+
+  void ended(EmbeddedDelivery delivery) {
+    if (delivery == isolated) {
+      isolated = null;
+    }
+    if (exclusiveQueue != null && isolated == null) {
+      exclusiveQueue.queue.wake();
+    }
+  }
+
+  private void timeUp() {
+    EmbeddedDelivery delivery = isolated;
+    if (delivery != null) {
+      if (entries.crashes(delivery.slot) == MOST_CRASHES && delivery.isClaimed()) {
+        return;
+      }
+      entries.set(delivery.slot, EntryState.ISOLATED, false);
+      writer.update(delivery.slot);
+      isolated = null;
+    }
+    endIsolation();
+  }
+
+  private void endIsolation() {
+    isolateNext = false;
+    if (exclusiveQueue != null) {
+      exclusiveQueue = null;
+      spent += loop.time.real() - since;
+      timeUp.cancel();
+      local.forEach(deliveries -> deliveries.queue.wake());
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package io.warrenmq.runtime.embedded.delivery;
+
+import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.embedded.loop.Alarms;
+import io.warrenmq.runtime.embedded.loop.BrokerStatus;
+import io.warrenmq.runtime.embedded.loop.Callbacks;
+import io.warrenmq.runtime.embedded.loop.Loop;
+import io.warrenmq.runtime.embedded.queue.EntryTable;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Watches the leases of one queue. A claim tells the broker nothing, so it looks when one may end.
+ */
+public final class Leases {
+
+  /** With more offers than this, looks are spaced out so that they take little of the time. */
+  private static final int QUICKLY_SCANNED = 1024;
+
+  private final QueueDeliveries deliveries;
+  private final Loop loop;
+  private final EntryTable entries;
+  private final BodyMemory memory;
+  private final BrokerStatus status;
+
+  private final Alarms.Alarm alarm;
+
+  /** Lapsed, and with a handler that has not ended. */
+  private final Set<EmbeddedDelivery> lapsed = new LinkedHashSet<>(0);
+
+  Leases(
+      QueueDeliveries deliveries,
+      Loop loop,
+      EntryTable entries,
+      BodyMemory memory,
+      BrokerStatus status) {
+    this.deliveries = deliveries;
+    this.loop = loop;
+    this.entries = entries;
+    this.memory = memory;
+    this.status = status;
+    alarm = loop.steadyAlarms.create(this::check);
+  }
+
+  /** There are new offers, which cannot be claimed before now. */
+  public void started() {
+    checkBy(loop.time.steady() + deliveries.leaseMicros());
+  }
+
+  void checkBy(long time) {
+    alarm.ringBy(time);
+  }
+
+  private void check() {
+    long now = loop.time.steady();
+    long next = Alarms.NEVER;
+    for (EmbeddedDelivery delivery : deliveries.open()) {
+      if (delivery.isReserved()) {
+        next = Math.min(next, now + deliveries.leaseMicros());
+      } else if (delivery.lapse(now)) {
+        lapsed(delivery);
+      } else if (delivery.isClaimed()) {
+        next = Math.min(next, delivery.leaseEnd());
+      }
+    }
+    alarm.ringBy(Math.max(next, now + Math.max(1, deliveries.open().size() - QUICKLY_SCANNED)));
+  }
+
+  private void lapsed(EmbeddedDelivery delivery) {
+    delivery.stalledGroup = entries.group(delivery.slot);
+    if (delivery.stalledGroup != null) {
+      deliveries.queue.groups.stall(delivery.stalledGroup);
+    }
+    lapsed.add(delivery);
+    // The offer is about to end, but its handler still has the body.
+    memory.add(delivery.bytes);
+    status.countStuck(deliveries.queue.name(), 1);
+    deliveries.buffer.remove(delivery);
+    Outcome retry = new Outcome.Retry("The lease lapsed before the handler ended", null);
+    loop.mailbox.post(() -> deliveries.settlements.settle(delivery, retry));
+    Callbacks.run(delivery.onLapse());
+  }
+
+  boolean hasLapsed(EmbeddedDelivery delivery) {
+    return lapsed.contains(delivery);
+  }
+
+  void handlerEnded(EmbeddedDelivery delivery) {
+    if (lapsed.remove(delivery)) {
+      memory.free(delivery.bytes);
+      status.countStuck(deliveries.queue.name(), -1);
+      if (delivery.stalledGroup != null) {
+        deliveries.queue.groups.unstall(delivery.stalledGroup);
+      }
+    }
+  }
+
+  /** For a consumer that has gone, and so will never say that its handlers have ended. */
+  void forgetLapsed(Predicate<EmbeddedDelivery> which) {
+    lapsed.stream().filter(which).toList().forEach(this::handlerEnded);
+  }
+}

@@ -1,0 +1,69 @@
+package io.warrenmq.runtime.embedded.delivery;
+
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.embedded.loop.Alarms;
+import io.warrenmq.runtime.embedded.loop.Loop;
+import io.warrenmq.runtime.embedded.loop.Time;
+import io.warrenmq.runtime.embedded.queue.QueueState;
+import io.warrenmq.runtime.support.Micros;
+
+/**
+ * Spreads one queue's deliveries evenly. A delivery is charged when a handler claims it, so offers
+ * that waited for a busy handler cannot come as a burst.
+ */
+final class RateLimiter {
+  /** How far it may catch up, since threads do not wake on the microsecond. */
+  private static final long CATCH_UP = 20 * Micros.MILLISECOND;
+
+  private final Time time;
+  private final QueueState queue;
+  private final Alarms.Alarm alarm;
+  private final double interval;
+  private final long origin;
+
+  /** When the next delivery is due, counted from {@link #origin}. */
+  private double next = Double.NEGATIVE_INFINITY;
+
+  private int uncharged;
+
+  RateLimiter(QueuePolicy.RateLimit limit, Loop loop, QueueState queue) {
+    this.queue = queue;
+    time = loop.time;
+    alarm = loop.steadyAlarms.create(queue::wake);
+    interval = (double) Micros.of(limit.period()) / (double) limit.deliveries();
+    origin = time.steady();
+  }
+
+  boolean allowsAnother() {
+    long now = time.steady();
+    double at = earliestNext(now) + uncharged * interval;
+    boolean allowed = at <= (double) (now - origin);
+    // Otherwise it is not time that is lacking but a claim, which wakes the queue itself.
+    if (!allowed && uncharged * interval <= catchUp()) {
+      alarm.ringBy(origin + (long) Math.ceil(at));
+    }
+    return allowed;
+  }
+
+  private double earliestNext(long now) {
+    return Math.max(next, (double) (now - origin) - catchUp());
+  }
+
+  /** None at a slow rate, where it would only bring two deliveries closer than the interval. */
+  private double catchUp() {
+    return interval > CATCH_UP ? 0 : CATCH_UP;
+  }
+
+  void reserve() {
+    uncharged++;
+  }
+
+  void unreserve() {
+    uncharged--;
+  }
+
+  void charge(long claimedAt) {
+    next = earliestNext(claimedAt) + interval;
+    queue.wake();
+  }
+}

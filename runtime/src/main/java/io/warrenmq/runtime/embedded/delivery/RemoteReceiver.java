@@ -1,0 +1,10 @@
+package io.warrenmq.runtime.embedded.delivery;
+
+/** A consumer in another process. Neither method may block. */
+public interface RemoteReceiver {
+  /** As the receiver of {@link Backend#subscribe}. */
+  void accept(RemoteDelivery delivery);
+
+  /** No more will come. The subscription is still to be cancelled or closed. */
+  void queueDeleted();
+}

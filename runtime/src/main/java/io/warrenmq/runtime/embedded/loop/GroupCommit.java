@@ -1,0 +1,163 @@
+package io.warrenmq.runtime.embedded.loop;
+
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.metrics.Timing;
+import io.warrenmq.runtime.embedded.journal.Journal;
+import io.warrenmq.runtime.support.Micros;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * Group commit. A reply waits until the journal is synced past all that its turn wrote, and what
+ * arrives during one sync forms the next. Records that nobody waits for are synced a little later.
+ */
+public final class GroupCommit {
+  /** An answer that may be given only once the state that it saw is safe. */
+  public interface Reply {
+    void release();
+
+    /** The store stopped first. */
+    default void abandon(WarrenException reason) {}
+  }
+
+  private static final long LAZY_SYNC = 40 * Micros.MILLISECOND;
+
+  /** Handing a sync to another thread costs two wake-ups, which only a slow disk is worth. */
+  private static final long QUICK_SYNC = 600;
+
+  /** On a slow disk, the share of a sync's time that the next may wait for those just answered. */
+  private static final int LINGER_DIVISOR = 4;
+
+  private record Batch(long end, List<Reply> replies) {}
+
+  public final Timing syncs = new Timing();
+
+  private final Journal journal;
+  private final Time time;
+  private final Alarms.Alarm lazySync;
+  private final Alarms.Alarm lingerEnd;
+
+  /**
+   * Linked, since an {@code ArrayDeque} that runs out of heap as it grows loses all that it holds.
+   */
+  private final ConcurrentLinkedQueue<Batch> waiting = new ConcurrentLinkedQueue<>();
+
+  private List<Reply> ofThisTurn = new ArrayList<>();
+  private final List<Reply> unsynced = new ArrayList<>();
+  private boolean syncRequested;
+  private long wanted;
+  private long usualSyncMicros;
+  private int waitingReplies;
+  private int lingersFor;
+
+  public GroupCommit(Journal journal, Time time, Alarms realAlarms) {
+    this.journal = journal;
+    this.time = time;
+    lingerEnd = realAlarms.create(() -> lingersFor = 0);
+    lazySync =
+        realAlarms.create(
+            () -> {
+              requestSync();
+              journal.writeWithSyncPosition();
+            });
+  }
+
+  public void add(Reply reply) {
+    ofThisTurn.add(reply);
+    waitingReplies++;
+    requestSync();
+  }
+
+  /** For a reply that waits only until the turn's records are written. */
+  void addUnsynced(Reply reply) {
+    unsynced.add(reply);
+  }
+
+  /** Has this turn's records synced as soon as can be. */
+  public void requestSync() {
+    syncRequested = true;
+  }
+
+  /** Once the turn's records are all appended. */
+  public void write() {
+    journal.write();
+    if (!ofThisTurn.isEmpty()) {
+      waiting.add(new Batch(journal.end(), ofThisTurn));
+      ofThisTurn = new ArrayList<>();
+    }
+    if (syncRequested) {
+      wanted = journal.end();
+      syncRequested = false;
+    }
+    if (!journal.isAtRest()) {
+      lazySync.ringIn(LAZY_SYNC);
+    }
+  }
+
+  /** Every record before this position is on the disk. */
+  public long synced() {
+    return journal.synced();
+  }
+
+  public boolean needsSync() {
+    return wanted > journal.synced() && !journal.isSyncing() && waitingReplies >= lingersFor;
+  }
+
+  /** With nothing else to do and a quick disk, it syncs before it returns. */
+  public void sync(boolean otherwiseIdle) {
+    lingersFor = 0;
+    lingerEnd.cancel();
+    long start = time.real();
+    Runnable measure =
+        () -> {
+          long took = time.real() - start;
+          syncs.add(took);
+          usualSyncMicros += (took - usualSyncMicros) / 8;
+        };
+    if (otherwiseIdle && usualSyncMicros < QUICK_SYNC) {
+      journal.syncNow();
+      measure.run();
+    } else {
+      journal.syncInBackground(measure);
+    }
+  }
+
+  public void releaseSynced() {
+    unsynced.forEach(Reply::release);
+    unsynced.clear();
+    int before = waitingReplies;
+    while (!waiting.isEmpty() && waiting.element().end() <= journal.synced()) {
+      // Removed only afterwards, so that a failure in between still abandons the rest.
+      waiting.element().replies().forEach(Reply::release);
+      waitingReplies -= waiting.remove().replies().size();
+    }
+    if (waitingReplies < before && usualSyncMicros >= QUICK_SYNC) {
+      linger(before);
+    }
+  }
+
+  /**
+   * Senders that await each send would split into two parties that take turns at the disk, each
+   * missing the other's sync by a moment. So the next waits briefly for those just answered.
+   */
+  private void linger(int replies) {
+    lingersFor = replies;
+    lingerEnd.ringIn(usualSyncMicros / LINGER_DIVISOR);
+  }
+
+  public void abandonAll(WarrenException reason) {
+    for (Batch batch : waiting) {
+      abandon(batch.replies(), reason);
+    }
+    abandon(ofThisTurn, reason);
+    waiting.clear();
+    ofThisTurn.clear();
+  }
+
+  private static void abandon(List<Reply> replies, WarrenException reason) {
+    for (Reply reply : replies) {
+      reply.abandon(reason);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.warrenmq.runtime.embedded.queue;
+
+import io.warrenmq.Limits;
+import io.warrenmq.runtime.backend.model.DeathReason;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.backend.policy.RetryPolicy;
+import io.warrenmq.runtime.embedded.records.QueueOptions;
+import java.time.Duration;
+
+/**
+ * All that governs one queue: its policy, and what only a client's options or a temporary queue can
+ * ask for.
+ *
+ * @param clientDeclared retries go back in their place, and dead letters go only where it said
+ * @param kept the dead letters that go to a dead-letter queue if no exchange routes them
+ */
+public record EffectivePolicy(
+    QueuePolicy policy,
+    long maxBytes,
+    QueueOptions.Overflow overflow,
+    int maxPriority,
+    boolean singleConsumer,
+    boolean clientDeclared,
+    QueueOptions.Kept kept) {
+  /** The most that a channel's temporary queue holds. */
+  private static final long TEMPORARY_LENGTH = 100_000;
+
+  public static EffectivePolicy of(QueuePolicy policy) {
+    return new EffectivePolicy(
+        policy,
+        QueuePolicy.UNLIMITED,
+        QueueOptions.Overflow.REFUSE,
+        Limits.MAX_PRIORITY,
+        false,
+        false,
+        QueueOptions.Kept.ALL);
+  }
+
+  public static EffectivePolicy temporary(QueuePolicy set) {
+    QueuePolicy policy = set.temporary(TEMPORARY_LENGTH, TEMPORARY_LENGTH);
+    return new EffectivePolicy(
+        policy,
+        QueuePolicy.UNLIMITED,
+        QueueOptions.Overflow.DROP_FIRST,
+        Limits.MAX_PRIORITY,
+        false,
+        false,
+        QueueOptions.Kept.NONE);
+  }
+
+  public static EffectivePolicy of(QueueOptions options) {
+    QueueOptions.Handling handling = options.handling();
+    QueueOptions.Bounds bounds = options.bounds();
+    QueueOptions.DeadLetters dead = options.deadLetters();
+    QueuePolicy policy =
+        new QueuePolicy(
+            new RetryPolicy(handling.maxAttempts(), Duration.ZERO, 1, Duration.ZERO, 0),
+            handling.lease(),
+            dead == null ? null : Destination.exchange(dead.exchange()),
+            dead == null ? null : dead.routingKey(),
+            bounds.ttl(),
+            bounds.maxLength(),
+            null);
+    return new EffectivePolicy(
+        policy,
+        bounds.maxBytes(),
+        bounds.overflow(),
+        handling.maxPriority(),
+        handling.singleConsumer(),
+        true,
+        options.kept());
+  }
+
+  public boolean keepsDeadLetters() {
+    return kept == QueueOptions.Kept.ALL;
+  }
+
+  /** Whether a message that dies for this reason has nowhere to go. */
+  public boolean drops(DeathReason reason) {
+    return !kept.includes(reason) && policy.deadLetters() == null;
+  }
+}

@@ -1,0 +1,116 @@
+package io.warrenmq.runtime.embedded.recovery;
+
+import static io.warrenmq.runtime.embedded.loop.FaultLog.LOG;
+
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.embedded.delivery.Settlements;
+import io.warrenmq.runtime.embedded.index.Slots;
+import io.warrenmq.runtime.embedded.loop.BrokerStatus;
+import io.warrenmq.runtime.embedded.queue.EntryTable;
+import io.warrenmq.runtime.embedded.queue.QueueState;
+import io.warrenmq.runtime.embedded.records.Change;
+import io.warrenmq.runtime.embedded.records.EntryState;
+import io.warrenmq.runtime.embedded.storage.RecordWriter;
+import io.warrenmq.runtime.embedded.topology.QueueRegistry;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * After the replay: defines the queues, reports what damage has taken, and schedules each entry.
+ */
+public final class QueueRecovery {
+  private final JournalReplay replay;
+  private final EntryTable entries;
+  private final QueueRegistry registry;
+  private final RecordWriter writer;
+  private final Settlements settlements;
+  private final BrokerStatus status;
+
+  public QueueRecovery(
+      JournalReplay replay,
+      EntryTable entries,
+      QueueRegistry registry,
+      RecordWriter writer,
+      Settlements settlements,
+      BrokerStatus status) {
+    this.replay = replay;
+    this.entries = entries;
+    this.registry = registry;
+    this.writer = writer;
+    this.settlements = settlements;
+    this.status = status;
+  }
+
+  public void run() {
+    define();
+    Map<QueueState, Integer> lost = new LinkedHashMap<>();
+    for (int slot = entries.nextUsed(0); slot != Slots.NONE; slot = entries.nextUsed(slot + 1)) {
+      review(slot, lost);
+    }
+    lost.forEach(
+        (queue, count) -> {
+          LOG.errorf("%d messages of the %s are lost to disk damage", count, queue.address());
+          status.damageFound();
+        });
+    DueOrder.forEach(entries, slot -> entries.queue(slot).schedule(slot));
+  }
+
+  private void review(int slot, Map<QueueState, Integer> lost) {
+    QueueState queue = entries.queue(slot);
+    if (queue.id == EntryState.TEMPORARY || replay.isDeleted(queue)) {
+      entries.free(slot);
+      return;
+    }
+    if (!queue.isDefined()) {
+      adopt(queue);
+    }
+    if (entries.position(slot) == EntryTable.NO_BODY) {
+      lost.merge(queue, 1, Integer::sum);
+      writer.remove(slot);
+    } else {
+      settlements.noteCrash(slot);
+    }
+  }
+
+  private void define() {
+
+    List<Change.BindingDefined> bindings = new ArrayList<>();
+    for (Change definition : replay.definitions()) {
+      if (definition instanceof Change.QueueDefined queue) {
+        // Two of one name mean that damage has hidden a deletion.
+        String name =
+            registry.findQueue(queue.name()) == null ? queue.name() : salvagedName(queue.id());
+        registry.addQueue(replay.queue(queue.id()), name, queue.options()).paused = queue.paused();
+      } else if (definition instanceof Change.ExchangeDefined exchange) {
+        QueueState delayedMessages = replay.queue(exchange.id());
+        registry.addExchange(delayedMessages, exchange.name(), exchange.type(), exchange.options());
+        delayedMessages.paused = exchange.paused();
+      } else if (definition instanceof Change.BindingDefined binding) {
+        bindings.add(binding);
+      }
+    }
+    Set<Destination> ends =
+        registry.allQueues().stream().map(QueueState::address).collect(Collectors.toSet());
+    for (Change.BindingDefined binding : bindings) {
+      if (ends.contains(binding.link().source()) && ends.contains(binding.link().target())) {
+        registry.bindings.add(binding);
+      }
+    }
+    writer.measure(registry.definitions());
+  }
+
+  private void adopt(QueueState nameless) {
+    registry.save(registry.addQueue(nameless, salvagedName(nameless.id), null));
+    LOG.errorf(
+        "Damage has taken the name of a queue. Its messages are in the %s", nameless.address());
+    status.damageFound();
+  }
+
+  private static String salvagedName(long id) {
+    return "salvaged-" + id;
+  }
+}

@@ -1,0 +1,177 @@
+package io.warrenmq.runtime.embedded.storage;
+
+import io.warrenmq.runtime.embedded.journal.Journal;
+import io.warrenmq.runtime.embedded.journal.JournalSizes;
+import io.warrenmq.runtime.embedded.loop.Alarms;
+import io.warrenmq.runtime.embedded.loop.Loop;
+import io.warrenmq.runtime.embedded.queue.EntryTable;
+import io.warrenmq.runtime.support.Micros;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Shares out the journal's pre-written room, so that a full disk stops sends first and acks last.
+ *
+ * <pre>
+ * a send               leaves room to move one segment's messages, for an ack of every entry, and
+ *                      all that a move leaves
+ * a retry or a move    leaves room to compact one segment, and a margin for small records
+ * compaction           leaves the slack, which is for one turn's small records
+ * </pre>
+ */
+public final class DiskBudget {
+  /** Whether records can be written. */
+  public enum Room {
+    YES,
+    /** A file is being prepared. */
+    SOON,
+    NO
+  }
+
+  /** A take and an ack, each alone in its batch. Larger batches and freed segments need less. */
+  private static final int BYTES_TO_DRAIN_AN_ENTRY = 64;
+
+  private static final long RETRY_SOON = 5 * Micros.MILLISECOND;
+  private static final long RETRY_FULL = 200 * Micros.MILLISECOND;
+
+  private final Loop loop;
+  private final EntryTable entries;
+  private final Journal journal;
+  private final RecordWriter writer;
+  private final long minFreeBytes;
+  private final int slack;
+  private final Alarms.Alarm retry;
+  private final Alarms.Alarm probe;
+  private final List<Runnable> waiting = new ArrayList<>();
+  private boolean belowMinFree;
+  private boolean copyRefused;
+  private boolean probed;
+  private boolean closing;
+
+  public DiskBudget(
+      Loop loop,
+      EntryTable entries,
+      Journal journal,
+      RecordWriter writer,
+      JournalSizes sizes,
+      long minFreeBytes) {
+    this.loop = loop;
+    this.entries = entries;
+    this.journal = journal;
+    this.writer = writer;
+    this.minFreeBytes = minFreeBytes;
+    slack = sizes.minSegment() / 4;
+    retry = loop.realAlarms.create(this::retry);
+    probe = loop.realAlarms.create(() -> probed = false);
+  }
+
+  Room forSend(int bytes) {
+    return isBelowMinFree() ? Room.NO : ask(bytes, reserve(bytes));
+  }
+
+  /** Tells the journal what to keep in hand, since no send may have asked for a long time. */
+  void reviewReserve() {
+    ask(0, reserve(0));
+  }
+
+  private long reserve(int moreBytes) {
+
+    return 2 * toCompact(moreBytes) + toDrain() + 3L * slack;
+  }
+
+  public Room forCopy(int bytes) {
+    Room room = ask(bytes, toCompact(0) + slack + margin());
+    copyRefused = room == Room.NO;
+    return room;
+  }
+
+  private long toDrain() {
+    return (long) entries.count() * BYTES_TO_DRAIN_AN_ENTRY;
+  }
+
+  private long margin() {
+    return toDrain() / 2 + slack;
+  }
+
+  /**
+   * Whether this much garbage must go at any cost, since a full disk holds up a move or the margin
+   * is being used. Compaction then starts before small records have used the room that it needs.
+   */
+  boolean mustReclaim(long garbageBytes) {
+    return journal.isDiskFull()
+        && (copyRefused || journal.roomForCopies() < toCompact(0) + slack + margin())
+        && garbageBytes > margin() / 2;
+  }
+
+  Room forCompaction(int bytes) {
+    // The room may be all in the active segment, since a copy is what frees the next spare.
+    return journal.room() > bytes + slack ? ask(bytes, 0) : ask(bytes, slack);
+  }
+
+  /** False if a copy-on-write file system lacks the space to overwrite the room in hand. */
+  boolean canOverwrite() {
+    // Every turn asks this, so a spare that failed in the background is tried again too.
+    if (journal.isDiskFull()) {
+      retry.ringIn(RETRY_FULL);
+    }
+    return journal.canOverwriteWithReserve(slack);
+  }
+
+  Room forSmallRecords() {
+    return journal.room() >= slack / 2 ? Room.YES : ask(0, slack);
+  }
+
+  /** Deliveries make garbage, and must not use up the room that it takes to get rid of that. */
+  boolean isShortForCompaction() {
+    return journal.isDiskFull() && journal.roomForCopies() < toCompact(0) + slack;
+  }
+
+  boolean isUnderPressure() {
+    return journal.isDiskFull() || belowMinFree;
+  }
+
+  private long toCompact(int moreBytes) {
+    long live = entries.usage.mostLiveBytes() + moreBytes;
+    return Math.min(live, journal.largestSegmentBytes()) + writer.definitionBytes();
+  }
+
+  private Room ask(int bytes, long keep) {
+    boolean enough =
+        journal.canOverwrite(bytes + Math.max(keep, slack)) && journal.hasRoom(bytes, keep);
+    if (journal.isDiskFull()) {
+      retry.ringIn(RETRY_FULL);
+    }
+    return enough ? Room.YES : journal.isDiskFull() || closing ? Room.NO : Room.SOON;
+  }
+
+  private boolean isBelowMinFree() {
+    if (!probed && minFreeBytes > 0) {
+      belowMinFree = journal.usableDiskBytes() < minFreeBytes;
+      probed = true;
+      probe.ringIn(RETRY_FULL);
+    }
+    return belowMinFree;
+  }
+
+  /** Runs a step again when there may be room for it. */
+  void retryLater(Runnable step, boolean slowly) {
+    waiting.add(step);
+    retry.ringIn(journal.isDiskFull() || slowly ? RETRY_FULL : RETRY_SOON);
+  }
+
+  private void retry() {
+    if (journal.isDiskFull()) {
+      journal.retryRoom();
+      // Keeps the disk marked as full while a send would find no space to overwrite.
+      journal.canOverwrite(reserve(0));
+      retry.ringIn(RETRY_FULL);
+    }
+    waiting.forEach(loop::later);
+    waiting.clear();
+  }
+
+  /** From now on nothing waits for room. */
+  public void close() {
+    closing = true;
+  }
+}
