@@ -35,48 +35,50 @@ final class ConfirmingPublisher implements ReconnectingConnection.Work {
   private static final Logger LOG = Logger.getLogger(ConfirmingPublisher.class);
   private static final long RESTORE_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private final TopologyDeclarer catalog;
-  private final UnconfirmedPublishes outbox;
-  private final ReconnectingConnection link;
+  private final TopologyDeclarer declarer;
+  private final UnconfirmedPublishes unconfirmed;
+  private final ReconnectingConnection connectionThread;
   private final Duration timeout;
   private final FatalError fatal;
 
   private volatile @Nullable Channel channel;
   private volatile @Nullable String blockedBy;
-  private volatile boolean doubted;
+  private volatile boolean restoreRequested;
   private volatile CompletableFuture<?> awaited = CompletableFuture.completedFuture(null);
   private long restoredNanos;
   private boolean strictPriorities;
 
-  ConfirmingPublisher(RabbitSettings settings, TopologyDeclarer catalog, FatalError fatal) {
+  ConfirmingPublisher(RabbitSettings settings, TopologyDeclarer declarer, FatalError fatal) {
     this.fatal = fatal;
-    this.catalog = catalog;
+    this.declarer = declarer;
     this.timeout = settings.timeout();
-    this.outbox = new UnconfirmedPublishes(timeout);
-    this.link = new ReconnectingConnection("publishing", settings, fatal, this);
+    this.unconfirmed = new UnconfirmedPublishes(timeout);
+    this.connectionThread = new ReconnectingConnection("publishing", settings, fatal, this);
   }
 
-  ReconnectingConnection link() {
-    return link;
+  ReconnectingConnection connectionThread() {
+    return connectionThread;
   }
 
   @Nullable String problem() {
     String alarm = blockedBy;
-    return alarm == null ? link.problem() : "RabbitMQ blocks publishers (" + alarm + ")";
+    return alarm == null
+        ? connectionThread.problem()
+        : "RabbitMQ blocks publishers (" + alarm + ")";
   }
 
   void submit(PendingPublish publish) {
     WarrenException refusal;
     try {
-      refusal = fatal.isRecorded() ? RabbitErrors.stopped(fatal) : outbox.offer(publish);
+      refusal = fatal.isRecorded() ? RabbitErrors.stopped(fatal) : unconfirmed.offer(publish);
     } catch (Error e) {
       fatal.record(e);
       refusal = RabbitErrors.stopped(fatal);
     }
     if (refusal == null) {
-      link.wake();
+      connectionThread.wake();
     } else {
-      tell(publish, refusal);
+      notifySender(publish, refusal);
     }
   }
 
@@ -89,16 +91,16 @@ final class ConfirmingPublisher implements ReconnectingConnection.Work {
   }
 
   /** Something suggests that a part of the topology was deleted. */
-  void doubtTopology() {
-    doubted = true;
+  void requestTopologyRestore() {
+    restoreRequested = true;
   }
 
   /** Called by the timer, since the link's thread may be stuck in a write. */
   void tick(long nowNanos) {
-    if (outbox.resume()) {
-      link.wake();
+    if (unconfirmed.resume()) {
+      connectionThread.wake();
     }
-    List<PendingPublish> late = outbox.expire(nowNanos);
+    List<PendingPublish> late = unconfirmed.expire(nowNanos);
     if (!late.isEmpty()) {
       String text =
           "RabbitMQ did not confirm the send within %d ms (quarkus.warren.rabbitmq.timeout): %s"
@@ -106,30 +108,30 @@ final class ConfirmingPublisher implements ReconnectingConnection.Work {
       refuse(late, blockedBy == null ? new WarrenException(text) : new BrokerFullException(text));
     }
     if (blockedBy != null) {
-      outbox.excuse(nowNanos);
-    } else if (outbox.isUnanswered(nowNanos)) {
+      unconfirmed.restartAnswerTimeout(nowNanos);
+    } else if (unconfirmed.isUnanswered(nowNanos)) {
       // A node that is cut off from the others still sends heartbeats. Another node may do better.
-      link.drop();
+      connectionThread.drop();
     }
   }
 
   /** Waits until all that was accepted is confirmed or out of time. The timer must still run. */
   void close() {
-    refuse(outbox.drain(), RabbitErrors.stopped());
-    while (!outbox.isEmpty()
+    refuse(unconfirmed.drain(), RabbitErrors.stopped());
+    while (!unconfirmed.isEmpty()
         && !fatal.isRecorded()
-        && !outbox.isDrainStuck(System.nanoTime())
+        && !unconfirmed.isDrainStuck(System.nanoTime())
         && !Thread.currentThread().isInterrupted()) {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2));
     }
-    refuse(outbox.close(), RabbitErrors.stopped(fatal));
-    link.close(blockedBy == null ? timeout : Duration.ZERO);
+    refuse(unconfirmed.close(), RabbitErrors.stopped(fatal));
+    connectionThread.close(blockedBy == null ? timeout : Duration.ZERO);
   }
 
   /** Fails all that is unconfirmed, and waits for nothing. It may be repeated. */
   void abort() {
-    link.abort();
-    refuse(outbox.close(), RabbitErrors.stopped(fatal));
+    connectionThread.abort();
+    refuse(unconfirmed.close(), RabbitErrors.stopped(fatal));
   }
 
   @Override
@@ -147,7 +149,7 @@ final class ConfirmingPublisher implements ReconnectingConnection.Work {
 
   private void unblocked() {
     blockedBy = null;
-    link.wake();
+    connectionThread.wake();
   }
 
   private Channel openChannel(Connection connection) throws IOException {
@@ -156,59 +158,60 @@ final class ConfirmingPublisher implements ReconnectingConnection.Work {
     opened.confirmSelect();
     opened.addReturnListener(
         back ->
-            outbox.returned(
+            unconfirmed.returned(
                 StateHeaders.idOf(back.getProperties()), back.getExchange(), back.getRoutingKey()));
     opened.addConfirmListener(
         (number, andEarlier) -> answer(opened, number, andEarlier, this::acked),
         (number, andEarlier) -> answer(opened, number, andEarlier, this::nacked));
-    opened.addShutdownListener(signal -> link.wake());
+    opened.addShutdownListener(signal -> connectionThread.wake());
     channel = opened;
     return opened;
   }
 
   private void restore(Connection connection) throws IOException {
-    doubted = false;
+    restoreRequested = false;
     restoredNanos = System.nanoTime();
-    catalog.restore(connection);
+    declarer.restore(connection);
   }
 
   @Override
   public void disconnected() {
-    synchronized (outbox) {
+    synchronized (unconfirmed) {
       channel = null;
-      outbox.restart(false);
+      unconfirmed.restart(false);
     }
     blockedBy = null;
   }
 
   @Override
-  public void turn(Connection connection) throws IOException {
+  public void runOnce(Connection connection) throws IOException {
     Channel current = requireNonNull(channel);
     ShutdownSignalException closed = current.getCloseReason();
     if (closed != null) {
       if (closed.isHardError()) {
         throw closed;
       }
-      refuse(outbox.restart(true), refusal(closed));
+      refuse(unconfirmed.restart(true), refusal(closed));
       current = openChannel(connection);
     }
-    if (doubted
+    if (restoreRequested
         && blockedBy == null
         && System.nanoTime() - restoredNanos > RESTORE_INTERVAL_NANOS) {
       restore(connection);
     }
     PendingPublish next;
-    while (blockedBy == null && current.isOpen() && (next = outbox.take()) != null) {
+    while (blockedBy == null && current.isOpen() && (next = unconfirmed.take()) != null) {
       try {
         prepare(connection, next);
         write(current, next);
       } catch (WarrenException e) {
-        refuse(outbox.unwritten(), e);
+        refuse(unconfirmed.unwritten(), e);
       } catch (IllegalArgumentException tooLongForAFrame) {
         refuse(
-            outbox.unwritten(), new InvalidValueException(RabbitErrors.describe(tooLongForAFrame)));
+            unconfirmed.unwritten(),
+            new InvalidValueException(RabbitErrors.describe(tooLongForAFrame)));
       } catch (ShutdownSignalException closedMeanwhile) {
-        link.wake();
+        connectionThread.wake();
         return;
       } catch (IOException e) {
         if (RabbitErrors.code(e) == 0 || !connection.isOpen()) {
@@ -216,13 +219,13 @@ final class ConfirmingPublisher implements ReconnectingConnection.Work {
         }
         // A refusal of this destination, which a new connection would meet again.
         refuse(
-            outbox.unwritten(),
+            unconfirmed.unwritten(),
             new WarrenException(
                 "RabbitMQ refused the %s: %s"
                     .formatted(next.destination(), RabbitErrors.describe(e))));
       }
     }
-    link.transport().flush();
+    connectionThread.transport().flush();
   }
 
   private static WarrenException refusal(ShutdownSignalException closed) {
@@ -238,18 +241,19 @@ final class ConfirmingPublisher implements ReconnectingConnection.Work {
   private void prepare(Connection connection, PendingPublish publish) throws IOException {
     awaited.join();
     Destination destination = publish.destination();
-    if (publish.kind == PendingPublish.Kind.BURIAL) {
-      catalog.requireDeadLetterQueue(connection, destination.name());
+    if (publish.kind == PendingPublish.Kind.DEAD_LETTER) {
+      declarer.requireDeadLetterQueue(connection, destination.name());
     } else if (publish.isSend() || !destination.isQueue()) {
-      catalog.require(connection, destination);
+      declarer.require(connection, destination);
     }
   }
 
   private void write(Channel current, PendingPublish publish) throws IOException {
-    WirePublish to = WirePublish.of(publish, catalog, strictPriorities);
-    outbox.addressed(publish, to.exchange(), to.routingKey());
-    byte[] body = publish.parcel.body();
-    link.transport()
+    WirePublish to = WirePublish.of(publish, declarer, strictPriorities);
+    unconfirmed.addressed(publish, to.exchange(), to.routingKey());
+    byte[] body = publish.message.body();
+    connectionThread
+        .transport()
         .batch(
             () ->
                 current.basicPublish(
@@ -260,27 +264,27 @@ final class ConfirmingPublisher implements ReconnectingConnection.Work {
       Channel from, long number, boolean andEarlier, Consumer<PendingPublish> answer) {
     List<PendingPublish> answered;
     // A confirm from a connection that was given up must not end its successor's publishes.
-    synchronized (outbox) {
-      answered = from.equals(channel) ? outbox.answered(number, andEarlier) : List.of();
+    synchronized (unconfirmed) {
+      answered = from.equals(channel) ? unconfirmed.answered(number, andEarlier) : List.of();
     }
     answered.forEach(answer);
-    link.wake();
+    connectionThread.wake();
   }
 
   private void acked(PendingPublish publish) {
     Destination to = publish.destination();
     if (!publish.returned) {
       if (publish.isSend() && to.isQueue()) {
-        catalog.totals(to.name()).countSent();
+        declarer.totals(to.name()).countSent();
       }
-      tell(publish, null);
+      notifySender(publish, null);
     } else if (to.isQueue() && publish.kind != PendingPublish.Kind.MOVE && !publish.redeclared) {
       // Someone deleted the queue, and a send makes a queue that does not exist.
-      catalog.forget(to.name());
+      declarer.forget(to.name());
       publish.redeclared = true;
       stallOrRefuse(publish, RabbitErrors.stopped());
     } else {
-      tell(
+      notifySender(
           publish,
           new UnroutableException(
               "RabbitMQ found no queue for a message to the %s with the routing key %s"
@@ -294,47 +298,47 @@ final class ConfirmingPublisher implements ReconnectingConnection.Work {
         new QueueFullException(
             "RabbitMQ refused a message for the %s: a queue is at its max-length, or unavailable"
                 .formatted(to));
-    if (!publish.isSend() && outbox.isDraining()) {
+    if (!publish.isSend() && unconfirmed.isDraining()) {
       // RabbitMQ keeps the original, and trying on could hold up the stop for ever.
-      tell(publish, RabbitErrors.stopped());
+      notifySender(publish, RabbitErrors.stopped());
     } else if (to.isQueue()
-        && (publish.kind == PendingPublish.Kind.PATIENT_SEND
-            || publish.kind == PendingPublish.Kind.BURIAL)) {
+        && (publish.kind == PendingPublish.Kind.WAITING_SEND
+            || publish.kind == PendingPublish.Kind.DEAD_LETTER)) {
       // Trying an exchange again would give its other queues a copy each time.
       stallOrRefuse(publish, full);
     } else {
-      tell(publish, full);
+      notifySender(publish, full);
     }
   }
 
   private void stallOrRefuse(PendingPublish publish, WarrenException reason) {
-    if (!outbox.stall(publish)) {
-      tell(publish, reason);
+    if (!unconfirmed.stall(publish)) {
+      notifySender(publish, reason);
     }
   }
 
   private void refuse(List<PendingPublish> publishes, WarrenException reason) {
-    publishes.forEach(publish -> tell(publish, reason));
+    publishes.forEach(publish -> notifySender(publish, reason));
   }
 
   /** Tells the sender the end once, and again only if an error has cut the telling short. */
-  private void tell(PendingPublish publish, @Nullable WarrenException refusal) {
-    if (publish.told.getAndSet(true)) {
+  private void notifySender(PendingPublish publish, @Nullable WarrenException refusal) {
+    if (publish.notified.getAndSet(true)) {
       return;
     }
     try {
       if (refusal == null) {
-        publish.confirm.stored(publish.parcel.id());
+        publish.confirm.stored(publish.message.id());
       } else {
         publish.confirm.refused(refusal);
       }
     } catch (RuntimeException e) {
       LOG.error("The callback of a send failed", e);
     } catch (Error e) {
-      publish.told.set(false);
+      publish.notified.set(false);
       fatal.record(e);
       return;
     }
-    outbox.told(publish);
+    unconfirmed.notified(publish);
   }
 }

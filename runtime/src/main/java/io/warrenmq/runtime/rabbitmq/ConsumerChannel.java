@@ -35,19 +35,19 @@ final class ConsumerChannel {
   static final int MAX_PREFETCH = 65_535;
 
   /** What is given back comes again at once, and would meet the same failure in a tight loop. */
-  private static final Executor AFTER_A_PAUSE =
+  private static final Executor REQUEUE_DELAY =
       CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run);
 
   private static final long WARNING_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final Channel channel;
-  private final ReconnectingConnection link;
-  private final StateHeaders format;
+  private final ReconnectingConnection connectionThread;
+  private final StateHeaders stateHeaders;
   private final FatalError fatal;
   private final FetchedBacklog backlog;
   private final Set<String> consumers = new HashSet<>();
-  private final Set<Receipt> unsettled = new LinkedHashSet<>();
-  private List<Receipt> settled = new ArrayList<>();
+  private final Set<AckHandle> unsettled = new LinkedHashSet<>();
+  private List<AckHandle> settled = new ArrayList<>();
   private final AtomicInteger moving = new AtomicInteger();
   private volatile boolean cancelled;
   private volatile long nextWarningNanos = System.nanoTime();
@@ -59,27 +59,27 @@ final class ConsumerChannel {
    * @param properties as they came
    * @param returns how often RabbitMQ has had to take it back
    */
-  record Arrival(
-      RabbitMessage parcel,
+  record FetchedMessage(
+      RabbitMessage message,
       Envelope delivery,
       BasicProperties properties,
       long returns,
-      Receipt receipt) {}
+      AckHandle ackHandle) {}
 
-  private enum Verdict {
+  private enum Response {
     ACK,
     REQUEUE,
     REJECT
   }
 
   /** Settles one message, once. After the channel has closed, that changes nothing. */
-  final class Receipt {
+  final class AckHandle {
     private final long tag;
-    private Verdict verdict = Verdict.ACK;
+    private Response response = Response.ACK;
     private volatile boolean sent;
     private volatile Runnable releaseRoom = () -> {};
 
-    private Receipt(long tag) {
+    private AckHandle(long tag) {
       this.tag = tag;
     }
 
@@ -93,12 +93,12 @@ final class ConsumerChannel {
     }
 
     void ack() {
-      settle(this, Verdict.ACK);
+      settle(this, Response.ACK);
     }
 
     /** Has RabbitMQ itself dead-letter the message, as it is. */
     void reject() {
-      settle(this, Verdict.REJECT);
+      settle(this, Response.REJECT);
     }
 
     /** Acks once the message's copy is confirmed. If that fails, RabbitMQ keeps the original. */
@@ -122,7 +122,7 @@ final class ConsumerChannel {
         keep(RabbitErrors.asWarren(failure));
       }
       moving.decrementAndGet();
-      link.wake();
+      connectionThread.wake();
     }
 
     private void keep(WarrenException reason) {
@@ -134,26 +134,26 @@ final class ConsumerChannel {
       if (reason instanceof InvalidValueException || reason instanceof MessageTooLargeException) {
         reject(); // Such a copy would fail each time.
       } else {
-        AFTER_A_PAUSE.execute(() -> fatal.guard(() -> settle(this, Verdict.REQUEUE)));
+        REQUEUE_DELAY.execute(() -> fatal.guard(() -> settle(this, Response.REQUEUE)));
       }
     }
   }
 
   ConsumerChannel(
       Channel channel,
-      ReconnectingConnection link,
-      StateHeaders format,
+      ReconnectingConnection connectionThread,
+      StateHeaders stateHeaders,
       PrefetchBudget budget,
       FatalError fatal) {
     this.fatal = fatal;
     this.backlog = new FetchedBacklog(budget);
     this.channel = channel;
-    this.link = link;
-    this.format = format;
-    channel.addShutdownListener(signal -> link.wake());
+    this.connectionThread = connectionThread;
+    this.stateHeaders = stateHeaders;
+    channel.addShutdownListener(signal -> connectionThread.wake());
   }
 
-  Channel channel() {
+  Channel amqp() {
     return channel;
   }
 
@@ -169,33 +169,34 @@ final class ConsumerChannel {
    * The receiver gets messages as the heap has room for them, on the thread that reads the socket
    * or in {@link #admitBacklog}.
    */
-  String consume(String queue, int prefetch, Consumer<Arrival> receiver) throws IOException {
+  String consume(String queue, int prefetch, Consumer<FetchedMessage> receiver) throws IOException {
     return subscribe(
         queue,
         prefetch,
-        (consumer, message) -> {
-          Envelope delivery = message.getEnvelope();
-          Receipt receipt = newReceipt(delivery);
+        (consumer, received) -> {
+          Envelope delivery = received.getEnvelope();
+          AckHandle ackHandle = newAckHandle(delivery);
           FetchedBacklog.Receiver admitted =
               (content, release) -> {
-                receipt.releaseRoom = release;
-                receiver.accept(arrival(delivery, content.properties(), content.body(), receipt));
+                ackHandle.releaseRoom = release;
+                receiver.accept(fetched(delivery, content.properties(), content.body(), ackHandle));
               };
           if (!backlog.offer(
-              new MessageContent(message.getProperties(), message.getBody()), admitted)) {
-            link.wake();
+              new MessageContent(received.getProperties(), received.getBody()), admitted)) {
+            connectionThread.wake();
           }
         });
   }
 
   /** For a receiver that keeps nothing of a message but its receipt, and so needs no room. */
-  void consumeReceipts(String queue, int prefetch, Consumer<Arrival> receiver) throws IOException {
+  void consumeUnbudgeted(String queue, int prefetch, Consumer<FetchedMessage> receiver)
+      throws IOException {
     subscribe(
         queue,
         prefetch,
-        (consumer, message) ->
+        (consumer, received) ->
             receiver.accept(
-                arrive(message.getEnvelope(), message.getProperties(), message.getBody())));
+                receive(received.getEnvelope(), received.getProperties(), received.getBody())));
   }
 
   private String subscribe(String queue, int prefetch, DeliverCallback callback)
@@ -208,7 +209,7 @@ final class ConsumerChannel {
             callback,
             consumer -> {
               cancelled = true;
-              link.wake();
+              connectionThread.wake();
             });
     consumers.add(tag);
     return tag;
@@ -221,7 +222,7 @@ final class ConsumerChannel {
   /** See {@link FetchedBacklog#admit}. The caller must hold no lock that a receiver takes. */
   void admitBacklog(boolean idle) throws IOException {
     if (backlog.admit(idle)) {
-      link.wake(); // Another queue may now be first in line.
+      connectionThread.wake(); // Another queue may now be first in line.
     }
   }
 
@@ -231,47 +232,47 @@ final class ConsumerChannel {
     }
   }
 
-  @Nullable Arrival get(String queue) throws IOException {
-    GetResponse message = channel.basicGet(queue, false);
-    return message == null
+  @Nullable FetchedMessage get(String queue) throws IOException {
+    GetResponse received = channel.basicGet(queue, false);
+    return received == null
         ? null
-        : arrive(message.getEnvelope(), message.getProps(), message.getBody());
+        : receive(received.getEnvelope(), received.getProps(), received.getBody());
   }
 
-  private Arrival arrive(Envelope delivery, BasicProperties properties, byte[] body) {
-    return arrival(delivery, properties, body, newReceipt(delivery));
+  private FetchedMessage receive(Envelope delivery, BasicProperties properties, byte[] body) {
+    return fetched(delivery, properties, body, newAckHandle(delivery));
   }
 
-  private synchronized Receipt newReceipt(Envelope delivery) {
-    Receipt receipt = new Receipt(delivery.getDeliveryTag());
-    unsettled.add(receipt);
-    return receipt;
+  private synchronized AckHandle newAckHandle(Envelope delivery) {
+    AckHandle ackHandle = new AckHandle(delivery.getDeliveryTag());
+    unsettled.add(ackHandle);
+    return ackHandle;
   }
 
-  private Arrival arrival(
-      Envelope delivery, BasicProperties properties, byte[] body, Receipt receipt) {
-    return new Arrival(
-        format.read(delivery, properties, body),
+  private FetchedMessage fetched(
+      Envelope delivery, BasicProperties properties, byte[] body, AckHandle ackHandle) {
+    return new FetchedMessage(
+        stateHeaders.read(delivery, properties, body),
         delivery,
         properties,
         StateHeaders.returns(delivery, properties),
-        receipt);
+        ackHandle);
   }
 
-  private void settle(Receipt receipt, Verdict verdict) {
+  private void settle(AckHandle ackHandle, Response response) {
     synchronized (this) {
-      if (!unsettled.remove(receipt)) {
+      if (!unsettled.remove(ackHandle)) {
         return;
       }
-      receipt.verdict = verdict;
-      settled.add(receipt);
+      ackHandle.response = response;
+      settled.add(ackHandle);
     }
-    receipt.releaseRoom.run();
-    link.wake();
+    ackHandle.releaseRoom.run();
+    connectionThread.wake();
   }
 
   void flush() throws IOException {
-    List<Receipt> batch;
+    List<AckHandle> batch;
     long firstUnsettled;
     synchronized (this) {
       if (settled.isEmpty()) {
@@ -281,20 +282,20 @@ final class ConsumerChannel {
       settled = new ArrayList<>();
       firstUnsettled = unsettled.isEmpty() ? Long.MAX_VALUE : unsettled.iterator().next().tag;
     }
-    link.transport().batch(() -> write(batch, firstUnsettled));
-    link.transport().flush();
-    batch.forEach(receipt -> receipt.sent = true);
+    connectionThread.transport().batch(() -> write(batch, firstUnsettled));
+    connectionThread.transport().flush();
+    batch.forEach(ackHandle -> ackHandle.sent = true);
   }
 
-  private void write(List<Receipt> batch, long firstUnsettled) throws IOException {
+  private void write(List<AckHandle> batch, long firstUnsettled) throws IOException {
     long endOfRun = 0;
-    for (Receipt receipt : batch) {
-      if (receipt.verdict != Verdict.ACK) {
-        channel.basicReject(receipt.tag, receipt.verdict == Verdict.REQUEUE);
-      } else if (receipt.tag < firstUnsettled) {
-        endOfRun = Math.max(endOfRun, receipt.tag);
+    for (AckHandle ackHandle : batch) {
+      if (ackHandle.response != Response.ACK) {
+        channel.basicReject(ackHandle.tag, ackHandle.response == Response.REQUEUE);
+      } else if (ackHandle.tag < firstUnsettled) {
+        endOfRun = Math.max(endOfRun, ackHandle.tag);
       } else {
-        channel.basicAck(receipt.tag, false);
+        channel.basicAck(ackHandle.tag, false);
       }
     }
     if (endOfRun > 0) {

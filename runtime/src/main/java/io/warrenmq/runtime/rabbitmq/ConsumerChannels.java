@@ -11,17 +11,18 @@ final class ConsumerChannels {
 
   private final PrefetchBudget budget =
       new PrefetchBudget(Runtime.getRuntime().maxMemory() / HEAP_SHARES);
-  private final StateHeaders format;
+  private final StateHeaders stateHeaders;
   private final FatalError fatal;
 
-  ConsumerChannels(StateHeaders format, FatalError fatal) {
-    this.format = format;
+  ConsumerChannels(StateHeaders stateHeaders, FatalError fatal) {
+    this.stateHeaders = stateHeaders;
     this.fatal = fatal;
   }
 
   /** For the link's own thread. */
-  ConsumerChannel open(ReconnectingConnection link, Connection connection) throws IOException {
+  ConsumerChannel open(ReconnectingConnection connectionThread, Connection connection)
+      throws IOException {
     return new ConsumerChannel(
-        TopologyDeclarer.newChannel(connection), link, format, budget, fatal);
+        TopologyDeclarer.newChannel(connection), connectionThread, stateHeaders, budget, fatal);
   }
 }

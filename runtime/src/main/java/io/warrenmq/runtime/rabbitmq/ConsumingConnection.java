@@ -15,33 +15,34 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs every {@link ReconnectingConsumer} on the consuming connection. */
 final class ConsumingConnection implements ReconnectingConnection.Work {
-  private final ConsumerChannels taps;
+  private final ConsumerChannels channels;
   private final FatalError fatal;
-  private final ReconnectingConnection link;
-  private final Set<ReconnectingConsumer> feeds = new CopyOnWriteArraySet<>();
+  private final ReconnectingConnection connectionThread;
+  private final Set<ReconnectingConsumer> consumers = new CopyOnWriteArraySet<>();
 
-  ConsumingConnection(RabbitSettings settings, ConsumerChannels taps, FatalError fatal) {
-    this.taps = taps;
+  ConsumingConnection(RabbitSettings settings, ConsumerChannels channels, FatalError fatal) {
+    this.channels = channels;
     this.fatal = fatal;
-    this.link = new ReconnectingConnection("consuming", settings, fatal, this);
+    this.connectionThread = new ReconnectingConnection("consuming", settings, fatal, this);
   }
 
-  ReconnectingConnection link() {
-    return link;
+  ReconnectingConnection connectionThread() {
+    return connectionThread;
   }
 
-  void add(ReconnectingConsumer feed) {
-    feeds.add(feed);
-    link.wake();
+  void add(ReconnectingConsumer consumer) {
+    consumers.add(consumer);
+    connectionThread.wake();
   }
 
   /** As {@link #add}, and tells how the first try to declare what the feed needs has gone. */
-  CompletableFuture<Void> open(ReconnectingConsumer feed) {
-    feeds.add(feed);
-    return link.call(
+  CompletableFuture<Void> open(ReconnectingConsumer consumer) {
+    consumers.add(consumer);
+    return connectionThread
+        .call(
             connection -> {
-              feed.turn(connection, () -> newTap(connection));
-              return Optional.ofNullable(feed.problem());
+              consumer.runOnce(connection, () -> newChannel(connection));
+              return Optional.ofNullable(consumer.problem());
             })
         .thenAccept(
             problem -> {
@@ -52,11 +53,12 @@ final class ConsumingConnection implements ReconnectingConnection.Work {
   }
 
   /** Also deletes the feed's exclusive queue, which only this connection may do. */
-  CompletableFuture<Void> remove(ReconnectingConsumer feed, String exclusiveQueue) {
-    feeds.remove(feed);
-    return link.call(
+  CompletableFuture<Void> remove(ReconnectingConsumer consumer, String exclusiveQueue) {
+    consumers.remove(consumer);
+    return connectionThread
+        .call(
             connection -> {
-              feed.closeTap();
+              consumer.closeChannel();
               return TopologyDeclarer.onChannel(
                   connection, channel -> channel.queueDelete(exclusiveQueue));
             })
@@ -65,26 +67,27 @@ final class ConsumingConnection implements ReconnectingConnection.Work {
 
   @Nullable String problem() {
     return Stream.concat(
-            Stream.of(link.problem()), feeds.stream().map(ReconnectingConsumer::problem))
+            Stream.of(connectionThread.problem()),
+            consumers.stream().map(ReconnectingConsumer::problem))
         .filter(Objects::nonNull)
         .findFirst()
         .orElse(null);
   }
 
   @Override
-  public void turn(Connection connection) {
-    for (ReconnectingConsumer feed : feeds) {
-      if (fatal.isRecorded() && !feed.outlivesFatalError()) {
-        feed.closeTap(); // Other instances get what it has fetched.
+  public void runOnce(Connection connection) {
+    for (ReconnectingConsumer consumer : consumers) {
+      if (fatal.isRecorded() && !consumer.outlivesFatalError()) {
+        consumer.closeChannel(); // Other instances get what it has fetched.
       } else {
-        feed.turn(connection, () -> newTap(connection));
+        consumer.runOnce(connection, () -> newChannel(connection));
       }
     }
   }
 
-  private ConsumerChannel newTap(Connection connection) {
+  private ConsumerChannel newChannel(Connection connection) {
     try {
-      return taps.open(link, connection);
+      return channels.open(connectionThread, connection);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -93,14 +96,14 @@ final class ConsumingConnection implements ReconnectingConnection.Work {
   /** Frees the heap and the spool files, which would else be held until the next connection. */
   @Override
   public void disconnected() {
-    feeds.forEach(ReconnectingConsumer::discardTap);
+    consumers.forEach(ReconnectingConsumer::discardChannel);
   }
 
   @Override
   public void finish(Connection connection) throws IOException {
-    feeds.forEach(ReconnectingConsumer::closeTap);
-    for (ReconnectingConsumer feed : feeds) {
-      feed.finish(connection);
+    consumers.forEach(ReconnectingConsumer::closeChannel);
+    for (ReconnectingConsumer consumer : consumers) {
+      consumer.finish(connection);
     }
   }
 }

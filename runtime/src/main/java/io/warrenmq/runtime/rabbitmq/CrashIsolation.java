@@ -22,62 +22,62 @@ final class CrashIsolation {
   private static final int RETURNS_OF_A_SUSPECT = 2;
 
   /** How long other messages keep out of a suspect's way. */
-  private static final long SOLITUDE_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final long ISOLATION_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private static final long LOOK_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final Outcome.Retry CRASH =
       new Outcome.Retry("The process died or lost its connection while handling it", null);
 
   /** Lets one suspect run at a time in this process, whichever its queue. */
-  static final class Dock {
-    private ConsumerChannel.@Nullable Receipt occupant;
+  static final class Slot {
+    private ConsumerChannel.@Nullable AckHandle occupant;
     private long sinceNanos;
 
     private synchronized boolean isFree(long nowNanos) {
-      return occupant == null || occupant.isOver() || nowNanos - sinceNanos > SOLITUDE_NANOS;
+      return occupant == null || occupant.isOver() || nowNanos - sinceNanos > ISOLATION_NANOS;
     }
 
-    private synchronized void seat(ConsumerChannel.Receipt suspect, long nowNanos) {
+    private synchronized void occupy(ConsumerChannel.AckHandle suspect, long nowNanos) {
       occupant = suspect;
       sinceNanos = nowNanos;
     }
   }
 
-  private final PublishTarget route;
-  private final Dock dock;
-  private final Republisher router;
+  private final PublishTarget target;
+  private final Slot slot;
+  private final Republisher republisher;
   private final Settlements attempts;
   private final AtomicInteger admitting = new AtomicInteger();
   private volatile boolean admitted;
-  private ConsumerChannel.@Nullable Arrival onTrial;
+  private ConsumerChannel.@Nullable FetchedMessage running;
   private boolean waiting;
   private long lookedNanos = System.nanoTime();
-  private long solitudeSinceNanos;
+  private long isolatingSinceNanos;
 
-  CrashIsolation(String queue, Dock dock, Republisher router, Settlements attempts) {
-    this.route = PublishTarget.toQueue(TopologyDeclarer.suspectsOf(queue));
-    this.dock = dock;
-    this.router = router;
+  CrashIsolation(String queue, Slot slot, Republisher republisher, Settlements attempts) {
+    this.target = PublishTarget.toQueue(TopologyDeclarer.suspectsOf(queue));
+    this.slot = slot;
+    this.republisher = republisher;
     this.attempts = attempts;
   }
 
   String queue() {
-    return route.destination().name();
+    return target.destination().name();
   }
 
-  static boolean isSuspect(ConsumerChannel.Arrival arrival) {
-    return arrival.returns() >= RETURNS_OF_A_SUSPECT;
+  static boolean isSuspect(ConsumerChannel.FetchedMessage fetched) {
+    return fetched.returns() >= RETURNS_OF_A_SUSPECT;
   }
 
   /** Also for a suspect that is given back, since its fresh copy then shows no return. */
-  void admit(ConsumerChannel.Arrival arrival) {
-    solitudeSinceNanos = System.nanoTime();
+  void admit(ConsumerChannel.FetchedMessage fetched) {
+    isolatingSinceNanos = System.nanoTime();
     admitting.incrementAndGet();
-    arrival
-        .receipt()
+    fetched
+        .ackHandle()
         .ackAfter(
-            router
-                .forward(arrival.parcel(), route)
+            republisher
+                .forward(fetched.message(), target)
                 .whenComplete(
                     (confirmed, failure) -> {
                       admitted = true;
@@ -100,47 +100,47 @@ final class CrashIsolation {
 
   void found(boolean any) {
     if (any && !waiting) {
-      solitudeSinceNanos = System.nanoTime();
+      isolatingSinceNanos = System.nanoTime();
     }
     waiting = any;
   }
 
-  boolean isOnTrial(ConsumerChannel.Arrival arrival) {
-    return onTrial != null && onTrial.receipt().equals(arrival.receipt());
+  boolean isOnTrial(ConsumerChannel.FetchedMessage fetched) {
+    return running != null && running.ackHandle().equals(fetched.ackHandle());
   }
 
   /** Whether the queue's other messages must wait. */
-  boolean needSolitude() {
-    if (onTrial != null && onTrial.receipt().isOver()) {
-      onTrial = null;
-      solitudeSinceNanos = System.nanoTime();
+  boolean isIsolating() {
+    if (running != null && running.ackHandle().isOver()) {
+      running = null;
+      isolatingSinceNanos = System.nanoTime();
     }
-    if (onTrial != null || admitting.get() > 0 || admitted) {
-      return System.nanoTime() - solitudeSinceNanos < SOLITUDE_NANOS;
+    if (running != null || admitting.get() > 0 || admitted) {
+      return System.nanoTime() - isolatingSinceNanos < ISOLATION_NANOS;
     }
-    return waiting && dock.isFree(System.nanoTime());
+    return waiting && slot.isFree(System.nanoTime());
   }
 
   /** Whether to fetch the next suspect now, given whether other messages are being handled. */
   boolean isNextDue(boolean othersRun, long nowNanos) {
-    return needSolitude()
+    return isIsolating()
         && waiting
-        && onTrial == null
-        && dock.isFree(nowNanos)
-        && (!othersRun || nowNanos - solitudeSinceNanos > SOLITUDE_NANOS);
+        && running == null
+        && slot.isFree(nowNanos)
+        && (!othersRun || nowNanos - isolatingSinceNanos > ISOLATION_NANOS);
   }
 
   /** Takes a fetched suspect, and says whether a handler is to get it. */
-  boolean tryNow(ConsumerChannel.Arrival suspect) {
+  boolean tryNow(ConsumerChannel.FetchedMessage suspect) {
     if (suspect.returns() > 0) {
       suspect
-          .receipt()
-          .ackAfter(attempts.retry(suspect.parcel(), CRASH, DeathReason.CRASHED, route));
+          .ackHandle()
+          .ackAfter(attempts.retry(suspect.message(), CRASH, DeathReason.CRASHED, target));
       return false;
     }
-    onTrial = suspect;
-    solitudeSinceNanos = System.nanoTime();
-    dock.seat(suspect.receipt(), solitudeSinceNanos);
+    running = suspect;
+    isolatingSinceNanos = System.nanoTime();
+    slot.occupy(suspect.ackHandle(), isolatingSinceNanos);
     return true;
   }
 }

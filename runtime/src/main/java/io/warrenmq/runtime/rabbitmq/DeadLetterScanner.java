@@ -22,24 +22,27 @@ final class DeadLetterScanner {
 
   private static final long BATCH_BYTES = 1 << 20;
 
-  private final ReconnectingConnection link;
-  private final ConsumerChannels taps;
-  private final TopologyDeclarer catalog;
+  private final ReconnectingConnection connectionThread;
+  private final ConsumerChannels channels;
+  private final TopologyDeclarer declarer;
 
-  DeadLetterScanner(ReconnectingConnection link, ConsumerChannels taps, TopologyDeclarer catalog) {
-    this.link = link;
-    this.taps = taps;
-    this.catalog = catalog;
+  DeadLetterScanner(
+      ReconnectingConnection connectionThread,
+      ConsumerChannels channels,
+      TopologyDeclarer declarer) {
+    this.connectionThread = connectionThread;
+    this.channels = channels;
+    this.declarer = declarer;
   }
 
   /** Whether the queue is the origin's alone, so that all in it counts as the origin's. */
   boolean hasOwnQueue(Destination origin) {
     String own = origin.name() + QueuePolicy.DEAD_SUFFIX;
-    return catalog.deadLetterQueue(origin).equals(own)
-        && catalog.queues().stream()
+    return declarer.deadLetterQueue(origin).equals(own)
+        && declarer.queues().stream()
             .map(Destination::queue)
             .noneMatch(
-                other -> !other.equals(origin) && catalog.deadLetterQueue(other).equals(own));
+                other -> !other.equals(origin) && declarer.deadLetterQueue(other).equals(own));
   }
 
   /** Removes each chosen dead letter once its {@code action} has completed, and counts them. */
@@ -50,43 +53,47 @@ final class DeadLetterScanner {
       Predicate<RabbitMessage> chosen,
       Function<RabbitMessage, CompletableFuture<Void>> action)
       throws IOException {
-    String queue = catalog.deadLetterQueue(origin);
+    String queue = declarer.deadLetterQueue(origin);
     // Bounded by what is there now, since a message that is sent back may die again meanwhile.
     int present =
-        TopologyDeclarer.look(connection, queue).map(counts -> counts.getMessageCount()).orElse(0);
-    ConsumerChannel tap = taps.open(link, connection);
-    Map<ConsumerChannel.Receipt, CompletableFuture<Void>> pending = new LinkedHashMap<>();
+        TopologyDeclarer.queueCounts(connection, queue)
+            .map(counts -> counts.getMessageCount())
+            .orElse(0);
+    ConsumerChannel channel = channels.open(connectionThread, connection);
+    Map<ConsumerChannel.AckHandle, CompletableFuture<Void>> pending = new LinkedHashMap<>();
     long taken = 0;
     long pendingBytes = 0;
     try {
-      ConsumerChannel.Arrival next;
-      for (int seen = 0; seen < present && taken < max && (next = tap.get(queue)) != null; seen++) {
-        if (belongs(next, origin) && chosen.test(next.parcel())) {
-          pending.put(next.receipt(), action.apply(next.parcel()));
+      ConsumerChannel.FetchedMessage next;
+      for (int seen = 0;
+          seen < present && taken < max && (next = channel.get(queue)) != null;
+          seen++) {
+        if (belongs(next, origin) && chosen.test(next.message())) {
+          pending.put(next.ackHandle(), action.apply(next.message()));
           taken++;
-          pendingBytes += next.parcel().content().bytes();
+          pendingBytes += next.message().content().bytes();
         }
         if (pending.size() == BATCH || pendingBytes >= BATCH_BYTES) {
-          settle(tap, pending);
+          settle(channel, pending);
           pendingBytes = 0;
         }
       }
-      settle(tap, pending);
+      settle(channel, pending);
       return taken;
     } finally {
-      tap.close();
+      channel.close();
     }
   }
 
-  private boolean belongs(ConsumerChannel.Arrival arrival, Destination origin) {
-    Death death = arrival.parcel().death();
-    return !StateHeaders.isUnreadable(arrival.properties())
+  private boolean belongs(ConsumerChannel.FetchedMessage fetched, Destination origin) {
+    Death death = fetched.message().death();
+    return !StateHeaders.isUnreadable(fetched.properties())
         && (death == null ? hasOwnQueue(origin) : death.origin().equals(origin));
   }
 
   /** Acks all that succeeded before it reports one that did not. */
   private static void settle(
-      ConsumerChannel tap, Map<ConsumerChannel.Receipt, CompletableFuture<Void>> pending)
+      ConsumerChannel channel, Map<ConsumerChannel.AckHandle, CompletableFuture<Void>> pending)
       throws IOException {
     CompletableFuture<?>[] acked =
         pending.entrySet().stream()
@@ -94,6 +101,6 @@ final class DeadLetterScanner {
             .toArray(CompletableFuture[]::new);
     pending.clear();
     RabbitErrors.join(CompletableFuture.allOf(acked));
-    tap.flush();
+    channel.flush();
   }
 }

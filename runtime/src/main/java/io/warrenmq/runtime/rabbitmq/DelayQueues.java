@@ -24,7 +24,7 @@ final class DelayQueues {
   static final String RELAY = "warren.relay";
 
   /** Keeps what is in one of Warren's own queues and cannot be sent on. */
-  static final String UNMOVABLE = RELAY + QueuePolicy.DEAD_SUFFIX;
+  static final String RELAY_DEAD_LETTERS = RELAY + QueuePolicy.DEAD_SUFFIX;
 
   /** Names the queue that a message may enter straight from the ladder. */
   static final String EXIT_HEADER = "x-warren-exit";
@@ -67,8 +67,9 @@ final class DelayQueues {
   }
 
   static void declareRelay(Channel channel) throws IOException {
-    channel.queueDeclare(UNMOVABLE, true, false, false, QuorumArguments.quorum());
-    channel.queueDeclare(RELAY, true, false, false, QuorumArguments.deadLetteringTo("", UNMOVABLE));
+    channel.queueDeclare(RELAY_DEAD_LETTERS, true, false, false, QuorumArguments.quorum());
+    channel.queueDeclare(
+        RELAY, true, false, false, QuorumArguments.deadLetteringTo("", RELAY_DEAD_LETTERS));
     channel.exchangeDeclare(RELAY, "fanout", true);
     channel.queueBind(RELAY, RELAY, "");
   }

@@ -15,12 +15,12 @@ import java.util.concurrent.CompletableFuture;
 final class DueMessageRouter extends ReconnectingConsumer {
   private static final int PREFETCH = 256;
 
-  private final Republisher router;
+  private final Republisher republisher;
   private volatile boolean stopped;
 
-  DueMessageRouter(Republisher router) {
+  DueMessageRouter(Republisher republisher) {
     super("queue " + Text.quote(DelayQueues.RELAY));
-    this.router = router;
+    this.republisher = republisher;
   }
 
   /** What it has fetched and not begun to move goes back to the other instances. */
@@ -35,35 +35,36 @@ final class DueMessageRouter extends ReconnectingConsumer {
 
   @Override
   void open(Connection connection, ConsumerChannel opened) throws IOException {
-    DelayQueues.declareRelay(opened.channel());
-    opened.consume(DelayQueues.RELAY, PREFETCH, this::arrive);
+    DelayQueues.declareRelay(opened.amqp());
+    opened.consume(DelayQueues.RELAY, PREFETCH, this::receive);
   }
 
   @Override
-  void work(ConsumerChannel tap) throws IOException {
-    tap.admitBacklog(!stopped);
+  void work(ConsumerChannel channel) throws IOException {
+    channel.admitBacklog(!stopped);
   }
 
-  private void arrive(ConsumerChannel.Arrival arrival) {
-    if (StateHeaders.isUnreadable(arrival.properties())) {
-      router.rejectUnreadable(arrival, DelayQueues.RELAY, Destination.queue(DelayQueues.UNMOVABLE));
+  private void receive(ConsumerChannel.FetchedMessage fetched) {
+    if (StateHeaders.isUnreadable(fetched.properties())) {
+      republisher.rejectUnreadable(
+          fetched, DelayQueues.RELAY, Destination.queue(DelayQueues.RELAY_DEAD_LETTERS));
     } else if (!stopped) {
-      arrival.receipt().ackAfter(route(arrival));
+      fetched.ackHandle().ackAfter(route(fetched));
     }
   }
 
-  private CompletableFuture<Void> route(ConsumerChannel.Arrival arrival) {
-    RabbitMessage parcel = arrival.parcel();
-    return StateHeaders.addressOf(arrival.properties())
-        .map(route -> router.forwardFromLadder(parcel, route))
+  private CompletableFuture<Void> route(ConsumerChannel.FetchedMessage fetched) {
+    RabbitMessage message = fetched.message();
+    return StateHeaders.addressOf(fetched.properties())
+        .map(target -> republisher.forwardAfterDelay(message, target))
         .orElseGet(
             () ->
-                router.bury(
-                    parcel.dead(
+                republisher.toDeadLetterQueue(
+                    message.dead(
                         Destination.queue(DelayQueues.RELAY),
                         DeathReason.UNROUTABLE,
                         0,
                         "It names no destination"),
-                    DelayQueues.UNMOVABLE));
+                    DelayQueues.RELAY_DEAD_LETTERS));
   }
 }

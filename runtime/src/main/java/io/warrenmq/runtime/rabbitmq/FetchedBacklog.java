@@ -76,7 +76,7 @@ final class FetchedBacklog {
   synchronized boolean admit(boolean idle) throws IOException {
     int before = waiting.size();
     if (!idle) {
-      share.leaveLine();
+      share.stopWaiting();
     }
     for (Waiting next = waiting.peek(); next != null; next = waiting.peek()) {
       Runnable release = share.takeAhead(next.bytes());

@@ -73,8 +73,8 @@ final class HandlerBindings implements ReconnectingConnection.Work {
   private final String registry;
   private final Duration timeout;
   private final ConfirmingPublisher publisher;
-  private final RabbitMessageFactory parcels;
-  private final Republisher router;
+  private final RabbitMessageFactory messageFactory;
+  private final Republisher republisher;
   private final Map<Entry, Long> unreadSinceNanos = new HashMap<>();
   private Topology topology = new Topology(Set.of(), Map.of(), Set.of());
   private long nextScanNanos;
@@ -84,13 +84,13 @@ final class HandlerBindings implements ReconnectingConnection.Work {
   HandlerBindings(
       RabbitSettings settings,
       ConfirmingPublisher publisher,
-      RabbitMessageFactory parcels,
-      Republisher router) {
+      RabbitMessageFactory messageFactory,
+      Republisher republisher) {
     this.registry = TopologyDeclarer.prefixed(PREFIX, settings.clientName());
     this.timeout = settings.timeout();
     this.publisher = publisher;
-    this.parcels = parcels;
-    this.router = router;
+    this.messageFactory = messageFactory;
+    this.republisher = republisher;
   }
 
   void declared(Topology declared) {
@@ -110,7 +110,7 @@ final class HandlerBindings implements ReconnectingConnection.Work {
   }
 
   @Override
-  public void turn(Connection connection) throws IOException {
+  public void runOnce(Connection connection) throws IOException {
 
     if (stopped
         || topology.handlerQueues().isEmpty()
@@ -185,7 +185,8 @@ final class HandlerBindings implements ReconnectingConnection.Work {
 
   /** Says whether the binding is gone. */
   private boolean unbindIfUnread(Connection connection, Entry entry) throws IOException {
-    AMQP.Queue.DeclareOk counts = TopologyDeclarer.look(connection, entry.queue()).orElse(null);
+    AMQP.Queue.DeclareOk counts =
+        TopologyDeclarer.queueCounts(connection, entry.queue()).orElse(null);
     if (counts == null) {
       return true;
     }
@@ -212,14 +213,16 @@ final class HandlerBindings implements ReconnectingConnection.Work {
 
   /** Through the publisher, since an alarm blocks every connection that publishes. */
   private void store(Set<Entry> entries) {
-    PublishTarget route = PublishTarget.toQueue(registry);
+    PublishTarget target = PublishTarget.toQueue(registry);
     RabbitErrors.join(
         CompletableFuture.allOf(
                 entries.stream()
                     .map(
                         entry ->
-                            router.publish(
-                                parcels.of(entry.envelope()), route, PendingPublish.Kind.MOVE))
+                            republisher.publish(
+                                messageFactory.of(entry.envelope()),
+                                target,
+                                PendingPublish.Kind.MOVE))
                     .toArray(CompletableFuture[]::new))
             .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS));
   }

@@ -16,23 +16,23 @@ final class PendingPublish {
     /** An application's send that fails rather than waits. */
     SEND,
     /** An application's send that waits for room, and for RabbitMQ. */
-    PATIENT_SEND,
+    WAITING_SEND,
     /** A message that RabbitMQ already has, on its way to another place. It waits for RabbitMQ. */
     MOVE,
     /** A move to a dead-letter queue, which is made if need be. */
-    BURIAL
+    DEAD_LETTER
   }
 
-  final RabbitMessage parcel;
-  final PublishTarget route;
+  final RabbitMessage message;
+  final PublishTarget target;
   final Kind kind;
   final Confirm confirm;
 
   /** The queue in which it waits for the end of a transaction, if it does. */
-  final @Nullable String parkIn;
+  final @Nullable String stagingQueue;
 
   /** Set while the sender is being told, and after. */
-  final AtomicBoolean told = new AtomicBoolean();
+  final AtomicBoolean notified = new AtomicBoolean();
 
   long order;
   long waitingSinceNanos;
@@ -42,26 +42,26 @@ final class PendingPublish {
   boolean redeclared;
 
   /** It was unconfirmed when RabbitMQ closed the channel, so it may be the cause. */
-  boolean suspect;
+  boolean writeAlone;
 
   PendingPublish(
-      RabbitMessage parcel,
-      PublishTarget route,
+      RabbitMessage message,
+      PublishTarget target,
       Kind kind,
-      @Nullable String parkIn,
+      @Nullable String stagingQueue,
       Confirm confirm) {
-    this.parcel = parcel;
-    this.route = route;
+    this.message = message;
+    this.target = target;
     this.kind = kind;
-    this.parkIn = parkIn;
+    this.stagingQueue = stagingQueue;
     this.confirm = confirm;
   }
 
   Destination destination() {
-    return route.destination();
+    return target.destination();
   }
 
   boolean isSend() {
-    return kind == Kind.SEND || kind == Kind.PATIENT_SEND;
+    return kind == Kind.SEND || kind == Kind.WAITING_SEND;
   }
 }

@@ -64,7 +64,7 @@ final class PrefetchBudget {
       }
     }
 
-    void leaveLine() {
+    void stopWaiting() {
       synchronized (PrefetchBudget.this) {
         waiting.remove(this);
       }

@@ -35,13 +35,13 @@ import org.jspecify.annotations.Nullable;
 final class QueueConsumer extends ReconnectingConsumer {
 
   private final String queue;
-  private final TopologyDeclarer catalog;
-  private final ReconnectingConnection link;
+  private final TopologyDeclarer declarer;
+  private final ReconnectingConnection connectionThread;
   private final FatalError fatal;
   private final @Nullable TemporaryQueue temporary;
-  private final Settlements attempts;
-  private final CrashIsolation suspects;
-  private final Deque<ConsumerChannel.Arrival> buffer = new ArrayDeque<>();
+  private final Settlements settlements;
+  private final CrashIsolation isolation;
+  private final Deque<ConsumerChannel.FetchedMessage> buffer = new ArrayDeque<>();
   private final Members members = new Members();
   private final Set<RabbitDelivery> handedOut = new LinkedHashSet<>();
 
@@ -60,19 +60,19 @@ final class QueueConsumer extends ReconnectingConsumer {
   QueueConsumer(
       String queue,
       @Nullable TemporaryQueue temporary,
-      TopologyDeclarer catalog,
-      Republisher router,
-      ReconnectingConnection link,
-      CrashIsolation.Dock dock,
+      TopologyDeclarer declarer,
+      Republisher republisher,
+      ReconnectingConnection connectionThread,
+      CrashIsolation.Slot slot,
       FatalError fatal) {
     super("queue " + Text.quote(queue));
     this.queue = queue;
     this.temporary = temporary;
-    this.catalog = catalog;
-    this.link = link;
+    this.declarer = declarer;
+    this.connectionThread = connectionThread;
     this.fatal = fatal;
-    this.attempts = new Settlements(queue, catalog, temporary != null, router);
-    this.suspects = new CrashIsolation(queue, dock, router, attempts);
+    this.settlements = new Settlements(queue, declarer, temporary != null, republisher);
+    this.isolation = new CrashIsolation(queue, slot, republisher, settlements);
   }
 
   String queue() {
@@ -84,16 +84,16 @@ final class QueueConsumer extends ReconnectingConsumer {
   }
 
   Totals totals() {
-    return catalog.totals(queue);
+    return declarer.totals(queue);
   }
 
   Duration lease() {
-    return catalog.policy(queue).lease();
+    return declarer.policy(queue).lease();
   }
 
   synchronized Subscription subscribe(int prefetch, Consumer<Delivery> receiver) {
     Member member = members.add(prefetch, receiver);
-    link.wake();
+    connectionThread.wake();
     return new Subscription() {
       @Override
       public void request(long count) {
@@ -110,8 +110,8 @@ final class QueueConsumer extends ReconnectingConsumer {
   private synchronized void grant(Member member, long count) {
     member.grant(count);
     dispatch();
-    if (backlogged || suspects.needSolitude()) {
-      link.wake();
+    if (backlogged || isolation.isIsolating()) {
+      connectionThread.wake();
     }
   }
 
@@ -119,7 +119,7 @@ final class QueueConsumer extends ReconnectingConsumer {
     members.remove(member);
     stuck.removeIf(delivery -> delivery.member().equals(member));
     releaseIf(delivery -> delivery.member().equals(member));
-    link.wake();
+    connectionThread.wake();
   }
 
   synchronized boolean isStopped() {
@@ -152,7 +152,7 @@ final class QueueConsumer extends ReconnectingConsumer {
   }
 
   boolean hasExpired(RabbitDelivery delivery) {
-    return attempts.hasExpired(delivery.arrival().parcel());
+    return settlements.hasExpired(delivery.fetched().message());
   }
 
   /** An error in here would leave the message unsettled, and taking up prefetch, for good. */
@@ -171,13 +171,13 @@ final class QueueConsumer extends ReconnectingConsumer {
       return false;
     }
     delivery.member().settled();
-    ConsumerChannel.Arrival arrival = delivery.arrival();
+    ConsumerChannel.FetchedMessage fetched = delivery.fetched();
     if (!(outcome instanceof Outcome.Release)) {
-      attempts.end(arrival, outcome);
-    } else if (suspects.isOnTrial(arrival) && arrival.receipt().isValid()) {
-      suspects.admit(arrival);
+      settlements.end(fetched, outcome);
+    } else if (isolation.isOnTrial(fetched) && fetched.ackHandle().isValid()) {
+      isolation.admit(fetched);
     } else {
-      buffer.addFirst(arrival);
+      buffer.addFirst(fetched);
     }
     dispatch();
     return true;
@@ -194,20 +194,20 @@ final class QueueConsumer extends ReconnectingConsumer {
     lapsed.forEach(RabbitDelivery::reportLapse);
   }
 
-  private synchronized void arrive(ConsumerChannel.Arrival arrival) {
-    if (attempts.divertIfUnfit(arrival)) {
+  private synchronized void receive(ConsumerChannel.FetchedMessage fetched) {
+    if (settlements.divertIfUnfit(fetched)) {
       return;
     }
-    if (temporary == null && !stopped && CrashIsolation.isSuspect(arrival)) {
-      suspects.admit(arrival);
+    if (temporary == null && !stopped && CrashIsolation.isSuspect(fetched)) {
+      isolation.admit(fetched);
     } else {
-      buffer.add(arrival);
+      buffer.add(fetched);
       dispatch();
     }
   }
 
   private void dispatch() {
-    if (dispatching || suspects.needSolitude()) {
+    if (dispatching || isolation.isIsolating()) {
       return;
     }
     dispatching = true;
@@ -224,11 +224,11 @@ final class QueueConsumer extends ReconnectingConsumer {
     }
   }
 
-  private void handOut(ConsumerChannel.Arrival arrival, Member member) {
-    if (!arrival.receipt().isValid() || attempts.divertIfNotDue(arrival)) {
+  private void handOut(ConsumerChannel.FetchedMessage fetched, Member member) {
+    if (!fetched.ackHandle().isValid() || settlements.divertIfNotDue(fetched)) {
       return;
     }
-    RabbitDelivery delivery = new RabbitDelivery(this, member, arrival);
+    RabbitDelivery delivery = new RabbitDelivery(this, member, fetched);
     handedOut.add(delivery);
     member.give(delivery);
   }
@@ -242,37 +242,37 @@ final class QueueConsumer extends ReconnectingConsumer {
   void open(Connection connection, ConsumerChannel opened) throws IOException {
 
     if (temporary != null) {
-      temporary.declare(connection, opened.channel());
+      temporary.declare(connection, opened.amqp());
     } else {
-      catalog.restoreQueue(connection, queue);
-      catalog.declareSuspects(connection, queue);
+      declarer.restoreQueue(connection, queue);
+      declarer.declareSuspects(connection, queue);
       lookForSuspects(opened);
     }
   }
 
   @Override
-  synchronized void tapClosed() {
+  synchronized void channelClosed() {
     consumers.clear();
     buffer.clear();
   }
 
   @Override
-  void work(ConsumerChannel tap) throws IOException {
+  void work(ConsumerChannel channel) throws IOException {
     List<Member> wanted;
-    boolean look;
+    boolean check;
     synchronized (this) {
       wanted = members.list();
-      look = temporary == null && !stopped && suspects.shouldLook(System.nanoTime());
+      check = temporary == null && !stopped && isolation.shouldLook(System.nanoTime());
     }
-    matchConsumers(tap, wanted);
-    if (look) {
-      lookForSuspects(tap);
+    matchConsumers(channel, wanted);
+    if (check) {
+      lookForSuspects(channel);
     }
     if (isSuspectDue()) {
-      trySuspect(tap.get(suspects.queue()));
-      link.wake();
+      trySuspect(channel.get(isolation.queue()));
+      connectionThread.wake();
     }
-    boolean anyWait = tap.hasBacklog();
+    boolean anyWait = channel.hasBacklog();
     boolean idle;
     synchronized (this) {
       backlogged = anyWait;
@@ -280,47 +280,47 @@ final class QueueConsumer extends ReconnectingConsumer {
       idle = anyWait && !stopped && buffer.isEmpty() && members.anyHasRoom();
     }
     if (anyWait) {
-      tap.admitBacklog(idle);
+      channel.admitBacklog(idle);
     }
   }
 
-  private void matchConsumers(ConsumerChannel tap, List<Member> wanted) throws IOException {
+  private void matchConsumers(ConsumerChannel channel, List<Member> wanted) throws IOException {
     for (Member member : wanted) {
       if (!consumers.containsKey(member)) {
         consumers.put(
-            member, tap.consume(catalog.serverName(queue), member.prefetch, this::arrive));
+            member, channel.consume(declarer.serverName(queue), member.prefetch, this::receive));
       }
     }
     // The last consumer of a durable queue goes with the tap, after the last ack.
     if (consumers.size() > wanted.size() && isWanted()) {
       for (Member member : List.copyOf(consumers.keySet())) {
         if (!wanted.contains(member)) {
-          tap.cancel(requireNonNull(consumers.remove(member)));
+          channel.cancel(requireNonNull(consumers.remove(member)));
         }
       }
     }
   }
 
-  private void lookForSuspects(ConsumerChannel tap) throws IOException {
-    boolean any = tap.channel().queueDeclarePassive(suspects.queue()).getMessageCount() > 0;
+  private void lookForSuspects(ConsumerChannel channel) throws IOException {
+    boolean any = channel.amqp().queueDeclarePassive(isolation.queue()).getMessageCount() > 0;
     synchronized (this) {
-      suspects.found(any);
+      isolation.found(any);
     }
   }
 
   private synchronized boolean isSuspectDue() {
     return !stopped
-        && suspects.isNextDue(!handedOut.isEmpty(), System.nanoTime())
+        && isolation.isNextDue(!handedOut.isEmpty(), System.nanoTime())
         && members.anyHasRoom();
   }
 
-  private synchronized void trySuspect(ConsumerChannel.@Nullable Arrival suspect) {
+  private synchronized void trySuspect(ConsumerChannel.@Nullable FetchedMessage suspect) {
     if (suspect == null) {
-      suspects.found(false);
-    } else if (!attempts.divertIfUnfit(suspect) && suspects.tryNow(suspect)) {
+      isolation.found(false);
+    } else if (!settlements.divertIfUnfit(suspect) && isolation.tryNow(suspect)) {
       Member member = stopped ? null : members.nextWithRoom();
       if (member == null) {
-        suspects.admit(suspect);
+        isolation.admit(suspect);
       } else {
         handOut(suspect, member);
       }

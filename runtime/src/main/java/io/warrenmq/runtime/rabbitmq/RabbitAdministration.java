@@ -21,36 +21,36 @@ final class RabbitAdministration implements Administration {
   private static final long UNKNOWN = -1;
   private static final Duration UNKNOWN_AGE = Duration.ofSeconds(UNKNOWN);
 
-  private final ReconnectingConnection link;
-  private final TopologyDeclarer catalog;
-  private final Republisher router;
+  private final ReconnectingConnection connectionThread;
+  private final TopologyDeclarer declarer;
+  private final Republisher republisher;
   private final DeadLetterScanner deadLetters;
   private final Function<String, CompletableFuture<Void>> deleteTemporary;
 
   RabbitAdministration(
-      ReconnectingConnection link,
-      ConsumerChannels taps,
-      TopologyDeclarer catalog,
-      Republisher router,
+      ReconnectingConnection connectionThread,
+      ConsumerChannels channels,
+      TopologyDeclarer declarer,
+      Republisher republisher,
       Function<String, CompletableFuture<Void>> deleteTemporary) {
-    this.link = link;
-    this.catalog = catalog;
-    this.router = router;
-    this.deadLetters = new DeadLetterScanner(link, taps, catalog);
+    this.connectionThread = connectionThread;
+    this.declarer = declarer;
+    this.republisher = republisher;
+    this.deadLetters = new DeadLetterScanner(connectionThread, channels, declarer);
     this.deleteTemporary = deleteTemporary;
   }
 
   /** AMQP cannot list queues, so these are the ones that this instance has used. */
   @Override
   public CompletableFuture<List<QueueStats>> queues() {
-    return link.call(
+    return connectionThread.call(
         connection -> {
           List<QueueStats> all = new ArrayList<>();
-          for (String queue : catalog.queues()) {
+          for (String queue : declarer.queues()) {
             try {
               all.add(stats(connection, Destination.queue(queue)));
             } catch (UnknownQueueException deleted) {
-              catalog.forget(queue);
+              declarer.forget(queue);
             }
           }
           return all;
@@ -59,14 +59,14 @@ final class RabbitAdministration implements Administration {
 
   @Override
   public CompletableFuture<QueueStats> stats(Destination destination) {
-    return link.call(connection -> stats(connection, destination));
+    return connectionThread.call(connection -> stats(connection, destination));
   }
 
   private QueueStats stats(Connection connection, Destination destination) throws IOException {
     Optional<AMQP.Queue.DeclareOk> counts = find(connection, destination);
     long dead =
         deadLetters.hasOwnQueue(destination)
-            ? TopologyDeclarer.look(connection, catalog.deadLetterQueue(destination))
+            ? TopologyDeclarer.queueCounts(connection, declarer.deadLetterQueue(destination))
                 .map(AMQP.Queue.DeclareOk::getMessageCount)
                 .orElse(0)
             : UNKNOWN;
@@ -86,10 +86,11 @@ final class RabbitAdministration implements Administration {
       throws IOException {
     TopologyDeclarer.checkName(destination);
     if (!destination.isQueue()) {
-      catalog.require(connection, destination);
+      declarer.require(connection, destination);
       return Optional.empty();
     }
-    Optional<AMQP.Queue.DeclareOk> counts = TopologyDeclarer.look(connection, destination.name());
+    Optional<AMQP.Queue.DeclareOk> counts =
+        TopologyDeclarer.queueCounts(connection, destination.name());
     if (counts.isEmpty()) {
       throw new UnknownQueueException("There is no " + destination + " on RabbitMQ");
     }
@@ -98,26 +99,26 @@ final class RabbitAdministration implements Administration {
 
   @Override
   public CompletableFuture<Long> redrive(Destination destination, long max) {
-    return redrive(destination, max, parcel -> true);
+    return redrive(destination, max, message -> true);
   }
 
   @Override
   public CompletableFuture<Long> redrive(Destination destination, String id) {
-    return redrive(destination, 1, parcel -> parcel.id().toString().equals(id));
+    return redrive(destination, 1, message -> message.id().toString().equals(id));
   }
 
   private CompletableFuture<Long> redrive(
       Destination origin, long max, Predicate<RabbitMessage> chosen) {
-    return link.call(
+    return connectionThread.call(
         connection -> {
           find(connection, origin);
-          PublishTarget back = router.routeTo(origin);
+          PublishTarget back = republisher.targetFor(origin);
           return deadLetters.take(
               connection,
               origin,
               max,
               chosen,
-              dead -> router.publish(dead.redriven(), back, PendingPublish.Kind.SEND));
+              dead -> republisher.publish(dead.redriven(), back, PendingPublish.Kind.SEND));
         });
   }
 
@@ -128,14 +129,14 @@ final class RabbitAdministration implements Administration {
           Restrictions.ABILITIES.refusal(
               "A purge of " + state + " messages", "Only READY and DEAD can be purged"));
     }
-    return link.call(
+    return connectionThread.call(
         connection -> {
           boolean isQueue = find(connection, destination).isPresent();
           if (state == MessageState.READY) {
             return isQueue ? purge(connection, destination.name()) : 0;
           }
           if (deadLetters.hasOwnQueue(destination)) {
-            return purge(connection, catalog.deadLetterQueue(destination));
+            return purge(connection, declarer.deadLetterQueue(destination));
           }
           return deadLetters.take(
               connection,
@@ -147,7 +148,7 @@ final class RabbitAdministration implements Administration {
   }
 
   private static long purge(Connection connection, String queue) throws IOException {
-    return TopologyDeclarer.look(connection, queue).isEmpty()
+    return TopologyDeclarer.queueCounts(connection, queue).isEmpty()
         ? 0
         : TopologyDeclarer.onChannel(connection, channel -> channel.queuePurge(queue))
             .getMessageCount();
@@ -155,19 +156,20 @@ final class RabbitAdministration implements Administration {
 
   @Override
   public CompletableFuture<Void> delete(String queue) {
-    if (catalog.temporaryNames().containsKey(queue)) {
+    if (declarer.temporaryNames().containsKey(queue)) {
       return deleteTemporary.apply(queue);
     }
-    return link.call(
+    return connectionThread
+        .call(
             connection -> {
               int consumers =
                   find(connection, Destination.queue(queue)).orElseThrow().getConsumerCount();
               for (String name : List.of(queue, TopologyDeclarer.suspectsOf(queue))) {
-                if (consumers > 0 || catalog.isDeclared(queue)) {
+                if (consumers > 0 || declarer.isDeclared(queue)) {
                   purge(connection, name);
                 } else {
                   TopologyDeclarer.onChannel(connection, channel -> channel.queueDelete(name));
-                  catalog.forget(name);
+                  declarer.forget(name);
                 }
               }
               return queue;

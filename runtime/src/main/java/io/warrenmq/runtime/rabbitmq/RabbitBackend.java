@@ -33,17 +33,17 @@ public final class RabbitBackend implements Backend {
   private static final Logger LOG = Logger.getLogger(RabbitBackend.class);
 
   private final Duration timeout;
-  private final TopologyDeclarer catalog;
-  private final RabbitMessageFactory parcels;
+  private final TopologyDeclarer declarer;
+  private final RabbitMessageFactory messageFactory;
   private final ConfirmingPublisher publisher;
-  private final Republisher router;
+  private final Republisher republisher;
   private final ConsumingConnection consumers;
-  private final DueMessageRouter relay;
-  private final TransactionStaging parking;
-  private final ReconnectingConnection administrationLink;
+  private final DueMessageRouter dueMessageRouter;
+  private final TransactionStaging staging;
+  private final ReconnectingConnection administrationThread;
   private final Administration administration;
-  private final CrashIsolation.Dock dock = new CrashIsolation.Dock();
-  private final Map<String, QueueConsumer> inboxes = new ConcurrentHashMap<>();
+  private final CrashIsolation.Slot slot = new CrashIsolation.Slot();
+  private final Map<String, QueueConsumer> queueConsumers = new ConcurrentHashMap<>();
   private final HandlerBindings handlerBindings;
   private final FatalError fatal = new FatalError();
   private final DeadLetterLog deadLetterLog = new DeadLetterLog(LOG);
@@ -54,21 +54,22 @@ public final class RabbitBackend implements Backend {
   private volatile boolean stopping;
 
   private RabbitBackend(RabbitSettings settings) {
-    StateHeaders format = new StateHeaders();
-    ConsumerChannels taps = new ConsumerChannels(format, fatal);
+    StateHeaders stateHeaders = new StateHeaders();
+    ConsumerChannels channels = new ConsumerChannels(stateHeaders, fatal);
     timeout = settings.timeout();
-    catalog = new TopologyDeclarer(settings.policies());
-    parcels = new RabbitMessageFactory(format, settings.maxMessageBytes());
-    publisher = new ConfirmingPublisher(settings, catalog, fatal);
-    router = new Republisher(publisher, catalog, deadLetterLog);
-    consumers = new ConsumingConnection(settings, taps, fatal);
-    relay = new DueMessageRouter(router);
-    parking = new TransactionStaging(settings, consumers, publisher, router, fatal);
-    handlerBindings = new HandlerBindings(settings, publisher, parcels, router);
-    administrationLink =
+    declarer = new TopologyDeclarer(settings.policies());
+    messageFactory = new RabbitMessageFactory(stateHeaders, settings.maxMessageBytes());
+    publisher = new ConfirmingPublisher(settings, declarer, fatal);
+    republisher = new Republisher(publisher, declarer, deadLetterLog);
+    consumers = new ConsumingConnection(settings, channels, fatal);
+    dueMessageRouter = new DueMessageRouter(republisher);
+    staging = new TransactionStaging(settings, consumers, publisher, republisher, fatal);
+    handlerBindings = new HandlerBindings(settings, publisher, messageFactory, republisher);
+    administrationThread =
         new ReconnectingConnection("administration", settings, fatal, handlerBindings);
     administration =
-        new RabbitAdministration(administrationLink, taps, catalog, router, this::deleteTemporary);
+        new RabbitAdministration(
+            administrationThread, channels, declarer, republisher, this::deleteTemporary);
   }
 
   /**
@@ -81,8 +82,10 @@ public final class RabbitBackend implements Backend {
     RabbitBackend backend = new RabbitBackend(settings);
     try {
       backend.timer.start();
-      backend.links().forEach(link -> RabbitErrors.join(link.start()));
-      backend.consumers.add(backend.relay);
+      backend
+          .connectionThreads()
+          .forEach(connectionThread -> RabbitErrors.join(connectionThread.start()));
+      backend.consumers.add(backend.dueMessageRouter);
       return backend;
     } catch (RuntimeException | Error e) {
       backend.close();
@@ -90,8 +93,9 @@ public final class RabbitBackend implements Backend {
     }
   }
 
-  private List<ReconnectingConnection> links() {
-    return List.of(publisher.link(), consumers.link(), administrationLink);
+  private List<ReconnectingConnection> connectionThreads() {
+    return List.of(
+        publisher.connectionThread(), consumers.connectionThread(), administrationThread);
   }
 
   private void tick() {
@@ -100,20 +104,20 @@ public final class RabbitBackend implements Backend {
     }
     long now = System.nanoTime();
     publisher.tick(now);
-    links().forEach(link -> link.expireCalls(now));
+    connectionThreads().forEach(connectionThread -> connectionThread.expireCalls(now));
     if (TimeUnit.NANOSECONDS.toMicros(now - logPeriodStartNanos) > DeadLetterLog.PERIOD_MICROS) {
       logPeriodStartNanos = now;
       deadLetterLog.endPeriod();
     }
-    inboxes.values().forEach(inbox -> inbox.tick(now));
+    queueConsumers.values().forEach(consumer -> consumer.tick(now));
   }
 
   /** Repeated at each tick, since it may itself run out of heap. */
   private void failCallers() {
     publisher.abort();
-    links().forEach(ReconnectingConnection::failCalls);
-    administrationLink.abort();
-    consumers.link().wake();
+    connectionThreads().forEach(ReconnectingConnection::failCalls);
+    administrationThread.abort();
+    consumers.connectionThread().wake();
   }
 
   /** Why this instance cannot send or receive just now; empty if it can. It does not block. */
@@ -124,10 +128,10 @@ public final class RabbitBackend implements Backend {
 
   @Override
   public CompletableFuture<Void> declare(Topology topology) {
-    return administrationLink
+    return administrationThread
         .call(
             connection -> {
-              catalog.declare(connection, topology);
+              declarer.declare(connection, topology);
               return topology;
             })
         .thenRun(() -> {});
@@ -136,7 +140,7 @@ public final class RabbitBackend implements Backend {
   /** Removes none at once, since another instance may still want a binding. */
   @Override
   public CompletableFuture<List<Binding>> prune(Topology declared) {
-    return administrationLink.call(
+    return administrationThread.call(
         connection -> {
           handlerBindings.declared(declared);
           return List.of();
@@ -145,91 +149,92 @@ public final class RabbitBackend implements Backend {
 
   @Override
   public CompletableFuture<Void> declareTemporary(String queue, List<Binding> bindings) {
-    QueueConsumer inbox = newInbox(queue, new TemporaryQueue(queue, bindings, catalog));
-    inboxes.put(queue, inbox);
-    catalog.temporaryNames().put(queue, TemporaryQueue.newServerName());
-    CompletableFuture<Void> declared = consumers.open(inbox);
+    QueueConsumer consumer = newConsumer(queue, new TemporaryQueue(queue, bindings, declarer));
+    queueConsumers.put(queue, consumer);
+    declarer.temporaryNames().put(queue, TemporaryQueue.newServerName());
+    CompletableFuture<Void> declared = consumers.open(consumer);
     publisher.await(declared);
     return declared;
   }
 
   private CompletableFuture<Void> deleteTemporary(String queue) {
-    String serverName = catalog.temporaryNames().remove(queue);
-    QueueConsumer inbox = inboxes.remove(queue);
-    if (serverName == null || inbox == null) {
+    String serverName = declarer.temporaryNames().remove(queue);
+    QueueConsumer consumer = queueConsumers.remove(queue);
+    if (serverName == null || consumer == null) {
       return CompletableFuture.completedFuture(null);
     }
-    inbox.close();
-    catalog.forget(queue);
-    return consumers.remove(inbox, serverName);
+    consumer.close();
+    declarer.forget(queue);
+    return consumers.remove(consumer, serverName);
   }
 
-  private QueueConsumer newInbox(String queue, @Nullable TemporaryQueue temporary) {
-    QueueConsumer inbox =
-        new QueueConsumer(queue, temporary, catalog, router, consumers.link(), dock, fatal);
+  private QueueConsumer newConsumer(String queue, @Nullable TemporaryQueue temporary) {
+    QueueConsumer consumer =
+        new QueueConsumer(
+            queue, temporary, declarer, republisher, consumers.connectionThread(), slot, fatal);
     if (stopping) {
-      inbox.stop();
+      consumer.stop();
     }
-    return inbox;
+    return consumer;
   }
 
   @Override
   public Sender sender(Destination destination, WhenFull whenFull) {
     PendingPublish.Kind kind =
-        whenFull == WhenFull.WAIT ? PendingPublish.Kind.PATIENT_SEND : PendingPublish.Kind.SEND;
+        whenFull == WhenFull.WAIT ? PendingPublish.Kind.WAITING_SEND : PendingPublish.Kind.SEND;
     try {
       TopologyDeclarer.checkName(destination);
     } catch (WarrenException e) {
       return (envelope, confirm) -> confirm.refused(e);
     }
     return (envelope, confirm) -> {
-      RabbitMessage parcel;
+      RabbitMessage message;
       try {
-        parcel = parcels.of(envelope);
+        message = messageFactory.of(envelope);
       } catch (RuntimeException | OutOfMemoryError e) {
         confirm.refused(RabbitErrors.asWarren(e));
         return;
       }
       publisher.submit(
-          new PendingPublish(parcel, router.routeTo(destination), kind, null, confirm));
+          new PendingPublish(message, republisher.targetFor(destination), kind, null, confirm));
     };
   }
 
   @Override
   public Subscription subscribe(String queue, int prefetch, Consumer<Delivery> receiver) {
-    QueueConsumer inbox =
-        inboxes.computeIfAbsent(
+    QueueConsumer consumer =
+        queueConsumers.computeIfAbsent(
             queue,
             name -> {
-              QueueConsumer made = newInbox(name, null);
+              QueueConsumer made = newConsumer(name, null);
               consumers.add(made);
               return made;
             });
-    return inbox.subscribe(prefetch, receiver);
+    return consumer.subscribe(prefetch, receiver);
   }
 
   private CompletableFuture<Void> adopt(StoredMessage message) {
     Destination to = message.destination();
-    return administrationLink
+    return administrationThread
         .call(
             connection -> {
               if (to.isQueue() && message.death() != null) {
-                catalog.requireDeadLetterQueue(connection, to.name());
+                declarer.requireDeadLetterQueue(connection, to.name());
               } else if (to.isQueue()) {
-                catalog.require(connection, to);
+                declarer.require(connection, to);
               }
-              return router.routeTo(to);
+              return republisher.targetFor(to);
             })
         .thenCompose(
-            route ->
-                router
-                    .forward(RabbitMessageFactory.adopted(message), route)
+            target ->
+                republisher
+                    .forward(RabbitMessageFactory.adopted(message), target)
                     .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS));
   }
 
   @Override
   public Transaction join() {
-    return new RabbitTransaction(parcels, parking, router, timeout, fatal);
+    return new RabbitTransaction(messageFactory, staging, republisher, timeout, fatal);
   }
 
   @Override
@@ -239,7 +244,7 @@ public final class RabbitBackend implements Backend {
 
   @Override
   public Monitor monitor() {
-    return new RabbitMonitor(this, fatal, catalog, inboxes.values());
+    return new RabbitMonitor(this, fatal, declarer, queueConsumers.values());
   }
 
   @Override
@@ -250,9 +255,9 @@ public final class RabbitBackend implements Backend {
   @Override
   public CompletableFuture<Void> stopDeliveries() {
     stopping = true;
-    relay.stop();
+    dueMessageRouter.stop();
     handlerBindings.stop();
-    inboxes.values().forEach(QueueConsumer::stop);
+    queueConsumers.values().forEach(QueueConsumer::stop);
     return CompletableFuture.completedFuture(null);
   }
 
@@ -263,21 +268,21 @@ public final class RabbitBackend implements Backend {
     fatal.guard(this::releaseDeliveries);
     fatal.guard(publisher::close);
     fatal.guard(this::closeConsumers);
-    fatal.guard(() -> administrationLink.close(timeout));
+    fatal.guard(() -> administrationThread.close(timeout));
     timer.stop();
-    links().forEach(ReconnectingConnection::abort);
+    connectionThreads().forEach(ReconnectingConnection::abort);
     deadLetterLog.endPeriod();
   }
 
   private void releaseDeliveries() {
     var unused = stopDeliveries();
-    inboxes.values().forEach(QueueConsumer::close);
+    queueConsumers.values().forEach(QueueConsumer::close);
   }
 
   private void closeConsumers() {
-    if (parking.needsConnectionToStop()) {
-      consumers.link().awaitConnection();
+    if (staging.needsConnectionToStop()) {
+      consumers.connectionThread().awaitConnection();
     }
-    consumers.link().close(timeout);
+    consumers.connectionThread().close(timeout);
   }
 }

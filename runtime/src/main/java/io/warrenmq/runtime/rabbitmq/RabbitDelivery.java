@@ -15,24 +15,25 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt at a message from RabbitMQ. Its {@link QueueConsumer}'s lock guards the lease. */
 final class RabbitDelivery implements Delivery {
-  private final QueueConsumer inbox;
+  private final QueueConsumer consumer;
   private final Members.Member member;
-  private final ConsumerChannel.Arrival arrival;
+  private final ConsumerChannel.FetchedMessage fetched;
   private @Nullable Runnable onLapse;
   private long leaseEndNanos;
 
-  RabbitDelivery(QueueConsumer inbox, Members.Member member, ConsumerChannel.Arrival arrival) {
-    this.inbox = inbox;
+  RabbitDelivery(
+      QueueConsumer consumer, Members.Member member, ConsumerChannel.FetchedMessage fetched) {
+    this.consumer = consumer;
     this.member = member;
-    this.arrival = arrival;
+    this.fetched = fetched;
   }
 
   Members.Member member() {
     return member;
   }
 
-  ConsumerChannel.Arrival arrival() {
-    return arrival;
+  ConsumerChannel.FetchedMessage fetched() {
+    return fetched;
   }
 
   boolean isClaimed() {
@@ -49,41 +50,41 @@ final class RabbitDelivery implements Delivery {
 
   @Override
   public boolean claim(Runnable lapse) {
-    synchronized (inbox) {
-      if (inbox.isStopped()
-          || !arrival.receipt().isValid()
-          || !inbox.holds(this)
-          || inbox.hasExpired(this)) {
-        inbox.end(this, Outcome.RELEASE);
+    synchronized (consumer) {
+      if (consumer.isStopped()
+          || !fetched.ackHandle().isValid()
+          || !consumer.holds(this)
+          || consumer.hasExpired(this)) {
+        consumer.end(this, Outcome.RELEASE);
         return false;
       }
       onLapse = lapse;
-      inbox.totals().lateness().add(RabbitMessage.nowMicros() - Micros.of(dueAt()));
-      leaseEndNanos = endAfter(inbox.lease());
+      consumer.totals().lateness().add(RabbitMessage.nowMicros() - Micros.of(dueAt()));
+      leaseEndNanos = endAfter(consumer.lease());
       return true;
     }
   }
 
   @Override
   public boolean settle(Outcome outcome) {
-    return inbox.end(this, outcome);
+    return consumer.end(this, outcome);
   }
 
   @Override
   public boolean extendLease(Duration duration) {
-    synchronized (inbox) {
+    synchronized (consumer) {
       long end = endAfter(duration);
       if (end - leaseEndNanos > 0) {
         leaseEndNanos = end;
       }
-      return inbox.holds(this) && arrival.receipt().isValid();
+      return consumer.holds(this) && fetched.ackHandle().isValid();
     }
   }
 
   @Override
   public void renewLease() {
-    synchronized (inbox) {
-      leaseEndNanos = endAfter(inbox.lease());
+    synchronized (consumer) {
+      leaseEndNanos = endAfter(consumer.lease());
     }
   }
 
@@ -94,32 +95,32 @@ final class RabbitDelivery implements Delivery {
 
   @Override
   public MessageId id() {
-    return arrival.parcel().id();
+    return fetched.message().id();
   }
 
   @Override
   public String queue() {
-    return inbox.queue();
+    return consumer.queue();
   }
 
   @Override
   public int attempt() {
-    return arrival.parcel().attempts() + 1;
+    return fetched.message().attempts() + 1;
   }
 
   @Override
   public Instant dueAt() {
-    long due = arrival.parcel().dueMicros();
+    long due = fetched.message().dueMicros();
     return due == RabbitMessage.AT_ONCE ? id().sentAt() : Micros.toInstant(due);
   }
 
   @Override
   public Envelope envelope() {
-    return arrival.parcel().envelope();
+    return fetched.message().envelope();
   }
 
   @Override
   public Optional<String> lastFailure() {
-    return Optional.ofNullable(arrival.parcel().lastFailure());
+    return Optional.ofNullable(fetched.message().lastFailure());
   }
 }

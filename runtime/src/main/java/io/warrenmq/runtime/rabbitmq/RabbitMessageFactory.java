@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the parcel for a send, or refuses the send. */
 final class RabbitMessageFactory {
-  private final StateHeaders format;
+  private final StateHeaders stateHeaders;
   private final int maxMessageBytes;
 
-  RabbitMessageFactory(StateHeaders format, int maxMessageBytes) {
-    this.format = format;
+  RabbitMessageFactory(StateHeaders stateHeaders, int maxMessageBytes) {
+    this.stateHeaders = stateHeaders;
     this.maxMessageBytes = maxMessageBytes;
   }
 
@@ -32,7 +32,7 @@ final class RabbitMessageFactory {
     OutgoingMetadata metadata = envelope.metadata();
     checkSize(envelope);
     long now = RabbitMessage.nowMicros();
-    MessageId id = format.newId(now);
+    MessageId id = stateHeaders.newId(now);
     Duration ttl = metadata.getTtl().orElse(null);
     long delay = delayMicros(metadata, now);
     BasicProperties properties = properties(envelope, id);

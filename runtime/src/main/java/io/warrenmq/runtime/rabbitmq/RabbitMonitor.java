@@ -12,24 +12,24 @@ import java.util.stream.Collectors;
 final class RabbitMonitor implements Monitor {
   private final RabbitBackend backend;
   private final FatalError fatal;
-  private final TopologyDeclarer catalog;
-  private final Collection<QueueConsumer> inboxes;
+  private final TopologyDeclarer declarer;
+  private final Collection<QueueConsumer> queueConsumers;
 
   RabbitMonitor(
       RabbitBackend backend,
       FatalError fatal,
-      TopologyDeclarer catalog,
-      Collection<QueueConsumer> inboxes) {
+      TopologyDeclarer declarer,
+      Collection<QueueConsumer> queueConsumers) {
     this.backend = backend;
     this.fatal = fatal;
-    this.catalog = catalog;
-    this.inboxes = inboxes;
+    this.declarer = declarer;
+    this.queueConsumers = queueConsumers;
   }
 
   @Override
   public Condition condition() {
     Set<String> stuck =
-        inboxes.stream()
+        queueConsumers.stream()
             .filter(QueueConsumer::isStuck)
             .map(QueueConsumer::queue)
             .collect(Collectors.toSet());
@@ -45,6 +45,6 @@ final class RabbitMonitor implements Monitor {
   }
 
   private QueueReading withTotals(QueueStats stats) {
-    return new QueueReading(stats, catalog.totals(stats.name()));
+    return new QueueReading(stats, declarer.totals(stats.name()));
   }
 }

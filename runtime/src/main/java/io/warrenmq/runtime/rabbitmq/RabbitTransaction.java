@@ -34,11 +34,11 @@ final class RabbitTransaction implements Transaction {
       new MessageContent(new BasicProperties(), new byte[0]);
 
   /** With an entry, the parcel lacks its content. */
-  private record Send(RabbitMessage parcel, PublishTarget route, Spool.@Nullable Entry entry) {}
+  private record Send(RabbitMessage message, PublishTarget target, Spool.@Nullable Entry entry) {}
 
-  private final RabbitMessageFactory parcels;
-  private final TransactionStaging parking;
-  private final Republisher router;
+  private final RabbitMessageFactory messageFactory;
+  private final TransactionStaging staging;
+  private final Republisher republisher;
   private final Duration timeout;
   private final FatalError fatal;
   private final Map<MessageId, Send> sends = new LinkedHashMap<>();
@@ -47,37 +47,37 @@ final class RabbitTransaction implements Transaction {
   private volatile boolean rolledBack;
 
   RabbitTransaction(
-      RabbitMessageFactory parcels,
-      TransactionStaging parking,
-      Republisher router,
+      RabbitMessageFactory messageFactory,
+      TransactionStaging staging,
+      Republisher republisher,
       Duration timeout,
       FatalError fatal) {
-    this.parcels = parcels;
-    this.parking = parking;
-    this.router = router;
+    this.messageFactory = messageFactory;
+    this.staging = staging;
+    this.republisher = republisher;
     this.timeout = timeout;
     this.fatal = fatal;
   }
 
   @Override
   public void send(Destination destination, Envelope envelope, Confirm confirm) {
-    RabbitMessage parcel;
-    PublishTarget route;
+    RabbitMessage message;
+    PublishTarget target;
     boolean inHeap;
     try {
       TopologyDeclarer.checkName(destination);
-      parcel = parcels.of(envelope);
-      route = router.routeTo(destination);
-      inHeap = parking.hasHeapFor(parcel.content().bytes());
-      add(parcel, route, inHeap);
+      message = messageFactory.of(envelope);
+      target = republisher.targetFor(destination);
+      inHeap = staging.hasHeapFor(message.content().bytes());
+      add(message, target, inHeap);
     } catch (RuntimeException | OutOfMemoryError e) {
       confirm.refused(RabbitErrors.asWarren(e));
       return;
     }
-    MessageId id = parcel.id();
-    parking.park(
-        parcel,
-        route,
+    MessageId id = message.id();
+    staging.stage(
+        message,
+        target,
         inHeap,
         new Confirm() {
           @Override
@@ -88,26 +88,26 @@ final class RabbitTransaction implements Transaction {
           @Override
           public void refused(WarrenException reason) {
             remove(id);
-            parking.drop(id);
+            staging.drop(id);
             confirm.refused(reason);
           }
         });
     // A transaction's timeout rolls it back on another thread, perhaps before the send was parked.
     if (rolledBack) {
-      parking.drop(id);
+      staging.drop(id);
     }
   }
 
-  private synchronized void add(RabbitMessage parcel, PublishTarget route, boolean inHeap) {
+  private synchronized void add(RabbitMessage message, PublishTarget target, boolean inHeap) {
     if (ended) {
       throw new WarrenException("The transaction has ended");
     }
     try {
       sends.put(
-          parcel.id(),
+          message.id(),
           inHeap
-              ? new Send(parcel, route, null)
-              : new Send(parcel.with(SPOOLED), route, spool.write(parcel.content())));
+              ? new Send(message, target, null)
+              : new Send(message.with(SPOOLED), target, spool.write(message.content())));
     } catch (IOException e) {
       throw new BrokerFullException(
           "Open transactions hold more than quarkus.warren.max-unconfirmed-bytes, and "
@@ -171,12 +171,12 @@ final class RabbitTransaction implements Transaction {
     while (loadedBytes < BATCH_BYTES && !open.isEmpty()) {
       Send send = open.remove();
       try {
-        RabbitMessage parcel = send.parcel();
+        RabbitMessage message = send.message();
         if (send.entry() != null) {
-          parcel = parcel.with(spool.take(send.entry()));
-          loadedBytes += parcel.content().bytes();
+          message = message.with(spool.take(send.entry()));
+          loadedBytes += message.content().bytes();
         }
-        batch.add(release(parcel, send.route()));
+        batch.add(release(message, send.target()));
       } catch (IOException e) {
         batch.add(
             CompletableFuture.failedFuture(
@@ -186,9 +186,9 @@ final class RabbitTransaction implements Transaction {
     return CompletableFuture.allOf(batch.toArray(CompletableFuture[]::new));
   }
 
-  private CompletableFuture<Void> release(RabbitMessage parcel, PublishTarget route) {
-    MessageId id = parcel.id();
-    return router.forward(parcel, route).thenRun(() -> parking.drop(id));
+  private CompletableFuture<Void> release(RabbitMessage message, PublishTarget target) {
+    MessageId id = message.id();
+    return republisher.forward(message, target).thenRun(() -> staging.drop(id));
   }
 
   /** There are no key changes to drop. */
@@ -202,7 +202,7 @@ final class RabbitTransaction implements Transaction {
     Deque<Send> open = end();
     if (open != null) {
       rolledBack = true;
-      parking.rollBack(open.stream().map(send -> send.parcel().id()).toList());
+      staging.rollBack(open.stream().map(send -> send.message().id()).toList());
       spool.clear();
     }
     return CompletableFuture.completedFuture(null);

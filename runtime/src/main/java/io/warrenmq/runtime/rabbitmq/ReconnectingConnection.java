@@ -31,7 +31,7 @@ final class ReconnectingConnection {
     default void connected(Connection connection) throws IOException {}
 
     /** Runs after each {@link ReconnectingConnection#wake}, and at least once a second. */
-    default void turn(Connection connection) throws IOException {}
+    default void runOnce(Connection connection) throws IOException {}
 
     /** The last call before a graceful close. */
     default void finish(Connection connection) throws IOException {}
@@ -162,12 +162,12 @@ final class ReconnectingConnection {
   }
 
   /** Closes gracefully if RabbitMQ answers within {@code patience}, and else by force. */
-  void close(Duration patience) {
+  void close(Duration limit) {
     closing = true;
     LockSupport.unpark(thread);
     try {
       if (problem == null) {
-        thread.join(Math.max(1, patience.toMillis()));
+        thread.join(Math.max(1, limit.toMillis()));
       }
       transport.abort();
       thread.join(settings.timeout().toMillis());
@@ -249,7 +249,7 @@ final class ReconnectingConnection {
       if (!connection.isOpen()) {
         throw connection.getCloseReason();
       }
-      work.turn(connection);
+      work.runOnce(connection);
       Task<?> task = tasks.poll();
       if (task != null) {
         running = task;

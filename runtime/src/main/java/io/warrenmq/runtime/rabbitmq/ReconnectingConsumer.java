@@ -16,7 +16,7 @@ abstract class ReconnectingConsumer {
   private static final long REOPEN_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final String what;
-  private @Nullable ConsumerChannel tap;
+  private @Nullable ConsumerChannel channel;
   private long reopenNanos = System.nanoTime();
   private volatile @Nullable String problem;
 
@@ -33,7 +33,7 @@ abstract class ReconnectingConsumer {
   void work(ConsumerChannel open) throws IOException {}
 
   /** Forgets what came through the tap, since RabbitMQ has taken it back. */
-  void tapClosed() {}
+  void channelClosed() {}
 
   boolean outlivesFatalError() {
     return false;
@@ -47,21 +47,21 @@ abstract class ReconnectingConsumer {
     return problem;
   }
 
-  final void turn(Connection connection, Supplier<ConsumerChannel> newTap) {
+  final void runOnce(Connection connection, Supplier<ConsumerChannel> newChannel) {
     try {
-      if (tap != null && (!tap.isOpen() || (!isWanted() && !tap.awaitsConfirms()))) {
-        closeTap();
+      if (channel != null && (!channel.isOpen() || (!isWanted() && !channel.awaitsConfirms()))) {
+        closeChannel();
       }
-      if (tap == null && !isWanted()) {
+      if (channel == null && !isWanted()) {
         problem = null;
-      } else if (tap == null && System.nanoTime() - reopenNanos >= 0) {
-        tap = newTap.get();
-        open(connection, tap);
+      } else if (channel == null && System.nanoTime() - reopenNanos >= 0) {
+        channel = newChannel.get();
+        open(connection, channel);
         problem = null;
       }
-      if (tap != null) {
-        tap.flush();
-        work(tap);
+      if (channel != null) {
+        channel.flush();
+        work(channel);
       }
     } catch (IOException | RuntimeException e) {
       String failure = "cannot read the " + what + ": " + RabbitErrors.describe(e);
@@ -70,22 +70,22 @@ abstract class ReconnectingConsumer {
       }
       problem = failure;
       reopenNanos = System.nanoTime() + REOPEN_PAUSE_NANOS;
-      closeTap();
+      closeChannel();
     }
   }
 
-  final void closeTap() {
-    if (tap != null) {
-      tap.close();
-      discardTap();
+  final void closeChannel() {
+    if (channel != null) {
+      channel.close();
+      discardChannel();
     }
   }
 
-  final void discardTap() {
-    if (tap != null) {
-      tap.discard();
-      tap = null;
-      tapClosed();
+  final void discardChannel() {
+    if (channel != null) {
+      channel.discard();
+      channel = null;
+      channelClosed();
     }
   }
 }

@@ -24,37 +24,37 @@ final class Republisher {
   private static final long FULL_QUEUE_WAIT_MICROS = Micros.SECOND;
 
   private final ConfirmingPublisher publisher;
-  private final TopologyDeclarer catalog;
+  private final TopologyDeclarer declarer;
   private final DeadLetterLog log;
 
-  Republisher(ConfirmingPublisher publisher, TopologyDeclarer catalog, DeadLetterLog log) {
+  Republisher(ConfirmingPublisher publisher, TopologyDeclarer declarer, DeadLetterLog log) {
     this.log = log;
     this.publisher = publisher;
-    this.catalog = catalog;
+    this.declarer = declarer;
   }
 
-  PublishTarget routeTo(Destination destination) {
+  PublishTarget targetFor(Destination destination) {
     boolean optional =
         destination.isQueue()
-            ? catalog.temporaryNames().containsKey(destination.name())
-            : catalog.isOfType(destination, ExchangeType.FANOUT);
+            ? declarer.temporaryNames().containsKey(destination.name())
+            : declarer.isOfType(destination, ExchangeType.FANOUT);
     return new PublishTarget(destination, optional, null);
   }
 
   CompletableFuture<Void> publish(
-      RabbitMessage parcel, PublishTarget route, PendingPublish.Kind kind) {
-    return publish(parcel, route, kind, null);
+      RabbitMessage message, PublishTarget target, PendingPublish.Kind kind) {
+    return publish(message, target, kind, null);
   }
 
-  CompletableFuture<Void> park(RabbitMessage parcel, PublishTarget route, String parkIn) {
-    return publish(parcel, route, PendingPublish.Kind.MOVE, parkIn);
+  CompletableFuture<Void> stage(RabbitMessage message, PublishTarget target, String stagingQueue) {
+    return publish(message, target, PendingPublish.Kind.MOVE, stagingQueue);
   }
 
   private CompletableFuture<Void> publish(
-      RabbitMessage parcel,
-      PublishTarget route,
+      RabbitMessage message,
+      PublishTarget target,
       PendingPublish.Kind kind,
-      @Nullable String parkIn) {
+      @Nullable String stagingQueue) {
     CompletableFuture<Void> confirmed = new CompletableFuture<>();
     Confirm confirm =
         new Confirm() {
@@ -68,7 +68,7 @@ final class Republisher {
             confirmed.completeExceptionally(reason);
           }
         };
-    publisher.submit(new PendingPublish(parcel, route, kind, parkIn, confirm));
+    publisher.submit(new PendingPublish(message, target, kind, stagingQueue, confirm));
     return confirmed;
   }
 
@@ -76,68 +76,73 @@ final class Republisher {
    * Sends the parcel on, when it is due. If its queue is full it goes round the ladder again, and
    * if its destination has gone it becomes a dead letter.
    */
-  CompletableFuture<Void> forward(RabbitMessage parcel, PublishTarget route) {
-    Destination to = route.destination();
-    return publish(parcel, route, PendingPublish.Kind.MOVE)
+  CompletableFuture<Void> forward(RabbitMessage message, PublishTarget target) {
+    Destination to = target.destination();
+    return publish(message, target, PendingPublish.Kind.MOVE)
         .exceptionallyCompose(
             failure -> {
               WarrenException reason = RabbitErrors.asWarren(failure);
               boolean full = reason instanceof QueueFullException;
               if (full && to.isQueue()) {
                 return forward(
-                    parcel.dueAt(
+                    message.dueAt(
                         Math.max(
-                            parcel.dueMicros(),
+                            message.dueMicros(),
                             RabbitMessage.nowMicros() + FULL_QUEUE_WAIT_MICROS)),
-                    route);
+                    target);
               }
               if (!full && !isGone(reason)) {
                 return CompletableFuture.failedFuture(reason);
               }
               DeathReason death = full ? DeathReason.MAX_LENGTH : DeathReason.UNROUTABLE;
-              return bury(
-                  parcel.dead(to, death, parcel.attempts(), reason.getMessage()),
+              return toDeadLetterQueue(
+                  message.dead(to, death, message.attempts(), reason.getMessage()),
                   to.name() + QueuePolicy.DEAD_SUFFIX);
             });
   }
 
   /** Forwards what left the ladder. If it is early, a level is missing or clocks differ. */
-  CompletableFuture<Void> forwardFromLadder(RabbitMessage parcel, PublishTarget route) {
-    if (parcel.dueMicros() - RabbitMessage.nowMicros() > Micros.SECOND) {
-      publisher.doubtTopology();
+  CompletableFuture<Void> forwardAfterDelay(RabbitMessage message, PublishTarget target) {
+    if (message.dueMicros() - RabbitMessage.nowMicros() > Micros.SECOND) {
+      publisher.requestTopologyRestore();
     }
-    return forward(parcel, route);
+    return forward(message, target);
   }
 
   /** Moves the parcel to wherever the queue's policy sends dead letters. */
   CompletableFuture<Void> deadLetter(
-      RabbitMessage parcel, String queue, DeathReason reason, int spent, @Nullable String failure) {
-    QueuePolicy policy = catalog.policy(queue);
-    RabbitMessage dead = parcel.dead(Destination.queue(queue), reason, spent, failure);
+      RabbitMessage message,
+      String queue,
+      DeathReason reason,
+      int spent,
+      @Nullable String failure) {
+    QueuePolicy policy = declarer.policy(queue);
+    RabbitMessage dead = message.dead(Destination.queue(queue), reason, spent, failure);
     Destination exchange = policy.deadLetters();
     if (exchange == null || exchange.isQueue()) {
-      return bury(dead, policy.deadLetterQueue(queue));
+      return toDeadLetterQueue(dead, policy.deadLetterQueue(queue));
     }
     return publish(
             dead,
             new PublishTarget(exchange, false, policy.deadLetterRoutingKey()),
             PendingPublish.Kind.MOVE)
         .thenRun(() -> report(dead, exchange))
-        .exceptionallyCompose(unroutable -> bury(dead, policy.deadLetterQueue(queue)));
+        .exceptionallyCompose(unroutable -> toDeadLetterQueue(dead, policy.deadLetterQueue(queue)));
   }
 
-  CompletableFuture<Void> bury(RabbitMessage dead, String queue) {
-    return publish(dead, PublishTarget.toQueue(queue), PendingPublish.Kind.BURIAL)
+  CompletableFuture<Void> toDeadLetterQueue(RabbitMessage dead, String queue) {
+    return publish(dead, PublishTarget.toQueue(queue), PendingPublish.Kind.DEAD_LETTER)
         .thenRun(() -> report(dead, Destination.queue(queue)));
   }
 
   /** Warren has only a stand-in for such a message, so RabbitMQ must dead-letter it. */
-  void rejectUnreadable(ConsumerChannel.Arrival arrival, String queue, Destination place) {
+  void rejectUnreadable(ConsumerChannel.FetchedMessage fetched, String queue, Destination place) {
     String failure =
         "Its headers cannot be parsed, or its body is over both max-message-size and a quarter of the heap";
     report(
-        arrival.parcel().dead(Destination.queue(queue), DeathReason.UNREADABLE, 0, failure), place);
-    arrival.receipt().reject();
+        fetched.message().dead(Destination.queue(queue), DeathReason.UNREADABLE, 0, failure),
+        place);
+    fetched.ackHandle().reject();
   }
 
   private void report(RabbitMessage dead, Destination place) {

@@ -18,66 +18,67 @@ final class Settlements {
   private final String queue;
   private final QueuePolicy policy;
   private final boolean temporary;
-  private final Republisher router;
-  private final TopologyDeclarer catalog;
+  private final Republisher republisher;
+  private final TopologyDeclarer declarer;
 
-  Settlements(String queue, TopologyDeclarer catalog, boolean temporary, Republisher router) {
+  Settlements(String queue, TopologyDeclarer declarer, boolean temporary, Republisher republisher) {
     this.queue = queue;
-    this.catalog = catalog;
-    this.policy = catalog.policy(queue);
+    this.declarer = declarer;
+    this.policy = declarer.policy(queue);
     this.temporary = temporary;
-    this.router = router;
+    this.republisher = republisher;
   }
 
   /** Any outcome but a release, which moves nothing. */
-  void end(ConsumerChannel.Arrival arrival, Outcome outcome) {
-    RabbitMessage parcel = arrival.parcel();
-    ConsumerChannel.Receipt receipt = arrival.receipt();
+  void end(ConsumerChannel.FetchedMessage fetched, Outcome outcome) {
+    RabbitMessage message = fetched.message();
+    ConsumerChannel.AckHandle ackHandle = fetched.ackHandle();
     if (outcome instanceof Outcome.Ack) {
-      catalog.totals(queue).countAcked();
-      receipt.ack();
-    } else if (!receipt.isValid()) {
+      declarer.totals(queue).countAcked();
+      ackHandle.ack();
+    } else if (!ackHandle.isValid()) {
       // RabbitMQ has the original again, and a copy would be a second message.
       return;
     } else if (outcome instanceof Outcome.Retry retry) {
-      receipt.ackAfter(retry(parcel, retry, DeathReason.MAX_ATTEMPTS, home()));
+      ackHandle.ackAfter(retry(message, retry, DeathReason.MAX_ATTEMPTS, home()));
     } else if (outcome instanceof Outcome.Requeue requeue) {
       RabbitMessage later =
-          parcel.after(Micros.of(requeue.delay()), parcel.attempts(), parcel.lastFailure());
-      receipt.ackAfter(forwardUnlessExpired(later, home()));
+          message.after(Micros.of(requeue.delay()), message.attempts(), message.lastFailure());
+      ackHandle.ackAfter(forwardUnlessExpired(later, home()));
     } else if (outcome instanceof Outcome.DeadLetter dead) {
-      receipt.ackAfter(deadLetter(parcel, dead.reason(), parcel.attempts() + 1, dead.failure()));
+      ackHandle.ackAfter(
+          deadLetter(message, dead.reason(), message.attempts() + 1, dead.failure()));
     }
   }
 
   /** Takes a message that must never reach a handler out of the queue, and says if it did. */
-  boolean divertIfUnfit(ConsumerChannel.Arrival arrival) {
-    if (StateHeaders.isUnreadable(arrival.properties())) {
-      router.rejectUnreadable(
-          arrival, queue, Objects.requireNonNullElse(policy.deadLetters(), deadLetterQueue()));
+  boolean divertIfUnfit(ConsumerChannel.FetchedMessage fetched) {
+    if (StateHeaders.isUnreadable(fetched.properties())) {
+      republisher.rejectUnreadable(
+          fetched, queue, Objects.requireNonNullElse(policy.deadLetters(), deadLetterQueue()));
       return true;
     }
-    if (isOwnDeadLetter(arrival)) {
-      arrival
-          .receipt()
+    if (isOwnDeadLetter(fetched)) {
+      fetched
+          .ackHandle()
           .ackAfter(
-              router.publish(
-                  arrival.parcel(),
+              republisher.publish(
+                  fetched.message(),
                   PublishTarget.to(deadLetterQueue()),
-                  PendingPublish.Kind.BURIAL));
+                  PendingPublish.Kind.DEAD_LETTER));
       return true;
     }
     return false;
   }
 
   /** Whether the queue's dead-letter exchange has routed it back here, to fail again for ever. */
-  private boolean isOwnDeadLetter(ConsumerChannel.Arrival arrival) {
-    Death death = arrival.parcel().death();
+  private boolean isOwnDeadLetter(ConsumerChannel.FetchedMessage fetched) {
+    Death death = fetched.message().death();
     String key = policy.deadLetterRoutingKey();
     return death != null
         && death.origin().equals(Destination.queue(queue))
-        && Destination.exchange(arrival.delivery().getExchange()).equals(policy.deadLetters())
-        && (key == null || key.equals(arrival.delivery().getRoutingKey()));
+        && Destination.exchange(fetched.delivery().getExchange()).equals(policy.deadLetters())
+        && (key == null || key.equals(fetched.delivery().getRoutingKey()));
   }
 
   private Destination deadLetterQueue() {
@@ -85,72 +86,72 @@ final class Settlements {
   }
 
   /** Takes a message that must not reach a handler now out of the queue, and says if it did. */
-  boolean divertIfNotDue(ConsumerChannel.Arrival arrival) {
-    RabbitMessage parcel = arrival.parcel();
-    if (divertIfItAsksForADelay(arrival)) {
+  boolean divertIfNotDue(ConsumerChannel.FetchedMessage fetched) {
+    RabbitMessage message = fetched.message();
+    if (divertIfItAsksForADelay(fetched)) {
       return true;
     }
-    if (parcel.dueMicros() != RabbitMessage.AT_ONCE
-        && parcel.dueMicros() > RabbitMessage.nowMicros()) {
-      arrival.receipt().ackAfter(router.forwardFromLadder(parcel, home()));
+    if (message.dueMicros() != RabbitMessage.AT_ONCE
+        && message.dueMicros() > RabbitMessage.nowMicros()) {
+      fetched.ackHandle().ackAfter(republisher.forwardAfterDelay(message, home()));
       return true;
     }
-    if (hasExpired(parcel)) {
-      arrival.receipt().ackAfter(expire(parcel));
+    if (hasExpired(message)) {
+      fetched.ackHandle().ackAfter(expire(message));
       return true;
     }
     return false;
   }
 
   /** A stock RabbitMQ ignores the header with which another program asks for a delay. */
-  private boolean divertIfItAsksForADelay(ConsumerChannel.Arrival arrival) {
-    RabbitMessage parcel = arrival.parcel();
+  private boolean divertIfItAsksForADelay(ConsumerChannel.FetchedMessage fetched) {
+    RabbitMessage message = fetched.message();
     Optional<CompletableFuture<Void>> copy;
     try {
-      copy = parcel.delayedByHeader().map(later -> router.forward(later, home()));
+      copy = message.delayedByHeader().map(later -> republisher.forward(later, home()));
     } catch (WarrenException e) {
-      copy = Optional.of(deadLetter(parcel, DeathReason.UNREADABLE, 0, e.getMessage()));
+      copy = Optional.of(deadLetter(message, DeathReason.UNREADABLE, 0, e.getMessage()));
     }
-    copy.ifPresent(arrival.receipt()::ackAfter);
+    copy.ifPresent(fetched.ackHandle()::ackAfter);
     return copy.isPresent();
   }
 
   /** Spends an attempt, and sends the message along the route unless that was its last. */
   CompletableFuture<Void> retry(
-      RabbitMessage parcel, Outcome.Retry retry, DeathReason ifLast, PublishTarget route) {
-    int spent = parcel.attempts() + 1;
+      RabbitMessage message, Outcome.Retry retry, DeathReason ifLast, PublishTarget target) {
+    int spent = message.attempts() + 1;
     if (!policy.retry().allowsAnother(spent)) {
-      return deadLetter(parcel, ifLast, spent, retry.failure());
+      return deadLetter(message, ifLast, spent, retry.failure());
     }
-    catalog.totals(queue).countRetried();
+    declarer.totals(queue).countRetried();
     long wait =
         retry.delay() == null
             ? policy.retry().backoffMicros(spent, ThreadLocalRandom.current())
             : Micros.of(retry.delay());
-    return forwardUnlessExpired(parcel.after(wait, spent, retry.failure()), route);
+    return forwardUnlessExpired(message.after(wait, spent, retry.failure()), target);
   }
 
   /** A wait that would outlast the TTL ends with the TTL, so that the message expires on time. */
-  private CompletableFuture<Void> forwardUnlessExpired(RabbitMessage later, PublishTarget route) {
+  private CompletableFuture<Void> forwardUnlessExpired(RabbitMessage later, PublishTarget target) {
     long due = Math.min(later.dueMicros(), later.expiryMicros(policy.ttl()));
-    return hasExpired(later) ? expire(later) : router.forward(later.dueAt(due), route);
+    return hasExpired(later) ? expire(later) : republisher.forward(later.dueAt(due), target);
   }
 
-  boolean hasExpired(RabbitMessage parcel) {
-    long expiry = parcel.expiryMicros(policy.ttl());
+  boolean hasExpired(RabbitMessage message) {
+    long expiry = message.expiryMicros(policy.ttl());
     return expiry != RabbitMessage.NEVER && expiry <= RabbitMessage.nowMicros();
   }
 
-  private CompletableFuture<Void> expire(RabbitMessage parcel) {
-    return deadLetter(parcel, DeathReason.EXPIRED, parcel.attempts(), parcel.lastFailure());
+  private CompletableFuture<Void> expire(RabbitMessage message) {
+    return deadLetter(message, DeathReason.EXPIRED, message.attempts(), message.lastFailure());
   }
 
   private CompletableFuture<Void> deadLetter(
-      RabbitMessage parcel, DeathReason reason, int spent, @Nullable String failure) {
-    catalog.totals(queue).countDeadLettered();
+      RabbitMessage message, DeathReason reason, int spent, @Nullable String failure) {
+    declarer.totals(queue).countDeadLettered();
     return temporary
         ? CompletableFuture.completedFuture(null)
-        : router.deadLetter(parcel, queue, reason, spent, failure);
+        : republisher.deadLetter(message, queue, reason, spent, failure);
   }
 
   private PublishTarget home() {

@@ -29,21 +29,21 @@ import org.jspecify.annotations.Nullable;
  * these headers, so one that is damaged counts as absent.
  */
 final class StateHeaders {
-  private static final String OURS = "x-warren-";
-  private static final String ID = OURS + "id";
-  private static final String ROUTING_KEY = OURS + "routing-key";
-  private static final String DUE = OURS + "due-micros";
-  private static final String TTL = OURS + "ttl-micros";
-  private static final String TTL_START = OURS + "ttl-start-micros";
-  private static final String ATTEMPTS = OURS + "attempts";
-  private static final String FAILURE = OURS + "last-failure";
-  private static final String REASON = OURS + "death-reason";
-  private static final String DEATH_ATTEMPTS = OURS + "death-attempts";
-  private static final String DIED_IN = OURS + "died-in-";
-  private static final String BOUND_FOR = OURS + "to-";
-  private static final String OPTIONAL = OURS + "optional";
-  private static final String PRIORITY = OURS + "priority";
-  private static final String DAMAGED = OURS + "unreadable";
+  private static final String PREFIX = "x-warren-";
+  private static final String ID = PREFIX + "id";
+  private static final String ROUTING_KEY = PREFIX + "routing-key";
+  private static final String DUE = PREFIX + "due-micros";
+  private static final String TTL = PREFIX + "ttl-micros";
+  private static final String TTL_START = PREFIX + "ttl-start-micros";
+  private static final String ATTEMPTS = PREFIX + "attempts";
+  private static final String FAILURE = PREFIX + "last-failure";
+  private static final String REASON = PREFIX + "death-reason";
+  private static final String DEATH_ATTEMPTS = PREFIX + "death-attempts";
+  private static final String DIED_IN = PREFIX + "died-in-";
+  private static final String BOUND_FOR = PREFIX + "to-";
+  private static final String OPTIONAL = PREFIX + "optional";
+  private static final String PRIORITY = PREFIX + "priority";
+  private static final String DAMAGED = PREFIX + "unreadable";
   private static final String DELIVERY_COUNT = "x-delivery-count";
   private static final Pattern ID_FORM = Pattern.compile("([0-9]{1,17})_([0-9]{1,18})");
   private static final long MAX_COUNTER = 1_000_000_000_000_000_000L;
@@ -72,38 +72,38 @@ final class StateHeaders {
     return switch (header) {
       case "CC", "BCC", "x-death", "x-acquired-count", DELIVERY_COUNT -> true;
       default ->
-          header.startsWith(OURS)
+          header.startsWith(PREFIX)
               || header.startsWith("x-first-death-")
               || header.startsWith("x-last-death-");
     };
   }
 
   /** A new map of the parcel's headers, and of those that carry its state. */
-  static Map<String, Object> headers(RabbitMessage parcel, boolean asText) {
-    Map<String, Object> own = parcel.properties().getHeaders();
+  static Map<String, Object> headers(RabbitMessage message, boolean asText) {
+    Map<String, Object> own = message.properties().getHeaders();
     Map<String, Object> headers =
         own == null
             ? new HashMap<>()
             : asText ? Tables.writeAsText(Tables.read(own)) : new HashMap<>(own);
-    if (!parcel.routingKey().isEmpty()) {
-      headers.put(ROUTING_KEY, parcel.routingKey());
+    if (!message.routingKey().isEmpty()) {
+      headers.put(ROUTING_KEY, message.routingKey());
     }
-    if (parcel.dueMicros() != RabbitMessage.AT_ONCE) {
-      headers.put(DUE, parcel.dueMicros());
+    if (message.dueMicros() != RabbitMessage.AT_ONCE) {
+      headers.put(DUE, message.dueMicros());
     }
-    if (parcel.ttl() != null) {
-      headers.put(TTL, Micros.of(parcel.ttl()));
+    if (message.ttl() != null) {
+      headers.put(TTL, Micros.of(message.ttl()));
     }
-    if (parcel.ttlStartMicros() != RabbitMessage.FROM_DUE_TIME) {
-      headers.put(TTL_START, parcel.ttlStartMicros());
+    if (message.ttlStartMicros() != RabbitMessage.FROM_DUE_TIME) {
+      headers.put(TTL_START, message.ttlStartMicros());
     }
-    if (parcel.attempts() > 0) {
-      headers.put(ATTEMPTS, parcel.attempts());
+    if (message.attempts() > 0) {
+      headers.put(ATTEMPTS, message.attempts());
     }
-    if (parcel.lastFailure() != null) {
-      headers.put(FAILURE, parcel.lastFailure());
+    if (message.lastFailure() != null) {
+      headers.put(FAILURE, message.lastFailure());
     }
-    Death death = parcel.death();
+    Death death = message.death();
     if (death != null) {
       headers.put(header(DIED_IN, death.origin().kind()), death.origin().name());
       headers.put(REASON, death.reason());
@@ -113,9 +113,9 @@ final class StateHeaders {
   }
 
   /** The properties as the sender gave them. */
-  static BasicProperties forHandler(RabbitMessage parcel) {
-    BasicProperties properties = parcel.properties();
-    Duration ttl = parcel.ttl();
+  static BasicProperties forHandler(RabbitMessage message) {
+    BasicProperties properties = message.properties();
+    Duration ttl = message.ttl();
     if (ttl == null && !headersOf(properties).containsKey(ID)) {
       return properties;
     }
@@ -148,7 +148,7 @@ final class StateHeaders {
    * Messages without one come from other programs too, so it is the others that move up. The header
    * keeps the priority that the sender gave.
    */
-  static int aboveDefault(int priority, Map<String, Object> headers) {
+  static int strictPriority(int priority, Map<String, Object> headers) {
     headers.put(PRIORITY, priority);
     return Math.min(MAX_PRIORITY, priority + MISSING_PRIORITY);
   }
@@ -174,7 +174,7 @@ final class StateHeaders {
     Map<String, Object> headers = headersOf(properties);
     long now = RabbitMessage.nowMicros();
     MessageId written = idOf(properties);
-    MessageId id = written == null ? idForStranger(properties, now) : written;
+    MessageId id = written == null ? foreignId(properties, now) : written;
     String routingKey = shortText(headers, ROUTING_KEY);
     if (routingKey == null) {
       routingKey = delivery.getExchange().isEmpty() ? "" : delivery.getRoutingKey();
@@ -212,28 +212,28 @@ final class StateHeaders {
   }
 
   /** Made from the sender's own id where there is one, so that a redelivery has the same. */
-  private MessageId idForStranger(BasicProperties properties, long nowMicros) {
-    String theirs = properties.getMessageId();
-    if (theirs == null || theirs.isEmpty()) {
+  private MessageId foreignId(BasicProperties properties, long nowMicros) {
+    String messageId = properties.getMessageId();
+    if (messageId == null || messageId.isEmpty()) {
       return newId(nowMicros);
     }
     long seconds =
         properties.getTimestamp() == null
             ? 0
             : properties.getTimestamp().toInstant().getEpochSecond();
-    long hash = UUID.nameUUIDFromBytes(theirs.getBytes(UTF_8)).getMostSignificantBits();
+    long hash = UUID.nameUUIDFromBytes(messageId.getBytes(UTF_8)).getMostSignificantBits();
     return new MessageId(
         seconds < 0 || seconds > 0xFFFF_FFFFL ? 0 : seconds * Micros.SECOND,
         Math.floorMod(hash, MAX_COUNTER));
   }
 
   /** RabbitMQ would refuse a copy that bore another user's id. */
-  static BasicProperties withoutState(BasicProperties properties, MessageId id, boolean stranger) {
-    if (!stranger && properties.getHeaders() == null && properties.getUserId() == null) {
+  static BasicProperties withoutState(BasicProperties properties, MessageId id, boolean foreign) {
+    if (!foreign && properties.getHeaders() == null && properties.getUserId() == null) {
       return properties;
     }
     Map<String, Object> headers = new HashMap<>(headersOf(properties));
-    boolean idInHeader = stranger || headers.containsKey(ID);
+    boolean idInHeader = foreign || headers.containsKey(ID);
     headers.keySet().removeIf(name -> isReserved(name) && !name.equals(Tables.TYPES));
     if (idInHeader) {
       headers.put(ID, id.toString());

@@ -21,13 +21,13 @@ final class TemporaryQueue {
 
   private final String name;
   private final List<Binding> bindings;
-  private final TopologyDeclarer catalog;
+  private final TopologyDeclarer declarer;
   private @Nullable Connection owner;
 
-  TemporaryQueue(String name, List<Binding> bindings, TopologyDeclarer catalog) {
+  TemporaryQueue(String name, List<Binding> bindings, TopologyDeclarer declarer) {
     this.name = name;
     this.bindings = bindings;
-    this.catalog = catalog;
+    this.declarer = declarer;
   }
 
   static String newServerName() {
@@ -37,10 +37,10 @@ final class TemporaryQueue {
   void declare(Connection connection, Channel channel) throws IOException {
     // RabbitMQ may not yet have noticed that the last connection is gone, and still lock its name.
     if (owner != null && !connection.equals(owner)) {
-      catalog.temporaryNames().replace(name, newServerName());
+      declarer.temporaryNames().replace(name, newServerName());
     }
-    String serverName = catalog.serverName(name);
-    QueuePolicy policy = catalog.policy(name);
+    String serverName = declarer.serverName(name);
+    QueuePolicy policy = declarer.policy(name);
     Map<String, Object> arguments = new HashMap<>();
     arguments.put("x-queue-type", "classic");
     arguments.put(

@@ -103,7 +103,7 @@ final class TopologyDeclarer {
   }
 
   /** The counts of a queue, or empty if there is no such queue. */
-  static Optional<AMQP.Queue.DeclareOk> look(Connection connection, String queue)
+  static Optional<AMQP.Queue.DeclareOk> queueCounts(Connection connection, String queue)
       throws IOException {
     return ifFound(connection, channel -> channel.queueDeclarePassive(queue));
   }
@@ -199,7 +199,7 @@ final class TopologyDeclarer {
   /** Makes a queue, the queue for its dead letters and its bindings, where they are missing. */
   void restoreQueue(Connection connection, String queue) throws IOException {
     // A queue that no channel names may be another application's, with settings unknown here.
-    if (isDeclared(queue) || look(connection, queue).isEmpty()) {
+    if (isDeclared(queue) || queueCounts(connection, queue).isEmpty()) {
       requireDeadLetterQueue(connection, policy(queue).deadLetterQueue(queue));
       declareQueue(connection, queue);
     }
@@ -236,7 +236,7 @@ final class TopologyDeclarer {
                 true,
                 false,
                 false,
-                QuorumArguments.deadLetteringTo("", DelayQueues.UNMOVABLE)));
+                QuorumArguments.deadLetteringTo("", DelayQueues.RELAY_DEAD_LETTERS)));
   }
 
   static void bind(Channel channel, String serverName, Binding binding) throws IOException {
@@ -273,7 +273,7 @@ final class TopologyDeclarer {
   /** Makes a queue for dead letters if it is missing, and one for its own only if they expire. */
   void requireDeadLetterQueue(Connection connection, String queue) throws IOException {
     Limits.checkName("name of the dead-letter queue", queue);
-    if (!deadLetterQueues.contains(queue) && look(connection, queue).isEmpty()) {
+    if (!deadLetterQueues.contains(queue) && queueCounts(connection, queue).isEmpty()) {
       declareQueue(connection, queue);
       if (policy(queue).ttl() != null) {
         requireDeadLetterQueue(connection, policy(queue).deadLetterQueue(queue));

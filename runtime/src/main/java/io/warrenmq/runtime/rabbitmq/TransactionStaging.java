@@ -31,30 +31,30 @@ final class TransactionStaging extends ReconnectingConsumer {
   static final String PREFIX = "warren.transactions.";
 
   /** Long enough for a parked message to reach this instance, which stops its TTL. */
-  private static final Duration UNHELD = Duration.ofSeconds(1);
+  private static final Duration STAGING_TTL = Duration.ofSeconds(1);
 
   /** Two missed heartbeats reveal a dead connection, and one more timeout is for the new one. */
   private static final int TIMEOUTS_OF_GRACE = 3;
 
   /** When RabbitMQ removes the queues of an instance that died, which are long empty by then. */
-  private static final Duration ABANDONED = Duration.ofDays(1);
+  private static final Duration QUEUE_EXPIRY = Duration.ofDays(1);
 
   /** What a parked send takes in the heap beside its content, which may be in a spool. */
   private static final int BYTES_PER_SEND = 512;
 
   private static final long MAX_SENDS = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_SEND;
 
-  private record Parked(long heapBytes, List<ConsumerChannel.Receipt> copies) {}
+  private record Staged(long heapBytes, List<ConsumerChannel.AckHandle> copies) {}
 
   private final String queue = PREFIX + UUID.randomUUID();
   private final String orphans = queue + ".orphaned";
   private final ConsumingConnection consumers;
   private final ConfirmingPublisher publisher;
-  private final Republisher router;
+  private final Republisher republisher;
   private final FatalError fatal;
   private final Duration grace;
   private final long maxBytes;
-  private final Map<MessageId, Parked> parked = new HashMap<>();
+  private final Map<MessageId, Staged> staged = new HashMap<>();
   private final List<PendingPublish> beforeOpen = new ArrayList<>();
   private long heapBytes;
 
@@ -68,12 +68,12 @@ final class TransactionStaging extends ReconnectingConsumer {
       RabbitSettings settings,
       ConsumingConnection consumers,
       ConfirmingPublisher publisher,
-      Republisher router,
+      Republisher republisher,
       FatalError fatal) {
     super("queue of open transactions");
     this.consumers = consumers;
     this.publisher = publisher;
-    this.router = router;
+    this.republisher = republisher;
     this.fatal = fatal;
     this.grace = settings.timeout().multipliedBy(TIMEOUTS_OF_GRACE);
     this.maxBytes = settings.maxUnconfirmedBytes();
@@ -89,20 +89,20 @@ final class TransactionStaging extends ReconnectingConsumer {
    *
    * @param inHeap whether the transaction keeps the content in the heap
    */
-  synchronized void park(
-      RabbitMessage parcel, PublishTarget route, boolean inHeap, Confirm confirm) {
+  synchronized void stage(
+      RabbitMessage message, PublishTarget target, boolean inHeap, Confirm confirm) {
     PendingPublish publish =
-        new PendingPublish(parcel, route, PendingPublish.Kind.SEND, queue, confirm);
-    if (parked.size() >= MAX_SENDS) {
+        new PendingPublish(message, target, PendingPublish.Kind.SEND, queue, confirm);
+    if (staged.size() >= MAX_SENDS) {
       confirm.refused(
           new BrokerFullException(
               "Open transactions hold %d sends, which is all that this heap allows. Commit more often, or raise -Xmx"
-                  .formatted(parked.size())));
+                  .formatted(staged.size())));
       return;
     }
 
-    Parked entry = new Parked(inHeap ? parcel.content().bytes() : 0, new ArrayList<>(1));
-    parked.put(parcel.id(), entry);
+    Staged entry = new Staged(inHeap ? message.content().bytes() : 0, new ArrayList<>(1));
+    staged.put(message.id(), entry);
     heapBytes += entry.heapBytes();
     if (open) {
       publisher.submit(publish);
@@ -132,10 +132,10 @@ final class TransactionStaging extends ReconnectingConsumer {
 
   /** The message has been sent on or given up, so each parked copy, here or to come, is dropped. */
   synchronized void drop(MessageId id) {
-    Parked gone = parked.remove(id);
+    Staged gone = staged.remove(id);
     if (gone != null) {
       heapBytes -= gone.heapBytes();
-      gone.copies().forEach(ConsumerChannel.Receipt::ack);
+      gone.copies().forEach(ConsumerChannel.AckHandle::ack);
     }
   }
 
@@ -161,55 +161,55 @@ final class TransactionStaging extends ReconnectingConsumer {
   }
 
   @Override
-  void open(Connection connection, ConsumerChannel tap) throws IOException {
-    declare(tap, orphans, grace, QuorumArguments.deadLetteringTo(DelayQueues.RELAY, null));
-    declare(tap, queue, UNHELD, QuorumArguments.deadLetteringTo("", orphans));
+  void open(Connection connection, ConsumerChannel channel) throws IOException {
+    declare(channel, orphans, grace, QuorumArguments.deadLetteringTo(DelayQueues.RELAY, null));
+    declare(channel, queue, STAGING_TTL, QuorumArguments.deadLetteringTo("", orphans));
     consumerCount = 0;
-    addConsumers(tap);
+    addConsumers(channel);
   }
 
   @Override
-  void work(ConsumerChannel tap) throws IOException {
-    addConsumers(tap);
-    tap.admitBacklog(true);
+  void work(ConsumerChannel channel) throws IOException {
+    addConsumers(channel);
+    channel.admitBacklog(true);
   }
 
   /** A consumer holds only so many, and the next must be there well before it is full. */
-  private void addConsumers(ConsumerChannel tap) throws IOException {
+  private void addConsumers(ConsumerChannel channel) throws IOException {
     for (; consumerCount <= 2L * size() / ConsumerChannel.MAX_PREFETCH; consumerCount++) {
-      tap.consume(orphans, ConsumerChannel.MAX_PREFETCH, this::reclaim);
-      tap.consumeReceipts(queue, ConsumerChannel.MAX_PREFETCH, this::hold);
+      channel.consume(orphans, ConsumerChannel.MAX_PREFETCH, this::reclaim);
+      channel.consumeUnbudgeted(queue, ConsumerChannel.MAX_PREFETCH, this::hold);
     }
   }
 
   private synchronized int size() {
-    return parked.size();
+    return staged.size();
   }
 
   private static void declare(
-      ConsumerChannel tap, String name, Duration ttl, Map<String, Object> arguments)
+      ConsumerChannel channel, String name, Duration ttl, Map<String, Object> arguments)
       throws IOException {
     arguments.put(QuorumArguments.TTL, ttl.toMillis());
-    arguments.put("x-expires", ABANDONED.toMillis());
-    tap.channel().queueDeclare(name, true, false, false, arguments);
+    arguments.put("x-expires", QUEUE_EXPIRY.toMillis());
+    channel.amqp().queueDeclare(name, true, false, false, arguments);
   }
 
-  private synchronized void hold(ConsumerChannel.Arrival arrival) {
-    Parked known = parked.get(arrival.parcel().id());
+  private synchronized void hold(ConsumerChannel.FetchedMessage fetched) {
+    Staged known = staged.get(fetched.message().id());
     if (known == null) {
-      arrival.receipt().ack();
+      fetched.ackHandle().ack();
     } else {
-      known.copies().add(arrival.receipt());
+      known.copies().add(fetched.ackHandle());
     }
   }
 
   /** Parks an orphan anew, so that it has its whole grace at the next outage too. */
-  private synchronized void reclaim(ConsumerChannel.Arrival orphan) {
-    Optional<PublishTarget> route = StateHeaders.addressOf(orphan.properties());
-    if (route.isPresent() && parked.containsKey(orphan.parcel().id())) {
-      orphan.receipt().ackAfter(router.park(orphan.parcel(), route.get(), queue));
+  private synchronized void reclaim(ConsumerChannel.FetchedMessage orphan) {
+    Optional<PublishTarget> target = StateHeaders.addressOf(orphan.properties());
+    if (target.isPresent() && staged.containsKey(orphan.message().id())) {
+      orphan.ackHandle().ackAfter(republisher.stage(orphan.message(), target.get(), queue));
     } else {
-      orphan.receipt().ack();
+      orphan.ackHandle().ack();
     }
   }
 

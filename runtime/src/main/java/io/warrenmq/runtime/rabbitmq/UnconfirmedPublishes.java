@@ -35,13 +35,13 @@ final class UnconfirmedPublishes {
   private final Set<Destination> full = new HashSet<>();
 
   /** Every accepted publish whose sender has yet to hear the end, wherever it is. */
-  private final Set<PendingPublish> untold = new LinkedHashSet<>();
+  private final Set<PendingPublish> unnotified = new LinkedHashSet<>();
 
   private long accepted;
   private long nextNumber = 1;
   private long progressNanos = System.nanoTime();
   private long lastAnswered;
-  private long owedSinceNanos;
+  private long unansweredSinceNanos;
   private long drainingSinceNanos;
   private boolean draining;
   private boolean closed;
@@ -56,7 +56,7 @@ final class UnconfirmedPublishes {
       return RabbitErrors.stopped();
     }
 
-    untold.add(publish);
+    unnotified.add(publish);
     publish.order = accepted++;
     publish.waitingSinceNanos = System.nanoTime();
     waiting.add(publish);
@@ -69,14 +69,14 @@ final class UnconfirmedPublishes {
         next != null && hasRoomFor(next);
         next = waiting.peek()) {
       waiting.remove();
-      if (next.kind == PendingPublish.Kind.PATIENT_SEND && full.contains(next.destination())) {
+      if (next.kind == PendingPublish.Kind.WAITING_SEND && full.contains(next.destination())) {
         stalled.add(next);
         continue;
       }
       next.waitingSinceNanos = waitingSince(next);
       next.returned = false;
       if (lastAnswered == nextNumber - 1) {
-        owedSinceNanos = System.nanoTime();
+        unansweredSinceNanos = System.nanoTime();
       }
       written.put(nextNumber++, next);
       return next;
@@ -87,7 +87,9 @@ final class UnconfirmedPublishes {
   /** A suspect goes alone, so that a closed channel can be laid at one message's door. */
   private boolean hasRoomFor(PendingPublish next) {
     return written.isEmpty()
-        || (written.size() < WINDOW && !next.suspect && !written.firstEntry().getValue().suspect);
+        || (written.size() < WINDOW
+            && !next.writeAlone
+            && !written.firstEntry().getValue().writeAlone);
   }
 
   /** Takes back the number of the last {@link #take}, whose publish was never written. */
@@ -103,7 +105,7 @@ final class UnconfirmedPublishes {
   /** A return has no number, and comes before its confirm. */
   synchronized void returned(@Nullable MessageId id, String exchange, String routingKey) {
     written.values().stream()
-        .filter(publish -> !publish.returned && publish.parcel.id().equals(id))
+        .filter(publish -> !publish.returned && publish.message.id().equals(id))
         .filter(
             publish -> publish.exchange.equals(exchange) && publish.routingKey.equals(routingKey))
         .findFirst()
@@ -112,14 +114,14 @@ final class UnconfirmedPublishes {
 
   synchronized List<PendingPublish> answered(long number, boolean andEarlier) {
     progressNanos = System.nanoTime();
-    owedSinceNanos = progressNanos;
+    unansweredSinceNanos = progressNanos;
     lastAnswered = Math.max(lastAnswered, number);
     return end(written.subMap(andEarlier ? 0 : number, true, number, true).values());
   }
 
   /** Takes an ended publish back, to be written again at the next {@link #resume}. */
   synchronized boolean stall(PendingPublish publish) {
-    if (closed || (draining && publish.kind == PendingPublish.Kind.PATIENT_SEND)) {
+    if (closed || (draining && publish.kind == PendingPublish.Kind.WAITING_SEND)) {
       return false;
     }
     stalled.add(publish);
@@ -143,11 +145,11 @@ final class UnconfirmedPublishes {
   synchronized List<PendingPublish> restart(boolean refused) {
     nextNumber = 1;
     lastAnswered = 0;
-    if (refused && written.size() == 1 && written.firstEntry().getValue().suspect) {
+    if (refused && written.size() == 1 && written.firstEntry().getValue().writeAlone) {
       progressNanos = System.nanoTime();
       return end(written.values());
     }
-    written.values().forEach(publish -> publish.suspect |= refused);
+    written.values().forEach(publish -> publish.writeAlone |= refused);
     putBack(written.values());
     return List.of();
   }
@@ -161,12 +163,12 @@ final class UnconfirmedPublishes {
 
   /** Whether RabbitMQ owes an answer, and has given none at all for the whole timeout. */
   synchronized boolean isUnanswered(long nowNanos) {
-    return lastAnswered < nextNumber - 1 && nowNanos - owedSinceNanos > timeoutNanos;
+    return lastAnswered < nextNumber - 1 && nowNanos - unansweredSinceNanos > timeoutNanos;
   }
 
   /** Time in which RabbitMQ said that it would not answer does not count. */
-  synchronized void excuse(long nowNanos) {
-    owedSinceNanos = nowNanos;
+  synchronized void restartAnswerTimeout(long nowNanos) {
+    unansweredSinceNanos = nowNanos;
   }
 
   /** Ends the sends that are out of time. Those in a line that moves are not. */
@@ -195,20 +197,20 @@ final class UnconfirmedPublishes {
   synchronized List<PendingPublish> drain() {
     draining = true;
     drainingSinceNanos = System.nanoTime();
-    return endIf(stalled, publish -> publish.kind == PendingPublish.Kind.PATIENT_SEND);
+    return endIf(stalled, publish -> publish.kind == PendingPublish.Kind.WAITING_SEND);
   }
 
   synchronized boolean isDraining() {
     return draining;
   }
 
-  synchronized void told(PendingPublish publish) {
-    untold.remove(publish);
+  synchronized void notified(PendingPublish publish) {
+    unnotified.remove(publish);
   }
 
   /** Whether every sender has been told, and so can publish no follow-up. */
   synchronized boolean isEmpty() {
-    return untold.isEmpty();
+    return unnotified.isEmpty();
   }
 
   /**
@@ -224,7 +226,7 @@ final class UnconfirmedPublishes {
     waiting.clear();
     written.clear();
     stalled.clear();
-    return List.copyOf(untold);
+    return List.copyOf(unnotified);
   }
 
   private List<PendingPublish> endIf(

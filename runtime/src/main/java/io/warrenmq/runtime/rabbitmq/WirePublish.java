@@ -12,43 +12,43 @@ record WirePublish(
     String exchange, String routingKey, boolean mandatory, BasicProperties properties) {
 
   static WirePublish of(
-      PendingPublish publish, TopologyDeclarer catalog, boolean strictPriorities) {
-    RabbitMessage parcel = publish.parcel;
-    PublishTarget route = publish.route;
-    Destination to = route.destination();
-    String name = to.isQueue() ? catalog.serverName(to.name()) : to.name();
+      PendingPublish publish, TopologyDeclarer declarer, boolean strictPriorities) {
+    RabbitMessage message = publish.message;
+    PublishTarget target = publish.target;
+    Destination to = target.destination();
+    String name = to.isQueue() ? declarer.serverName(to.name()) : to.name();
     Map<String, Object> headers =
-        StateHeaders.headers(parcel, catalog.isOfType(to, ExchangeType.HEADERS));
+        StateHeaders.headers(message, declarer.isOfType(to, ExchangeType.HEADERS));
     BasicProperties.Builder properties =
-        parcel.properties().builder().deliveryMode(Envelopes.PERSISTENT);
-    long now = parcel.dueMicros() == RabbitMessage.AT_ONCE ? 0 : RabbitMessage.nowMicros();
-    Integer priority = parcel.properties().getPriority();
-    if (publish.parkIn == null && parcel.dueMicros() <= now) {
+        message.properties().builder().deliveryMode(Envelopes.PERSISTENT);
+    long now = message.dueMicros() == RabbitMessage.AT_ONCE ? 0 : RabbitMessage.nowMicros();
+    Integer priority = message.properties().getPriority();
+    if (publish.stagingQueue == null && message.dueMicros() <= now) {
       if (strictPriorities && priority != null) {
-        properties.priority(StateHeaders.aboveDefault(priority, headers));
+        properties.priority(StateHeaders.strictPriority(priority, headers));
       }
       // RabbitMQ would move an expired suspect to the relay's dead letters, and not to its queue's.
       boolean suspect = to.isQueue() && TopologyDeclarer.holdsSuspects(name);
       return new WirePublish(
           to.isQueue() ? "" : name,
-          to.isQueue() ? name : Objects.toString(route.routingKey(), parcel.routingKey()),
-          !route.optional(),
+          to.isQueue() ? name : Objects.toString(target.routingKey(), message.routingKey()),
+          !target.optional(),
           properties
               .headers(headers.isEmpty() ? null : headers)
-              .expiration(suspect ? null : StateHeaders.expiration(parcel.timeLeft(now)))
+              .expiration(suspect ? null : StateHeaders.expiration(message.timeLeft(now)))
               .build());
     }
     // A message waits without its TTL and its priority, and only the relay can give them back. With
     // a priority it would pass to the head of its level, and hold up those that are due before it.
-    StateHeaders.address(headers, new Destination(to.kind(), name), route.optional(), priority);
+    StateHeaders.address(headers, new Destination(to.kind(), name), target.optional(), priority);
     properties.expiration(null).priority(null);
-    if (publish.parkIn != null) {
-      return new WirePublish("", publish.parkIn, true, properties.headers(headers).build());
+    if (publish.stagingQueue != null) {
+      return new WirePublish("", publish.stagingQueue, true, properties.headers(headers).build());
     }
-    if (to.isQueue() && parcel.ttl() == null && priority == null) {
+    if (to.isQueue() && message.ttl() == null && priority == null) {
       headers.put(DelayQueues.EXIT_HEADER, name);
     }
-    String level = DelayQueues.enter(parcel.dueMicros() - now, headers);
-    return new WirePublish(level, parcel.routingKey(), true, properties.headers(headers).build());
+    String level = DelayQueues.enter(message.dueMicros() - now, headers);
+    return new WirePublish(level, message.routingKey(), true, properties.headers(headers).build());
   }
 }

@@ -10,17 +10,19 @@ import org.junit.jupiter.api.Test;
 class UnconfirmedPublishesTest {
   private static final Duration TIMEOUT = Duration.ofHours(1);
 
-  private final UnconfirmedPublishes outbox = new UnconfirmedPublishes(TIMEOUT);
-  private final RabbitMessageFactory parcels = new RabbitMessageFactory(new StateHeaders(), 10_000);
+  private final UnconfirmedPublishes unconfirmed = new UnconfirmedPublishes(TIMEOUT);
+  private final RabbitMessageFactory messageFactory =
+      new RabbitMessageFactory(new StateHeaders(), 10_000);
 
   private PendingPublish publish(PendingPublish.Kind kind) {
-    RabbitMessage parcel = parcels.of(Envelope.of(new byte[1], null, "", Envelope.NO_METADATA));
-    return new PendingPublish(parcel, PublishTarget.toQueue("q"), kind, null, null);
+    RabbitMessage message =
+        messageFactory.of(Envelope.of(new byte[1], null, "", Envelope.NO_METADATA));
+    return new PendingPublish(message, PublishTarget.toQueue("q"), kind, null, null);
   }
 
   private PendingPublish written(PendingPublish.Kind kind) {
-    assertThat(outbox.offer(publish(kind))).isNull();
-    return outbox.take();
+    assertThat(unconfirmed.offer(publish(kind))).isNull();
+    return unconfirmed.take();
   }
 
   private static long afterTheTimeout() {
@@ -29,40 +31,40 @@ class UnconfirmedPublishesTest {
 
   @Test
   void aSilentServerIsNoticedEvenAfterItsSendsRanOutOfTime() {
-    assertThat(outbox.isUnanswered(afterTheTimeout())).isFalse();
+    assertThat(unconfirmed.isUnanswered(afterTheTimeout())).isFalse();
     PendingPublish send = written(PendingPublish.Kind.SEND);
-    assertThat(outbox.isUnanswered(System.nanoTime())).isFalse();
+    assertThat(unconfirmed.isUnanswered(System.nanoTime())).isFalse();
 
-    assertThat(outbox.expire(afterTheTimeout())).containsExactly(send);
+    assertThat(unconfirmed.expire(afterTheTimeout())).containsExactly(send);
 
-    assertThat(outbox.isUnanswered(afterTheTimeout())).isTrue();
-    assertThat(outbox.answered(1, false)).isEmpty();
-    assertThat(outbox.isUnanswered(afterTheTimeout())).isFalse();
+    assertThat(unconfirmed.isUnanswered(afterTheTimeout())).isTrue();
+    assertThat(unconfirmed.answered(1, false)).isEmpty();
+    assertThat(unconfirmed.isUnanswered(afterTheTimeout())).isFalse();
   }
 
   @Test
   void afterAReconnectTheUnconfirmedAreWrittenAgainInOrderUnderNewNumbers() {
     PendingPublish first = written(PendingPublish.Kind.MOVE);
     PendingPublish confirmed = written(PendingPublish.Kind.SEND);
-    PendingPublish third = written(PendingPublish.Kind.PATIENT_SEND);
-    assertThat(outbox.answered(2, false)).containsExactly(confirmed);
+    PendingPublish third = written(PendingPublish.Kind.WAITING_SEND);
+    assertThat(unconfirmed.answered(2, false)).containsExactly(confirmed);
 
-    outbox.restart(false);
+    unconfirmed.restart(false);
 
-    assertThat(outbox.expire(afterTheTimeout())).isEmpty();
-    assertThat(List.of(outbox.take(), outbox.take())).containsExactly(first, third);
-    assertThat(outbox.answered(2, true)).containsExactly(first, third);
-    List.of(first, confirmed, third).forEach(outbox::told);
-    assertThat(outbox.isEmpty()).isTrue();
+    assertThat(unconfirmed.expire(afterTheTimeout())).isEmpty();
+    assertThat(List.of(unconfirmed.take(), unconfirmed.take())).containsExactly(first, third);
+    assertThat(unconfirmed.answered(2, true)).containsExactly(first, third);
+    List.of(first, confirmed, third).forEach(unconfirmed::notified);
+    assertThat(unconfirmed.isEmpty()).isTrue();
   }
 
   @Test
   void closingReturnsAPublishThatWasAnsweredButWhoseSenderWasNeverTold() {
-    PendingPublish told = written(PendingPublish.Kind.SEND);
+    PendingPublish notified = written(PendingPublish.Kind.SEND);
     PendingPublish dropped = written(PendingPublish.Kind.SEND);
-    outbox.answered(2, true);
-    outbox.told(told);
+    unconfirmed.answered(2, true);
+    unconfirmed.notified(notified);
 
-    assertThat(outbox.close()).containsExactly(dropped);
+    assertThat(unconfirmed.close()).containsExactly(dropped);
   }
 }
