@@ -3,7 +3,6 @@ package io.warrenmq.runtime.rabbitmq;
 import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.AMQP;
-import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
@@ -14,9 +13,8 @@ import com.rabbitmq.client.impl.FrameHandler;
 import com.rabbitmq.client.impl.FrameHandlerFactory;
 import com.rabbitmq.client.impl.SocketFrameHandler;
 import com.rabbitmq.client.impl.SocketFrameHandlerFactory;
+import io.warrenmq.runtime.support.Daemons;
 import io.warrenmq.runtime.support.FatalError;
-import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.ByteBuffer;
@@ -62,16 +60,6 @@ final class BatchingConnectionFactory extends ConnectionFactory {
     this.fatal = fatal;
   }
 
-  static byte[] encode(BasicProperties properties) throws IOException {
-    return properties.toFrame(0, 0).getPayload();
-  }
-
-  /** Reads the payload of a content header, which starts with the id of its class. */
-  static BasicProperties decode(byte[] header) throws IOException {
-    return new BasicProperties(
-        new DataInputStream(new ByteArrayInputStream(header, Short.BYTES, header.length)));
-  }
-
   Connection connect(NodeUri endpoint, RabbitSettings settings, String name)
       throws IOException, TimeoutException, GeneralSecurityException {
     int timeoutMillis = Math.toIntExact(settings.timeout().toMillis());
@@ -100,7 +88,7 @@ final class BatchingConnectionFactory extends ConnectionFactory {
   }
 
   private Thread newClientThread(Runnable task) {
-    Thread thread = ReconnectingConnection.daemon(Thread.currentThread().getName() + "-io", task);
+    Thread thread = Daemons.named(Thread.currentThread().getName() + "-io").newThread(task);
     thread.setUncaughtExceptionHandler(
         (dead, error) -> {
           fatal.record(error);
@@ -216,14 +204,14 @@ final class BatchingConnectionFactory extends ConnectionFactory {
         return header;
       }
       skip(header.getChannel(), bodySize);
-      return new Frame(AMQP.FRAME_HEADER, header.getChannel(), encode(StateHeaders.UNREADABLE));
+      return new Frame(AMQP.FRAME_HEADER, header.getChannel(), ContentHeaders.unreadable());
     }
 
     /** RabbitMQ passes on field types and depths on which the client would drop the connection. */
     private boolean isParsable(byte[] header) {
       try {
         if ((header[FLAGS_OFFSET] & HAS_HEADERS) != 0) {
-          decode(header);
+          ContentHeaders.decode(header);
         }
         return true;
       } catch (IOException | RuntimeException e) {

@@ -52,20 +52,6 @@ final class ConsumerChannel {
   private volatile boolean cancelled;
   private volatile long nextWarningNanos = System.nanoTime();
 
-  /**
-   * A message that is not yet settled.
-   *
-   * @param delivery how it came
-   * @param properties as they came
-   * @param returns how often RabbitMQ has had to take it back
-   */
-  record FetchedMessage(
-      RabbitMessage message,
-      Envelope delivery,
-      BasicProperties properties,
-      long returns,
-      AckHandle ackHandle) {}
-
   private enum Response {
     ACK,
     REQUEUE,
@@ -179,7 +165,8 @@ final class ConsumerChannel {
           FetchedBacklog.Receiver admitted =
               (content, release) -> {
                 ackHandle.releaseRoom = release;
-                receiver.accept(fetched(delivery, content.properties(), content.body(), ackHandle));
+                receiver.accept(
+                    fetched(queue, delivery, content.properties(), content.body(), ackHandle));
               };
           if (!backlog.offer(
               new MessageContent(received.getProperties(), received.getBody()), admitted)) {
@@ -196,7 +183,8 @@ final class ConsumerChannel {
         prefetch,
         (consumer, received) ->
             receiver.accept(
-                receive(received.getEnvelope(), received.getProperties(), received.getBody())));
+                receive(
+                    queue, received.getEnvelope(), received.getProperties(), received.getBody())));
   }
 
   private String subscribe(String queue, int prefetch, DeliverCallback callback)
@@ -236,11 +224,12 @@ final class ConsumerChannel {
     GetResponse received = channel.basicGet(queue, false);
     return received == null
         ? null
-        : receive(received.getEnvelope(), received.getProps(), received.getBody());
+        : receive(queue, received.getEnvelope(), received.getProps(), received.getBody());
   }
 
-  private FetchedMessage receive(Envelope delivery, BasicProperties properties, byte[] body) {
-    return fetched(delivery, properties, body, newAckHandle(delivery));
+  private FetchedMessage receive(
+      String queue, Envelope delivery, BasicProperties properties, byte[] body) {
+    return fetched(queue, delivery, properties, body, newAckHandle(delivery));
   }
 
   private synchronized AckHandle newAckHandle(Envelope delivery) {
@@ -250,9 +239,14 @@ final class ConsumerChannel {
   }
 
   private FetchedMessage fetched(
-      Envelope delivery, BasicProperties properties, byte[] body, AckHandle ackHandle) {
+      String queue,
+      Envelope delivery,
+      BasicProperties properties,
+      byte[] body,
+      AckHandle ackHandle) {
     return new FetchedMessage(
         stateHeaders.read(delivery, properties, body),
+        queue,
         delivery,
         properties,
         StateHeaders.returns(delivery, properties),

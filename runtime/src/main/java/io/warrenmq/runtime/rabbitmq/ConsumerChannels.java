@@ -23,6 +23,6 @@ final class ConsumerChannels {
   ConsumerChannel open(ReconnectingConnection connectionThread, Connection connection)
       throws IOException {
     return new ConsumerChannel(
-        TopologyDeclarer.newChannel(connection), connectionThread, stateHeaders, budget, fatal);
+        Channels.open(connection), connectionThread, stateHeaders, budget, fatal);
   }
 }

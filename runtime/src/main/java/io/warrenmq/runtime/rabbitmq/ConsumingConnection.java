@@ -6,7 +6,6 @@ import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArraySet;
@@ -38,31 +37,23 @@ final class ConsumingConnection implements ReconnectingConnection.Work {
   /** As {@link #add}, and tells how the first try to declare what the feed needs has gone. */
   CompletableFuture<Void> open(ReconnectingConsumer consumer) {
     consumers.add(consumer);
-    return connectionThread
-        .call(
-            connection -> {
-              consumer.runOnce(connection, () -> newChannel(connection));
-              return Optional.ofNullable(consumer.problem());
-            })
-        .thenAccept(
-            problem -> {
-              if (problem.isPresent()) {
-                throw new WarrenException("Warren " + problem.get());
-              }
-            });
+    return connectionThread.execute(
+        connection -> {
+          consumer.runOnce(connection, () -> newChannel(connection));
+          if (consumer.problem() != null) {
+            throw new WarrenException("Warren " + consumer.problem());
+          }
+        });
   }
 
   /** Also deletes the feed's exclusive queue, which only this connection may do. */
   CompletableFuture<Void> remove(ReconnectingConsumer consumer, String exclusiveQueue) {
     consumers.remove(consumer);
-    return connectionThread
-        .call(
-            connection -> {
-              consumer.closeChannel();
-              return TopologyDeclarer.onChannel(
-                  connection, channel -> channel.queueDelete(exclusiveQueue));
-            })
-        .thenRun(() -> {});
+    return connectionThread.execute(
+        connection -> {
+          consumer.closeChannel();
+          Channels.call(connection, channel -> channel.queueDelete(exclusiveQueue));
+        });
   }
 
   @Nullable String problem() {

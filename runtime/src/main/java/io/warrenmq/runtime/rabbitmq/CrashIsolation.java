@@ -1,7 +1,5 @@
 package io.warrenmq.runtime.rabbitmq;
 
-import io.warrenmq.runtime.backend.model.DeathReason;
-import io.warrenmq.runtime.backend.model.Outcome;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +22,7 @@ final class CrashIsolation {
   /** How long other messages keep out of a suspect's way. */
   private static final long ISOLATION_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  private static final long LOOK_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
-  private static final Outcome.Retry CRASH =
-      new Outcome.Retry("The process died or lost its connection while handling it", null);
+  private static final long COUNT_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /** Lets one suspect run at a time in this process, whichever its queue. */
   static final class Slot {
@@ -46,33 +42,45 @@ final class CrashIsolation {
   private final PublishTarget target;
   private final Slot slot;
   private final Republisher republisher;
-  private final Settlements attempts;
-  private final AtomicInteger admitting = new AtomicInteger();
-  private volatile boolean admitted;
-  private ConsumerChannel.@Nullable FetchedMessage running;
+
+  private final AtomicInteger moving = new AtomicInteger();
+  private volatile boolean moved;
+  private @Nullable FetchedMessage running;
   private boolean waiting;
-  private long lookedNanos = System.nanoTime();
+  private long countedNanos = System.nanoTime();
   private long isolatingSinceNanos;
 
-  CrashIsolation(String queue, Slot slot, Republisher republisher, Settlements attempts) {
-    this.target = PublishTarget.toQueue(TopologyDeclarer.suspectsOf(queue));
+  CrashIsolation(String queue, Slot slot, Republisher republisher) {
+    this.target = PublishTarget.toQueue(ServerNames.suspectsOf(queue));
     this.slot = slot;
     this.republisher = republisher;
-    this.attempts = attempts;
+  }
+
+  PublishTarget target() {
+    return target;
   }
 
   String queue() {
     return target.destination().name();
   }
 
-  static boolean isSuspect(ConsumerChannel.FetchedMessage fetched) {
+  static boolean isSuspect(FetchedMessage fetched) {
     return fetched.returns() >= RETURNS_OF_A_SUSPECT;
   }
 
-  /** Also for a suspect that is given back, since its fresh copy then shows no return. */
-  void admit(ConsumerChannel.FetchedMessage fetched) {
+  boolean isFromSuspects(FetchedMessage fetched) {
+    return fetched.queue().equals(queue());
+  }
+
+  /** Whether a handler had this suspect when its process died or lost the connection. */
+  boolean hasCrashed(FetchedMessage fetched) {
+    return isFromSuspects(fetched) && fetched.returns() > 0;
+  }
+
+  /** A released suspect moves too: RabbitMQ would count a requeue, which looks like a crash. */
+  void moveToSuspects(FetchedMessage fetched) {
     isolatingSinceNanos = System.nanoTime();
-    admitting.incrementAndGet();
+    moving.incrementAndGet();
     fetched
         .ackHandle()
         .ackAfter(
@@ -80,33 +88,29 @@ final class CrashIsolation {
                 .forward(fetched.message(), target)
                 .whenComplete(
                     (confirmed, failure) -> {
-                      admitted = true;
-                      admitting.decrementAndGet();
+                      moved = true;
+                      moving.decrementAndGet();
                     }));
   }
 
   /** Whether it is time to ask RabbitMQ if any wait. Another instance may have left some. */
-  boolean shouldLook(long nowNanos) {
-    if (admitted) {
-      admitted = false;
-      found(true);
+  boolean isCountDue(long nowNanos) {
+    if (moved) {
+      moved = false;
+      setWaiting(true);
     }
-    if (waiting || nowNanos - lookedNanos < LOOK_INTERVAL_NANOS) {
+    if (waiting || nowNanos - countedNanos < COUNT_INTERVAL_NANOS) {
       return false;
     }
-    lookedNanos = nowNanos;
+    countedNanos = nowNanos;
     return true;
   }
 
-  void found(boolean any) {
+  void setWaiting(boolean any) {
     if (any && !waiting) {
       isolatingSinceNanos = System.nanoTime();
     }
     waiting = any;
-  }
-
-  boolean isOnTrial(ConsumerChannel.FetchedMessage fetched) {
-    return running != null && running.ackHandle().equals(fetched.ackHandle());
   }
 
   /** Whether the queue's other messages must wait. */
@@ -115,7 +119,7 @@ final class CrashIsolation {
       running = null;
       isolatingSinceNanos = System.nanoTime();
     }
-    if (running != null || admitting.get() > 0 || admitted) {
+    if (running != null || moving.get() > 0 || moved) {
       return System.nanoTime() - isolatingSinceNanos < ISOLATION_NANOS;
     }
     return waiting && slot.isFree(System.nanoTime());
@@ -130,17 +134,10 @@ final class CrashIsolation {
         && (!othersRun || nowNanos - isolatingSinceNanos > ISOLATION_NANOS);
   }
 
-  /** Takes a fetched suspect, and says whether a handler is to get it. */
-  boolean tryNow(ConsumerChannel.FetchedMessage suspect) {
-    if (suspect.returns() > 0) {
-      suspect
-          .ackHandle()
-          .ackAfter(attempts.retry(suspect.message(), CRASH, DeathReason.CRASHED, target));
-      return false;
-    }
+  /** A handler is about to get the suspect. */
+  void start(FetchedMessage suspect) {
     running = suspect;
     isolatingSinceNanos = System.nanoTime();
     slot.occupy(suspect.ackHandle(), isolatingSinceNanos);
-    return true;
   }
 }

@@ -56,15 +56,13 @@ final class DeadLetterScanner {
     String queue = declarer.deadLetterQueue(origin);
     // Bounded by what is there now, since a message that is sent back may die again meanwhile.
     int present =
-        TopologyDeclarer.queueCounts(connection, queue)
-            .map(counts -> counts.getMessageCount())
-            .orElse(0);
+        Channels.queueCounts(connection, queue).map(counts -> counts.getMessageCount()).orElse(0);
     ConsumerChannel channel = channels.open(connectionThread, connection);
     Map<ConsumerChannel.AckHandle, CompletableFuture<Void>> pending = new LinkedHashMap<>();
     long taken = 0;
     long pendingBytes = 0;
     try {
-      ConsumerChannel.FetchedMessage next;
+      FetchedMessage next;
       for (int seen = 0;
           seen < present && taken < max && (next = channel.get(queue)) != null;
           seen++) {
@@ -85,9 +83,9 @@ final class DeadLetterScanner {
     }
   }
 
-  private boolean belongs(ConsumerChannel.FetchedMessage fetched, Destination origin) {
+  private boolean belongs(FetchedMessage fetched, Destination origin) {
     Death death = fetched.message().death();
-    return !StateHeaders.isUnreadable(fetched.properties())
+    return !fetched.isUnreadable()
         && (death == null ? hasOwnQueue(origin) : death.origin().equals(origin));
   }
 

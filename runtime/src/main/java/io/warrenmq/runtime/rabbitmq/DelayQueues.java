@@ -2,7 +2,6 @@ package io.warrenmq.runtime.rabbitmq;
 
 import com.rabbitmq.client.Channel;
 import io.warrenmq.Limits;
-import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import io.warrenmq.runtime.support.Micros;
 import java.io.IOException;
 import java.util.Map;
@@ -18,18 +17,10 @@ import java.util.Map;
  * </pre>
  */
 final class DelayQueues {
-  static final String PREFIX = "warren.delay.";
-
-  /** Takes whatever the ladder cannot hand straight to a queue. See {@link DueMessageRouter}. */
-  static final String RELAY = "warren.relay";
-
-  /** Keeps what is in one of Warren's own queues and cannot be sent on. */
-  static final String RELAY_DEAD_LETTERS = RELAY + QueuePolicy.DEAD_SUFFIX;
-
   /** Names the queue that a message may enter straight from the ladder. */
   static final String EXIT_HEADER = "x-warren-exit";
 
-  private static final String DUE = PREFIX + "due";
+  private static final String DUE = ServerNames.DELAY_PREFIX + "due";
   private static final String LEVEL_HEADER = "x-warren-level-";
   private static final long STEP_MILLIS = 50;
   private static final int LEVELS =
@@ -54,7 +45,8 @@ final class DelayQueues {
   /** From the bottom up, so that a level never leads to one that is missing. */
   static void declare(Channel channel) throws IOException {
     declareRelay(channel);
-    channel.exchangeDeclare(DUE, "headers", true, false, Map.of("alternate-exchange", RELAY));
+    channel.exchangeDeclare(
+        DUE, "headers", true, false, Map.of("alternate-exchange", ServerNames.RELAY));
     for (int level = 0; level < LEVELS; level++) {
       String name = name(level);
       String below = name(level - 1);
@@ -67,11 +59,16 @@ final class DelayQueues {
   }
 
   static void declareRelay(Channel channel) throws IOException {
-    channel.queueDeclare(RELAY_DEAD_LETTERS, true, false, false, QuorumArguments.quorum());
     channel.queueDeclare(
-        RELAY, true, false, false, QuorumArguments.deadLetteringTo("", RELAY_DEAD_LETTERS));
-    channel.exchangeDeclare(RELAY, "fanout", true);
-    channel.queueBind(RELAY, RELAY, "");
+        ServerNames.RELAY_DEAD_LETTERS, true, false, false, QuorumArguments.quorum());
+    channel.queueDeclare(
+        ServerNames.RELAY,
+        true,
+        false,
+        false,
+        QuorumArguments.deadLetteringTo("", ServerNames.RELAY_DEAD_LETTERS));
+    channel.exchangeDeclare(ServerNames.RELAY, "fanout", true);
+    channel.queueBind(ServerNames.RELAY, ServerNames.RELAY, "");
   }
 
   /** A queue that may refuse messages must have no exit, or it would stall every level. */
@@ -84,6 +81,6 @@ final class DelayQueues {
   }
 
   private static String name(int level) {
-    return level < 0 ? DUE : PREFIX + (STEP_MILLIS << level) + "ms";
+    return level < 0 ? DUE : ServerNames.DELAY_PREFIX + (STEP_MILLIS << level) + "ms";
   }
 }

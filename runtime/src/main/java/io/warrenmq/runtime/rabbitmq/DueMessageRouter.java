@@ -3,6 +3,7 @@ package io.warrenmq.runtime.rabbitmq;
 import com.rabbitmq.client.Connection;
 import io.warrenmq.runtime.backend.model.DeathReason;
 import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.policy.Disposition;
 import io.warrenmq.runtime.support.Text;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
@@ -14,12 +15,14 @@ import java.util.concurrent.CompletableFuture;
  */
 final class DueMessageRouter extends ReconnectingConsumer {
   private static final int PREFETCH = 256;
+  private static final Disposition.DeadLetter NO_DESTINATION =
+      new Disposition.DeadLetter(DeathReason.UNROUTABLE, 0, "It names no destination");
 
   private final Republisher republisher;
   private volatile boolean stopped;
 
   DueMessageRouter(Republisher republisher) {
-    super("queue " + Text.quote(DelayQueues.RELAY));
+    super("queue " + Text.quote(ServerNames.RELAY));
     this.republisher = republisher;
   }
 
@@ -29,42 +32,39 @@ final class DueMessageRouter extends ReconnectingConsumer {
   }
 
   @Override
-  boolean isWanted() {
+  protected boolean isWanted() {
     return !stopped;
   }
 
   @Override
-  void open(Connection connection, ConsumerChannel opened) throws IOException {
+  protected void open(Connection connection, ConsumerChannel opened) throws IOException {
     DelayQueues.declareRelay(opened.amqp());
-    opened.consume(DelayQueues.RELAY, PREFETCH, this::receive);
+    opened.consume(ServerNames.RELAY, PREFETCH, this::receive);
   }
 
   @Override
-  void work(ConsumerChannel channel) throws IOException {
+  protected void work(ConsumerChannel channel) throws IOException {
     channel.admitBacklog(!stopped);
   }
 
-  private void receive(ConsumerChannel.FetchedMessage fetched) {
-    if (StateHeaders.isUnreadable(fetched.properties())) {
-      republisher.rejectUnreadable(
-          fetched, DelayQueues.RELAY, Destination.queue(DelayQueues.RELAY_DEAD_LETTERS));
+  private void receive(FetchedMessage fetched) {
+    if (fetched.isUnreadable()) {
+      republisher.logUnreadable(
+          fetched.message(), ServerNames.RELAY, Destination.queue(ServerNames.RELAY_DEAD_LETTERS));
+      fetched.ackHandle().reject();
     } else if (!stopped) {
       fetched.ackHandle().ackAfter(route(fetched));
     }
   }
 
-  private CompletableFuture<Void> route(ConsumerChannel.FetchedMessage fetched) {
+  private CompletableFuture<Void> route(FetchedMessage fetched) {
     RabbitMessage message = fetched.message();
     return StateHeaders.addressOf(fetched.properties())
         .map(target -> republisher.forwardAfterDelay(message, target))
         .orElseGet(
             () ->
                 republisher.toDeadLetterQueue(
-                    message.dead(
-                        Destination.queue(DelayQueues.RELAY),
-                        DeathReason.UNROUTABLE,
-                        0,
-                        "It names no destination"),
-                    DelayQueues.RELAY_DEAD_LETTERS));
+                    message.dead(Destination.queue(ServerNames.RELAY), NO_DESTINATION),
+                    ServerNames.RELAY_DEAD_LETTERS));
   }
 }

@@ -36,7 +36,6 @@ import org.jboss.logging.Logger;
  * link's thread calls it.
  */
 final class HandlerBindings implements ReconnectingConnection.Work {
-  static final String PREFIX = "warren.handlers.";
 
   private static final Logger LOG = Logger.getLogger(HandlerBindings.class);
 
@@ -86,7 +85,7 @@ final class HandlerBindings implements ReconnectingConnection.Work {
       ConfirmingPublisher publisher,
       RabbitMessageFactory messageFactory,
       Republisher republisher) {
-    this.registry = TopologyDeclarer.prefixed(PREFIX, settings.clientName());
+    this.registry = ServerNames.handlersOf(settings.clientName());
     this.timeout = settings.timeout();
     this.publisher = publisher;
     this.messageFactory = messageFactory;
@@ -120,7 +119,7 @@ final class HandlerBindings implements ReconnectingConnection.Work {
     }
     boolean anyObsolete = true;
     try {
-      anyObsolete = TopologyDeclarer.onChannel(connection, channel -> scan(connection, channel));
+      anyObsolete = Channels.call(connection, channel -> scan(connection, channel));
       warned = false;
     } catch (IOException | ShutdownSignalException | WarrenException e) {
       if (!warned && !stopped && connection.isOpen()) {
@@ -185,8 +184,7 @@ final class HandlerBindings implements ReconnectingConnection.Work {
 
   /** Says whether the binding is gone. */
   private boolean unbindIfUnread(Connection connection, Entry entry) throws IOException {
-    AMQP.Queue.DeclareOk counts =
-        TopologyDeclarer.queueCounts(connection, entry.queue()).orElse(null);
+    AMQP.Queue.DeclareOk counts = Channels.queueCounts(connection, entry.queue()).orElse(null);
     if (counts == null) {
       return true;
     }
@@ -199,7 +197,7 @@ final class HandlerBindings implements ReconnectingConnection.Work {
         < TIMEOUTS_UNREAD * timeout.toNanos()) {
       return false;
     }
-    TopologyDeclarer.onChannel(
+    Channels.call(
         connection,
         channel ->
             channel.queueUnbind(entry.queue(), entry.exchange(), entry.key(), entry.arguments()));
@@ -220,7 +218,7 @@ final class HandlerBindings implements ReconnectingConnection.Work {
                     .map(
                         entry ->
                             republisher.publish(
-                                messageFactory.of(entry.envelope()),
+                                messageFactory.of(target.destination(), entry.envelope()),
                                 target,
                                 PendingPublish.Kind.MOVE))
                     .toArray(CompletableFuture[]::new))

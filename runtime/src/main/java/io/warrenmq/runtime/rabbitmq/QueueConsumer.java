@@ -3,59 +3,48 @@ package io.warrenmq.runtime.rabbitmq;
 import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.Connection;
-import io.warrenmq.runtime.backend.Delivery;
-import io.warrenmq.runtime.backend.Subscription;
-import io.warrenmq.runtime.backend.metrics.Totals;
-import io.warrenmq.runtime.backend.model.Outcome;
-import io.warrenmq.runtime.rabbitmq.Members.Member;
+import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.backend.dispatch.ConsumerCredit;
+import io.warrenmq.runtime.backend.dispatch.Dispatcher;
+import io.warrenmq.runtime.backend.dispatch.QueueSource;
+import io.warrenmq.runtime.backend.model.DeathReason;
+import io.warrenmq.runtime.backend.policy.Disposition;
+import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import io.warrenmq.runtime.support.FatalError;
 import io.warrenmq.runtime.support.Text;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages of one queue that this instance has fetched, and the subscriptions that take them.
- * Each subscription adds its prefetch on RabbitMQ, and all draw from one buffer, so no message
- * waits behind a busy handler while another is free. The inbox's lock guards all that belongs to
- * it.
+ * Fetches one queue's messages for its {@link Dispatcher}. Each of the dispatcher's consumers adds
+ * a consumer with the same prefetch on RabbitMQ. The dispatcher's monitor guards the state here.
  */
-final class QueueConsumer extends ReconnectingConsumer {
+final class QueueConsumer extends ReconnectingConsumer implements QueueSource<FetchedMessage> {
+  private static final CompletionStage<Boolean> APPLIED = CompletableFuture.completedStage(true);
+  private static final CompletionStage<Boolean> TAKEN_BACK =
+      CompletableFuture.completedStage(false);
+  private static final String CRASH = "The process died or lost its connection while handling it";
 
   private final String queue;
+  private final QueuePolicy policy;
   private final TopologyDeclarer declarer;
   private final ReconnectingConnection connectionThread;
-  private final FatalError fatal;
   private final @Nullable TemporaryQueue temporary;
   private final Settlements settlements;
   private final CrashIsolation isolation;
-  private final Deque<ConsumerChannel.FetchedMessage> buffer = new ArrayDeque<>();
-  private final Members members = new Members();
-  private final Set<RabbitDelivery> handedOut = new LinkedHashSet<>();
+  private final Dispatcher<FetchedMessage> dispatcher;
 
-  /** Lapsed, and with a handler that has not ended. It is read without the lock. */
-  private final Set<RabbitDelivery> stuck = ConcurrentHashMap.newKeySet();
+  /** Only the connection's thread touches it. */
+  private final Map<ConsumerCredit, String> consumerTags = new HashMap<>();
 
-  private boolean dispatching;
-  private boolean stopped;
-
-  /** Whether fetched messages wait for room in the heap, which only the link's thread gives. */
+  /** Whether fetched messages wait for room in the heap, which the connection's thread grants. */
   private boolean backlogged;
-
-  /** The consumer on RabbitMQ of each member. Only the link's thread touches it. */
-  private final Map<Member, String> consumers = new HashMap<>();
 
   QueueConsumer(
       String queue,
@@ -70,259 +59,187 @@ final class QueueConsumer extends ReconnectingConsumer {
     this.temporary = temporary;
     this.declarer = declarer;
     this.connectionThread = connectionThread;
-    this.fatal = fatal;
-    this.settlements = new Settlements(queue, declarer, temporary != null, republisher);
-    this.isolation = new CrashIsolation(queue, slot, republisher, settlements);
+    policy = declarer.policy(queue);
+    settlements = new Settlements(queue, policy, temporary != null, republisher);
+    isolation = new CrashIsolation(queue, slot, republisher);
+    dispatcher =
+        new Dispatcher<>(
+            queue, policy, this, () -> declarer.totals(queue), RabbitMessage::nowMicros, fatal);
   }
 
-  String queue() {
-    return queue;
+  Dispatcher<?> dispatcher() {
+    return dispatcher;
   }
 
-  boolean isStuck() {
-    return !stuck.isEmpty();
-  }
-
-  Totals totals() {
-    return declarer.totals(queue);
-  }
-
-  Duration lease() {
-    return declarer.policy(queue).lease();
-  }
-
-  synchronized Subscription subscribe(int prefetch, Consumer<Delivery> receiver) {
-    Member member = members.add(prefetch, receiver);
+  @Override
+  public void consumersChanged() {
     connectionThread.wake();
-    return new Subscription() {
-      @Override
-      public void request(long count) {
-        grant(member, count);
-      }
-
-      @Override
-      public void close() {
-        leave(member);
-      }
-    };
   }
 
-  private synchronized void grant(Member member, long count) {
-    member.grant(count);
-    dispatch();
+  /** RabbitMQ pushes messages unasked, so only the backlog and the suspects need a wake-up. */
+  @Override
+  public void want() {
     if (backlogged || isolation.isIsolating()) {
       connectionThread.wake();
     }
   }
 
-  private synchronized void leave(Member member) {
-    members.remove(member);
-    stuck.removeIf(delivery -> delivery.member().equals(member));
-    releaseIf(delivery -> delivery.member().equals(member));
-    connectionThread.wake();
-  }
-
-  synchronized boolean isStopped() {
-    return stopped;
-  }
-
-  synchronized void stop() {
-    stopped = true;
-    releaseIf(delivery -> !delivery.isClaimed());
-  }
-
-  /** Gives back what handlers still hold. */
-  synchronized void close() {
-    stopped = true;
-    releaseIf(delivery -> true);
-  }
-
-  private void releaseIf(Predicate<RabbitDelivery> chosen) {
-    List<RabbitDelivery> released = new ArrayList<>(handedOut.stream().filter(chosen).toList());
-    Collections.reverse(released);
-    boolean outer = dispatching;
-    dispatching = true; // All are back in their order before any goes out again.
-    released.forEach(delivery -> end(delivery, Outcome.RELEASE));
-    dispatching = outer;
-    dispatch();
-  }
-
-  synchronized boolean holds(RabbitDelivery delivery) {
-    return handedOut.contains(delivery);
-  }
-
-  boolean hasExpired(RabbitDelivery delivery) {
-    return settlements.hasExpired(delivery.fetched().message());
-  }
-
-  /** An error in here would leave the message unsettled, and taking up prefetch, for good. */
-  synchronized boolean end(RabbitDelivery delivery, Outcome outcome) {
-    try {
-      return settle(delivery, outcome);
-    } catch (Error e) {
-      fatal.record(e);
-      throw e;
-    }
-  }
-
-  private boolean settle(RabbitDelivery delivery, Outcome outcome) {
-    if (!handedOut.remove(delivery)) {
-      stuck.remove(delivery);
-      return false;
-    }
-    delivery.member().settled();
-    ConsumerChannel.FetchedMessage fetched = delivery.fetched();
-    if (!(outcome instanceof Outcome.Release)) {
-      settlements.end(fetched, outcome);
-    } else if (isolation.isOnTrial(fetched) && fetched.ackHandle().isValid()) {
-      isolation.admit(fetched);
+  /** Answers at once. If a copy then fails, the {@code AckHandle} gives the original back. */
+  @Override
+  public CompletionStage<Boolean> apply(FetchedMessage fetched, Disposition disposition) {
+    if (disposition instanceof Disposition.Remove) {
+      fetched.ackHandle().ack();
+    } else if (!fetched.isHeld()) {
+      return TAKEN_BACK; // RabbitMQ has the original again, so a copy would be a duplicate.
+    } else if (disposition instanceof Disposition.Reschedule later) {
+      PublishTarget target =
+          isolation.hasCrashed(fetched) ? isolation.target() : settlements.ownQueue();
+      settlements.reschedule(fetched, later, target);
+    } else if (disposition instanceof Disposition.DeadLetter death) {
+      settlements.deadLetter(fetched, death);
     } else {
-      buffer.addFirst(fetched);
+      isolation.moveToSuspects(fetched);
     }
-    dispatch();
-    return true;
+    return APPLIED;
   }
 
-  /** Ends the attempts whose lease has run out. */
-  void tick(long nowNanos) {
-    List<RabbitDelivery> lapsed;
-    synchronized (this) {
-      lapsed = handedOut.stream().filter(delivery -> delivery.hasLapsed(nowNanos)).toList();
-      lapsed.forEach(delivery -> end(delivery, new Outcome.Retry("The lease lapsed", null)));
-      stuck.addAll(lapsed);
-    }
-    lapsed.forEach(RabbitDelivery::reportLapse);
+  @Override
+  public boolean mayBuffer(FetchedMessage fetched) {
+    return !isolation.isFromSuspects(fetched);
   }
 
-  private synchronized void receive(ConsumerChannel.FetchedMessage fetched) {
-    if (settlements.divertIfUnfit(fetched)) {
-      return;
-    }
-    if (temporary == null && !stopped && CrashIsolation.isSuspect(fetched)) {
-      isolation.admit(fetched);
-    } else {
-      buffer.add(fetched);
-      dispatch();
-    }
-  }
-
-  private void dispatch() {
-    if (dispatching || isolation.isIsolating()) {
-      return;
-    }
-    dispatching = true;
+  @Override
+  public boolean divert(FetchedMessage fetched) {
     try {
-      Member member;
-      while (!buffer.isEmpty() && !stopped && (member = members.nextWithRoom()) != null) {
-        handOut(buffer.remove(), member);
+      return settlements.delayIfNotDue(fetched);
+    } catch (WarrenException badDelay) {
+      dispatcher.apply(
+          fetched, new Disposition.DeadLetter(DeathReason.UNREADABLE, 0, badDelay.getMessage()));
+      return true;
+    }
+  }
+
+  @Override
+  public boolean isPaused() {
+    return isolation.isIsolating();
+  }
+
+  private void receive(FetchedMessage fetched) {
+    synchronized (dispatcher) {
+      if (settlements.divertIfUndeliverable(fetched)) {
+        return;
       }
-    } catch (Error e) {
-      fatal.record(e);
-      throw e;
-    } finally {
-      dispatching = false;
+      if (CrashIsolation.isSuspect(fetched) && isolatesCrashes()) {
+        isolation.moveToSuspects(fetched);
+      } else {
+        dispatcher.offer(fetched);
+      }
     }
   }
 
-  private void handOut(ConsumerChannel.FetchedMessage fetched, Member member) {
-    if (!fetched.ackHandle().isValid() || settlements.divertIfNotDue(fetched)) {
-      return;
-    }
-    RabbitDelivery delivery = new RabbitDelivery(this, member, fetched);
-    handedOut.add(delivery);
-    member.give(delivery);
+  private boolean isolatesCrashes() {
+    return temporary == null && !dispatcher.isStopped();
   }
 
   @Override
-  synchronized boolean isWanted() {
-    return !members.isEmpty() || temporary != null;
+  protected boolean isWanted() {
+    return temporary != null || dispatcher.hasConsumers();
   }
 
   @Override
-  void open(Connection connection, ConsumerChannel opened) throws IOException {
-
+  protected void open(Connection connection, ConsumerChannel channel) throws IOException {
     if (temporary != null) {
-      temporary.declare(connection, opened.amqp());
+      temporary.declare(connection, channel.amqp());
     } else {
       declarer.restoreQueue(connection, queue);
       declarer.declareSuspects(connection, queue);
-      lookForSuspects(opened);
+      countSuspects(channel);
     }
   }
 
   @Override
-  synchronized void channelClosed() {
-    consumers.clear();
-    buffer.clear();
+  protected void channelClosed() {
+    consumerTags.clear();
+    dispatcher.clearBuffer();
   }
 
   @Override
-  void work(ConsumerChannel channel) throws IOException {
-    List<Member> wanted;
-    boolean check;
-    synchronized (this) {
-      wanted = members.list();
-      check = temporary == null && !stopped && isolation.shouldLook(System.nanoTime());
-    }
-    matchConsumers(channel, wanted);
-    if (check) {
-      lookForSuspects(channel);
+  protected void work(ConsumerChannel channel) throws IOException {
+    matchConsumers(channel, dispatcher.consumers());
+    if (isSuspectCountDue()) {
+      countSuspects(channel);
     }
     if (isSuspectDue()) {
-      trySuspect(channel.get(isolation.queue()));
+      runSuspect(channel.get(isolation.queue()));
       connectionThread.wake();
     }
-    boolean anyWait = channel.hasBacklog();
+    boolean hasBacklog = channel.hasBacklog();
     boolean idle;
-    synchronized (this) {
-      backlogged = anyWait;
-      dispatch();
-      idle = anyWait && !stopped && buffer.isEmpty() && members.anyHasRoom();
+    synchronized (dispatcher) {
+      backlogged = hasBacklog;
+      dispatcher.dispatch();
+      idle = hasBacklog && !dispatcher.hasBuffered() && dispatcher.hasRoom();
     }
-    if (anyWait) {
+    if (hasBacklog) {
       channel.admitBacklog(idle);
     }
   }
 
-  private void matchConsumers(ConsumerChannel channel, List<Member> wanted) throws IOException {
-    for (Member member : wanted) {
-      if (!consumers.containsKey(member)) {
-        consumers.put(
-            member, channel.consume(declarer.serverName(queue), member.prefetch, this::receive));
+  private void matchConsumers(ConsumerChannel channel, List<ConsumerCredit> wanted)
+      throws IOException {
+    for (ConsumerCredit consumer : wanted) {
+      if (!consumerTags.containsKey(consumer)) {
+        consumerTags.put(
+            consumer,
+            channel.consume(declarer.serverName(queue), consumer.prefetch(), this::receive));
       }
     }
-    // The last consumer of a durable queue goes with the tap, after the last ack.
-    if (consumers.size() > wanted.size() && isWanted()) {
-      for (Member member : List.copyOf(consumers.keySet())) {
-        if (!wanted.contains(member)) {
-          channel.cancel(requireNonNull(consumers.remove(member)));
+    // A durable queue's last consumer is cancelled when the channel closes, after the last ack.
+    if (consumerTags.size() > wanted.size() && isWanted()) {
+      for (ConsumerCredit consumer : List.copyOf(consumerTags.keySet())) {
+        if (!wanted.contains(consumer)) {
+          channel.cancel(requireNonNull(consumerTags.remove(consumer)));
         }
       }
     }
   }
 
-  private void lookForSuspects(ConsumerChannel channel) throws IOException {
-    boolean any = channel.amqp().queueDeclarePassive(isolation.queue()).getMessageCount() > 0;
-    synchronized (this) {
-      isolation.found(any);
+  private boolean isSuspectCountDue() {
+    synchronized (dispatcher) {
+      return isolatesCrashes() && isolation.isCountDue(System.nanoTime());
     }
   }
 
-  private synchronized boolean isSuspectDue() {
-    return !stopped
-        && isolation.isNextDue(!handedOut.isEmpty(), System.nanoTime())
-        && members.anyHasRoom();
+  private void countSuspects(ConsumerChannel channel) throws IOException {
+    boolean any = channel.amqp().queueDeclarePassive(isolation.queue()).getMessageCount() > 0;
+    synchronized (dispatcher) {
+      isolation.setWaiting(any);
+    }
   }
 
-  private synchronized void trySuspect(ConsumerChannel.@Nullable FetchedMessage suspect) {
-    if (suspect == null) {
-      isolation.found(false);
-    } else if (!settlements.divertIfUnfit(suspect) && isolation.tryNow(suspect)) {
-      Member member = stopped ? null : members.nextWithRoom();
-      if (member == null) {
-        isolation.admit(suspect);
+  private boolean isSuspectDue() {
+    synchronized (dispatcher) {
+      return isolation.isNextDue(dispatcher.hasUnsettled(), System.nanoTime())
+          && dispatcher.hasRoom();
+    }
+  }
+
+  private void runSuspect(@Nullable FetchedMessage suspect) {
+    synchronized (dispatcher) {
+      if (suspect == null) {
+        isolation.setWaiting(false);
+      } else if (settlements.divertIfUndeliverable(suspect)) {
+        return;
+      } else if (isolation.hasCrashed(suspect)) {
+        dispatcher.apply(
+            suspect,
+            Disposition.afterCrash(
+                CRASH, suspect.attempts(), policy.retry(), ThreadLocalRandom.current()));
       } else {
-        handOut(suspect, member);
+        isolation.start(suspect);
+        if (!dispatcher.offerNow(suspect)) {
+          isolation.moveToSuspects(suspect);
+        }
       }
     }
   }

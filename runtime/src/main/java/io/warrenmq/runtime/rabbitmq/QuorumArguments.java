@@ -2,6 +2,7 @@ package io.warrenmq.runtime.rabbitmq;
 
 import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.policy.DeadLetterRouting;
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import java.util.HashMap;
 import java.util.Map;
@@ -36,11 +37,11 @@ final class QuorumArguments {
   }
 
   static Map<String, Object> of(String queue, QueuePolicy policy) {
-    Destination deadLetters = policy.deadLetters();
+    Destination exchange = DeadLetterRouting.exchange(policy);
     Map<String, Object> arguments =
-        deadLetters == null || deadLetters.isQueue()
+        exchange == null
             ? deadLetteringTo("", policy.deadLetterQueue(queue))
-            : deadLetteringTo(deadLetters.name(), policy.deadLetterRoutingKey());
+            : deadLetteringTo(exchange.name(), policy.deadLetterRoutingKey());
     if (policy.ttl() != null) {
       arguments.put(TTL, Envelopes.ttlMillis(policy.ttl()));
     }

@@ -7,6 +7,7 @@ import io.warrenmq.QueueStats;
 import io.warrenmq.UnknownQueueException;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.policy.QueueDeletion;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -66,7 +67,7 @@ final class RabbitAdministration implements Administration {
     Optional<AMQP.Queue.DeclareOk> counts = find(connection, destination);
     long dead =
         deadLetters.hasOwnQueue(destination)
-            ? TopologyDeclarer.queueCounts(connection, declarer.deadLetterQueue(destination))
+            ? Channels.queueCounts(connection, declarer.deadLetterQueue(destination))
                 .map(AMQP.Queue.DeclareOk::getMessageCount)
                 .orElse(0)
             : UNKNOWN;
@@ -84,13 +85,12 @@ final class RabbitAdministration implements Administration {
   /** Fails on what does not exist. An exchange has no counts. */
   private Optional<AMQP.Queue.DeclareOk> find(Connection connection, Destination destination)
       throws IOException {
-    TopologyDeclarer.checkName(destination);
+    ServerNames.check(destination);
     if (!destination.isQueue()) {
       declarer.require(connection, destination);
       return Optional.empty();
     }
-    Optional<AMQP.Queue.DeclareOk> counts =
-        TopologyDeclarer.queueCounts(connection, destination.name());
+    Optional<AMQP.Queue.DeclareOk> counts = Channels.queueCounts(connection, destination.name());
     if (counts.isEmpty()) {
       throw new UnknownQueueException("There is no " + destination + " on RabbitMQ");
     }
@@ -148,10 +148,9 @@ final class RabbitAdministration implements Administration {
   }
 
   private static long purge(Connection connection, String queue) throws IOException {
-    return TopologyDeclarer.queueCounts(connection, queue).isEmpty()
+    return Channels.queueCounts(connection, queue).isEmpty()
         ? 0
-        : TopologyDeclarer.onChannel(connection, channel -> channel.queuePurge(queue))
-            .getMessageCount();
+        : Channels.call(connection, channel -> channel.queuePurge(queue)).getMessageCount();
   }
 
   @Override
@@ -159,21 +158,18 @@ final class RabbitAdministration implements Administration {
     if (declarer.temporaryNames().containsKey(queue)) {
       return deleteTemporary.apply(queue);
     }
-    return connectionThread
-        .call(
-            connection -> {
-              int consumers =
-                  find(connection, Destination.queue(queue)).orElseThrow().getConsumerCount();
-              for (String name : List.of(queue, TopologyDeclarer.suspectsOf(queue))) {
-                if (consumers > 0 || declarer.isDeclared(queue)) {
-                  purge(connection, name);
-                } else {
-                  TopologyDeclarer.onChannel(connection, channel -> channel.queueDelete(name));
-                  declarer.forget(name);
-                }
-              }
-              return queue;
-            })
-        .thenRun(() -> {});
+    return connectionThread.execute(
+        connection -> {
+          int consumers =
+              find(connection, Destination.queue(queue)).orElseThrow().getConsumerCount();
+          for (String name : List.of(queue, ServerNames.suspectsOf(queue))) {
+            if (QueueDeletion.onlyEmpties(false, declarer.isDeclared(queue), consumers > 0)) {
+              purge(connection, name);
+            } else {
+              Channels.call(connection, channel -> channel.queueDelete(name));
+              declarer.forget(name);
+            }
+          }
+        });
   }
 }

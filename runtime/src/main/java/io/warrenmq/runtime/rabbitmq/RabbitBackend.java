@@ -17,6 +17,7 @@ import io.warrenmq.runtime.backend.model.StoredMessage;
 import io.warrenmq.runtime.backend.model.Topology;
 import io.warrenmq.runtime.backend.policy.DeadLetterLog;
 import io.warrenmq.runtime.support.FatalError;
+import io.warrenmq.runtime.support.Timers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** The back end on a RabbitMQ cluster. It assembles the parts of this package. */
 public final class RabbitBackend implements Backend {
   private static final Logger LOG = Logger.getLogger(RabbitBackend.class);
+  private static final long TICK_MILLIS = 100;
 
   private final Duration timeout;
   private final TopologyDeclarer declarer;
@@ -47,7 +49,8 @@ public final class RabbitBackend implements Backend {
   private final HandlerBindings handlerBindings;
   private final FatalError fatal = new FatalError();
   private final DeadLetterLog deadLetterLog = new DeadLetterLog(LOG);
-  private final Ticker timer = new Ticker(this::tick, fatal);
+  private final Timers timers;
+  private final Timers.Timer ticker;
   private long logPeriodStartNanos = System.nanoTime();
 
   private final Abilities abilities = Restrictions.ABILITIES.with(MessageImport.class, this::adopt);
@@ -70,6 +73,8 @@ public final class RabbitBackend implements Backend {
     administration =
         new RabbitAdministration(
             administrationThread, channels, declarer, republisher, this::deleteTemporary);
+    timers = new Timers(fatal);
+    ticker = timers.create(this::tick);
   }
 
   /**
@@ -81,7 +86,7 @@ public final class RabbitBackend implements Backend {
   public static RabbitBackend open(RabbitSettings settings) {
     RabbitBackend backend = new RabbitBackend(settings);
     try {
-      backend.timer.start();
+      backend.ticker.start(TICK_MILLIS);
       backend
           .connectionThreads()
           .forEach(connectionThread -> RabbitErrors.join(connectionThread.start()));
@@ -98,7 +103,19 @@ public final class RabbitBackend implements Backend {
         publisher.connectionThread(), consumers.connectionThread(), administrationThread);
   }
 
+  /** Catches all, since the timers would only retry an error that must fail this back end. */
   private void tick() {
+    try {
+      checkTimeouts();
+    } catch (RuntimeException e) {
+      LOG.error("A callback failed on Warren's timer", e);
+    } catch (Error e) {
+      fatal.record(e);
+    }
+    ticker.start(TICK_MILLIS);
+  }
+
+  private void checkTimeouts() {
     if (fatal.isRecorded()) {
       failCallers();
     }
@@ -109,7 +126,7 @@ public final class RabbitBackend implements Backend {
       logPeriodStartNanos = now;
       deadLetterLog.endPeriod();
     }
-    queueConsumers.values().forEach(consumer -> consumer.tick(now));
+    queueConsumers.values().forEach(consumer -> consumer.dispatcher().expireLeases(now));
   }
 
   /** Repeated at each tick, since it may itself run out of heap. */
@@ -128,13 +145,7 @@ public final class RabbitBackend implements Backend {
 
   @Override
   public CompletableFuture<Void> declare(Topology topology) {
-    return administrationThread
-        .call(
-            connection -> {
-              declarer.declare(connection, topology);
-              return topology;
-            })
-        .thenRun(() -> {});
+    return administrationThread.execute(connection -> declarer.declare(connection, topology));
   }
 
   /** Removes none at once, since another instance may still want a binding. */
@@ -151,7 +162,7 @@ public final class RabbitBackend implements Backend {
   public CompletableFuture<Void> declareTemporary(String queue, List<Binding> bindings) {
     QueueConsumer consumer = newConsumer(queue, new TemporaryQueue(queue, bindings, declarer));
     queueConsumers.put(queue, consumer);
-    declarer.temporaryNames().put(queue, TemporaryQueue.newServerName());
+    declarer.temporaryNames().put(queue, ServerNames.newTemporaryQueue());
     CompletableFuture<Void> declared = consumers.open(consumer);
     publisher.await(declared);
     return declared;
@@ -163,7 +174,7 @@ public final class RabbitBackend implements Backend {
     if (serverName == null || consumer == null) {
       return CompletableFuture.completedFuture(null);
     }
-    consumer.close();
+    consumer.dispatcher().close();
     declarer.forget(queue);
     return consumers.remove(consumer, serverName);
   }
@@ -173,7 +184,7 @@ public final class RabbitBackend implements Backend {
         new QueueConsumer(
             queue, temporary, declarer, republisher, consumers.connectionThread(), slot, fatal);
     if (stopping) {
-      consumer.stop();
+      consumer.dispatcher().stop();
     }
     return consumer;
   }
@@ -183,14 +194,14 @@ public final class RabbitBackend implements Backend {
     PendingPublish.Kind kind =
         whenFull == WhenFull.WAIT ? PendingPublish.Kind.WAITING_SEND : PendingPublish.Kind.SEND;
     try {
-      TopologyDeclarer.checkName(destination);
+      ServerNames.check(destination);
     } catch (WarrenException e) {
       return (envelope, confirm) -> confirm.refused(e);
     }
     return (envelope, confirm) -> {
       RabbitMessage message;
       try {
-        message = messageFactory.of(envelope);
+        message = messageFactory.of(destination, envelope);
       } catch (RuntimeException | OutOfMemoryError e) {
         confirm.refused(RabbitErrors.asWarren(e));
         return;
@@ -210,7 +221,7 @@ public final class RabbitBackend implements Backend {
               consumers.add(made);
               return made;
             });
-    return consumer.subscribe(prefetch, receiver);
+    return consumer.dispatcher().subscribe(prefetch, receiver);
   }
 
   private CompletableFuture<Void> adopt(StoredMessage message) {
@@ -244,7 +255,8 @@ public final class RabbitBackend implements Backend {
 
   @Override
   public Monitor monitor() {
-    return new RabbitMonitor(this, fatal, declarer, queueConsumers.values());
+    return new RabbitMonitor(
+        administration, this::unreadyReason, fatal, declarer, queueConsumers.values());
   }
 
   @Override
@@ -257,7 +269,7 @@ public final class RabbitBackend implements Backend {
     stopping = true;
     dueMessageRouter.stop();
     handlerBindings.stop();
-    queueConsumers.values().forEach(QueueConsumer::stop);
+    queueConsumers.values().forEach(consumer -> consumer.dispatcher().stop());
     return CompletableFuture.completedFuture(null);
   }
 
@@ -269,14 +281,14 @@ public final class RabbitBackend implements Backend {
     fatal.guard(publisher::close);
     fatal.guard(this::closeConsumers);
     fatal.guard(() -> administrationThread.close(timeout));
-    timer.stop();
+    timers.close();
     connectionThreads().forEach(ReconnectingConnection::abort);
     deadLetterLog.endPeriod();
   }
 
   private void releaseDeliveries() {
     var unused = stopDeliveries();
-    queueConsumers.values().forEach(QueueConsumer::close);
+    queueConsumers.values().forEach(consumer -> consumer.dispatcher().close());
   }
 
   private void closeConsumers() {

@@ -1,21 +1,15 @@
 package io.warrenmq.runtime.rabbitmq;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
-import io.warrenmq.OutgoingMetadata;
-import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.backend.model.Death;
-import io.warrenmq.runtime.backend.model.DeathReason;
 import io.warrenmq.runtime.backend.model.Destination;
-import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.MessageId;
-import io.warrenmq.runtime.codec.DelayHeader;
+import io.warrenmq.runtime.backend.policy.Disposition;
+import io.warrenmq.runtime.backend.policy.Expiry;
 import io.warrenmq.runtime.support.FailureText;
 import io.warrenmq.runtime.support.Micros;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param properties without the headers and the expiration that {@link StateHeaders} adds
  * @param dueMicros when this attempt falls due, or {@link #AT_ONCE}
- * @param ttlStartMicros when its TTL began to count, or {@link #FROM_DUE_TIME}
+ * @param ttlStartMicros when its TTL began to count, or {@link Expiry#FROM_DUE_TIME}
  * @param attempts those spent so far
  */
 @SuppressWarnings("ArrayRecordComponent") // Bodies are handed on without a copy.
@@ -41,15 +35,9 @@ record RabbitMessage(
     @Nullable Death death) {
 
   static final long AT_ONCE = 0;
-  static final long FROM_DUE_TIME = 0;
-  static final long NEVER = Long.MAX_VALUE;
 
   static long nowMicros() {
     return Micros.of(Instant.now());
-  }
-
-  Envelope envelope() {
-    return Envelopes.envelope(StateHeaders.forHandler(this), routingKey, body);
   }
 
   MessageContent content() {
@@ -71,45 +59,35 @@ record RabbitMessage(
   }
 
   /** The same message, to be tried again after the wait. Its TTL goes on counting. */
-  RabbitMessage after(long waitMicros, int spent, @Nullable String failure) {
-    long due = nowMicros() + waitMicros;
+  RabbitMessage after(Disposition.Reschedule later) {
+    long due = nowMicros() + later.delayMicros();
     return new RabbitMessage(
-        id, properties, body, routingKey, due, ttl, ttlStart(), spent, cut(failure), death);
+        id,
+        properties,
+        body,
+        routingKey,
+        due,
+        ttl,
+        ttlStart(),
+        later.attempts(),
+        orLast(later.failure()),
+        death);
   }
 
-  /**
-   * The same message after the delay that its {@code x-delay} asks for, if it asks for one. A send
-   * of Warren's never does, since the header is negated once it is heeded.
-   *
-   * @throws WarrenException if the header is no number, or over the limit
-   */
-  Optional<RabbitMessage> delayedByHeader() {
-    String name = DelayHeader.X_DELAY.name();
-    Map<String, Object> headers = properties.getHeaders();
-    if (death != null || headers == null || !headers.containsKey(name)) {
-      return Optional.empty();
-    }
-    OutgoingMetadata heeded = DelayHeader.X_DELAY.applyTo(envelope().metadata());
-    return heeded
-        .getDelay()
-        .map(
-            delay -> {
-              Map<String, Object> negated = new HashMap<>(headers);
-              negated.put(name, heeded.getHeaders().get(name));
-              BasicProperties marked = properties.builder().headers(negated).build();
-              long due = nowMicros() + Micros.of(delay);
-              return new RabbitMessage(
-                  id,
-                  marked,
-                  body,
-                  routingKey,
-                  due,
-                  ttl,
-                  FROM_DUE_TIME,
-                  attempts,
-                  lastFailure,
-                  null);
-            });
+  /** As a new send that is due after the delay, so its TTL counts from then. */
+  RabbitMessage delayed(Duration delay, BasicProperties newProperties) {
+    long due = nowMicros() + Micros.of(delay);
+    return new RabbitMessage(
+        id,
+        newProperties,
+        body,
+        routingKey,
+        due,
+        ttl,
+        Expiry.FROM_DUE_TIME,
+        attempts,
+        lastFailure,
+        null);
   }
 
   RabbitMessage dueAt(long micros) {
@@ -118,15 +96,24 @@ record RabbitMessage(
   }
 
   /** As a dead letter, which starts with fresh attempts in case its queue has a handler too. */
-  RabbitMessage dead(Destination origin, DeathReason reason, int spent, @Nullable String failure) {
-    Death died = new Death(origin, reason.label(), spent);
+  RabbitMessage dead(Destination origin, Disposition.DeadLetter how) {
+    Death died = new Death(origin, how.reason().label(), how.attempts());
     return new RabbitMessage(
-        id, properties, body, routingKey, nowMicros(), ttl, FROM_DUE_TIME, 0, cut(failure), died);
+        id,
+        properties,
+        body,
+        routingKey,
+        nowMicros(),
+        ttl,
+        Expiry.FROM_DUE_TIME,
+        0,
+        orLast(how.failure()),
+        died);
   }
 
   RabbitMessage redriven() {
     return new RabbitMessage(
-        id, properties, body, routingKey, nowMicros(), ttl, FROM_DUE_TIME, 0, null, null);
+        id, properties, body, routingKey, nowMicros(), ttl, Expiry.FROM_DUE_TIME, 0, null, null);
   }
 
   /** Dead letters keep no TTL. */
@@ -137,23 +124,24 @@ record RabbitMessage(
     return dueMicros == AT_ONCE ? ttl : ttl.minus(Micros.toDuration(nowMicros - ttlStart()));
   }
 
-  /** By its own TTL or its queue's, whichever is shorter; else {@link #NEVER}. */
-  long expiryMicros(@Nullable Duration queueTtl) {
-    return Math.min(expiryBy(death == null ? ttl : null), expiryBy(queueTtl));
+  long dueOrSentMicros() {
+    return dueMicros == AT_ONCE ? id.sentAtMicros() : dueMicros;
   }
 
-  private long expiryBy(@Nullable Duration limit) {
-    return limit == null ? NEVER : ttlStart() + Micros.of(limit);
+  long expiresAtMicros(@Nullable Duration queueTtl) {
+    return Expiry.expiresAt(ttlStart(), ttlMicros(death == null ? ttl : null), ttlMicros(queueTtl));
+  }
+
+  private static long ttlMicros(@Nullable Duration ttl) {
+    return ttl == null ? Expiry.NEVER : Micros.of(ttl);
   }
 
   private long ttlStart() {
-    if (ttlStartMicros != FROM_DUE_TIME) {
-      return ttlStartMicros;
-    }
-    return dueMicros == AT_ONCE ? Micros.of(id.sentAt()) : dueMicros;
+    return Expiry.ttlStart(ttlStartMicros, dueOrSentMicros());
   }
 
-  private static @Nullable String cut(@Nullable String failure) {
-    return failure == null ? null : FailureText.cut(failure);
+  private @Nullable String orLast(@Nullable String failure) {
+    String text = failure == null ? lastFailure : failure;
+    return text == null ? null : FailureText.cut(text);
   }
 }

@@ -1,26 +1,33 @@
 package io.warrenmq.runtime.rabbitmq;
 
 import io.warrenmq.QueueStats;
+import io.warrenmq.runtime.backend.Administration;
+import io.warrenmq.runtime.backend.dispatch.Dispatcher;
 import io.warrenmq.runtime.backend.metrics.Monitor;
 import io.warrenmq.runtime.support.FatalError;
 import java.util.Collection;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** RabbitMQ's counts of the queues that this instance uses, beside what this instance has done. */
 final class RabbitMonitor implements Monitor {
-  private final RabbitBackend backend;
+  private final Administration administration;
+  private final Supplier<Optional<String>> outage;
   private final FatalError fatal;
   private final TopologyDeclarer declarer;
   private final Collection<QueueConsumer> queueConsumers;
 
   RabbitMonitor(
-      RabbitBackend backend,
+      Administration administration,
+      Supplier<Optional<String>> outage,
       FatalError fatal,
       TopologyDeclarer declarer,
       Collection<QueueConsumer> queueConsumers) {
-    this.backend = backend;
+    this.administration = administration;
+    this.outage = outage;
     this.fatal = fatal;
     this.declarer = declarer;
     this.queueConsumers = queueConsumers;
@@ -30,16 +37,16 @@ final class RabbitMonitor implements Monitor {
   public Condition condition() {
     Set<String> stuck =
         queueConsumers.stream()
-            .filter(QueueConsumer::isStuck)
-            .map(QueueConsumer::queue)
+            .map(QueueConsumer::dispatcher)
+            .filter(Dispatcher::isStuck)
+            .map(Dispatcher::queue)
             .collect(Collectors.toSet());
-    return new Condition(fatal.reason(), backend.unreadyReason().orElse(null), false, 0, stuck);
+    return new Condition(fatal.reason(), outage.get().orElse(null), false, 0, stuck);
   }
 
   @Override
   public CompletableFuture<Reading> read() {
-    return backend
-        .administration()
+    return administration
         .queues()
         .thenApply(all -> new Reading(all.stream().map(this::withTotals).toList(), null));
   }

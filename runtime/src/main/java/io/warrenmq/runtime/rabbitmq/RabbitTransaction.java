@@ -65,8 +65,8 @@ final class RabbitTransaction implements Transaction {
     PublishTarget target;
     boolean inHeap;
     try {
-      TopologyDeclarer.checkName(destination);
-      message = messageFactory.of(envelope);
+      ServerNames.check(destination);
+      message = messageFactory.of(destination, envelope);
       target = republisher.targetFor(destination);
       inHeap = staging.hasHeapFor(message.content().bytes());
       add(message, target, inHeap);

@@ -2,6 +2,7 @@ package io.warrenmq.runtime.rabbitmq;
 
 import com.rabbitmq.client.Connection;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.support.Daemons;
 import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
 import java.time.Duration;
@@ -43,6 +44,10 @@ final class ReconnectingConnection {
     T run(Connection connection) throws IOException;
   }
 
+  interface Action {
+    void run(Connection connection) throws IOException;
+  }
+
   private record Task<T>(Call<T> call, CompletableFuture<T> result, long sinceNanos) {
     void run(Connection connection) {
       try {
@@ -72,13 +77,7 @@ final class ReconnectingConnection {
     this.work = work;
     this.fatal = fatal;
     this.transport = new BatchingConnectionFactory(fatal);
-    this.thread = daemon("warren-rabbitmq-" + role, this::run);
-  }
-
-  static Thread daemon(String name, Runnable task) {
-    Thread thread = new Thread(task, name);
-    thread.setDaemon(true);
-    return thread;
+    this.thread = Daemons.named("warren-rabbitmq-" + role).newThread(this::run);
   }
 
   /** Completes with the first connection. Fails on a refused login, or after the timeout. */
@@ -117,6 +116,15 @@ final class ReconnectingConnection {
     }
     wake();
     return task.result();
+  }
+
+  /** As {@link #call}, with no result. */
+  CompletableFuture<Void> execute(Action action) {
+    return call(connection -> {
+          action.run(connection);
+          return true;
+        })
+        .thenRun(() -> {});
   }
 
   /** Fails the calls that have waited too long for a connection. */

@@ -20,27 +20,27 @@ abstract class ReconnectingConsumer {
   private long reopenNanos = System.nanoTime();
   private volatile @Nullable String problem;
 
-  ReconnectingConsumer(String what) {
+  protected ReconnectingConsumer(String what) {
     this.what = what;
   }
 
   /** While not, it has no tap. */
-  abstract boolean isWanted();
+  protected abstract boolean isWanted();
 
   /** Declares what it needs, which may have been deleted, and starts to consume. */
-  abstract void open(Connection connection, ConsumerChannel opened) throws IOException;
+  protected abstract void open(Connection connection, ConsumerChannel opened) throws IOException;
 
-  void work(ConsumerChannel open) throws IOException {}
+  protected void work(ConsumerChannel open) throws IOException {}
 
   /** Forgets what came through the tap, since RabbitMQ has taken it back. */
-  void channelClosed() {}
+  protected void channelClosed() {}
 
-  boolean outlivesFatalError() {
+  protected boolean outlivesFatalError() {
     return false;
   }
 
   /** The last call of a graceful stop, after the tap is closed. */
-  void finish(Connection connection) throws IOException {}
+  protected void finish(Connection connection) throws IOException {}
 
   /** Any thread may ask. */
   final @Nullable String problem() {

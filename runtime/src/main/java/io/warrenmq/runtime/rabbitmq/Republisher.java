@@ -13,6 +13,8 @@ import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.ExchangeType;
 import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.backend.policy.DeadLetterLog;
+import io.warrenmq.runtime.backend.policy.DeadLetterRouting;
+import io.warrenmq.runtime.backend.policy.Disposition;
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import io.warrenmq.runtime.support.Micros;
 import java.util.concurrent.CompletableFuture;
@@ -96,7 +98,9 @@ final class Republisher {
               }
               DeathReason death = full ? DeathReason.MAX_LENGTH : DeathReason.UNROUTABLE;
               return toDeadLetterQueue(
-                  message.dead(to, death, message.attempts(), reason.getMessage()),
+                  message.dead(
+                      to,
+                      new Disposition.DeadLetter(death, message.attempts(), reason.getMessage())),
                   to.name() + QueuePolicy.DEAD_SUFFIX);
             });
   }
@@ -110,22 +114,13 @@ final class Republisher {
   }
 
   /** Moves the parcel to wherever the queue's policy sends dead letters. */
-  CompletableFuture<Void> deadLetter(
-      RabbitMessage message,
-      String queue,
-      DeathReason reason,
-      int spent,
-      @Nullable String failure) {
-    QueuePolicy policy = declarer.policy(queue);
-    RabbitMessage dead = message.dead(Destination.queue(queue), reason, spent, failure);
-    Destination exchange = policy.deadLetters();
-    if (exchange == null || exchange.isQueue()) {
+  CompletableFuture<Void> deadLetter(RabbitMessage dead, String queue, QueuePolicy policy) {
+    Destination exchange = DeadLetterRouting.exchange(policy);
+    if (exchange == null) {
       return toDeadLetterQueue(dead, policy.deadLetterQueue(queue));
     }
-    return publish(
-            dead,
-            new PublishTarget(exchange, false, policy.deadLetterRoutingKey()),
-            PendingPublish.Kind.MOVE)
+    String key = DeadLetterRouting.routingKey(policy, dead.routingKey());
+    return publish(dead, new PublishTarget(exchange, false, key), PendingPublish.Kind.MOVE)
         .thenRun(() -> report(dead, exchange))
         .exceptionallyCompose(unroutable -> toDeadLetterQueue(dead, policy.deadLetterQueue(queue)));
   }
@@ -135,14 +130,12 @@ final class Republisher {
         .thenRun(() -> report(dead, Destination.queue(queue)));
   }
 
-  /** Warren has only a stand-in for such a message, so RabbitMQ must dead-letter it. */
-  void rejectUnreadable(ConsumerChannel.FetchedMessage fetched, String queue, Destination place) {
+  /** Warren has no copy of such a message, so the caller rejects it and RabbitMQ moves it. */
+  void logUnreadable(RabbitMessage placeholder, String queue, Destination place) {
     String failure =
         "Its headers cannot be parsed, or its body is over both max-message-size and a quarter of the heap";
-    report(
-        fetched.message().dead(Destination.queue(queue), DeathReason.UNREADABLE, 0, failure),
-        place);
-    fetched.ackHandle().reject();
+    var death = new Disposition.DeadLetter(DeathReason.UNREADABLE, 0, failure);
+    report(placeholder.dead(Destination.queue(queue), death), place);
   }
 
   private void report(RabbitMessage dead, Destination place) {

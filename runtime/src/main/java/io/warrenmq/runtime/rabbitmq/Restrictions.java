@@ -35,7 +35,7 @@ public final class Restrictions {
 
   /** Throws a {@link WarrenException} that names what cannot be sent. */
   public static void check(Destination destination, Envelope envelope) {
-    TopologyDeclarer.checkName(destination);
+    ServerNames.check(destination);
     check(envelope.metadata(), Envelopes.properties(envelope).build());
   }
 
@@ -53,7 +53,7 @@ public final class Restrictions {
                 .formatted(Text.quote(header)));
       }
     }
-    long headerBytes = RabbitMessageFactory.size(properties.getHeaders());
+    long headerBytes = MessageContent.size(properties.getHeaders());
     if (headerBytes > MAX_HEADER_BYTES) {
       throw new MessageTooLargeException(
           "The headers have %d bytes; on RabbitMQ at most %d are allowed"

@@ -52,7 +52,7 @@ final class Spool {
   }
 
   synchronized Entry write(MessageContent content) throws IOException {
-    byte[] header = BatchingConnectionFactory.encode(content.properties());
+    byte[] header = ContentHeaders.encode(content.properties());
     if (segments.isEmpty() || segments.getLast().size >= FILE_BYTES) {
       segments.add(new Segment());
     }
@@ -78,7 +78,7 @@ final class Spool {
       segments.remove(segment);
       segment.close();
     }
-    return new MessageContent(BatchingConnectionFactory.decode(header), body);
+    return new MessageContent(ContentHeaders.decode(header), body);
   }
 
   /** Drops all that has not been taken. */

@@ -6,11 +6,14 @@ import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Envelope;
 import com.rabbitmq.client.LongString;
 import io.warrenmq.Limits;
+import io.warrenmq.OutgoingMetadata;
 import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.amqp091.Tables;
 import io.warrenmq.runtime.backend.model.Death;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.backend.policy.Expiry;
+import io.warrenmq.runtime.codec.DelayHeader;
 import io.warrenmq.runtime.support.Micros;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -43,7 +46,7 @@ final class StateHeaders {
   private static final String BOUND_FOR = PREFIX + "to-";
   private static final String OPTIONAL = PREFIX + "optional";
   private static final String PRIORITY = PREFIX + "priority";
-  private static final String DAMAGED = PREFIX + "unreadable";
+
   private static final String DELIVERY_COUNT = "x-delivery-count";
   private static final Pattern ID_FORM = Pattern.compile("([0-9]{1,17})_([0-9]{1,18})");
   private static final long MAX_COUNTER = 1_000_000_000_000_000_000L;
@@ -55,10 +58,6 @@ final class StateHeaders {
   private static final int MAX_PRIORITY = 255;
   private static final int MISSING_PRIORITY = 4;
   private static final int MAX_ATTEMPTS = Integer.MAX_VALUE - 1;
-
-  /** Stands in for a message that the client cannot parse, or the heap cannot hold. */
-  static final BasicProperties UNREADABLE =
-      new BasicProperties.Builder().headers(Map.of(DAMAGED, true)).build();
 
   /** Instances count on from random points, so two never make the same id. */
   private final AtomicLong counter = new AtomicLong(new SecureRandom().nextLong(MAX_COUNTER / 2));
@@ -94,7 +93,7 @@ final class StateHeaders {
     if (message.ttl() != null) {
       headers.put(TTL, Micros.of(message.ttl()));
     }
-    if (message.ttlStartMicros() != RabbitMessage.FROM_DUE_TIME) {
+    if (message.ttlStartMicros() != Expiry.FROM_DUE_TIME) {
       headers.put(TTL_START, message.ttlStartMicros());
     }
     if (message.attempts() > 0) {
@@ -112,8 +111,32 @@ final class StateHeaders {
     return headers;
   }
 
-  /** The properties as the sender gave them. */
-  static BasicProperties forHandler(RabbitMessage message) {
+  /** The message as its sender made it. */
+  static io.warrenmq.runtime.backend.model.Envelope envelope(RabbitMessage message) {
+    return Envelopes.envelope(forHandler(message), message.routingKey(), message.body());
+  }
+
+  /**
+   * The message after the delay that its {@code x-delay} asks for, if it asks for one. A send of
+   * Warren's never does, since the header is negated once it has been applied.
+   *
+   * @throws WarrenException if the header is no number, or over the limit
+   */
+  static Optional<RabbitMessage> delayedByHeader(RabbitMessage message) {
+    String name = DelayHeader.X_DELAY.name();
+    BasicProperties properties = message.properties();
+    if (message.death() != null || !headersOf(properties).containsKey(name)) {
+      return Optional.empty();
+    }
+    OutgoingMetadata applied = DelayHeader.X_DELAY.applyTo(envelope(message).metadata());
+    Map<String, Object> negated = new HashMap<>(headersOf(properties));
+    negated.put(name, applied.getHeaders().get(name));
+    return applied
+        .getDelay()
+        .map(delay -> message.delayed(delay, properties.builder().headers(negated).build()));
+  }
+
+  private static BasicProperties forHandler(RabbitMessage message) {
     BasicProperties properties = message.properties();
     Duration ttl = message.ttl();
     if (ttl == null && !headersOf(properties).containsKey(ID)) {
@@ -159,10 +182,6 @@ final class StateHeaders {
         .map(destination -> new PublishTarget(destination, headers.containsKey(OPTIONAL), null));
   }
 
-  static boolean isUnreadable(BasicProperties properties) {
-    return headersOf(properties).containsKey(DAMAGED);
-  }
-
   /** How often RabbitMQ has had to take the message back, for whatever reason. */
   static long returns(Envelope delivery, BasicProperties properties) {
     return delivery.isRedeliver()
@@ -185,7 +204,7 @@ final class StateHeaders {
     Death byServer = deathOnServer(headers, attempts);
     Death death = byServer == null ? death(headers) : byServer;
     long ttlStart = number(headers, TTL_START, now + MAX_DELAY_MICROS + CLOCK_SLACK_MICROS);
-    if (byServer != null || (death != null && ttlStart == RabbitMessage.FROM_DUE_TIME)) {
+    if (byServer != null || (death != null && ttlStart == Expiry.FROM_DUE_TIME)) {
       ttlStart = now; // Its time in the queue where it died must not count against this one's TTL.
     }
     return new RabbitMessage(
@@ -261,8 +280,8 @@ final class StateHeaders {
     String reason = shortText(headers, "x-last-death-reason");
     return queue == null
             || reason == null
-            || queue.startsWith(DelayQueues.PREFIX)
-            || queue.startsWith(TransactionStaging.PREFIX)
+            || queue.startsWith(ServerNames.DELAY_PREFIX)
+            || queue.startsWith(ServerNames.TRANSACTIONS_PREFIX)
         ? null
         : new Death(Destination.queue(queue), reason, attempts);
   }

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,22 +29,16 @@ final class TemporaryQueue {
     this.declarer = declarer;
   }
 
-  static String newServerName() {
-    return "warren.temporary." + UUID.randomUUID();
-  }
-
   void declare(Connection connection, Channel channel) throws IOException {
     // RabbitMQ may not yet have noticed that the last connection is gone, and still lock its name.
     if (owner != null && !connection.equals(owner)) {
-      declarer.temporaryNames().replace(name, newServerName());
+      declarer.temporaryNames().replace(name, ServerNames.newTemporaryQueue());
     }
     String serverName = declarer.serverName(name);
-    QueuePolicy policy = declarer.policy(name);
+    QueuePolicy policy = declarer.policy(name).temporary(DEFAULT_MAX_LENGTH, QueuePolicy.UNLIMITED);
     Map<String, Object> arguments = new HashMap<>();
     arguments.put("x-queue-type", "classic");
-    arguments.put(
-        QuorumArguments.MAX_LENGTH,
-        policy.maxLength() == QueuePolicy.UNLIMITED ? DEFAULT_MAX_LENGTH : policy.maxLength());
+    arguments.put(QuorumArguments.MAX_LENGTH, policy.maxLength());
     if (policy.ttl() != null) {
       arguments.put(QuorumArguments.TTL, Envelopes.ttlMillis(policy.ttl()));
     }

@@ -1,11 +1,8 @@
 package io.warrenmq.runtime.rabbitmq;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import io.warrenmq.InvalidValueException;
 import io.warrenmq.Limits;
 import io.warrenmq.UnknownExchangeException;
 import io.warrenmq.WarrenException;
@@ -20,22 +17,16 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * The queues and exchanges that this instance uses, and their declaration on RabbitMQ. Any link's
  * thread may call it, with its own connection.
  */
 final class TopologyDeclarer {
-  private static final String RESERVED = "warren.";
-  private static final String SUSPECTS = RESERVED + "suspects.";
-
   private final Function<String, QueuePolicy> configured;
   private final Map<String, QueuePolicy> policies = new ConcurrentHashMap<>();
   private final Set<String> queues = ConcurrentHashMap.newKeySet();
@@ -45,79 +36,12 @@ final class TopologyDeclarer {
   private final Map<String, Totals> totals = new ConcurrentHashMap<>();
   private volatile Topology topology = new Topology(Set.of(), Map.of(), Set.of());
 
-  interface ChannelCall<T> {
-    T run(Channel channel) throws IOException;
-  }
-
   private interface Declaration {
     void run(Channel channel) throws IOException;
   }
 
   TopologyDeclarer(Function<String, QueuePolicy> configured) {
     this.configured = configured;
-  }
-
-  static String suspectsOf(String queue) {
-    return prefixed(SUSPECTS, queue);
-  }
-
-  /** A name that would be too long with the prefix is replaced by its hash. */
-  static String prefixed(String prefix, String name) {
-    byte[] whole = (prefix + name).getBytes(UTF_8);
-    return prefix + (whole.length > Limits.MAX_NAME_BYTES ? UUID.nameUUIDFromBytes(whole) : name);
-  }
-
-  static boolean holdsSuspects(String queue) {
-    return queue.startsWith(SUSPECTS);
-  }
-
-  /** Refuses a name under which Warren keeps its own queues and exchanges. */
-  static void checkName(Destination destination) {
-    String name = Limits.checkName("name", destination.name());
-    if (Stream.of(
-            DelayQueues.PREFIX,
-            DelayQueues.RELAY,
-            SUSPECTS,
-            TransactionStaging.PREFIX,
-            HandlerBindings.PREFIX)
-        .anyMatch(name::startsWith)) {
-      throw new InvalidValueException(
-          "The name of the " + destination + " is one that Warren keeps for itself on RabbitMQ");
-    }
-  }
-
-  static Channel newChannel(Connection connection) throws IOException {
-    return connection
-        .openChannel()
-        .orElseThrow(() -> new WarrenException("RabbitMQ's channel_max allows no more channels"));
-  }
-
-  /** On a channel of its own, since RabbitMQ answers a refusal by closing the channel. */
-  static <T> T onChannel(Connection connection, ChannelCall<T> call) throws IOException {
-    Channel channel = newChannel(connection);
-    try {
-      return call.run(channel);
-    } finally {
-      channel.abort();
-    }
-  }
-
-  /** The counts of a queue, or empty if there is no such queue. */
-  static Optional<AMQP.Queue.DeclareOk> queueCounts(Connection connection, String queue)
-      throws IOException {
-    return ifFound(connection, channel -> channel.queueDeclarePassive(queue));
-  }
-
-  private static <T> Optional<T> ifFound(Connection connection, ChannelCall<T> call)
-      throws IOException {
-    try {
-      return Optional.of(onChannel(connection, call));
-    } catch (IOException e) {
-      if (RabbitErrors.code(e) == AMQP.NOT_FOUND) {
-        return Optional.empty();
-      }
-      throw e;
-    }
   }
 
   QueuePolicy policy(String queue) {
@@ -163,8 +87,11 @@ final class TopologyDeclarer {
   }
 
   void declare(Connection connection, Topology wanted) throws IOException {
-    wanted.queues().forEach(queue -> checkName(Destination.queue(queue)));
-    wanted.exchanges().keySet().forEach(exchange -> checkName(Destination.exchange(exchange)));
+    wanted.queues().forEach(queue -> ServerNames.check(Destination.queue(queue)));
+    wanted
+        .exchanges()
+        .keySet()
+        .forEach(exchange -> ServerNames.check(Destination.exchange(exchange)));
     topology = wanted;
     declareTopology(connection);
   }
@@ -173,7 +100,7 @@ final class TopologyDeclarer {
   void restore(Connection connection) throws IOException {
     present.clear();
     deadLetterQueues.clear();
-    declare(connection, "the queues and exchanges named " + RESERVED + "*", DelayQueues::declare);
+    declare(connection, "the queues and exchanges named warren.*", DelayQueues::declare);
     declareTopology(connection);
   }
 
@@ -199,7 +126,7 @@ final class TopologyDeclarer {
   /** Makes a queue, the queue for its dead letters and its bindings, where they are missing. */
   void restoreQueue(Connection connection, String queue) throws IOException {
     // A queue that no channel names may be another application's, with settings unknown here.
-    if (isDeclared(queue) || queueCounts(connection, queue).isEmpty()) {
+    if (isDeclared(queue) || Channels.queueCounts(connection, queue).isEmpty()) {
       requireDeadLetterQueue(connection, policy(queue).deadLetterQueue(queue));
       declareQueue(connection, queue);
     }
@@ -226,7 +153,7 @@ final class TopologyDeclarer {
   }
 
   void declareSuspects(Connection connection, String queue) throws IOException {
-    String name = suspectsOf(queue);
+    String name = ServerNames.suspectsOf(queue);
     declare(
         connection,
         "the queue " + Text.quote(name),
@@ -236,7 +163,7 @@ final class TopologyDeclarer {
                 true,
                 false,
                 false,
-                QuorumArguments.deadLetteringTo("", DelayQueues.RELAY_DEAD_LETTERS)));
+                QuorumArguments.deadLetteringTo("", ServerNames.RELAY_DEAD_LETTERS)));
   }
 
   static void bind(Channel channel, String serverName, Binding binding) throws IOException {
@@ -263,7 +190,8 @@ final class TopologyDeclarer {
       if (!temporaryNames.containsKey(name)) {
         restoreQueue(connection, name);
       }
-    } else if (ifFound(connection, channel -> channel.exchangeDeclarePassive(name)).isPresent()) {
+    } else if (Channels.callIfFound(connection, channel -> channel.exchangeDeclarePassive(name))
+        .isPresent()) {
       present.add(destination);
     } else {
       throw new UnknownExchangeException("There is no " + destination + " on RabbitMQ");
@@ -273,7 +201,7 @@ final class TopologyDeclarer {
   /** Makes a queue for dead letters if it is missing, and one for its own only if they expire. */
   void requireDeadLetterQueue(Connection connection, String queue) throws IOException {
     Limits.checkName("name of the dead-letter queue", queue);
-    if (!deadLetterQueues.contains(queue) && queueCounts(connection, queue).isEmpty()) {
+    if (!deadLetterQueues.contains(queue) && Channels.queueCounts(connection, queue).isEmpty()) {
       declareQueue(connection, queue);
       if (policy(queue).ttl() != null) {
         requireDeadLetterQueue(connection, policy(queue).deadLetterQueue(queue));
@@ -301,7 +229,7 @@ final class TopologyDeclarer {
   private static void declare(Connection connection, String what, Declaration declaration)
       throws IOException {
     try {
-      onChannel(
+      Channels.call(
           connection,
           channel -> {
             declaration.run(channel);

@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * the loss of the connection, however old the transaction is and however long RabbitMQ was down.
  */
 final class TransactionStaging extends ReconnectingConsumer {
-  static final String PREFIX = "warren.transactions.";
 
   /** Long enough for a parked message to reach this instance, which stops its TTL. */
   private static final Duration STAGING_TTL = Duration.ofSeconds(1);
@@ -46,7 +45,7 @@ final class TransactionStaging extends ReconnectingConsumer {
 
   private record Staged(long heapBytes, List<ConsumerChannel.AckHandle> copies) {}
 
-  private final String queue = PREFIX + UUID.randomUUID();
+  private final String queue = ServerNames.TRANSACTIONS_PREFIX + UUID.randomUUID();
   private final String orphans = queue + ".orphaned";
   private final ConsumingConnection consumers;
   private final ConfirmingPublisher publisher;
@@ -151,25 +150,25 @@ final class TransactionStaging extends ReconnectingConsumer {
 
   /** What is rolled back must still be dropped, or it would be delivered after the restart. */
   @Override
-  boolean outlivesFatalError() {
+  protected boolean outlivesFatalError() {
     return true;
   }
 
   @Override
-  boolean isWanted() {
+  protected boolean isWanted() {
     return true;
   }
 
   @Override
-  void open(Connection connection, ConsumerChannel channel) throws IOException {
-    declare(channel, orphans, grace, QuorumArguments.deadLetteringTo(DelayQueues.RELAY, null));
+  protected void open(Connection connection, ConsumerChannel channel) throws IOException {
+    declare(channel, orphans, grace, QuorumArguments.deadLetteringTo(ServerNames.RELAY, null));
     declare(channel, queue, STAGING_TTL, QuorumArguments.deadLetteringTo("", orphans));
     consumerCount = 0;
     addConsumers(channel);
   }
 
   @Override
-  void work(ConsumerChannel channel) throws IOException {
+  protected void work(ConsumerChannel channel) throws IOException {
     addConsumers(channel);
     channel.admitBacklog(true);
   }
@@ -194,7 +193,7 @@ final class TransactionStaging extends ReconnectingConsumer {
     channel.amqp().queueDeclare(name, true, false, false, arguments);
   }
 
-  private synchronized void hold(ConsumerChannel.FetchedMessage fetched) {
+  private synchronized void hold(FetchedMessage fetched) {
     Staged known = staged.get(fetched.message().id());
     if (known == null) {
       fetched.ackHandle().ack();
@@ -204,7 +203,7 @@ final class TransactionStaging extends ReconnectingConsumer {
   }
 
   /** Parks an orphan anew, so that it has its whole grace at the next outage too. */
-  private synchronized void reclaim(ConsumerChannel.FetchedMessage orphan) {
+  private synchronized void reclaim(FetchedMessage orphan) {
     Optional<PublishTarget> target = StateHeaders.addressOf(orphan.properties());
     if (target.isPresent() && staged.containsKey(orphan.message().id())) {
       orphan.ackHandle().ackAfter(republisher.stage(orphan.message(), target.get(), queue));
@@ -215,10 +214,10 @@ final class TransactionStaging extends ReconnectingConsumer {
 
   /** At a graceful stop. The queues stay if a transaction is still open, as after a crash. */
   @Override
-  void finish(Connection connection) throws IOException {
+  protected void finish(Connection connection) throws IOException {
     if (size() == 0) {
       for (String name : List.of(queue, orphans)) {
-        TopologyDeclarer.onChannel(connection, channel -> channel.queueDelete(name));
+        Channels.call(connection, channel -> channel.queueDelete(name));
       }
     }
   }

@@ -28,7 +28,7 @@ record WirePublish(
         properties.priority(StateHeaders.strictPriority(priority, headers));
       }
       // RabbitMQ would move an expired suspect to the relay's dead letters, and not to its queue's.
-      boolean suspect = to.isQueue() && TopologyDeclarer.holdsSuspects(name);
+      boolean suspect = to.isQueue() && ServerNames.holdsSuspects(name);
       return new WirePublish(
           to.isQueue() ? "" : name,
           to.isQueue() ? name : Objects.toString(target.routingKey(), message.routingKey()),

@@ -2,6 +2,7 @@ package io.warrenmq.runtime.rabbitmq;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.Envelope;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +17,8 @@ class UnconfirmedPublishesTest {
 
   private PendingPublish publish(PendingPublish.Kind kind) {
     RabbitMessage message =
-        messageFactory.of(Envelope.of(new byte[1], null, "", Envelope.NO_METADATA));
+        messageFactory.of(
+            Destination.queue("q"), Envelope.of(new byte[1], null, "", Envelope.NO_METADATA));
     return new PendingPublish(message, PublishTarget.toQueue("q"), kind, null, null);
   }
 
