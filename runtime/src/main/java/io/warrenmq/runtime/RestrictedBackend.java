@@ -15,7 +15,7 @@ import io.warrenmq.runtime.backend.model.Binding;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.Topology;
-import io.warrenmq.runtime.rabbitmq.Restrictions;
+import io.warrenmq.runtime.rabbitmq.message.Restrictions;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;

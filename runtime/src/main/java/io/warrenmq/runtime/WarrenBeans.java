@@ -19,7 +19,7 @@ import io.warrenmq.runtime.embedded.AdjustableTime;
 import io.warrenmq.runtime.embedded.BrokerSettings;
 import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import io.warrenmq.runtime.rabbitmq.RabbitBackend;
-import io.warrenmq.runtime.rabbitmq.RabbitSettings;
+import io.warrenmq.runtime.rabbitmq.connection.RabbitSettings;
 import io.warrenmq.runtime.send.SendBudget;
 import io.warrenmq.runtime.support.FatalError;
 import io.warrenmq.runtime.support.Text;

@@ -4,6 +4,8 @@ import io.warrenmq.QueueStats;
 import io.warrenmq.runtime.backend.Administration;
 import io.warrenmq.runtime.backend.dispatch.Dispatcher;
 import io.warrenmq.runtime.backend.metrics.Monitor;
+import io.warrenmq.runtime.rabbitmq.consume.QueueConsumer;
+import io.warrenmq.runtime.rabbitmq.topology.TopologyDeclarer;
 import io.warrenmq.runtime.support.FatalError;
 import java.util.Collection;
 import java.util.Optional;

@@ -1,0 +1,104 @@
+package io.warrenmq.runtime.rabbitmq.consume;
+
+import io.warrenmq.runtime.rabbitmq.message.MessageContent;
+import io.warrenmq.runtime.rabbitmq.message.Spool;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jboss.logging.Logger;
+
+/**
+ * Lets the messages of one channel into the heap in their order, as the {@link PrefetchBudget}
+ * allows. The others wait in a {@link Spool}. RabbitMQ limits a prefetch only by count, and puts a
+ * message that is given back behind the rest, so it cannot hold them back itself.
+ */
+final class FetchedBacklog {
+  private static final Logger LOG = Logger.getLogger(FetchedBacklog.class);
+
+  /** Gets a message, with what gives its room back. */
+  interface Receiver {
+    void accept(MessageContent content, Runnable release);
+  }
+
+  private interface Source {
+    MessageContent load() throws IOException;
+  }
+
+  private record Waiting(Source source, long bytes, Receiver receiver) {}
+
+  private final PrefetchBudget.Share share;
+  private final Spool spool = new Spool();
+  private final Deque<Waiting> waiting = new ArrayDeque<>();
+  private boolean warned;
+  private boolean closed;
+
+  FetchedBacklog(PrefetchBudget budget) {
+    this.share = budget.newShare();
+  }
+
+  /** Passes the message on now, or else returns false and keeps it for {@link #admit}. */
+  synchronized boolean offer(MessageContent content, Receiver receiver) {
+    if (closed) {
+      return true;
+    }
+    long bytes = content.bytes();
+    Runnable release = waiting.isEmpty() ? share.takeAhead(bytes) : null;
+    if (release == null) {
+      waiting.add(new Waiting(store(content), bytes, receiver));
+      return false;
+    }
+    receiver.accept(content, release);
+    return true;
+  }
+
+  private Source store(MessageContent content) {
+    try {
+      Spool.Entry entry = spool.write(content);
+      return () -> spool.take(entry);
+    } catch (IOException | IllegalArgumentException e) {
+      if (!warned) {
+        warned = true;
+        LOG.warnf(
+            "Fetched messages stay in the heap beyond their limit, since %s. Make it writable, or lower prefetch",
+            Spool.describe(e));
+      }
+      return () -> content;
+    }
+  }
+
+  synchronized boolean isEmpty() {
+    return waiting.isEmpty();
+  }
+
+  /**
+   * Passes on as many as there is room for, and says whether that was any.
+   *
+   * @param idle whether the next message would be worked on at once
+   */
+  synchronized boolean admit(boolean idle) throws IOException {
+    int before = waiting.size();
+    if (!idle) {
+      share.stopWaiting();
+    }
+    for (Waiting next = waiting.peek(); next != null; next = waiting.peek()) {
+      Runnable release = share.takeAhead(next.bytes());
+      if (release == null && idle) {
+        release = share.takeSingle(next.bytes());
+      }
+      if (release == null) {
+        break;
+      }
+      waiting.remove();
+      next.receiver().accept(next.source().load(), release);
+    }
+    return waiting.size() < before;
+  }
+
+  /** RabbitMQ takes back what still waits. */
+  synchronized void close() {
+    closed = true;
+    share.close();
+    waiting.clear();
+    spool.clear();
+  }
+}

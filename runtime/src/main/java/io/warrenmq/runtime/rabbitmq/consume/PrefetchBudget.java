@@ -1,0 +1,93 @@
+package io.warrenmq.runtime.rabbitmq.consume;
+
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bounds the heap that fetched messages take, over all queues, from their arrival until they are
+ * settled. Half of it is for fetching ahead. The other half gives a queue that holds nothing one
+ * message, so queues with blocked handlers cannot starve the rest. That half may be passed by one
+ * message, so that a message of any size gets through. Any thread may call it.
+ */
+final class PrefetchBudget {
+  /** What each queue may hold whatever the others do, so that small messages keep their speed. */
+  private static final long ALLOWANCE_BYTES = 256 << 10;
+
+  private final long halfBytes;
+
+  /** The shares that wait for a single message, oldest first. */
+  private final Set<Share> waiting = new LinkedHashSet<>();
+
+  private long aheadBytes;
+  private long singlesBytes;
+
+  PrefetchBudget(long bytes) {
+    this.halfBytes = bytes / 2;
+  }
+
+  Share newShare() {
+    return new Share();
+  }
+
+  /** What one queue holds. The budget's lock guards it. */
+  final class Share {
+    private long ahead;
+    private long single;
+    private boolean closed;
+
+    /** Takes room to fetch ahead. Returns what gives the room back, or null if there is none. */
+    @Nullable Runnable takeAhead(long bytes) {
+      synchronized (PrefetchBudget.this) {
+        if (aheadBytes + bytes > halfBytes && ahead + bytes > ALLOWANCE_BYTES) {
+          return null;
+        }
+        waiting.remove(this);
+        add(bytes, 0);
+        return () -> add(-bytes, 0);
+      }
+    }
+
+    /** As {@link #takeAhead}, for a handler that is idle. A refusal keeps its place in line. */
+    @Nullable Runnable takeSingle(long bytes) {
+      synchronized (PrefetchBudget.this) {
+        if (ahead + single > 0) {
+          return null;
+        }
+        waiting.add(this);
+        if (singlesBytes > halfBytes || !equals(waiting.iterator().next())) {
+          return null;
+        }
+        waiting.remove(this);
+        add(0, bytes);
+        return () -> add(0, -bytes);
+      }
+    }
+
+    void stopWaiting() {
+      synchronized (PrefetchBudget.this) {
+        waiting.remove(this);
+      }
+    }
+
+    /** Gives back all its room. */
+    void close() {
+      synchronized (PrefetchBudget.this) {
+        waiting.remove(this);
+        add(-ahead, -single);
+        closed = true;
+      }
+    }
+
+    private void add(long toAhead, long toSingle) {
+      synchronized (PrefetchBudget.this) {
+        if (!closed) {
+          ahead += toAhead;
+          aheadBytes += toAhead;
+          single += toSingle;
+          singlesBytes += toSingle;
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package io.warrenmq.runtime.rabbitmq.message;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import io.warrenmq.runtime.backend.model.Death;
+import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.MessageId;
+import io.warrenmq.runtime.backend.policy.Disposition;
+import io.warrenmq.runtime.backend.policy.Expiry;
+import io.warrenmq.runtime.support.FailureText;
+import io.warrenmq.runtime.support.Micros;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message with what Warren must remember about it. It keeps the properties that another client
+ * gave it, so a retry or a dead letter loses none of them.
+ *
+ * @param properties without the headers and the expiration that {@link StateHeaders} adds
+ * @param dueMicros when this attempt falls due, or {@link #AT_ONCE}
+ * @param ttlStartMicros when its TTL began to count, or {@link Expiry#FROM_DUE_TIME}
+ * @param attempts those spent so far
+ */
+@SuppressWarnings("ArrayRecordComponent") // Bodies are handed on without a copy.
+public record RabbitMessage(
+    MessageId id,
+    BasicProperties properties,
+    byte[] body,
+    String routingKey,
+    long dueMicros,
+    @Nullable Duration ttl,
+    long ttlStartMicros,
+    int attempts,
+    @Nullable String lastFailure,
+    @Nullable Death death) {
+
+  public static final long AT_ONCE = 0;
+
+  public static long nowMicros() {
+    return Micros.of(Instant.now());
+  }
+
+  public MessageContent content() {
+    return new MessageContent(properties, body);
+  }
+
+  public RabbitMessage with(MessageContent content) {
+    return new RabbitMessage(
+        id,
+        content.properties(),
+        content.body(),
+        routingKey,
+        dueMicros,
+        ttl,
+        ttlStartMicros,
+        attempts,
+        lastFailure,
+        death);
+  }
+
+  /** The same message, to be tried again after the wait. Its TTL goes on counting. */
+  public RabbitMessage after(Disposition.Reschedule later) {
+    long due = nowMicros() + later.delayMicros();
+    return new RabbitMessage(
+        id,
+        properties,
+        body,
+        routingKey,
+        due,
+        ttl,
+        ttlStart(),
+        later.attempts(),
+        orLast(later.failure()),
+        death);
+  }
+
+  /** As a new send that is due after the delay, so its TTL counts from then. */
+  RabbitMessage delayed(Duration delay, BasicProperties newProperties) {
+    long due = nowMicros() + Micros.of(delay);
+    return new RabbitMessage(
+        id,
+        newProperties,
+        body,
+        routingKey,
+        due,
+        ttl,
+        Expiry.FROM_DUE_TIME,
+        attempts,
+        lastFailure,
+        null);
+  }
+
+  public RabbitMessage dueAt(long micros) {
+    return new RabbitMessage(
+        id, properties, body, routingKey, micros, ttl, ttlStart(), attempts, lastFailure, death);
+  }
+
+  /** As a dead letter, which starts with fresh attempts in case its queue has a handler too. */
+  public RabbitMessage dead(Destination origin, Disposition.DeadLetter how) {
+    Death died = new Death(origin, how.reason().label(), how.attempts());
+    return new RabbitMessage(
+        id,
+        properties,
+        body,
+        routingKey,
+        nowMicros(),
+        ttl,
+        Expiry.FROM_DUE_TIME,
+        0,
+        orLast(how.failure()),
+        died);
+  }
+
+  public RabbitMessage redriven() {
+    return new RabbitMessage(
+        id, properties, body, routingKey, nowMicros(), ttl, Expiry.FROM_DUE_TIME, 0, null, null);
+  }
+
+  /** Dead letters keep no TTL. */
+  public @Nullable Duration timeLeft(long nowMicros) {
+    if (ttl == null || death != null) {
+      return null;
+    }
+    return dueMicros == AT_ONCE ? ttl : ttl.minus(Micros.toDuration(nowMicros - ttlStart()));
+  }
+
+  public long dueOrSentMicros() {
+    return dueMicros == AT_ONCE ? id.sentAtMicros() : dueMicros;
+  }
+
+  public long expiresAtMicros(@Nullable Duration queueTtl) {
+    return Expiry.expiresAt(ttlStart(), ttlMicros(death == null ? ttl : null), ttlMicros(queueTtl));
+  }
+
+  private static long ttlMicros(@Nullable Duration ttl) {
+    return ttl == null ? Expiry.NEVER : Micros.of(ttl);
+  }
+
+  private long ttlStart() {
+    return Expiry.ttlStart(ttlStartMicros, dueOrSentMicros());
+  }
+
+  private @Nullable String orLast(@Nullable String failure) {
+    String text = failure == null ? lastFailure : failure;
+    return text == null ? null : FailureText.cut(text);
+  }
+}
