@@ -11,8 +11,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
- * Moves and keeps messages. Any thread may call it, and no call blocks but {@link #join} and {@link
- * #close}. Calls from one thread take effect in order.
+ * Stores and delivers messages. Any thread may call it, and no call blocks but {@link #join} and
+ * {@link #close}. Calls from one thread take effect in order.
  *
  * <p>Callbacks and futures complete on the back end's own threads. They must not block or run an
  * application's code.

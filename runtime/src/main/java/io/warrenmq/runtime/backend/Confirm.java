@@ -4,7 +4,7 @@ import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.model.MessageId;
 
 /**
- * Hears the end of one send, exactly once. A refusal may come on the caller's own thread. A call
+ * Gets the result of one send, exactly once. A refusal may come on the caller's own thread. A call
  * that throws {@link OutOfMemoryError} does not count, and a refusal may follow it.
  */
 public interface Confirm {

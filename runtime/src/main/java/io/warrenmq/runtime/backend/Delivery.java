@@ -16,7 +16,7 @@ public interface Delivery {
    * Starts the lease. Call it just before the handler gets the message.
    *
    * @param onLapse runs on the back end's thread if the lease lapses. The message's group then
-   *     waits until this delivery is settled, which otherwise changes nothing.
+   *     waits until this delivery is settled, which has no other effect.
    * @return false if the message was taken back. The delivery is then void, and has used its
    *     credit.
    */

@@ -5,6 +5,6 @@ public interface Subscription {
   /** Grants credit for this many more deliveries. {@link Long#MAX_VALUE} is without bound. */
   void request(long count);
 
-  /** Gives back all that it holds, claimed or not, and spends no attempt. */
+  /** Releases its deliveries, claimed or not, without spending an attempt. */
   void close();
 }

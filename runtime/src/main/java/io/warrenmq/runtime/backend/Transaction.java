@@ -12,14 +12,17 @@ import java.util.concurrent.CompletableFuture;
  * One that writes to the application's database lets that database decide.
  */
 public interface Transaction {
-  /** Confirms once the commit is sure to deliver the message. Fails when full. */
+  /** Confirms once the commit is sure to deliver the message. Never waits for room. */
   void send(Destination destination, Envelope envelope, Confirm confirm);
 
   default Sender sender(Destination destination) {
     return (envelope, confirm) -> send(destination, envelope, confirm);
   }
 
-  /** Where the back end has keys. They answer as things stand, and take effect with the commit. */
+  /**
+   * Empty if the back end has no keys. A call answers from the present state, and takes effect with
+   * the commit.
+   */
   default Optional<KeyOperations> keys() {
     return Optional.empty();
   }

@@ -1,8 +1,8 @@
 package io.warrenmq.runtime.backend;
 
 /**
- * What a send does at a limit that will pass: {@code max-length}, the index or the disk. Either way
- * the caller bounds how much it has unconfirmed.
+ * What a send does at a temporary limit: {@code max-length}, the index or the disk. Either way the
+ * caller bounds how much it has unconfirmed.
  */
 public enum WhenFull {
   FAIL,

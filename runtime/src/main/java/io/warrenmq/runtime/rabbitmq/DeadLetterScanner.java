@@ -20,9 +20,9 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * Takes one queue's or exchange's dead letters out of the queue in which they lie. That queue may
- * be shared, and RabbitMQ shows only its head. So the search fetches each message in turn, holds
- * those that it does not want, and gives them back in their order at the end.
+ * Takes one queue's or exchange's dead letters out of their dead-letter queue. That queue may be
+ * shared, and RabbitMQ shows only its head. So the search fetches each message in turn, holds those
+ * that it does not want, and gives them back in their order at the end.
  */
 final class DeadLetterScanner {
   /** How many copies may await their confirm. */
@@ -43,7 +43,7 @@ final class DeadLetterScanner {
     this.declarer = declarer;
   }
 
-  /** Whether the queue is the origin's alone, so that all in it counts as the origin's. */
+  /** Whether no other known queue shares the origin's dead-letter queue. */
   boolean hasOwnQueue(Destination origin) {
     String own = origin.name() + QueuePolicy.DEAD_SUFFIX;
     return declarer.deadLetterQueue(origin).equals(own)
@@ -62,7 +62,7 @@ final class DeadLetterScanner {
       Function<RabbitMessage, CompletableFuture<Void>> action)
       throws IOException {
     String queue = declarer.deadLetterQueue(origin);
-    // Bounded by what is there now, since a message that is sent back may die again meanwhile.
+    // Stop at the present count, since a redriven message may be dead-lettered again meanwhile.
     int present =
         Channels.queueCounts(connection, queue).map(counts -> counts.getMessageCount()).orElse(0);
     ConsumerChannel channel = channels.open(connectionThread, connection);
@@ -97,7 +97,7 @@ final class DeadLetterScanner {
         && (death == null ? hasOwnQueue(origin) : death.origin().equals(origin));
   }
 
-  /** Acks all that succeeded before it reports one that did not. */
+  /** Acks each message whose action succeeded, and only then throws a failure. */
   private static void settle(
       ConsumerChannel channel, Map<ConsumerChannel.AckHandle, CompletableFuture<Void>> pending)
       throws IOException {

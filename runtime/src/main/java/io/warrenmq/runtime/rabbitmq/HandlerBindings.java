@@ -45,13 +45,13 @@ import org.jboss.logging.Logger;
  * <p>A queue is unbound only by a running instance of the same application that has other handlers
  * on that channel, and only once nothing has read the queue for a while. So neither an application
  * that is down nor the old version in a rolling update loses a message. Only the administration
- * link's thread calls it.
+ * connection's thread calls it.
  */
 final class HandlerBindings implements ReconnectingConnection.Work {
 
   private static final Logger LOG = Logger.getLogger(HandlerBindings.class);
 
-  /** As long as an instance that is cut off takes to count as dead. */
+  /** The same time after which a disconnected instance counts as dead. */
   private static final int TIMEOUTS_UNREAD = 3;
 
   private static final int TIMEOUTS_BETWEEN_IDLE_SCANS = 6;
@@ -109,12 +109,12 @@ final class HandlerBindings implements ReconnectingConnection.Work {
     nextScanNanos = System.nanoTime();
   }
 
-  /** Any thread may call this one. */
+  /** Any thread may call it. */
   void stop() {
     stopped = true;
   }
 
-  /** During an outage nobody could read, so that time does not count. */
+  /** No instance can consume during an outage, so that time does not count as unread. */
   @Override
   public void disconnected() {
     unreadSinceNanos.clear();
@@ -145,7 +145,7 @@ final class HandlerBindings implements ReconnectingConnection.Work {
         System.nanoTime() + timeout.toNanos() * (anyObsolete ? 1 : TIMEOUTS_BETWEEN_IDLE_SCANS);
   }
 
-  /** Replaces the entries, so that their copies merge, and says whether an obsolete one is left. */
+  /** Rewrites the stored entries without duplicates, and says whether an obsolete one is left. */
   private boolean scan(Connection connection, Channel channel) throws IOException {
     int count =
         channel
@@ -221,7 +221,9 @@ final class HandlerBindings implements ReconnectingConnection.Work {
     return true;
   }
 
-  /** Through the publisher, since an alarm blocks every connection that publishes. */
+  /**
+   * Uses the publishing connection, since a RabbitMQ alarm blocks any connection that publishes.
+   */
   private void store(Set<Entry> entries) {
     PublishTarget target = PublishTarget.toQueue(registry);
     RabbitErrors.join(

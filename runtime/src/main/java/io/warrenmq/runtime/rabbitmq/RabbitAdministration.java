@@ -27,7 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** What AMQP can tell of a queue and do to it. */
+/** Counts, redrives, purges and deletes, as far as AMQP allows. */
 final class RabbitAdministration implements Administration {
   private static final long UNKNOWN = -1;
   private static final Duration UNKNOWN_AGE = Duration.ofSeconds(UNKNOWN);
@@ -92,7 +92,7 @@ final class RabbitAdministration implements Administration {
         false);
   }
 
-  /** Fails on what does not exist. An exchange has no counts. */
+  /** Throws if the destination does not exist. Empty for an exchange, which has no counts. */
   private Optional<AMQP.Queue.DeclareOk> find(Connection connection, Destination destination)
       throws IOException {
     ServerNames.check(destination);

@@ -49,7 +49,7 @@ import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** The back end on a RabbitMQ cluster. It assembles the parts of this package. */
+/** The back end on a RabbitMQ cluster. It assembles the layers below this package. */
 public final class RabbitBackend implements Backend {
   private static final Logger LOG = Logger.getLogger(RabbitBackend.class);
   private static final long TICK_MILLIS = 100;
@@ -98,7 +98,7 @@ public final class RabbitBackend implements Backend {
   }
 
   /**
-   * Connects and declares the ladder, and blocks until that is done.
+   * Connects and declares the delay queues, and blocks until that is done.
    *
    * @throws WarrenException if RabbitMQ is too old, refuses the login, or does not answer within
    *     the timeout
@@ -168,7 +168,7 @@ public final class RabbitBackend implements Backend {
     return administrationThread.execute(connection -> declarer.declare(connection, topology));
   }
 
-  /** Removes none at once, since another instance may still want a binding. */
+  /** Removes no binding at once, since another instance may still need it. */
   @Override
   public CompletableFuture<List<Binding>> prune(Topology declared) {
     return administrationThread.call(

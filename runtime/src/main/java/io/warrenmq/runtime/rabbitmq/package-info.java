@@ -6,6 +6,8 @@
  * its place, for a retry or as a dead letter, is published anew, and the original is acked only
  * after the copy's confirm. An error on any of the threads may have cut a change of state short, so
  * it fails the back end.
+ *
+ * <p>Its layers, from the bottom: connection, message, topology, publish, consume, transaction.
  */
 @NullMarked
 package io.warrenmq.runtime.rabbitmq;

@@ -139,7 +139,7 @@ class DelaysIT extends BackendFixture {
     var backend = open();
     try (Connection other = cluster.connect()) {
       Channel channel = other.createChannel();
-      hurryThroughTheLadder(channel);
+      skipTheDelayQueues(channel);
       Duration everyLevelButTheTop = Duration.ofMillis((50L << 32) - 50);
       for (Duration delay : List.of(Limits.MAX_DELAY, everyLevelButTheTop)) {
         Instant start = Instant.now();
@@ -154,7 +154,7 @@ class DelaysIT extends BackendFixture {
   }
 
   /** A rejected message leaves a level as an expired one does. Other tests' messages stay. */
-  private void hurryThroughTheLadder(Channel channel) throws IOException {
+  private void skipTheDelayQueues(Channel channel) throws IOException {
     for (int level = 0; level <= 32; level++) {
       channel.basicConsume(
           "warren.delay." + (50L << level) + "ms",

@@ -19,14 +19,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class OutagesIT extends BackendFixture {
-  private RabbitBackend openImpatient() {
+  private RabbitBackend openWithShortTimeout() {
     open().close(); // The first declarations take their time.
     return open(settings(cluster.uris(), Duration.ofSeconds(3)), queues(queue));
   }
 
   @Test
   void afterARestartOfTheServerSendingAndConsumingResumeWithThePrefetchKept() {
-    var backend = openImpatient();
+    var backend = openWithShortTimeout();
     var reader = new Reader(backend, queue, 2);
     await()
         .during(Cluster.UNTIL_A_QUEUE_IS_SAVED)
@@ -35,10 +35,10 @@ class OutagesIT extends BackendFixture {
     assertThat(backend.unreadyReason()).isEmpty();
 
     cluster.kill(1);
-    CompletableFuture<MessageId> patient;
+    CompletableFuture<MessageId> waiting;
     try {
       await().until(() -> backend.unreadyReason().isPresent());
-      patient =
+      waiting =
           send(
               backend.sender(Destination.queue(queue), WhenFull.WAIT),
               "patient",
@@ -52,7 +52,7 @@ class OutagesIT extends BackendFixture {
     }
 
     await().until(() -> backend.unreadyReason().isEmpty());
-    get(patient);
+    get(waiting);
     assertThat(reader.ack(2)).containsExactlyInAnyOrder("delayed", "patient");
     IntStream.range(0, 5).forEach(i -> get(send(backend, "more")));
     await()
@@ -62,7 +62,7 @@ class OutagesIT extends BackendFixture {
 
   @Test
   void whileRabbitMqBlocksPublishersSendsFailAndConsumersDrain() {
-    var backend = openImpatient();
+    var backend = openWithShortTimeout();
     get(send(backend, "a"));
     get(send(backend, "b"));
 

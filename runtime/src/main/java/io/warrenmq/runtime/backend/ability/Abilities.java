@@ -53,12 +53,15 @@ public final class Abilities {
     return new Abilities(backend, plainFeatures, plus(present, ability, implementation), advice);
   }
 
-  /** Says what a user can do instead. */
+  /** Adds the advice with which a call that needs this missing ability is refused. */
   public Abilities without(Class<?> ability, String instead) {
     return new Abilities(backend, plainFeatures, present, plus(advice, ability, instead));
   }
 
-  /** These abilities, but with keys and groups only where the other has them, and in its words. */
+  /**
+   * These abilities, but with keys and groups only where the other has them, and with the other's
+   * refusals.
+   */
   public Abilities withKeysAndGroupsOf(Abilities other) {
     Set<Feature> features = new HashSet<>(plainFeatures);
     Map<Class<?>, Object> kept = new HashMap<>(present);

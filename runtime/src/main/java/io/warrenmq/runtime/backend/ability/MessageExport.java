@@ -8,8 +8,8 @@ import java.util.function.Supplier;
 /** Hands all stored messages over to another back end. Nothing else may use this one meanwhile. */
 public interface MessageExport {
   /**
-   * The first messages of some queue, in order. The same ones come again until they are removed,
-   * and none only once the store is empty.
+   * The first messages of any queue that has some, in order. The same ones come again until they
+   * are removed. Empty only once the store is empty.
    */
   CompletableFuture<List<Exported>> nextPage();
 

@@ -14,7 +14,7 @@ public interface Monitor {
   CompletableFuture<Reading> read();
 
   /**
-   * How the back end fares.
+   * The back end's health.
    *
    * @param failure why it has stopped for good
    * @param outage why it cannot send or receive just now
@@ -31,7 +31,7 @@ public interface Monitor {
   /**
    * The figures at one moment.
    *
-   * @param queues only those that last, since the others' names have no bound
+   * @param queues only the durable ones, since temporary names would be without number
    * @param store null unless the messages are on this instance's disk
    */
   record Reading(List<QueueReading> queues, @Nullable StoreReading store) {}

@@ -3,11 +3,11 @@ package io.warrenmq.runtime.backend.metrics;
 import java.util.concurrent.atomic.DoubleAdder;
 import java.util.concurrent.atomic.LongAdder;
 
-/** How often something took time, and how long in all. Any thread may add and read. */
+/** The count and the sum of some durations. Any thread may add and read. */
 public final class Timing {
   private final LongAdder count = new LongAdder();
 
-  /** A large backlog that is days late would overflow a long. */
+  /** A double, since the lateness of a large backlog could overflow a long. */
   private final DoubleAdder micros = new DoubleAdder();
 
   /** A clock that went back counts as no time. */

@@ -10,7 +10,7 @@ public final class Totals {
   private final AtomicLong deadLettered = new AtomicLong();
   private final Timing lateness = new Timing();
 
-  /** The broker counts all that arrive: by a send, from an exchange, or as dead letters. */
+  /** The embedded broker counts every arrival: by a send, from an exchange, or as a dead letter. */
   public long sent() {
     return sent.get();
   }

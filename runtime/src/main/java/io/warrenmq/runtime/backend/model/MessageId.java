@@ -3,7 +3,7 @@ package io.warrenmq.runtime.backend.model;
 import io.warrenmq.runtime.support.Micros;
 import java.time.Instant;
 
-/** A message's public id. It becomes text only when someone asks. */
+/** A message's public id. It is formatted only on demand. */
 public record MessageId(long sentAtMicros, long counter) {
   public Instant sentAt() {
     return Micros.toInstant(sentAtMicros);

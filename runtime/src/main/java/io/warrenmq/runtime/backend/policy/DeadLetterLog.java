@@ -34,7 +34,7 @@ public final class DeadLetterLog {
       String reason,
       int attempts,
       @Nullable String failure) {
-    // Expiry is how a delay is made of a TTL, and no cause for alarm.
+    // Expiry is not logged, since clients use a TTL with a dead-letter exchange as a delay.
     if (!reason.equals(DeathReason.EXPIRED.label()) && count() <= LINES_PER_PERIOD) {
       log.warnf(
           "Message %s of the %s is dead-lettered to the %s (%s, after %d attempts)%s",

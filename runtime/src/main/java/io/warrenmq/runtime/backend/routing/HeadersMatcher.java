@@ -11,8 +11,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Matches headers by their text. A binding that needs all of its headers is filed under the rarest
- * one only, so that a header which many share makes no candidates.
+ * Matches headers by their text. A binding that needs all of its headers is indexed by the rarest
+ * one only, so that a common header yields few candidates.
  */
 final class HeadersMatcher implements BindingMatcher {
   private record Header(String name, String value) {}

@@ -46,7 +46,7 @@ final class TopicMatcher implements BindingMatcher {
     remove(root, words(binding.key()), 0, binding);
   }
 
-  /** Returns whether the node is left with no use. */
+  /** Returns whether the node is now empty. */
   private static boolean remove(Node node, String[] words, int depth, Binding binding) {
     if (depth == words.length) {
       node.bindings.remove(binding);

@@ -30,10 +30,9 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The socket under one connection. This is the only class that touches the client's {@code impl}
- * package, for what its API lacks: writing many commands with one system call, closing a socket
- * whose peer has stopped reading, passing over a message that the client cannot parse or hold, and
- * encoding properties.
+ * The socket under one connection. It uses the client's {@code impl} package for what the API
+ * lacks: writing many commands with one system call, closing a socket whose peer has stopped
+ * reading, and skipping a message that the client cannot parse or hold.
  */
 public final class BatchingConnectionFactory extends ConnectionFactory {
   private static final Logger LOG = Logger.getLogger(BatchingConnectionFactory.class);
@@ -41,7 +40,7 @@ public final class BatchingConnectionFactory extends ConnectionFactory {
   /** The most that any RabbitMQ can be set to accept, so that no message breaks the connection. */
   private static final int MAX_BODY_BYTES = (512 << 20) + 1;
 
-  /** RabbitMQ adds headers to a message, and may then pass the frame size that it agreed to. */
+  /** RabbitMQ adds headers to a message, and may then exceed the frame size that it agreed to. */
   private static final int FRAME_SLACK_BYTES = 1 << 20;
 
   private static final int CONNECT_MILLIS = 3_000;
@@ -151,7 +150,7 @@ public final class BatchingConnectionFactory extends ConnectionFactory {
     private static final int FLAGS_OFFSET = 12;
     private static final int HAS_HEADERS = 0x20;
 
-    /** How much of a body that is passed over is still to come, by channel. */
+    /** How much of a body that is being skipped is still to come, by channel. */
     private final Map<Integer, Long> bytesToSkip = new HashMap<>();
 
     Frames(Socket connected) throws IOException {
@@ -196,7 +195,7 @@ public final class BatchingConnectionFactory extends ConnectionFactory {
       }
     }
 
-    /** Puts an empty message that is marked as unreadable in the place of one that is. */
+    /** Replaces the header of an oversized or unparsable message by a placeholder. */
     private Frame readable(Frame header) throws IOException {
       byte[] payload = header.getPayload();
       long bodySize = ByteBuffer.wrap(payload).getLong(FLAGS_OFFSET - Long.BYTES);
@@ -220,9 +219,11 @@ public final class BatchingConnectionFactory extends ConnectionFactory {
     }
   }
 
-  /** Hears what is thrown on the thread that reads the socket, which the client would only log. */
+  /**
+   * Handles what is thrown on the thread that reads the socket, which the client would only log.
+   */
   private final class ClientFailures extends ForgivingExceptionHandler {
-    /** The client closes the connection, and the link reports that. */
+    /** The client closes the connection, and its owner then reconnects. */
     @Override
     public void handleUnexpectedConnectionDriverException(Connection connection, Throwable cause) {
       if (cause instanceof Error) {
@@ -243,7 +244,7 @@ public final class BatchingConnectionFactory extends ConnectionFactory {
 
     @Override
     public void handleConfirmListenerException(Channel channel, Throwable cause) {
-      // The publishes that this confirm ended are no longer in line to be written again.
+      // The publishes that this confirm answered cannot be retried, so their senders would hang.
       fatal.record(cause);
     }
 

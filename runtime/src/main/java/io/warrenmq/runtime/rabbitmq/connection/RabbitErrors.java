@@ -19,7 +19,7 @@ public final class RabbitErrors {
     return new WarrenException("Warren has stopped");
   }
 
-  /** Names the error, if one is why the back end has stopped. */
+  /** Names the fatal error, if one has stopped the back end. */
   public static WarrenException stopped(FatalError fatal) {
     return Objects.requireNonNullElseGet(fatal.refusal(), RabbitErrors::stopped);
   }
@@ -77,7 +77,7 @@ public final class RabbitErrors {
     }
   }
 
-  /** A login that RabbitMQ refused, which trying again would not mend. */
+  /** A login that RabbitMQ refused, which trying again would not fix. */
   static Optional<WarrenException> refusedLogin(NodeUri endpoint, Exception failure) {
     String fix;
     if (failure instanceof AuthenticationFailureException) {

@@ -9,7 +9,7 @@ import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the RabbitMQ back end is told at its start.
+ * The settings of the RabbitMQ back end.
  *
  * @param tls for the endpoints that use TLS; the JDK's defaults if null
  * @param timeout how long the start, a send or another call waits for a RabbitMQ that is silent
@@ -25,6 +25,8 @@ public record RabbitSettings(
     int maxMessageBytes,
     long maxUnconfirmedBytes) {
 
-  /** Whom to trust, and what to show them. The context is asked for at each connect. */
+  /**
+   * The context has the trust store and the client's key, and is fetched anew for each connection.
+   */
   public record Tls(Supplier<SSLContext> context, boolean verifyHostName) {}
 }

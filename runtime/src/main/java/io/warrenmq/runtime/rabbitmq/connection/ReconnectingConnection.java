@@ -27,7 +27,7 @@ public final class ReconnectingConnection {
   private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long RECONNECT_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-  /** The work of a link. Its thread makes every call, and an exception costs the connection. */
+  /** What the connection is for. Its thread makes every call, and reconnects after an exception. */
   public interface Work {
     default void connected(Connection connection) throws IOException {}
 
@@ -91,7 +91,7 @@ public final class ReconnectingConnection {
     return problem;
   }
 
-  /** For the link's own thread. */
+  /** Only for the connection's thread. */
   public BatchingConnectionFactory transport() {
     return transport;
   }
@@ -107,7 +107,7 @@ public final class ReconnectingConnection {
     }
   }
 
-  /** Runs the call on the link's thread, once there is a connection. */
+  /** Runs the call on the connection's thread, once there is a connection. */
   public <T> CompletableFuture<T> call(Call<T> call) {
     Task<T> task = new Task<>(call, new CompletableFuture<>(), System.nanoTime());
     tasks.add(task);
@@ -169,7 +169,7 @@ public final class ReconnectingConnection {
     transport.abort();
   }
 
-  /** Closes gracefully if RabbitMQ answers within {@code patience}, and else by force. */
+  /** Closes gracefully if RabbitMQ answers within {@code limit}, and else by force. */
   public void close(Duration limit) {
     closing = true;
     LockSupport.unpark(thread);
@@ -186,7 +186,7 @@ public final class ReconnectingConnection {
     failCalls();
   }
 
-  /** Goes on after an error, since the consuming link must still drop what is rolled back. */
+  /** Goes on after an error, since the sends of a rolled-back transaction must still be acked. */
   private void run() {
     while (isWanted()) {
       try {
@@ -212,7 +212,7 @@ public final class ReconnectingConnection {
 
   private void keepConnected() {
     long startNanos = System.nanoTime();
-    // Instances spread over the nodes.
+    // A random order spreads the instances over the nodes.
     List<NodeUri> endpoints = new ArrayList<>(settings.endpoints());
     Collections.shuffle(endpoints);
     while (isWanted()) {

@@ -29,8 +29,8 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One channel that takes messages from RabbitMQ. Any thread settles a message through its {@link
- * Receipt}; the link's thread tells RabbitMQ, with one frame for a whole run of acks.
+ * One channel that fetches messages. Any thread settles a message through its {@link AckHandle},
+ * and the connection's thread writes the result, with one frame for a whole run of acks.
  */
 public final class ConsumerChannel {
   private static final Logger LOG = Logger.getLogger(ConsumerChannel.class);
@@ -38,7 +38,7 @@ public final class ConsumerChannel {
   /** AMQP counts the prefetch in 16 bits. */
   public static final int MAX_PREFETCH = 65_535;
 
-  /** What is given back comes again at once, and would meet the same failure in a tight loop. */
+  /** A requeued message comes back at once, and would meet the same failure in a tight loop. */
   private static final Executor REQUEUE_DELAY =
       CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run);
 
@@ -73,7 +73,7 @@ public final class ConsumerChannel {
       this.tag = tag;
     }
 
-    /** If not, RabbitMQ has taken the message back. */
+    /** False once RabbitMQ has taken the message back. */
     boolean isValid() {
       return isOpen();
     }
@@ -180,7 +180,7 @@ public final class ConsumerChannel {
         });
   }
 
-  /** For a receiver that keeps nothing of a message but its receipt, and so needs no room. */
+  /** For a receiver that keeps only the ack handle, and so needs no share of the heap. */
   public void consumeUnbudgeted(String queue, int prefetch, Consumer<FetchedMessage> receiver)
       throws IOException {
     subscribe(
@@ -215,7 +215,7 @@ public final class ConsumerChannel {
   /** See {@link FetchedBacklog#admit}. The caller must hold no lock that a receiver takes. */
   public void admitBacklog(boolean idle) throws IOException {
     if (backlog.admit(idle)) {
-      connectionThread.wake(); // Another queue may now be first in line.
+      connectionThread.wake(); // Another queue may now be next to get room.
     }
   }
 
@@ -302,12 +302,14 @@ public final class ConsumerChannel {
     }
   }
 
-  /** For a tap whose connection is gone. */
+  /** Frees the backlog of a channel whose connection is gone. */
   void discard() {
     backlog.close();
   }
 
-  /** Gives back what is unsettled. Only a cancel makes RabbitMQ pass on acks that it holds back. */
+  /**
+   * Returns the unsettled messages. It cancels first, as RabbitMQ may hold acks back until then.
+   */
   public void close() {
     try {
       flush();

@@ -7,7 +7,7 @@ import io.warrenmq.runtime.rabbitmq.message.StateHeaders;
 import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
 
-/** Opens taps, which share one budget of heap. */
+/** Opens consumer channels, which share one budget of heap. */
 public final class ConsumerChannels {
   /** A handler needs several times a message's size to decode it. */
   private static final int HEAP_SHARES = 8;
@@ -22,7 +22,7 @@ public final class ConsumerChannels {
     this.fatal = fatal;
   }
 
-  /** For the link's own thread. */
+  /** Only for the connection's thread. */
   public ConsumerChannel open(ReconnectingConnection connectionThread, Connection connection)
       throws IOException {
     return new ConsumerChannel(

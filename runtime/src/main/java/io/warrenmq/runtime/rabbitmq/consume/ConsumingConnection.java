@@ -37,7 +37,7 @@ public final class ConsumingConnection implements ReconnectingConnection.Work {
     connectionThread.wake();
   }
 
-  /** As {@link #add}, and tells how the first try to declare what the feed needs has gone. */
+  /** As {@link #add}, but fails if the consumer's first try to open its channel does. */
   public CompletableFuture<Void> open(ReconnectingConsumer consumer) {
     consumers.add(consumer);
     return connectionThread.execute(
@@ -49,7 +49,7 @@ public final class ConsumingConnection implements ReconnectingConnection.Work {
         });
   }
 
-  /** Also deletes the feed's exclusive queue, which only this connection may do. */
+  /** Also deletes the consumer's exclusive queue, which only this connection may do. */
   public CompletableFuture<Void> remove(ReconnectingConsumer consumer, String exclusiveQueue) {
     consumers.remove(consumer);
     return connectionThread.execute(
@@ -72,7 +72,7 @@ public final class ConsumingConnection implements ReconnectingConnection.Work {
   public void runOnce(Connection connection) {
     for (ReconnectingConsumer consumer : consumers) {
       if (fatal.isRecorded() && !consumer.outlivesFatalError()) {
-        consumer.closeChannel(); // Other instances get what it has fetched.
+        consumer.closeChannel(); // Returns its fetched messages, for other instances.
       } else {
         consumer.runOnce(connection, () -> newChannel(connection));
       }

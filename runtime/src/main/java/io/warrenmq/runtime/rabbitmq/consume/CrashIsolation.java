@@ -8,21 +8,21 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the message that kills the process, and spares its neighbours.
+ * Finds the message that kills the process, at no cost to the attempts of other messages.
  *
  * <p>RabbitMQ counts each time that it takes a message back, whether the message was being handled
  * or only fetched, and whether the stop was graceful or not. So that count spends no attempt. It
- * only makes the message a suspect, which moves to a queue beside its own. Suspects are fetched
- * from there one at a time, at the moment that a handler is free for it. One that RabbitMQ had to
- * take back from there was with a handler when its process died, and spends an attempt.
+ * only makes the message a suspect, which moves to a separate queue. Suspects are fetched from
+ * there one at a time, at the moment that a handler is free for it. One that RabbitMQ had to take
+ * back from there was with a handler when its process died, and spends an attempt.
  *
- * <p>The {@link QueueConsumer}'s lock guards the state.
+ * <p>The monitor of the queue's dispatcher guards the state.
  */
 public final class CrashIsolation {
   /** One return is what any restart does to the messages that were fetched ahead. */
   private static final int RETURNS_OF_A_SUSPECT = 2;
 
-  /** How long other messages keep out of a suspect's way. */
+  /** The longest that other messages are held back for one suspect. */
   private static final long ISOLATION_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private static final long COUNT_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -96,7 +96,10 @@ public final class CrashIsolation {
                     }));
   }
 
-  /** Whether it is time to ask RabbitMQ if any wait. Another instance may have left some. */
+  /**
+   * Whether it is time to count the suspects on RabbitMQ, where another instance may have left
+   * some.
+   */
   boolean isCountDue(long nowNanos) {
     if (moved) {
       moved = false;

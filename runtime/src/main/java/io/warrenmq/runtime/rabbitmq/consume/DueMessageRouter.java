@@ -14,9 +14,9 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Routes what RabbitMQ cannot safely route from the ladder by itself: a message for an exchange,
- * one with a TTL or a priority, and one whose queue may be full or has gone. It also gets the sends
- * of a transaction whose process died. Every running instance takes a share.
+ * Consumes the relay queue, and routes the due messages that RabbitMQ cannot safely route itself:
+ * those for an exchange, those with a TTL or a priority, and those whose queue may be full or is
+ * gone. It also gets the sends of a transaction whose process died. Every instance takes a share.
  */
 public final class DueMessageRouter extends ReconnectingConsumer {
   private static final int PREFETCH = 256;

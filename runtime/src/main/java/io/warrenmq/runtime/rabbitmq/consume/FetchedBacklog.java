@@ -15,7 +15,7 @@ import org.jboss.logging.Logger;
 final class FetchedBacklog {
   private static final Logger LOG = Logger.getLogger(FetchedBacklog.class);
 
-  /** Gets a message, with what gives its room back. */
+  /** Gets a message, and a task that returns the message's bytes to the budget. */
   interface Receiver {
     void accept(MessageContent content, Runnable release);
   }
@@ -71,9 +71,9 @@ final class FetchedBacklog {
   }
 
   /**
-   * Passes on as many as there is room for, and says whether that was any.
+   * Passes on as many messages as there is room for, and says whether there were any.
    *
-   * @param idle whether the next message would be worked on at once
+   * @param idle whether a handler would start on the next message at once
    */
   synchronized boolean admit(boolean idle) throws IOException {
     int before = waiting.size();
@@ -94,7 +94,7 @@ final class FetchedBacklog {
     return waiting.size() < before;
   }
 
-  /** RabbitMQ takes back what still waits. */
+  /** Drops the waiting messages, which RabbitMQ takes back with the channel. */
   synchronized void close() {
     closed = true;
     share.close();

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Bounds the heap that fetched messages take, over all queues, from their arrival until they are
  * settled. Half of it is for fetching ahead. The other half gives a queue that holds nothing one
- * message, so queues with blocked handlers cannot starve the rest. That half may be passed by one
+ * message, so queues with blocked handlers cannot starve the rest. That half may be exceeded by one
  * message, so that a message of any size gets through. Any thread may call it.
  */
 final class PrefetchBudget {
@@ -36,7 +36,9 @@ final class PrefetchBudget {
     private long single;
     private boolean closed;
 
-    /** Takes room to fetch ahead. Returns what gives the room back, or null if there is none. */
+    /**
+     * Reserves bytes to fetch ahead. Returns a task that frees them, or null if there is no room.
+     */
     @Nullable Runnable takeAhead(long bytes) {
       synchronized (PrefetchBudget.this) {
         if (aheadBytes + bytes > halfBytes && ahead + bytes > ALLOWANCE_BYTES) {
@@ -48,7 +50,7 @@ final class PrefetchBudget {
       }
     }
 
-    /** As {@link #takeAhead}, for a handler that is idle. A refusal keeps its place in line. */
+    /** As {@link #takeAhead}, for an idle handler. Refused shares are served in order. */
     @Nullable Runnable takeSingle(long bytes) {
       synchronized (PrefetchBudget.this) {
         if (ahead + single > 0) {
@@ -70,7 +72,7 @@ final class PrefetchBudget {
       }
     }
 
-    /** Gives back all its room. */
+    /** Frees all that this share has reserved. */
     void close() {
       synchronized (PrefetchBudget.this) {
         waiting.remove(this);

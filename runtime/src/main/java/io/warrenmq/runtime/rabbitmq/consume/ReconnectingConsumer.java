@@ -9,8 +9,8 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that takes messages from RabbitMQ through a {@link ConsumerChannel}, and gets a new one
- * whenever that is lost. Only the consuming link's thread calls the methods here.
+ * Consumes through a {@link ConsumerChannel}, and gets a new one whenever that is lost. Only the
+ * consuming connection's thread calls it.
  */
 public abstract class ReconnectingConsumer {
   private static final Logger LOG = Logger.getLogger(ReconnectingConsumer.class);
@@ -25,7 +25,7 @@ public abstract class ReconnectingConsumer {
     this.what = what;
   }
 
-  /** While not, it has no tap. */
+  /** Its channel is open only while this is true. */
   protected abstract boolean isWanted();
 
   /** Declares what it needs, which may have been deleted, and starts to consume. */
@@ -33,17 +33,17 @@ public abstract class ReconnectingConsumer {
 
   protected void work(ConsumerChannel open) throws IOException {}
 
-  /** Forgets what came through the tap, since RabbitMQ has taken it back. */
+  /** Forgets what came through the channel, since RabbitMQ has taken it back. */
   protected void channelClosed() {}
 
   protected boolean outlivesFatalError() {
     return false;
   }
 
-  /** The last call of a graceful stop, after the tap is closed. */
+  /** The last call of a graceful stop, after the channel is closed. */
   protected void finish(Connection connection) throws IOException {}
 
-  /** Any thread may ask. */
+  /** Why it cannot consume, or null if it can. Any thread may call it. */
   final @Nullable String problem() {
     return problem;
   }

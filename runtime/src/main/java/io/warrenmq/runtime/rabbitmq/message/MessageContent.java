@@ -14,7 +14,7 @@ public record MessageContent(BasicProperties properties, byte[] body) {
   /** Counted for each message beside its body and headers. */
   private static final int OVERHEAD_BYTES = 256;
 
-  /** About as much as it takes in the heap. */
+  /** An estimate of its size in the heap. */
   public long bytes() {
     return OVERHEAD_BYTES + body.length + size(properties.getHeaders());
   }

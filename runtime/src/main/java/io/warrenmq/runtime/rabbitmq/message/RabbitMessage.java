@@ -116,7 +116,7 @@ public record RabbitMessage(
         id, properties, body, routingKey, nowMicros(), ttl, Expiry.FROM_DUE_TIME, 0, null, null);
   }
 
-  /** Dead letters keep no TTL. */
+  /** What is left of the message's own TTL. Null if it has none or is a dead letter. */
   public @Nullable Duration timeLeft(long nowMicros) {
     if (ttl == null || death != null) {
       return null;

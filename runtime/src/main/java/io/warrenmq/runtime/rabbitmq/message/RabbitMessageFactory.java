@@ -12,7 +12,7 @@ import io.warrenmq.runtime.backend.policy.SendRules;
 import io.warrenmq.runtime.support.Micros;
 import java.time.Duration;
 
-/** Makes the parcel for a send, or refuses the send. */
+/** Checks a send, and makes its message. */
 public final class RabbitMessageFactory {
   private final StateHeaders stateHeaders;
   private final int maxMessageBytes;

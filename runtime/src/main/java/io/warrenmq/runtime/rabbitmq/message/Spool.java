@@ -13,9 +13,9 @@ import org.jboss.logging.Logger;
 
 /**
  * Keeps messages in temporary files while the heap has no room for them. RabbitMQ has its own copy
- * of each, so nothing is synced and nothing is read after a restart. A file goes when its last
- * message is taken, so messages should be taken in the order of their writing. Any thread may call
- * it.
+ * of each, so nothing is synced and nothing is read after a restart. A file is deleted when its
+ * last message is taken, so messages should be taken in the order of their writing. Any thread may
+ * call it.
  */
 public final class Spool {
   private static final Logger LOG = Logger.getLogger(Spool.class);
@@ -23,7 +23,7 @@ public final class Spool {
 
   private final Deque<Segment> segments = new ArrayDeque<>();
 
-  /** The place of one message. */
+  /** Where one message is stored. */
   public record Entry(Segment segment, long offset, int headerBytes, int bodyBytes) {}
 
   /** One file. Not a FileChannel, which an interrupt of any of its users would close. */
@@ -38,7 +38,7 @@ public final class Spool {
       try {
         file = new RandomAccessFile(path.toFile(), "rw");
       } finally {
-        // Where an open file can be deleted, not even a kill leaves it behind.
+        // Deleted while open where the system allows that, so that a killed process leaves no file.
         var unused = path.toFile().delete();
       }
     }

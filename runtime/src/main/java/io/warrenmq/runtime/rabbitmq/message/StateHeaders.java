@@ -28,8 +28,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A parcel as AMQP properties. A plain first send has no header of Warren's. Any client may write
- * these headers, so one that is damaged counts as absent.
+ * Writes and reads the headers that carry a message's state. A plain first send has none. Any
+ * client may write these headers, so a damaged one counts as absent.
  */
 public final class StateHeaders {
   private static final String PREFIX = "x-warren-";
@@ -59,7 +59,7 @@ public final class StateHeaders {
   private static final int MISSING_PRIORITY = 4;
   private static final int MAX_ATTEMPTS = Integer.MAX_VALUE - 1;
 
-  /** Instances count on from random points, so two never make the same id. */
+  /** Each instance starts at a random number, so that two do not make the same id. */
   private final AtomicLong counter = new AtomicLong(new SecureRandom().nextLong(MAX_COUNTER / 2));
 
   MessageId newId(long nowMicros) {
@@ -77,7 +77,7 @@ public final class StateHeaders {
     };
   }
 
-  /** A new map of the parcel's headers, and of those that carry its state. */
+  /** A new map of the message's headers, and of those that carry its state. */
   public static Map<String, Object> headers(RabbitMessage message, boolean asText) {
     Map<String, Object> own = message.properties().getHeaders();
     Map<String, Object> headers =
@@ -151,7 +151,7 @@ public final class StateHeaders {
     return ttl == null ? null : Long.toString(Envelopes.ttlMillis(ttl));
   }
 
-  /** Tells the relay where the parcel is to go, and with which priority. */
+  /** Adds the headers from which a message in the relay queue gets its destination and priority. */
   public static void address(
       Map<String, Object> headers,
       Destination destination,
@@ -167,9 +167,9 @@ public final class StateHeaders {
   }
 
   /**
-   * The priority to publish on a RabbitMQ with strict priorities, which takes a missing one for 4.
-   * Messages without one come from other programs too, so it is the others that move up. The header
-   * keeps the priority that the sender gave.
+   * The priority to publish where priorities are strict, and a missing one counts as 4. Other
+   * programs' messages may have none, so explicit priorities are raised above 4. A header keeps the
+   * original.
    */
   public static int strictPriority(int priority, Map<String, Object> headers) {
     headers.put(PRIORITY, priority);
@@ -205,7 +205,7 @@ public final class StateHeaders {
     Death death = byServer == null ? death(headers) : byServer;
     long ttlStart = number(headers, TTL_START, now + MAX_DELAY_MICROS + CLOCK_SLACK_MICROS);
     if (byServer != null || (death != null && ttlStart == Expiry.FROM_DUE_TIME)) {
-      ttlStart = now; // Its time in the queue where it died must not count against this one's TTL.
+      ttlStart = now; // A dead letter's TTL starts anew in its new queue.
     }
     return new RabbitMessage(
         id,
@@ -220,7 +220,7 @@ public final class StateHeaders {
         death);
   }
 
-  /** The id that Warren gave the message, if it has. */
+  /** Null for a message that Warren has never published. */
   public static @Nullable MessageId idOf(BasicProperties properties) {
     Object header = headersOf(properties).get(ID);
     Matcher id =
@@ -230,7 +230,9 @@ public final class StateHeaders {
         : null;
   }
 
-  /** Made from the sender's own id where there is one, so that a redelivery has the same. */
+  /**
+   * Derived from the sender's {@code message-id} if it has one, so that a redelivery keeps its id.
+   */
   private MessageId foreignId(BasicProperties properties, long nowMicros) {
     String messageId = properties.getMessageId();
     if (messageId == null || messageId.isEmpty()) {
@@ -246,7 +248,10 @@ public final class StateHeaders {
         Math.floorMod(hash, MAX_COUNTER));
   }
 
-  /** RabbitMQ would refuse a copy that bore another user's id. */
+  /**
+   * Strips the state headers, the expiration and the user id. RabbitMQ would refuse a copy with
+   * another user's id.
+   */
   static BasicProperties withoutState(BasicProperties properties, MessageId id, boolean foreign) {
     if (!foreign && properties.getHeaders() == null && properties.getUserId() == null) {
       return properties;
@@ -273,7 +278,8 @@ public final class StateHeaders {
   }
 
   /**
-   * RabbitMQ itself dead-letters what expires. Leaving the ladder looks the same, and is no death.
+   * The death of a message that RabbitMQ itself dead-lettered. Expiry from a delay queue or a
+   * transaction's queue sets the same headers, but is no death.
    */
   private static @Nullable Death deathOnServer(Map<String, Object> headers, int attempts) {
     String queue = shortText(headers, "x-last-death-queue");

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the {@link UnconfirmedPublishes} to one channel in confirm mode, as many messages to a
- * system call as are waiting, and tells each sender how it ended.
+ * system call as are waiting, and tells each sender the result.
  */
 public final class ConfirmingPublisher implements ReconnectingConnection.Work {
   private static final Logger LOG = Logger.getLogger(ConfirmingPublisher.class);
@@ -88,7 +88,7 @@ public final class ConfirmingPublisher implements ReconnectingConnection.Work {
     }
   }
 
-  /** Keeps later sends behind a declaration on another connection, however that ends. */
+  /** Holds later sends back until a declaration on another connection has succeeded or failed. */
   public void await(CompletableFuture<?> declaration) {
     awaited =
         declaration
@@ -96,12 +96,12 @@ public final class ConfirmingPublisher implements ReconnectingConnection.Work {
             .completeOnTimeout(false, timeout.toMillis() / 2, TimeUnit.MILLISECONDS);
   }
 
-  /** Something suggests that a part of the topology was deleted. */
+  /** For a sign that one of Warren's queues or exchanges has been deleted. */
   void requestTopologyRestore() {
     restoreRequested = true;
   }
 
-  /** Called by the timer, since the link's thread may be stuck in a write. */
+  /** Called by the timer, since the connection's thread may be stuck in a write. */
   public void tick(long nowNanos) {
     if (unconfirmed.resume()) {
       connectionThread.wake();
@@ -121,7 +121,7 @@ public final class ConfirmingPublisher implements ReconnectingConnection.Work {
     }
   }
 
-  /** Waits until all that was accepted is confirmed or out of time. The timer must still run. */
+  /** Waits until every accepted publish is confirmed or has timed out. The timer must still run. */
   public void close() {
     refuse(unconfirmed.drain(), RabbitErrors.stopped());
     while (!unconfirmed.isEmpty()
@@ -223,7 +223,7 @@ public final class ConfirmingPublisher implements ReconnectingConnection.Work {
         if (RabbitErrors.code(e) == 0 || !connection.isOpen()) {
           throw e;
         }
-        // A refusal of this destination, which a new connection would meet again.
+        // RabbitMQ refused this destination, so reconnecting would not help.
         refuse(
             unconfirmed.unwritten(),
             new WarrenException(
@@ -269,7 +269,7 @@ public final class ConfirmingPublisher implements ReconnectingConnection.Work {
   private void answer(
       Channel from, long number, boolean andEarlier, Consumer<PendingPublish> answer) {
     List<PendingPublish> answered;
-    // A confirm from a connection that was given up must not end its successor's publishes.
+    // Confirm numbers start anew on each channel, so a late confirm from an old one is ignored.
     synchronized (unconfirmed) {
       answered = from.equals(channel) ? unconfirmed.answered(number, andEarlier) : List.of();
     }
@@ -327,7 +327,7 @@ public final class ConfirmingPublisher implements ReconnectingConnection.Work {
     publishes.forEach(publish -> notifySender(publish, reason));
   }
 
-  /** Tells the sender the end once, and again only if an error has cut the telling short. */
+  /** Calls the sender back once, and again only if an Error cut the first call short. */
   private void notifySender(PendingPublish publish, @Nullable WarrenException refusal) {
     if (publish.notified.getAndSet(true)) {
       return;

@@ -8,18 +8,18 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One parcel on its way to a confirm. The {@link UnconfirmedPublishes}'s lock guards the mutable
- * fields.
+ * One publish, until it is confirmed or refused. The lock of {@link UnconfirmedPublishes} guards
+ * the mutable fields.
  */
 public final class PendingPublish {
 
-  /** Who sends, which decides what happens at a limit and when RabbitMQ is away. */
+  /** Decides what happens at a full queue, and while RabbitMQ is unreachable. */
   public enum Kind {
     /** An application's send that fails rather than waits. */
     SEND,
     /** An application's send that waits for room, and for RabbitMQ. */
     WAITING_SEND,
-    /** A message that RabbitMQ already has, on its way to another place. It waits for RabbitMQ. */
+    /** A copy of a message that RabbitMQ already has. It waits for RabbitMQ without a timeout. */
     MOVE,
     /** A move to a dead-letter queue, which is made if need be. */
     DEAD_LETTER
@@ -30,10 +30,10 @@ public final class PendingPublish {
   final Kind kind;
   public final Confirm confirm;
 
-  /** The queue in which it waits for the end of a transaction, if it does. */
+  /** For a send inside a transaction, the queue that holds it until the outcome. */
   final @Nullable String stagingQueue;
 
-  /** Set while the sender is being told, and after. */
+  /** Set before the sender is called back. */
   final AtomicBoolean notified = new AtomicBoolean();
 
   long order;

@@ -80,8 +80,8 @@ public final class Republisher {
   }
 
   /**
-   * Sends the parcel on, when it is due. If its queue is full it goes round the ladder again, and
-   * if its destination has gone it becomes a dead letter.
+   * Publishes the message for its due time. If its queue is full it is delayed and tried again, and
+   * if its destination is gone it becomes a dead letter.
    */
   public CompletableFuture<Void> forward(RabbitMessage message, PublishTarget target) {
     Destination to = target.destination();
@@ -110,7 +110,7 @@ public final class Republisher {
             });
   }
 
-  /** Forwards what left the ladder. If it is early, a level is missing or clocks differ. */
+  /** Forwards a message that left the delay queues. If it is early, one of them may be missing. */
   public CompletableFuture<Void> forwardAfterDelay(RabbitMessage message, PublishTarget target) {
     if (message.dueMicros() - RabbitMessage.nowMicros() > Micros.SECOND) {
       publisher.requestTopologyRestore();
@@ -118,7 +118,7 @@ public final class Republisher {
     return forward(message, target);
   }
 
-  /** Moves the parcel to wherever the queue's policy sends dead letters. */
+  /** Publishes a dead letter to where its queue's policy says. */
   public CompletableFuture<Void> deadLetter(RabbitMessage dead, String queue, QueuePolicy policy) {
     Destination exchange = DeadLetterRouting.exchange(policy);
     if (exchange == null) {

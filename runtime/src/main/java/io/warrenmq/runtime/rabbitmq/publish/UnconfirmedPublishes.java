@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The publishes that are not yet confirmed: waiting to be written, written, or stalled at a full
  * queue. A publish is in one of the three until it ends. The methods that end publishes return
- * them, so that their senders are told outside the lock. Senders bound how much they have
+ * them, so that their senders are notified outside the lock. Senders bound how much they have
  * unconfirmed.
  */
 final class UnconfirmedPublishes {
@@ -35,7 +35,7 @@ final class UnconfirmedPublishes {
   private final List<PendingPublish> stalled = new ArrayList<>();
   private final Set<Destination> full = new HashSet<>();
 
-  /** Every accepted publish whose sender has yet to hear the end, wherever it is. */
+  /** Every accepted publish whose sender has not been notified of the result. */
   private final Set<PendingPublish> unnotified = new LinkedHashSet<>();
 
   private long accepted;
@@ -51,7 +51,7 @@ final class UnconfirmedPublishes {
     this.timeoutNanos = timeout.toNanos();
   }
 
-  /** Null if the publish was taken, and else the reason why not. */
+  /** Returns why the publish is refused, or null if it is accepted. */
   synchronized @Nullable WarrenException offer(PendingPublish publish) {
     if (closed || (draining && publish.isSend())) {
       return RabbitErrors.stopped();
@@ -64,7 +64,7 @@ final class UnconfirmedPublishes {
     return null;
   }
 
-  /** The next to write, which from now on has the channel's next confirm number. */
+  /** The next publish to write, which takes the channel's next confirm number. */
   synchronized @Nullable PendingPublish take() {
     for (PendingPublish next = waiting.peek();
         next != null && hasRoomFor(next);
@@ -85,7 +85,7 @@ final class UnconfirmedPublishes {
     return null;
   }
 
-  /** A suspect goes alone, so that a closed channel can be laid at one message's door. */
+  /** After RabbitMQ has closed a channel, publishes go singly to find the one that caused it. */
   private boolean hasRoomFor(PendingPublish next) {
     return written.isEmpty()
         || (written.size() < WINDOW
@@ -103,7 +103,7 @@ final class UnconfirmedPublishes {
     publish.routingKey = routingKey;
   }
 
-  /** A return has no number, and comes before its confirm. */
+  /** Marks a publish as unroutable. A return has no confirm number, and precedes the confirm. */
   synchronized void returned(@Nullable MessageId id, String exchange, String routingKey) {
     written.values().stream()
         .filter(publish -> !publish.returned && publish.message.id().equals(id))
@@ -120,7 +120,7 @@ final class UnconfirmedPublishes {
     return end(written.subMap(andEarlier ? 0 : number, true, number, true).values());
   }
 
-  /** Takes an ended publish back, to be written again at the next {@link #resume}. */
+  /** Keeps a refused publish for the next {@link #resume}. False if a stop rules that out. */
   synchronized boolean stall(PendingPublish publish) {
     if (closed || (draining && publish.kind == PendingPublish.Kind.WAITING_SEND)) {
       return false;
@@ -167,12 +167,12 @@ final class UnconfirmedPublishes {
     return lastAnswered < nextNumber - 1 && nowNanos - unansweredSinceNanos > timeoutNanos;
   }
 
-  /** Time in which RabbitMQ said that it would not answer does not count. */
+  /** For while RabbitMQ blocks publishers, when no answer is to be expected. */
   synchronized void restartAnswerTimeout(long nowNanos) {
     unansweredSinceNanos = nowNanos;
   }
 
-  /** Ends the sends that are out of time. Those in a line that moves are not. */
+  /** Ends the sends that have timed out. Unwritten ones do not while confirms keep arriving. */
   synchronized List<PendingPublish> expire(long nowNanos) {
     List<PendingPublish> late =
         endIf(written.values(), p -> isLate(p, nowNanos - p.waitingSinceNanos));
@@ -193,7 +193,8 @@ final class UnconfirmedPublishes {
   }
 
   /**
-   * Takes no more sends, and ends those that wait for room. From now on all can run out of time.
+   * Begins the stop: refuses new sends, ends those that wait for room, and lets any publish time
+   * out.
    */
   synchronized List<PendingPublish> drain() {
     draining = true;
@@ -209,19 +210,17 @@ final class UnconfirmedPublishes {
     unnotified.remove(publish);
   }
 
-  /** Whether every sender has been told, and so can publish no follow-up. */
+  /** Whether every sender has been notified, so that no callback can still publish. */
   synchronized boolean isEmpty() {
     return unnotified.isEmpty();
   }
 
-  /**
-   * Whether a drain has gone on, with no answer, past the time at which all should have expired.
-   */
+  /** Whether the stop has had no confirm for so long that every publish should have timed out. */
   synchronized boolean isDrainStuck(long nowNanos) {
     return Math.min(nowNanos - progressNanos, nowNanos - drainingSinceNanos) > 2 * timeoutNanos;
   }
 
-  /** Returns all whose senders have not been told. It may be repeated. */
+  /** Returns the publishes whose senders have not been notified. It may be repeated. */
   synchronized List<PendingPublish> close() {
     closed = true;
     waiting.clear();

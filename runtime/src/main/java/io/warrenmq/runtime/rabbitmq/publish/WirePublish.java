@@ -13,7 +13,7 @@ import io.warrenmq.runtime.rabbitmq.topology.TopologyDeclarer;
 import java.util.Map;
 import java.util.Objects;
 
-/** A publish as it goes on the wire now: to its destination, onto the ladder, or to be parked. */
+/** The AMQP publish that takes a message to its destination, a delay queue or a staging queue. */
 record WirePublish(
     String exchange, String routingKey, boolean mandatory, BasicProperties properties) {
 
@@ -44,8 +44,9 @@ record WirePublish(
               .expiration(suspect ? null : StateHeaders.expiration(message.timeLeft(now)))
               .build());
     }
-    // A message waits without its TTL and its priority, and only the relay can give them back. With
-    // a priority it would pass to the head of its level, and hold up those that are due before it.
+    // A waiting message carries its TTL and priority only in headers, from which
+    // DueMessageRouter restores them. With a priority it would jump to the head of its delay
+    // queue, and hold up messages that are due earlier.
     StateHeaders.address(headers, new Destination(to.kind(), name), target.optional(), priority);
     properties.expiration(null).priority(null);
     if (publish.stagingQueue != null) {

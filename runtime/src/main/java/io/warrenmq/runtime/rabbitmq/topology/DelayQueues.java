@@ -8,8 +8,8 @@ import java.io.IOException;
 import java.util.Map;
 
 /**
- * Delays on a stock RabbitMQ. Level n is a queue in which every message waits 2^n steps, so none
- * stands behind a longer wait. A message visits the levels of the set bits of its delay, highest
+ * Delays on a stock RabbitMQ. Level n is a queue in which every message waits 2^n steps, so none is
+ * held up by a longer wait. A message visits the levels of the set bits of its delay, highest
  * first, and has a header for each:
  *
  * <pre>
@@ -18,7 +18,7 @@ import java.util.Map;
  * </pre>
  */
 public final class DelayQueues {
-  /** Names the queue that a message may enter straight from the ladder. */
+  /** Names the queue that RabbitMQ itself may route the message to once it is due. */
   public static final String EXIT_HEADER = "x-warren-exit";
 
   private static final String DUE = ServerNames.DELAY_PREFIX + "due";
@@ -72,7 +72,10 @@ public final class DelayQueues {
     channel.queueBind(ServerNames.RELAY, ServerNames.RELAY, "");
   }
 
-  /** A queue that may refuse messages must have no exit, or it would stall every level. */
+  /**
+   * Lets due messages enter the queue directly. Not for a queue with a {@code max-length}, whose
+   * refusals would stall every level.
+   */
   static void addExit(Channel channel, String queue) throws IOException {
     channel.queueBind(queue, DUE, "", matching(EXIT_HEADER, queue));
   }

@@ -31,7 +31,7 @@ public final class TemporaryQueue {
   }
 
   public void declare(Connection connection, Channel channel) throws IOException {
-    // RabbitMQ may not yet have noticed that the last connection is gone, and still lock its name.
+    // RabbitMQ locks the old name until it notices that the last connection is gone.
     if (owner != null && !connection.equals(owner)) {
       declarer.temporaryNames().replace(name, ServerNames.newTemporaryQueue());
     }

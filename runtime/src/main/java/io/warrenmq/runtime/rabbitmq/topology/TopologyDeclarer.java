@@ -27,8 +27,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /**
- * The queues and exchanges that this instance uses, and their declaration on RabbitMQ. Any link's
- * thread may call it, with its own connection.
+ * The queues and exchanges that this instance uses, and their declaration on RabbitMQ. Any
+ * connection's thread may call it, with its own connection.
  */
 public final class TopologyDeclarer {
   private final Function<String, QueuePolicy> configured;
@@ -61,7 +61,7 @@ public final class TopologyDeclarer {
     return policy;
   }
 
-  /** Where the dead letters of a queue or an exchange lie, unless an exchange routes them. */
+  /** Where the dead letters of a queue or an exchange go, unless an exchange routes them. */
   public String deadLetterQueue(Destination origin) {
     return origin.isQueue()
         ? policy(origin.name()).deadLetterQueue(origin.name())
@@ -100,7 +100,7 @@ public final class TopologyDeclarer {
     declareTopology(connection);
   }
 
-  /** Trusts nothing that was seen before, and makes whatever is missing. */
+  /** Declares everything again, since any of it may have been deleted. */
   public void restore(Connection connection) throws IOException {
     present.clear();
     deadLetterQueues.clear();
@@ -202,7 +202,9 @@ public final class TopologyDeclarer {
     }
   }
 
-  /** Makes a queue for dead letters if it is missing, and one for its own only if they expire. */
+  /**
+   * Makes a dead-letter queue if it is missing. If that has a TTL, it gets a dead-letter queue too.
+   */
   public void requireDeadLetterQueue(Connection connection, String queue) throws IOException {
     Limits.checkName("name of the dead-letter queue", queue);
     if (!deadLetterQueues.contains(queue) && Channels.queueCounts(connection, queue).isEmpty()) {
@@ -223,7 +225,7 @@ public final class TopologyDeclarer {
     totals.remove(queue);
   }
 
-  /** What this instance has done with a queue. Nothing is kept of one that is not listed. */
+  /** This instance's counters for a queue. They are kept only for those in {@link #queues}. */
   public Totals totals(String queue) {
     return queues.contains(queue)
         ? totals.computeIfAbsent(queue, name -> new Totals())

@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The sends of one transaction. They wait in the {@link TransactionStaging} for its outcome. The
- * commit sends them on from copies, which are in the heap as far as it has room and else in a
- * {@link Spool}.
+ * commit publishes them from local copies, which are in the heap as far as it has room and else in
+ * a {@link Spool}.
  */
 public final class RabbitTransaction implements Transaction {
   /** How much of the spool a commit has in the heap at a time. */
@@ -41,7 +41,7 @@ public final class RabbitTransaction implements Transaction {
   private static final MessageContent SPOOLED =
       new MessageContent(new BasicProperties(), new byte[0]);
 
-  /** With an entry, the parcel lacks its content. */
+  /** If the content is in the spool, the message lacks it and {@code entry} says where it is. */
   private record Send(RabbitMessage message, PublishTarget target, Spool.@Nullable Entry entry) {}
 
   private final RabbitMessageFactory messageFactory;
@@ -100,7 +100,7 @@ public final class RabbitTransaction implements Transaction {
             confirm.refused(reason);
           }
         });
-    // A transaction's timeout rolls it back on another thread, perhaps before the send was parked.
+    // A transaction's timeout rolls it back on another thread, perhaps before the send was staged.
     if (rolledBack) {
       staging.drop(id);
     }
@@ -127,7 +127,7 @@ public final class RabbitTransaction implements Transaction {
     sends.remove(id);
   }
 
-  /** Null if it had ended before, when a commit may still be reading the spool. */
+  /** Takes the sends. Null on a second call, which must leave the spool to the first. */
   private synchronized @Nullable Deque<Send> end() {
     if (ended) {
       return null;
@@ -151,7 +151,7 @@ public final class RabbitTransaction implements Transaction {
         released.whenComplete(
             (done, failure) -> {
               spool.clear();
-              // An error would leave committed sends parked for as long as this runs.
+              // An error would leave committed sends staged until this instance stops.
               if (failure != null && failure.getCause() instanceof Error error) {
                 fatal.record(error);
               }
@@ -159,7 +159,7 @@ public final class RabbitTransaction implements Transaction {
     return released.copy().completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  /** A send that fails here stays parked, and is delivered once this instance has stopped. */
+  /** A send that fails here stays staged, and is delivered once this instance has stopped. */
   private CompletableFuture<Void> releaseAll(Deque<Send> open) {
     CompletableFuture<Void> all = CompletableFuture.completedFuture(null);
     while (!open.isEmpty()) {

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * A commit sends each on and then acks it, and a rollback only acks it.
  *
  * <pre>
- * parked --taken back--> orphaned --the grace has passed--> the relay, which delivers it
+ * staged --taken back--> orphaned --the grace has passed--> the relay, which delivers it
  *    ^------reconnected------'
  * </pre>
  *
@@ -44,7 +44,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TransactionStaging extends ReconnectingConsumer {
 
-  /** Long enough for a parked message to reach this instance, which stops its TTL. */
+  /**
+   * Long enough for this instance to fetch a staged message, which cannot expire while it is held.
+   */
   private static final Duration STAGING_TTL = Duration.ofSeconds(1);
 
   /** Two missed heartbeats reveal a dead connection, and one more timeout is for the new one. */
@@ -53,7 +55,7 @@ public final class TransactionStaging extends ReconnectingConsumer {
   /** When RabbitMQ removes the queues of an instance that died, which are long empty by then. */
   private static final Duration QUEUE_EXPIRY = Duration.ofDays(1);
 
-  /** What a parked send takes in the heap beside its content, which may be in a spool. */
+  /** What a staged send takes in the heap beside its content, which may be in a spool. */
   private static final int BYTES_PER_SEND = 512;
 
   private static final long MAX_SENDS = Runtime.getRuntime().maxMemory() / 2 / BYTES_PER_SEND;
@@ -75,7 +77,7 @@ public final class TransactionStaging extends ReconnectingConsumer {
   private boolean anyRolledBack;
   private boolean open;
 
-  /** The consumers on each of the two queues. Only the link's thread touches it. */
+  /** The consumers on each of the two queues. Only the connection's thread touches it. */
   private int consumerCount;
 
   public TransactionStaging(
@@ -144,7 +146,9 @@ public final class TransactionStaging extends ReconnectingConsumer {
     }
   }
 
-  /** The message has been sent on or given up, so each parked copy, here or to come, is dropped. */
+  /**
+   * Acks each staged copy of a send that is published or rolled back, also one that arrives later.
+   */
   synchronized void drop(MessageId id) {
     Staged gone = staged.remove(id);
     if (gone != null) {
@@ -188,7 +192,7 @@ public final class TransactionStaging extends ReconnectingConsumer {
     channel.admitBacklog(true);
   }
 
-  /** A consumer holds only so many, and the next must be there well before it is full. */
+  /** A consumer holds at most 65,535 messages, so more are added well before they are needed. */
   private void addConsumers(ConsumerChannel channel) throws IOException {
     for (; consumerCount <= 2L * size() / ConsumerChannel.MAX_PREFETCH; consumerCount++) {
       channel.consume(orphans, ConsumerChannel.MAX_PREFETCH, this::reclaim);
@@ -217,7 +221,7 @@ public final class TransactionStaging extends ReconnectingConsumer {
     }
   }
 
-  /** Parks an orphan anew, so that it has its whole grace at the next outage too. */
+  /** Stages an orphan again, so that it has the whole grace period at the next outage too. */
   private synchronized void reclaim(FetchedMessage orphan) {
     Optional<PublishTarget> target = StateHeaders.addressOf(orphan.properties());
     if (target.isPresent() && staged.containsKey(orphan.message().id())) {

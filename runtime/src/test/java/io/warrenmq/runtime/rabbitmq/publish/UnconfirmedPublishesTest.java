@@ -65,7 +65,7 @@ class UnconfirmedPublishesTest {
   }
 
   @Test
-  void closingReturnsAPublishThatWasAnsweredButWhoseSenderWasNeverTold() {
+  void closingReturnsAPublishThatWasAnsweredButWhoseSenderWasNeverNotified() {
     PendingPublish notified = written(PendingPublish.Kind.SEND);
     PendingPublish dropped = written(PendingPublish.Kind.SEND);
     unconfirmed.answered(2, true);
