@@ -152,7 +152,7 @@ abstract class AttemptsContract extends ContractTopic {
     Delivery second = reader.next();
     second.claim(lapses::incrementAndGet);
 
-    assertThat(second.extendLease(PATIENCE)).isTrue();
+    assertThat(second.extendLease(MAX_WAIT)).isTrue();
     assertThat(first.settle(Outcome.ACK)).isFalse();
     assertThat(second.attempt()).isEqualTo(2);
     await().during(Duration.ofMillis(600)).until(() -> lapses.get() == 1);

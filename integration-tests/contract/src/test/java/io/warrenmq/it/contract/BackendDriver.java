@@ -44,7 +44,7 @@ import org.junit.jupiter.api.AfterEach;
 
 /** Sends to back ends and consumes from them. Each test has names of its own. */
 public abstract class BackendDriver {
-  public static final Duration PATIENCE = Duration.ofSeconds(60);
+  public static final Duration MAX_WAIT = Duration.ofSeconds(60);
   public static final Outcome FAILED = new Outcome.Retry("boom", null);
   public static final Outcome REJECTED = new Outcome.DeadLetter(DeathReason.REJECTED, "no");
 
@@ -62,15 +62,16 @@ public abstract class BackendDriver {
   protected <B extends Backend> B declared(B backend, Topology topology) {
     opened.add(backend);
     get(backend.declare(topology));
+    get(backend.prune(topology));
     return backend;
   }
 
   public static ConditionFactory await() {
-    return Awaitility.await().atMost(PATIENCE).pollInterval(Duration.ofMillis(25));
+    return Awaitility.await().atMost(MAX_WAIT).pollInterval(Duration.ofMillis(25));
   }
 
   public static <T> T get(CompletableFuture<T> future) {
-    return future.orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+    return future.orTimeout(MAX_WAIT.toSeconds(), TimeUnit.SECONDS).join();
   }
 
   public static AbstractThrowableAssert<?, ?> assertFails(CompletableFuture<?> future) {
@@ -173,7 +174,7 @@ public abstract class BackendDriver {
 
     public Delivery next() {
       try {
-        Delivery delivery = deliveries.poll(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        Delivery delivery = deliveries.poll(MAX_WAIT.toSeconds(), TimeUnit.SECONDS);
         assertThat(delivery).as("the next delivery").isNotNull();
         return delivery;
       } catch (InterruptedException e) {

@@ -57,7 +57,7 @@ abstract class DeadLettersContract extends ContractTopic {
   void inASharedDeadLetterQueueEachQueueTouchesOnlyItsOwn() {
     String other = queue + "-other";
     String shared = queue + "-graveyard";
-    var policy = policy(PATIENCE, Destination.queue(shared), null, QueuePolicy.UNLIMITED);
+    var policy = policy(MAX_WAIT, Destination.queue(shared), null, QueuePolicy.UNLIMITED);
     policies.putAll(Map.of(queue, policy, other, policy));
     var backend = open(queues(queue, other));
     var reader = new Reader(backend, queue);
@@ -86,7 +86,7 @@ abstract class DeadLettersContract extends ContractTopic {
   void aDeadLetterExchangeRoutesAndFallsBackToTheQueuesOwn() {
     String audit = queue + "-audit";
     policies.put(
-        queue, policy(PATIENCE, Destination.exchange(exchange), null, QueuePolicy.UNLIMITED));
+        queue, policy(MAX_WAIT, Destination.exchange(exchange), null, QueuePolicy.UNLIMITED));
     var backend =
         open(
             new Topology(
@@ -110,7 +110,7 @@ abstract class DeadLettersContract extends ContractTopic {
         queue,
         new QueuePolicy(
             RetryPolicy.DEFAULT,
-            PATIENCE,
+            MAX_WAIT,
             Destination.exchange(exchange),
             "order.failed",
             null,

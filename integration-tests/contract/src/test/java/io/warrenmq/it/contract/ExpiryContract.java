@@ -26,7 +26,7 @@ abstract class ExpiryContract extends ContractTopic {
   private void setTtlAndBackoff(Duration ttl, Duration backoff) {
     var retry = new RetryPolicy(1000, backoff, 1, backoff, 0);
     policies.put(
-        queue, new QueuePolicy(retry, PATIENCE, null, null, ttl, QueuePolicy.UNLIMITED, null));
+        queue, new QueuePolicy(retry, MAX_WAIT, null, null, ttl, QueuePolicy.UNLIMITED, null));
   }
 
   private void assertExpiresWhileItFails(OutgoingMetadata metadata) {
@@ -86,8 +86,8 @@ abstract class ExpiryContract extends ContractTopic {
     String next = queue + "-next";
     policies.put(
         queue,
-        policy(PATIENCE, Destination.queue(next), TTL.plusMillis(200), QueuePolicy.UNLIMITED));
-    policies.put(next, policy(PATIENCE, null, TTL, QueuePolicy.UNLIMITED));
+        policy(MAX_WAIT, Destination.queue(next), TTL.plusMillis(200), QueuePolicy.UNLIMITED));
+    policies.put(next, policy(MAX_WAIT, null, TTL, QueuePolicy.UNLIMITED));
     var backend = open(queues(queue, next));
     var reader = new Reader(backend, next);
 

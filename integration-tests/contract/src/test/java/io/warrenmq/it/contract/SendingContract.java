@@ -122,7 +122,7 @@ abstract class SendingContract extends ContractTopic {
 
   @Test
   void aFullQueueRefusesASendAndKeepsAPatientOneWaiting() {
-    policies.put(queue, policy(PATIENCE, null, null, 2));
+    policies.put(queue, policy(MAX_WAIT, null, null, 2));
     var backend = open();
     await()
         .until(

@@ -26,7 +26,7 @@ class AttemptsIT extends BackendFixture {
   @Test
   void theDeadLettersInASharedQueueAreNotCounted() {
     policies.put(
-        queue, policy(PATIENCE, Destination.queue(queue + "-shared"), null, QueuePolicy.UNLIMITED));
+        queue, policy(MAX_WAIT, Destination.queue(queue + "-shared"), null, QueuePolicy.UNLIMITED));
     var backend = open();
 
     assertThat(stats(backend, queue).dead()).isEqualTo(-1);
@@ -104,7 +104,7 @@ class AttemptsIT extends BackendFixture {
       Map<String, Object> noRoom = Map.of("x-max-length", 0, "x-overflow", "reject-publish");
       other.createChannel().queueDeclare(queue + ".dead", true, false, false, noRoom);
     }
-    var backend = RabbitBackend.open(settings(cluster.uris(), PATIENCE));
+    var backend = RabbitBackend.open(settings(cluster.uris(), MAX_WAIT));
     get(backend.declare(queues(queue)));
     get(send(backend, "kept"));
     new Reader(backend, queue).next(REJECTED);

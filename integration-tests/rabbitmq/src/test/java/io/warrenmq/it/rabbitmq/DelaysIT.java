@@ -89,7 +89,7 @@ class DelaysIT extends BackendFixture {
   @Test
   void aFullQueueHoldsUpNoOtherDelayAndLosesNone() {
     String full = queue + "-full";
-    policies.put(full, policy(PATIENCE, null, null, 20));
+    policies.put(full, policy(MAX_WAIT, null, null, 20));
     var backend = open(queues(queue, full));
     Sender sender = backend.sender(Destination.queue(full), WhenFull.FAIL);
     await()

@@ -83,7 +83,7 @@ class ErrorsIT extends BackendFixture {
 
     // Declaring a queue looks up the policy of its dead-letter queue.
     policies.put(
-        queue + "-new", policy(PATIENCE, Destination.queue("fatal"), null, QueuePolicy.UNLIMITED));
+        queue + "-new", policy(MAX_WAIT, Destination.queue("fatal"), null, QueuePolicy.UNLIMITED));
     backend.subscribe(queue + "-new", 1, delivery -> {}).request(1);
 
     assertHasFailed(backend);

@@ -88,10 +88,10 @@ class RefusalsIT extends BackendFixture {
     String node = "@127.0.0.1:" + cluster.port();
     assertStartFails(
         "amqp://guest:s3cret" + node,
-        PATIENCE,
+        MAX_WAIT,
         "ACCESS_REFUSED",
         "Correct the user or the password");
-    assertStartFails("amqp://guest:guest" + node + "/shop", PATIENCE, "'shop'", "add_vhost");
+    assertStartFails("amqp://guest:guest" + node + "/shop", MAX_WAIT, "'shop'", "add_vhost");
     try (var silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
       String address = "127.0.0.1:" + silent.getLocalPort();
       assertStartFails(
@@ -141,7 +141,7 @@ class RefusalsIT extends BackendFixture {
     cluster.ctl("add_user shop s3cret");
     cluster.ctl("set_permissions shop %s %s %s".formatted(own, own, own));
     var uris = List.of("amqp://shop:s3cret@127.0.0.1:" + cluster.port());
-    var backend = open(settings(uris, PATIENCE), queues(queue));
+    var backend = open(settings(uris, MAX_WAIT), queues(queue));
 
     assertFails(send(backend.sender(Destination.queue("theirs"), WhenFull.WAIT), "", delay(0)))
         .hasMessageContainingAll("theirs", "ACCESS_REFUSED");

@@ -23,7 +23,7 @@ class VersionsIT extends BackendFixture {
   @Test
   void aServerOlderThanFourIsRefusedBeforeAnythingIsDeclared() {
     try (Cluster old = Cluster.ofVersion("3.13.7")) {
-      assertThatThrownBy(() -> open(settings(old.uris(), PATIENCE), queues(queue)))
+      assertThatThrownBy(() -> open(settings(old.uris(), MAX_WAIT), queues(queue)))
           .hasMessageContainingAll("3.13.7", "4.0 or later");
       assertThat(old.ctl("list_queues name")).isBlank();
     }
@@ -33,7 +33,7 @@ class VersionsIT extends BackendFixture {
   @Test
   void onFourThreeEveryPriorityIsAboveTheDefaultAndHandlersSeeTheOneThatWasSent() throws Exception {
     try (var proxy = new VersionProxy(cluster.port(), "4.3.0")) {
-      var backend = open(settings(List.of(proxy.uri()), PATIENCE), queues(queue));
+      var backend = open(settings(List.of(proxy.uri()), MAX_WAIT), queues(queue));
       for (int priority = 0; priority <= 9; priority++) {
         get(
             send(
