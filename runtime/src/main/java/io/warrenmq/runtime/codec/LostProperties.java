@@ -34,9 +34,7 @@ final class LostProperties {
     this.mapper = mapper;
   }
 
-  /**
-   * The lost properties, as {@code Class.field}, of the type and of every type that it contains.
-   */
+  /** Each as {@code Class.field}, in the type and in every type that it contains. */
   static Set<String> in(Type payload, ObjectMapper mapper) {
     LostProperties search = new LostProperties(mapper);
     search.visit(mapper.constructType(payload));

@@ -23,9 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class PayloadSerializers extends DefaultSerializerProvider {
   private static final long serialVersionUID = 1L;
 
-  /**
-   * Copies the provider's settings but not its cache, so the application's mapper is unaffected.
-   */
+  /** Copies the provider's settings but not its cache, so the application's is unaffected. */
   PayloadSerializers(DefaultSerializerProvider applications) {
     super(applications);
   }

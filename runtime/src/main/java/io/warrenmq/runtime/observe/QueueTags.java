@@ -22,9 +22,7 @@ final class QueueTags {
   private Set<String> undeclared = Set.of();
   private Set<Totals> rest = Set.of();
 
-  /**
-   * The counts of deleted queues that were under {@code (other)}, since a counter must not fall.
-   */
+  /** The counts of deleted queues under {@code (other)}, kept since a counter must not fall. */
   private QueueFigures.Counts deleted = QueueFigures.Counts.NONE;
 
   /** The channels' queues and their usual dead-letter queues always have their own meters. */

@@ -122,9 +122,7 @@ public class WarrenTracing implements Tracing {
     return new AttemptSpan(span, TracingMetadata.with(current, sent));
   }
 
-  /**
-   * Other attempts start a new trace, or one could last for years, or for ever in a recurring job.
-   */
+  /** Otherwise a trace could last for years, or for ever in a recurring job. */
   private static boolean continuesTheSend(Delivery delivery) {
     return delivery.attempt() == 1
         && delivery.dueAt().isBefore(delivery.id().sentAt().plus(AT_ONCE));

@@ -143,9 +143,7 @@ final class PolicyReader {
     return in(own, 0, setting, getter).or(() -> in(List.of(defaults), 1, setting, getter));
   }
 
-  /**
-   * Skips the defaults for a dead-letter queue, whose messages they would expire, cap or forward.
-   */
+  /** A dead-letter queue skips these defaults, which would expire, cap or forward its messages. */
   private <T> Optional<Found<T>> findRestriction(
       String setting, Function<QueueConfig, Optional<T>> getter) {
     return holdsDeadLetters ? in(own, 0, setting, getter) : find(setting, getter);

@@ -80,7 +80,7 @@ public final class QueuePolicies {
     if (of(queue).deadLetters() == null) {
       return Optional.empty();
     }
-    for (Layer layer : Stream.concat(layers(queue).stream(), Stream.of(defaults)).toList()) {
+    for (Layer layer : withDefaults(layers(queue))) {
       if (layer.config().deadLetterQueue().isPresent()) {
         return Optional.of(layer.keys().apply("dead-letter.queue"));
       }
@@ -108,6 +108,10 @@ public final class QueuePolicies {
         .toList();
   }
 
+  private List<Layer> withDefaults(List<Layer> own) {
+    return Stream.concat(own.stream(), Stream.of(defaults)).toList();
+  }
+
   private Layer layer(String entry) {
     return new Layer(
         requireNonNull(entries.get(entry)), setting -> QueueKeys.keyOf(entry, setting));
@@ -116,12 +120,10 @@ public final class QueuePolicies {
   private Map<String, String> named(
       String setting, Function<QueueConfig, Optional<String>> getter) {
     Map<String, String> keysByName = new TreeMap<>();
-    Stream.concat(entries.keySet().stream().map(this::layer), Stream.of(defaults))
-        .forEach(
-            layer ->
-                getter
-                    .apply(layer.config())
-                    .ifPresent(name -> keysByName.put(name.strip(), layer.keys().apply(setting))));
+    for (Layer layer : withDefaults(entries.keySet().stream().map(this::layer).toList())) {
+      String key = layer.keys().apply(setting);
+      getter.apply(layer.config()).ifPresent(name -> keysByName.put(name.strip(), key));
+    }
     return keysByName;
   }
 }

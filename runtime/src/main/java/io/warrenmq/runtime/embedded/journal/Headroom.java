@@ -3,7 +3,6 @@ package io.warrenmq.runtime.embedded.journal;
 import io.warrenmq.runtime.embedded.journal.disk.Disk;
 import io.warrenmq.runtime.embedded.journal.disk.DiskExecutors;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
@@ -58,19 +57,11 @@ final class Headroom {
       return true;
     }
     if (usableBytes == UNKNOWN) {
-      measure();
+      usableBytes = disk.usableBytes();
     }
     boolean enough = usableBytes - spentBytes >= bytes;
     lacking |= !enough;
     return enough;
-  }
-
-  private void measure() {
-    try {
-      usableBytes = disk.usableBytes();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   void spend(int bytes) {

@@ -108,9 +108,7 @@ public final class Journal {
     return position;
   }
 
-  /**
-   * Ensures that the next records, of this size in all, go into one segment with no sync between.
-   */
+  /** Puts the next records, of this size in all, into one segment with no sync between them. */
   public void keepTogether(int bytes) {
     if (bytes > segments.active().room()) {
       roll(bytes);
@@ -156,9 +154,7 @@ public final class Journal {
     }
   }
 
-  /**
-   * Writes, and records how far the log is synced, so recovery can tell damage from a torn write.
-   */
+  /** Writes, and records how far the log is synced, to tell damage from a torn write later. */
   public void writeWithSyncPosition() {
     if (Math.min(synced, end) > recordedSyncPosition && headroom.has(ControlRecord.FRAME)) {
       recordSyncPosition(ControlRecord.SYNCED);
@@ -218,9 +214,7 @@ public final class Journal {
     retireReleased();
   }
 
-  /**
-   * Serves the read from the write buffer if the record is still there, and returns whether it was.
-   */
+  /** Serves the read from the write buffer, and returns whether the record was still there. */
   public boolean readRecent(ReadRequest read) {
     return read.answerFrom(writeBuffer);
   }
@@ -262,16 +256,12 @@ public final class Journal {
     }
   }
 
-  /**
-   * Whether {@code bytes} can be appended with {@code keep} left over. Prepares a spare if needed.
-   */
+  /** Whether {@code bytes} fit with {@code keep} to spare. Starts preallocating if need be. */
   public boolean hasRoom(int bytes, long keep) {
     return segments.hasRoom(bytes, keep);
   }
 
-  /**
-   * Whether the file system has the {@link Headroom} to write this much of the preallocated room.
-   */
+  /** Whether there is the {@link Headroom} to write this much of the preallocated room. */
   public boolean canOverwrite(long bytes) {
     return headroom.has(bytes);
   }
@@ -327,11 +317,7 @@ public final class Journal {
   }
 
   public long usableDiskBytes() {
-    try {
-      return disk.usableBytes();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return disk.usableBytes();
   }
 
   public Snapshot snapshot() {

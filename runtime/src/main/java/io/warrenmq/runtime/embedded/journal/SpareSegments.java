@@ -110,9 +110,7 @@ final class SpareSegments {
     return spare;
   }
 
-  /**
-   * Writes a spare in the background, of {@code size} or, if space is short, down to {@code least}.
-   */
+  /** Writes a spare in the background, between {@code least} and {@code size} as space allows. */
   void prepare(int size, int least) {
     String name = newName();
     pendingTasks++;
@@ -163,9 +161,7 @@ final class SpareSegments {
     }
   }
 
-  /**
-   * Recycles or deletes a segment. Each removal is synced before the next, so no gap can appear.
-   */
+  /** Recycles or deletes a segment. Each removal is synced before the next, to leave no gap. */
   void retire(Segment segment, boolean recycle) {
     String name = Segment.name(segment.number());
     Spare spare = new Spare(newName(), segment.file, segment.header.size());

@@ -265,10 +265,7 @@ final class AmqpConnection implements Protocol.Session {
     socket.after(CLOSE_TIMEOUT_MILLIS, connection::close);
   }
 
-  /**
-   * Requeues unacked messages and deletes exclusive queues. Completes once that and all acks are
-   * synced.
-   */
+  /** Requeues messages, deletes exclusive queues, and completes once that and acks are synced. */
   private CompletableFuture<Void> release() {
     if (released) {
       return completedFuture(null);

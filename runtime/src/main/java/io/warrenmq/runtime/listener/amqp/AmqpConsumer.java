@@ -53,9 +53,7 @@ final class AmqpConsumer implements RemoteReceiver {
     schedule();
   }
 
-  /**
-   * {@code ending} cancels or closes the subscription. Either requeues the unclaimed deliveries.
-   */
+  /** Cancels or closes the subscription. Either requeues the unclaimed deliveries. */
   void stop(Consumer<RemoteSubscription> ending) {
     if (subscription == null) {
       return;

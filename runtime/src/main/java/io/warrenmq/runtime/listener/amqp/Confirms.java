@@ -104,7 +104,7 @@ final class Confirms {
     allPendingBytes.addAndGet(sent.bytes);
     try {
       publisher.publish(
-          publish.content().destination(), publish.envelope(), publish.publication(), sent);
+          publish.content().destination(), publish.envelope(), publish.amqpProperties(), sent);
     } catch (RuntimeException | Error e) {
       // No answer will come, and bytes that stayed counted would hold up every other publisher.
       if (!sent.answered) {

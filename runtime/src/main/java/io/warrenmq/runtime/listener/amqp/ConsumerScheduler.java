@@ -26,9 +26,7 @@ final class ConsumerScheduler {
     consumers++;
   }
 
-  /**
-   * Sweeps out stopped consumers, since {@link #send} never removes any while the socket is full.
-   */
+  /** Sweeps out stopped consumers, since {@link #send} removes none while the socket is full. */
   void stopped() {
     consumers--;
     if (++stoppedSinceSweep > consumers) {
@@ -43,9 +41,7 @@ final class ConsumerScheduler {
     socket.wake();
   }
 
-  /**
-   * Serves each scheduled consumer once. One that schedules itself again waits for the next turn.
-   */
+  /** Serves each scheduled consumer once. One that is scheduled again waits for the next turn. */
   void send() {
     long before = socket.out.totalBytes();
     for (int left = due.size(); left > 0 && socket.isWritable(); left--) {

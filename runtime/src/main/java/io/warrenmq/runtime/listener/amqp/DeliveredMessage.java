@@ -10,8 +10,8 @@ import io.warrenmq.runtime.embedded.records.Contents;
 import io.warrenmq.runtime.embedded.records.History;
 import io.warrenmq.runtime.listener.amqp.topology.QueueDeclareParser;
 import io.warrenmq.runtime.listener.amqp.wire.FrameWriter;
-import io.warrenmq.runtime.listener.amqp.wire.Properties.Property;
 import io.warrenmq.runtime.listener.amqp.wire.Properties;
+import io.warrenmq.runtime.listener.amqp.wire.Properties.Property;
 import io.warrenmq.runtime.support.Micros;
 import java.util.Date;
 import java.util.LinkedHashMap;
@@ -30,10 +30,10 @@ final class DeliveredMessage {
   DeliveredMessage(RemoteDelivery delivery, boolean counted) {
     contents = delivery.contents();
     redelivered = delivery.isRedelivered();
-    AmqpProperties publication = contents.amqpProperties();
+    AmqpProperties amqpProperties = contents.amqpProperties();
     byte[] sent =
-        publication != null
-            ? publication.properties()
+        amqpProperties != null
+            ? amqpProperties.properties()
             : propertiesOf(contents.envelope(), delivery.id());
     List<History.Death> deaths = delivery.history().deaths();
     long redeliveries = counted ? delivery.attempt() - 1 : 0;

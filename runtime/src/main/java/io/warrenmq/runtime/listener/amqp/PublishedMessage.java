@@ -22,7 +22,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A complete, validated publish, converted to the broker's types. */
-record PublishedMessage(ContentAssembler content, Envelope envelope, AmqpProperties publication) {
+record PublishedMessage(
+    ContentAssembler content, Envelope envelope, AmqpProperties amqpProperties) {
   /** {@code CC} and {@code BCC} hold further routing keys. {@code BCC} is hidden from consumers. */
   static final String CC = "CC";
 
@@ -89,7 +90,7 @@ record PublishedMessage(ContentAssembler content, Envelope envelope, AmqpPropert
     if (metadata.getDelay().isEmpty()) {
       return this;
     }
-    byte[] properties = publication.properties();
+    byte[] properties = amqpProperties.properties();
     if (header.equals(DelayHeader.X_DELAY)) {
       Object negated = requireNonNull(metadata.getHeaders().get(header.name()));
       properties = Properties.parse(properties).withHeaders(Map.of(header.name(), negated)).bytes();
@@ -98,7 +99,10 @@ record PublishedMessage(ContentAssembler content, Envelope envelope, AmqpPropert
         content,
         new Envelope(envelope.body(), envelope.contentType(), envelope.routingKey(), metadata),
         new AmqpProperties(
-            properties, publication.priority(), publication.ttl(), publication.moreKeys()));
+            properties,
+            amqpProperties.priority(),
+            amqpProperties.ttl(),
+            amqpProperties.moreKeys()));
   }
 
   private static @Nullable Duration ttl(Properties properties) {
@@ -122,6 +126,6 @@ record PublishedMessage(ContentAssembler content, Envelope envelope, AmqpPropert
   long memoryBytes() {
     return OVERHEAD_BYTES
         + (long) envelope.body().length
-        + (long) PROPERTY_COPIES * publication.properties().length;
+        + (long) PROPERTY_COPIES * amqpProperties.properties().length;
   }
 }

@@ -1,7 +1,8 @@
 package io.warrenmq.runtime.listener.resp;
 
-import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The commands, each with the fewest arguments that it takes. */
 enum RespCommand {
@@ -36,13 +37,8 @@ enum RespCommand {
   /** Stands for any other word. */
   UNKNOWN(0);
 
-  private static final Map<String, RespCommand> BY_NAME = new HashMap<>();
-
-  static {
-    for (RespCommand command : values()) {
-      BY_NAME.put(command.name(), command);
-    }
-  }
+  private static final Map<String, RespCommand> BY_NAME =
+      Stream.of(values()).collect(Collectors.toMap(RespCommand::name, command -> command));
 
   private final int leastArguments;
 

@@ -20,7 +20,7 @@ public interface Disk extends Closeable {
   /** Makes creations, renames and deletions durable. */
   void syncDirectory() throws IOException;
 
-  long usableBytes() throws IOException;
+  long usableBytes();
 
   /** Whether even an overwrite needs free space, so that a file of zeros reserves none. */
   boolean isCopyOnWrite();
