@@ -3,11 +3,13 @@ package io.warrenmq.deployment.channels;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.module.paramnames.ParameterNamesModule;
 import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
+import io.quarkus.arc.deployment.BeanRegistrationPhaseBuildItem.BeanConfiguratorBuildItem;
 import io.quarkus.arc.deployment.ValidationPhaseBuildItem.ValidationErrorBuildItem;
 import io.quarkus.arc.processor.BeanInfo;
 import io.quarkus.bootstrap.classloading.QuarkusClassLoader;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.annotations.Produce;
 import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.quarkus.smallrye.reactivemessaging.deployment.items.MediatorBuildItem;
@@ -43,7 +45,9 @@ class ChannelChecksProcessor {
   private final PayloadCodec stockCodec =
       new PayloadCodec(new ObjectMapper().registerModule(new ParameterNamesModule()));
 
+  /** Runs before ArC removes unused beans, such as one whose only channel method is inherited. */
   @BuildStep
+  @Produce(BeanConfiguratorBuildItem.class)
   void check(
       OwnedChannelsBuildItem channels,
       BeanDiscoveryFinishedBuildItem beans,
