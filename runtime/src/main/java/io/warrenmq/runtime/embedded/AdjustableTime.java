@@ -2,11 +2,11 @@ package io.warrenmq.runtime.embedded;
 
 import io.warrenmq.runtime.embedded.loop.Time;
 
-/**
- * The clock behind {@code TestClock}. It may outlive a broker, and so keep its place in a reload.
- */
+/** The clock behind {@code TestClock}. It may outlive a broker, so that a live reload keeps it. */
 public final class AdjustableTime implements Time {
-  /** Each is the time itself while frozen, and else its distance from the system's. */
+  /**
+   * While frozen, {@code wall} and {@code steady} are times; otherwise, offsets from the system's.
+   */
   private record Setting(boolean frozen, long wall, long steady) {}
 
   private volatile Setting setting = new Setting(false, 0, 0);

@@ -5,12 +5,12 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * What the embedded broker is told at its start.
+ * The embedded broker's settings.
  *
  * @param policies the policy of each queue, by name. The broker's thread calls it, once a queue.
  * @param minFreeDiskBytes free space to leave on the disk, beyond the broker's own reserve
  * @param salvage whether to start on a damaged store, and report what was lost
- * @param namedQueues those that the settings name, whose policy wins over a client's options
+ * @param namedQueues the queues that the settings name. Their policy wins over a client's options
  */
 public record BrokerSettings(
     Function<String, QueuePolicy> policies,
@@ -25,8 +25,7 @@ public record BrokerSettings(
     return new BrokerSettings(
         name -> QueuePolicy.DEFAULT,
 
-        // A larger message could be stored, but not read and decoded beside the other queues'
-        // messages.
+        // A larger message could be stored, but the heap could not hold it for a delivery.
         (int) Math.min(16 << 20, heap / 8),
         Math.min(64 << 20, heap / 8),
         heap / 2,

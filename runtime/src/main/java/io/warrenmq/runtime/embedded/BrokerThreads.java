@@ -7,18 +7,18 @@ import io.warrenmq.runtime.support.Micros;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 
-/** The thread that takes the engine's turns, and the journal's workers. */
+/** The broker's thread, which runs the engine's turns, and the threads that work the disk. */
 final class BrokerThreads {
   /**
-   * A quick handler acks sooner than a parked thread could be woken. No other wait is spun for:
-   * with few cores, that takes the core from the very thread that was just answered.
+   * How long to spin for an ack that other messages wait for: a quick handler acks sooner than a
+   * parked thread wakes. Spinning in other cases would take a core from the callers.
    */
   private static final long SPIN_NANOS = 30_000;
 
-  /** For so long after work, acks collect without waking the broker. */
+  /** For this long after a turn with commands, acks collect without waking the broker. */
   private static final long SHORT_SLEEP = 500;
 
-  /** No alarm rings when the wall clock jumps, so it is looked at this often. */
+  /** No alarm rings when the wall clock jumps, so the clock is read at least this often. */
   private static final long LONGEST_SLEEP = 500 * Micros.MILLISECOND;
 
   private final Mailbox mailbox;
@@ -84,7 +84,7 @@ final class BrokerThreads {
   /**
    * Waits for the engine to stop, and then for the workers. A backup under way fails.
    *
-   * @return false if one of them is still at work after that long
+   * @return false if a thread is still running after the timeout
    */
   boolean join(Duration timeout) {
     long deadline = System.nanoTime() + timeout.toNanos();

@@ -47,9 +47,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-/**
- * The embedded back end. Any thread may call it; all that it does happens in the {@link Engine}.
- */
+/** The embedded back end. Any thread may call it, and the work happens in the {@link Engine}. */
 public final class EmbeddedBackend implements Backend {
   /** How long a stop waits for a disk that does not answer. */
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(20);
@@ -112,7 +110,7 @@ public final class EmbeddedBackend implements Backend {
     return start(directory, settings, Time.SYSTEM);
   }
 
-  /** The same, with a {@link #testClock}. */
+  /** As {@link #open(Path, BrokerSettings)}, with a {@link #testClock}. */
   public static EmbeddedBackend open(Path directory, BrokerSettings settings, AdjustableTime time) {
     return start(directory, settings, time);
   }
@@ -197,7 +195,10 @@ public final class EmbeddedBackend implements Backend {
     return engine.senders.forApplication(destination, whenFull);
   }
 
-  /** Like an application's sender, but refuses sends past {@code max-unconfirmed-bytes} itself. */
+  /**
+   * A sender that refuses sends past {@code max-unconfirmed-bytes}. Other senders leave that to
+   * their caller.
+   */
   public Sender limitedSender(Destination destination) {
     return engine.senders.limited(destination);
   }

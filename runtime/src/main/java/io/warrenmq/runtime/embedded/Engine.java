@@ -50,9 +50,9 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All of the broker's state, and the turn that moves it on. One thread takes the turns. No step of
- * a turn waits for a read or runs an application's code, and each is capped, so none starves
- * another.
+ * Assembles the broker's parts, and runs them in turns on the broker's thread. A turn runs
+ * commands, does the work that is due, and commits. No step waits for a read or runs application
+ * code, and each is capped, so that none starves another.
  */
 final class Engine {
   private static final int COMMANDS_A_TURN = 1024;
@@ -209,7 +209,7 @@ final class Engine {
         () -> registry.delete(queue, () -> {}));
   }
 
-  // The calls from a lower layer to a higher one.
+  // Callbacks from a lower layer to a part that is assembled later.
 
   private List<Change> definitions() {
     return registry.definitions();
@@ -223,13 +223,13 @@ final class Engine {
     bulk.empty(queue, done);
   }
 
-  /** Writes and syncs go on succeeding in a file that has been deleted. */
+  /** Writes and syncs still succeed on a deleted file, so a deletion has to be looked for. */
   private void checkFiles() {
     journal.checkFiles();
     fileCheck.ringIn(FILE_CHECK_INTERVAL);
   }
 
-  /** Returns whether another thread had asked for anything. */
+  /** Returns whether the turn ran any command. */
   boolean turn() {
     if (loop.isStopped()) {
       return false;
@@ -316,7 +316,9 @@ final class Engine {
     return used;
   }
 
-  /** Consumers get only what is written as taken, and nobody gets what is not synced. */
+  /**
+   * Deliveries and replies go out only after the records that they depend on are written or synced.
+   */
   private void commit() {
     loop.setExpectsAnswer(false);
     writer.flushBatches();
@@ -342,12 +344,12 @@ final class Engine {
             || (!stalled && !deferred.isEmpty()));
   }
 
-  /** Whether all that is due has gone as far as it can without a handler or the clock. */
+  /** Whether nothing more can happen until a handler ends or time passes. */
   boolean isSettled() {
     return !hasWorkOfItsOwn() && !loader.isBusy() && loop.microsToNextChange() > 0;
   }
 
-  /** Stops cleanly, after all that was posted before. Any thread may ask. */
+  /** Stops cleanly, after the commands posted so far. Any thread may call it. */
   void requestClose() {
     closeRequested = true;
     if (loop.isStopped()) {
@@ -388,9 +390,9 @@ final class Engine {
     stop(new WarrenException("Warren has stopped"));
   }
 
-  /** Nothing is tried again: after a failed write, the page cache and the disk may differ. */
+  /** A failure is final: after a failed write, the page cache and the disk may differ. */
   private void fail(Throwable cause) {
-    // First what takes no memory, since that may be what has run out.
+    // These steps allocate nothing, since the heap may be full.
     loop.stop();
     heapForFailure = null;
     status.failed(FaultLog.STOPPED);
@@ -421,7 +423,7 @@ final class Engine {
     }
   }
 
-  /** May be run again, and then tells only those whom it has not told. */
+  /** Safe to run again after a full heap has cut it short: no caller is failed twice. */
   private void stop(WarrenException reason) {
     loop.stop();
     commits.abandonAll(reason);

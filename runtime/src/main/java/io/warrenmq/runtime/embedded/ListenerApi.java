@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the listeners need of the embedded broker beyond {@link Backend}, whose rules hold here too:
- * calls from one thread take effect in order, and answers come on the broker's thread once what
- * they saw is synced. A refusal is an {@link UnknownQueueException}, an {@link
+ * calls from one thread take effect in order, and answers come on the broker's thread once the
+ * state that they read is synced. A refusal is an {@link UnknownQueueException}, an {@link
  * UnknownExchangeException}, a {@link BrokerFullException} or, where a condition does not hold, an
  * {@link InvalidValueException}. The caller checks names and keeps each duration within 10 years.
  */
@@ -52,18 +52,19 @@ public final class ListenerApi {
   }
 
   /**
-   * Makes a publisher, which costs next to nothing.
+   * Makes a publisher, which is cheap.
    *
-   * @param whenFull at a limit of memory or disk. {@link BrokerStatus#isFull} tells of those.
-   * @param forNewQueues what a send to a missing queue makes it with. If null, that is unroutable.
+   * @param whenFull what to do at a limit of memory or disk; see {@link BrokerStatus#isFull}
+   * @param forNewQueues the options of a queue that a send makes. If null, a send to a missing
+   *     queue is unroutable.
    */
   public RemotePublisher publisher(WhenFull whenFull, @Nullable QueueOptions forNewQueues) {
     return engine.senders.forClient(whenFull, forNewQueues);
   }
 
   /**
-   * Makes the queue if it is missing. Either way, tells of it as it is. A dead-letter queue that
-   * would not last is made as the application's instead.
+   * Makes the queue if it is missing, and returns its actual state. A dead-letter queue ignores
+   * options that would let it vanish with its messages.
    */
   public CompletableFuture<QueueInfo> declareQueue(String name, QueueOptions options) {
     return calls.ask(
@@ -78,7 +79,7 @@ public final class ListenerApi {
         });
   }
 
-  /** Replaces the options of a client's queue by what {@code change} makes of them. */
+  /** Applies {@code change} to the options of a client-declared queue. */
   public CompletableFuture<Void> amendQueue(String name, UnaryOperator<QueueOptions> change) {
     return calls.run(() -> amend(registry.queue(name), change));
   }
@@ -96,12 +97,15 @@ public final class ListenerApi {
     QueueOptions changed = change.apply(old);
     if (!changed.equals(old)) {
       registry.save(registry.addQueue(queue, queue.name(), changed));
-      // Offers that wait for their claim may now get a shorter lease.
+      // Unclaimed deliveries may now get a shorter lease.
       QueueDeliveries.of(queue).leases.started();
     }
   }
 
-  /** From now on, tells on the broker's thread of each queue that a send or a declaration makes. */
+  /**
+   * Calls back on the broker's thread for each queue that a send or a declaration makes from now
+   * on.
+   */
   public void watchNewQueues(Consumer<String> onNewQueue) {
     registry.watch(onNewQueue);
   }
@@ -128,7 +132,7 @@ public final class ListenerApi {
     return new QueueInfo(engine.counts.of(queue), queue.options(), queue.totals);
   }
 
-  /** Gives the number of messages that waited. A channel's queue is only emptied. */
+  /** Returns the number of messages that were waiting. A channel's queue is only emptied. */
   public CompletableFuture<Long> deleteQueue(String name, boolean ifUnused, boolean ifEmpty) {
     return calls.start(
         answer -> {
@@ -144,7 +148,7 @@ public final class ListenerApi {
         });
   }
 
-  /** Makes the exchange if it is missing. Either way, tells of it as it is. */
+  /** Makes the exchange if it is missing, and returns its actual state. */
   public CompletableFuture<ExchangeInfo> declareExchange(
       String name, ExchangeType type, ExchangeOptions options) {
     return calls.ask(
@@ -162,14 +166,12 @@ public final class ListenerApi {
     return new ExchangeInfo(exchange.type, exchange.options);
   }
 
-  /**
-   * Rises whenever an exchange goes, so that what was learnt of exchanges can be kept until then.
-   */
+  /** Counts deleted exchanges, so that a caller knows when to drop its cache of exchanges. */
   public long exchangesDeleted() {
     return engine.status.exchangesDeleted();
   }
 
-  /** With the messages that it holds. One that a channel uses is refused. */
+  /** Deletes its delayed messages too. An exchange that a channel uses is refused. */
   public CompletableFuture<Void> deleteExchange(String name, boolean ifUnused) {
     return calls.start(
         answer -> {
@@ -194,7 +196,7 @@ public final class ListenerApi {
         });
   }
 
-  /** A binding that is missing is no fault. One that a channel needs is refused. */
+  /** A missing binding is ignored, and one that a channel needs is refused. */
   public CompletableFuture<Void> unbind(StoredBinding link) {
     return calls.run(
         () -> {
@@ -209,7 +211,8 @@ public final class ListenerApi {
   /**
    * Joins the consumers of a queue that exists. Nothing comes before credit is granted.
    *
-   * @param priority a consumer gets only what none with a higher one can take. Others have 0.
+   * @param priority a consumer gets a message only if no consumer of a higher priority has room.
+   *     Channels have 0.
    */
   public CompletableFuture<RemoteSubscription> consume(
       String queue, int prefetch, int priority, boolean exclusive, RemoteReceiver receiver) {
@@ -221,9 +224,9 @@ public final class ListenerApi {
   }
 
   /**
-   * Takes up to that many ready messages now; fewer if they are large. It waits for no sync but
-   * theirs, so its answer may overtake earlier ones. Claim or release each. It is refused while
-   * unsettled messages take too much memory.
+   * Takes up to {@code most} ready messages, or fewer if they are large. The caller must claim or
+   * release each. The answer waits only for these messages' sync, so it may overtake earlier
+   * answers. A poll is refused while unsettled messages take too much memory.
    */
   public CompletableFuture<Polled> poll(String queue, int most) {
     return calls.start(answer -> engine.prefetcher.poll(registry.queue(queue), most, answer));
@@ -234,7 +237,7 @@ public final class ListenerApi {
     return calls.start(answer -> engine.bulk.find(registry.queue(queue), id, answer::give));
   }
 
-  /** Completes once all that this thread asked before, settles included, is synced. */
+  /** Completes once this thread's earlier calls, settles included, are synced. */
   public CompletableFuture<Void> synced() {
     return calls.run(() -> {});
   }

@@ -29,7 +29,7 @@ final class SteppingTestClock implements TestClock {
 
   private static final long POLL_NANOS = 200_000;
 
-  /** {@code busy} tells one state of unfinished work from another, and is zero if there is none. */
+  /** {@code busy} is a checksum of the unfinished work, and zero if there is none. */
   private record Progress(long busy, long microsToNextChange) {}
 
   private final Engine engine;

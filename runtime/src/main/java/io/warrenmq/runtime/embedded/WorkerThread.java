@@ -16,7 +16,7 @@ final class WorkerThread implements Executor {
   private final Mailbox mailbox;
   private volatile boolean finishing;
 
-  /** What a task throws stops the broker that reads the mailbox. */
+  /** A task that throws stops the broker, through the mailbox. */
   WorkerThread(String name, Mailbox mailbox) {
     this.mailbox = mailbox;
     thread = new Thread(null, this::work, name, 0, false);
@@ -55,7 +55,7 @@ final class WorkerThread implements Executor {
     LockSupport.unpark(thread);
   }
 
-  /** Returns whether the thread ended by that {@link System#nanoTime}. An interrupt is kept. */
+  /** Returns whether the thread ended by that {@link System#nanoTime}. Keeps the interrupt flag. */
   boolean finishBy(long deadlineNanos) {
     finish();
     boolean interrupted = false;

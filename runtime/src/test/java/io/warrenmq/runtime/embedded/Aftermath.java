@@ -45,7 +45,7 @@ final class Aftermath {
   private final List<Defined> defined = new ArrayList<>();
   private int answered;
 
-  /** Starts from a state that is safe. */
+  /** Starts from a synced state. */
   Aftermath(List<Copy> copies, Map<Object, Boolean> definitions) {
     copies.stream().filter(copy -> !copy.cancelled).forEach(copy -> rootsOf(copy).add(note(copy)));
     defined(0, definitions);

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The bodies of all queues share one bound, and no queue keeps the others from it. */
+/** The bodies of all queues share one memory limit, and no queue can starve the others of it. */
 class BodyMemoryTest {
   private static final JournalSizes SIZES = new JournalSizes(1 << 20, 4 << 20, 1 << 20);
 

@@ -38,7 +38,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** No caller, however it goes about it, takes more memory, disk or time than it is charged for. */
+/** No caller can use more memory, disk or time than the limits allow it. */
 class BoundedWorkTest {
   private static final Destination QUEUE = Destination.queue("q");
   private static final JournalSizes SMALL = new JournalSizes(16 << 10, 64 << 10, 4 << 10);

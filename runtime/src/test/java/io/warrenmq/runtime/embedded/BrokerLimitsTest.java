@@ -193,7 +193,7 @@ class BrokerLimitsTest {
     }
     time.wall += Micros.of(Duration.ofDays(1));
     List<String> kept = new ArrayList<>(drainSlowly("q", 256, Outcome.ACK));
-    // The crashes in mid-trial have convicted a few.
+    // Crashes during isolation have dead-lettered a few.
     kept.addAll(stepped.bodies("q", MessageState.DEAD));
     assertThat(kept).hasSameSizeAs(accepted);
     assertThat(Set.copyOf(kept)).isEqualTo(Set.copyOf(accepted));

@@ -106,7 +106,7 @@ class BrokerOnDiskTest {
     }
   }
 
-  /** Another process that wants the directory. */
+  /** Another process that tries to lock the directory. */
   static final class Rival {
     private Rival() {}
 

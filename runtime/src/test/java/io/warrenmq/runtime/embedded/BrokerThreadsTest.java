@@ -121,7 +121,7 @@ class BrokerThreadsTest {
     return null;
   }
 
-  /** No ack wakes the queue here, so each refill rests on the consumer's own call for one. */
+  /** No ack wakes the queue here, so each refill depends on the buffer asking for it. */
   @Test
   void aConsumerThatAcksOnlyAtTheEndGetsTheWholeBacklog() throws Exception {
     int count = 20_000;

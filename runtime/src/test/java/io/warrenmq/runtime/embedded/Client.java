@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** Calls a back end as a test would like to: with text for bodies, and futures for confirms. */
+/** Calls a back end with text for bodies and futures for confirms. */
 final class Client {
   private Client() {}
 

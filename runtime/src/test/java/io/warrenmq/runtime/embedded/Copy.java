@@ -72,8 +72,8 @@ final class Copy implements Cloneable {
   }
 
   /**
-   * Whether that is this copy, but for its hold on its group. A new arrival that is due at once may
-   * have been given a later due time, which keeps it behind those before it.
+   * Whether {@code found} is this copy, ignoring its hold on its group. A new message that is due
+   * at once may have been given a later due time, which keeps it behind those before it.
    */
   boolean describes(Copy found) {
     return message.name().equals(found.message.name())

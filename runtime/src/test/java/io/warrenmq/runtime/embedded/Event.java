@@ -1,6 +1,6 @@
 package io.warrenmq.runtime.embedded;
 
-/** What a simulation has been through, so that a test can tell that it proves something. */
+/** The cases that a simulation has met, so that a test can check its coverage. */
 enum Event {
   BURST,
   GRACEFUL_STOP,

@@ -216,7 +216,7 @@ final class FormatSample {
         .settle(new Outcome.DeadLetter(DeathReason.REJECTED, "no"));
   }
 
-  /** It stops after the doom is written and before the dead letter is. */
+  /** Stops after the death reason is written, and before the dead letter is. */
   private void leaveOneDoomed() {
     stepped.send("client-plain", "doomed");
     Delivery delivery =

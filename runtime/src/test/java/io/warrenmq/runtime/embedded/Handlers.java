@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The consumers of a {@link Session}. Each asks for one message at a time. */
 final class Handlers {
-  /** Longer than trials of suspects may last, unless one has seen this many crashes. */
+  /** Longer than isolation may last, unless a suspect has seen this many crashes. */
   private static final Duration TRIALS = Duration.ofMinutes(10);
 
   private static final int CRASHES_OF_A_PRIME_SUSPECT = 5;
@@ -68,7 +68,7 @@ final class Handlers {
     session.begin("claim", at);
     subscriptions.get(at).request(1);
     if (!stepped.runUntil(() -> !received.isEmpty())) {
-      // It may wait for a trial, or on a full disk for compaction.
+      // The delivery may be waiting for an isolated run, or on a full disk for compaction.
       model.time.real += Micros.of(TRIALS);
       stepped.runUntil(() -> !received.isEmpty());
     }

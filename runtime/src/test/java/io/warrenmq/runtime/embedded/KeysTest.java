@@ -156,7 +156,7 @@ class KeysTest {
     assertThat(ready()).isEmpty();
   }
 
-  /** The holder's outcome is unknown, so its message cannot stand in for the committed one. */
+  /** The transaction's outcome is unknown, so its message cannot replace the committed one. */
   @Test
   void aCrashDeliversTheSendInReserveBesideTheOneInDoubt() {
     sendInNewTransaction("a", FAIL);

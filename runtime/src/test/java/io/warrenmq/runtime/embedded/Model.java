@@ -30,7 +30,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What the manual promises, done by searching one list. It throws what the broker must throw. */
+/**
+ * A reference model of what the manual promises, over one list. It throws what the broker must
+ * throw.
+ */
 final class Model {
   static final Comparator<Copy> BY_DUE =
       Comparator.<Copy>comparingLong(copy -> copy.due)
@@ -125,7 +128,7 @@ final class Model {
     return targets.isEmpty() && exchanges.get(exchange.name()) != ExchangeType.FANOUT;
   }
 
-  /** Returns the messages whose id the send may answer with; none if nobody heard it. */
+  /** Returns the messages whose id the send may answer with; none if it reached no queue. */
   List<Message> send(Destination to, Message message, Work work) {
     OutgoingMetadata metadata = message.metadata();
     long delay = Micros.of(metadata.getDelay().orElse(Duration.ZERO));
@@ -327,7 +330,7 @@ final class Model {
     own.forEach(copy -> reserves.review(copy.at, copy.message.metadata().getKey().orElse("")));
   }
 
-  /** What consumers of the queue may have now, first things first. */
+  /** What consumers of the queue may have now, in order. */
   List<Copy> deliverable(Destination at) {
     List<Copy> copies = store.in(at, c -> c.isWaiting() && c.isDue(time.wall) && leadsItsGroup(c));
     copies.sort(BY_TURN);

@@ -9,7 +9,7 @@ import io.warrenmq.runtime.support.Micros;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Looking and steering in the {@link Model}. */
+/** The administration API of the {@link Model}. */
 final class ModelAdministration {
   private final Model model;
   private final ModelStore store;

@@ -4,9 +4,9 @@ import io.warrenmq.runtime.backend.model.Destination;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The sends that the {@link Model} keeps in reserve, since an open transaction has their key. */
+/** The standbys of the {@link Model}: sends whose key an open transaction has also sent. */
 final class ModelReserves {
-  /** Owns a send in reserve that has no transaction, or whose transaction has committed. */
+  /** Owns a standby that has no transaction, or whose transaction has committed. */
   static final Model.Work COMMITTED = new Model.Work();
 
   static final class Reserve {

@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** What the {@link Model} stores: one list of copies. Each change is told to the aftermath. */
+/**
+ * What the {@link Model} stores: one list of copies. Each change is reported to the {@link
+ * Aftermath}.
+ */
 final class ModelStore {
   /** In the order of arrival. */
   final List<Copy> copies = new ArrayList<>();

@@ -13,9 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 
-/**
- * What happens in the {@link Model} with nobody asking: lapses, expiry, routing and dead letters.
- */
+/** What the {@link Model} does as time passes: lapses, expiry, routing and dead letters. */
 final class ModelTimers {
   private static final Outcome LAPSE =
       new Outcome.Retry("The lease lapsed before the handler ended", null);

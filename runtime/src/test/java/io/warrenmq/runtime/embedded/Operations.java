@@ -20,7 +20,7 @@ import java.util.Map;
 
 /** Random operations of every kind, for one {@link Session}. */
 final class Operations {
-  /** With more copies than this, sweeps become likelier. */
+  /** With more copies than this, bulk operations become likelier. */
   private static final int CROWDED = 40;
 
   private final Session session;

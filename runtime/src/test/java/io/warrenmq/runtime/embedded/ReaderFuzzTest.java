@@ -26,7 +26,7 @@ import java.util.random.RandomGenerator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Mangled input makes no reader hang, or allocate on the word of a length. */
+/** Mangled input makes no reader hang, or allocate what a false length asks for. */
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ReaderFuzzTest {
   /** Well above what honest input of this size takes, and far below what a false length would. */

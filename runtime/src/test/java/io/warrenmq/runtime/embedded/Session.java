@@ -163,7 +163,7 @@ final class Session {
                   .anyMatch(owner -> id.toString().equals(workload.idOf((Message) owner)))) {
             return true;
           }
-          // A send in reserve was refused, so nobody has seen its id yet.
+          // A standby may have been refused, so nobody has seen its id yet.
           List<?> unseen =
               owners.stream().filter(owner -> workload.idOf((Message) owner) == null).toList();
           if (unseen.size() == 1) {

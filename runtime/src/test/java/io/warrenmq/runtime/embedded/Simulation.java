@@ -128,7 +128,7 @@ final class Simulation {
       }
       try {
         SteppedBroker opened = starts.open(disk);
-        // The model goes on from what the start made of its suspects, so that has to be safe.
+        // The model goes on from what the start did with the suspects, so that must be synced.
         opened.engine.journal.syncNow();
         stepped = opened;
       } catch (UncheckedIOException e) {
@@ -231,7 +231,7 @@ final class Simulation {
   private void stepClock() {
     long step = Micros.of(workload.ticks(workload.oneIn(10) ? 30 : 4));
     if (workload.oneIn(6)) {
-      // A running broker may keep ready what has fallen due once, so the model has no say on that.
+      // A running broker may keep ready what has once fallen due, so the model allows either.
       long floor =
           model.store.select(copy -> !copy.immediate && copy.due <= time.wall).stream()
               .mapToLong(copy -> copy.due)

@@ -24,7 +24,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Looking and steering, for the embedded broker. */
+/** The administration API of the embedded broker. */
 public final class BrokerAdministration
     implements Administration, KeyOperations, Browsing, Pausing, QueueMoves, Backups {
   private final BrokerCalls calls;

@@ -12,7 +12,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Reads the broker's figures when they are asked for, so that they cost nothing in between. */
+/** Reads the broker's metrics on demand, so that they cost nothing in between. */
 public final class BrokerMonitor implements Monitor {
   private final BrokerCalls calls;
   private final QueueRegistry registry;
@@ -51,7 +51,7 @@ public final class BrokerMonitor implements Monitor {
   public CompletableFuture<Reading> read() {
     long freeBytes;
     try {
-      // Asked here, since a throw on the broker's thread would stop the store.
+      // Read on the caller's thread, since a throw on the broker's thread would stop the store.
       freeBytes = journal.usableDiskBytes();
     } catch (UncheckedIOException e) {
       return CompletableFuture.failedFuture(e);

@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One browse, a page at a time. */
 final class Browser implements Browsing.Pages {
-  /** A first page comes quickly, and a long browse still reads in large batches. */
+  /**
+   * Pages start small and double, so the first comes quickly and a long browse reads in large
+   * batches.
+   */
   private static final int FIRST_PAGE = 64;
 
   private final BrokerCalls calls;

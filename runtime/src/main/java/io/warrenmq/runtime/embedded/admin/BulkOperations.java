@@ -18,7 +18,7 @@ import java.util.function.IntPredicate;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 
-/** Changes to any number of messages, made a slice a turn so that other queues keep moving. */
+/** Purges, moves and redrives, one batch a turn so that other queues keep moving. */
 public final class BulkOperations {
   private final Loop loop;
   private final EntryTable entries;
@@ -65,7 +65,7 @@ public final class BulkOperations {
         done);
   }
 
-  /** In the order that entries pass through the states, so that none slips by. */
+  /** Visits the states in the order that entries pass through them, so that no entry is missed. */
   public void empty(QueueState queue, Runnable done) {
     QueueDeliveries.of(queue).withdrawBuffered();
     List.copyOf(QueueDeliveries.of(queue).open()).forEach(delivery -> remove(delivery.slot));
@@ -98,7 +98,7 @@ public final class BulkOperations {
         done);
   }
 
-  /** A message that is sent straight to a queue has the entry number after its id's. */
+  /** Relies on a direct send's entry getting the number that follows its message id's counter. */
   public void find(QueueState queue, MessageId id, Consumer<Boolean> done) {
     QueueCursor cursor = scanner.over(queue, MessageState.DELAYED, MessageState.READY);
     forEach(

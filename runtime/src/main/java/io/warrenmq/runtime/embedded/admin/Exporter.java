@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the stored messages page by page, for a move to another back end. */
+/** Reads the stored messages page by page, for a migration to another back end. */
 public final class Exporter implements MessageExport {
   private final Loop loop;
   private final BrokerCalls calls;

@@ -13,7 +13,7 @@ import io.warrenmq.runtime.support.Micros;
 import java.time.Duration;
 import java.util.List;
 
-/** Counts what a queue holds. The cost grows with its offers alone. */
+/** Computes a queue's statistics. The cost grows only with its open deliveries. */
 public final class QueueCounts {
   private final Loop loop;
   private final EntryTable entries;
@@ -42,7 +42,7 @@ public final class QueueCounts {
         queue.paused);
   }
 
-  /** The oldest is the first of some priority, or is reserved. */
+  /** The oldest ready entry is either the first of its priority or reserved for a consumer. */
   private Duration oldestReadyAge(QueueState queue) {
 
     long now = loop.freshNow();

@@ -15,11 +15,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks a queue's entries in the given states, in order, a slice at a time. Between slices it holds
- * only a rank, so the queue may change freely. Entries made after its start are passed over.
+ * Walks a queue's entries in the given states, in order, a batch at a time. Between batches it
+ * keeps only its last sort key, so the queue may change freely. It skips entries added after its
+ * start.
  */
 final class QueueCursor {
-  /** More than a turn can add, so that every scan ends. */
+  /** More entries than a turn can add, so that every scan ends. */
   private static final int LOOKED_AT_A_SLICE = 4096;
 
   private final EntryTable entries;
@@ -52,7 +53,7 @@ final class QueueCursor {
     return states.isEmpty();
   }
 
-  /** No more than one batch of the loader. It may be empty before the end. */
+  /** Returns at most one batch of the {@link BodyLoader}. A batch may be empty before the end. */
   int[] next(long most) {
     SlotList found = new SlotList();
     if (isDone()) {

@@ -8,31 +8,36 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds the bodies that are with consumers or on their way to them, over all queues.
+ * Bounds the memory of open deliveries, over all queues.
  *
- * <p>Up to the limit, a queue may hold a third of what is free, so each blocked queue leaves most
- * of the rest to the others. The same amount again is only for queues that hold next to nothing,
- * which take turns at it. So a message as large as the limit finds room whatever one other queue
- * holds.
+ * <p>Below the limit, a queue may hold a third of the free memory, so a queue with blocked
+ * consumers leaves most of it to the others. Between the limit and twice the limit, only queues
+ * that hold almost nothing may load, one after another. So even a message as large as the limit
+ * finds room, whatever one other queue holds.
  *
- * <p>In every method, {@code held} is what the queue's offers take and {@code size} what its next
- * would.
+ * <p>In every method, {@code held} is the memory of the queue's open deliveries, and {@code size}
+ * that of its next delivery.
  */
 public final class BodyMemory {
-  /** An eighth, since twice this may be out and decoding copies a body twice more. */
+  /**
+   * An eighth of the heap, since twice the limit may be in use and decoding copies a body twice
+   * more.
+   */
   private long limit = Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 8);
 
   private long total;
 
-  /** Queues that wait for a larger share, and the total below which they are woken. */
+  /**
+   * Queues that wait for a larger share. They are woken once the total is below {@link #wakeBelow}.
+   */
   private final Set<QueueState> atTheirShare = new LinkedHashSet<>();
 
   private long wakeBelow;
 
-  /** Queues that wait for their turn past the limit, longest first. */
+  /** Queues that wait to load beyond the limit, in order of arrival. */
   private final Set<QueueState> waiting = new LinkedHashSet<>();
 
-  /** Offers that passed the first waiting queue. They never count against that queue. */
+  /** Deliveries that overtook the first waiting queue. They do not count against that queue. */
   private final Set<Reservation> overtaking = new HashSet<>();
 
   private @Nullable QueueState justRefused;
@@ -57,7 +62,7 @@ public final class BodyMemory {
   }
 
   /**
-   * Whether a queue may load a message for a consumer. If not, it is woken when it may be able to.
+   * Whether a queue may load a message for a consumer. If not, it is woken when memory is freed.
    */
   boolean allows(QueueState queue, long held, int size, boolean consumerHasNone) {
     if (isWithinShare(held, size)
@@ -66,7 +71,7 @@ public final class BodyMemory {
       return true;
     }
     atTheirShare.add(queue);
-    // Well below the present total, or every ack would wake them all.
+    // Well below the present total, or every ack would wake all these queues.
     wakeBelow = Math.max(wakeBelow, total - total / 8);
     return false;
   }
@@ -83,7 +88,8 @@ public final class BodyMemory {
             : total + size <= 2 * limit && overtakingBytes + size <= limit / 4;
     if (!allowed) {
       if (!isFirst(queue)) {
-        // The first may have been paused or deleted, and finds that out only when it is woken.
+        // The first waiting queue may have been paused or deleted, and leaves the line only when
+        // woken.
         wakeFirst();
       }
       waiting.add(queue);
@@ -102,13 +108,13 @@ public final class BodyMemory {
     }
   }
 
-  /** A poll cannot be made to wait, so it is refused, and only well past the limit. */
+  /** A poll cannot wait for memory. It is refused instead, and so only well past the limit. */
   boolean allowsPoll(long held, int size) {
     long most = isSmall(held) ? 2 * limit : limit + limit / 2;
     return held < limit / 2 && total + Math.min(size, limit) <= most;
   }
 
-  /** The queue has asked for all that it wants. It keeps its turn only if it was refused. */
+  /** Ends a queue's round of requests. It stays among the waiting queues only if it was refused. */
   void doneAsking(QueueState queue) {
     if (justRefused != queue && !waiting.isEmpty() && waiting.remove(queue)) {
       wakeFirst();

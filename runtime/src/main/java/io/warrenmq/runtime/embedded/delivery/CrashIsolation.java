@@ -11,16 +11,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the message that kills the process. Whatever was taken at a crash is a suspect, and spends
- * no attempt. A suspect is then run with nothing else beside it, and only a crash in such a trial
- * spends one. Trials hold up every queue, so their time is bounded; it grows with each crash that a
- * suspect was present at.
+ * Finds the message that crashes the process. Every message in flight at a crash is a suspect, but
+ * spends no attempt. Each suspect is then run in isolation, with no other local handler running,
+ * and only a crash in isolation spends an attempt. Isolation holds up every queue, so its time has
+ * a budget, which grows with the number of crashes that the suspect was in flight for.
  */
 public final class CrashIsolation {
   private static final long FIRST_BUDGET = 2 * Micros.SECOND;
   private static final int BUDGET_GROWTH_BITS = 2;
 
-  /** With this many crashes, a trial that has begun lasts as long as its lease. */
+  /** After this many crashes, an isolated run has no time budget but its lease. */
   static final int MOST_CRASHES = 5;
 
   private final Loop loop;
@@ -29,7 +29,7 @@ public final class CrashIsolation {
   private final Alarms.Alarm timeUp;
   private final Set<QueueDeliveries> local = new LinkedHashSet<>();
 
-  /** The one feed that may offer anything, while there are trials. */
+  /** During isolation, the only queue that may deliver to local consumers. */
   private @Nullable QueueDeliveries exclusiveQueue;
 
   private @Nullable EmbeddedDelivery isolated;
@@ -58,7 +58,7 @@ public final class CrashIsolation {
     return local;
   }
 
-  /** Whether the feed may offer this entry now. */
+  /** Whether the queue may deliver this entry now. */
   boolean admits(QueueDeliveries deliveries, int slot) {
     if ((exclusiveQueue == null && entries.crashes(slot) == 0)
         || !deliveries.consumers.hasLocals()) {
@@ -73,7 +73,7 @@ public final class CrashIsolation {
       endIsolation();
       return true;
     }
-    // A trial that no handler can run would hold up every queue, and a crash would cost an attempt.
+    // Isolating a message that no consumer has room for would hold up every queue for nothing.
     if (!deliveries.hasConsumerFor(slot)) {
       return false;
     }
@@ -103,7 +103,7 @@ public final class CrashIsolation {
     }
   }
 
-  /** The feed has offered all that it can for now. */
+  /** Called once the queue has reserved all that it can for now. */
   void filled(QueueDeliveries deliveries) {
     if (exclusiveQueue == deliveries && isolated == null && !waitsForOthers) {
       endIsolation();

@@ -12,11 +12,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The buffer that all consumers of one queue draw from. An offer goes to the next consumer in turn
- * that has credit and room, so none waits behind a busy one. Any thread may call it.
+ * The deliveries that all consumers of one queue draw from. Each goes round robin to the next
+ * consumer with credit and room, so none waits behind a busy consumer. Any thread may call it.
  */
 final class DeliveryBuffer {
-  /** So that a client that has stopped reading sits on little of the queue's memory. */
+  /** Bounds the memory that a client holds once it has stopped reading its socket. */
   private static final long REMOTE_BYTES_A_REQUEST = 1 << 20;
 
   private static final long SUSPENSION = Micros.SECOND;
@@ -25,7 +25,7 @@ final class DeliveryBuffer {
   private final QueueState queue;
   private final ArrayDeque<EmbeddedDelivery> buffer = new ArrayDeque<>(0);
 
-  /** The consumers that can take an offer now: by priority, and then in turn. */
+  /** The consumers that can take a delivery now: by priority, and then round robin. */
   private final ArrayDeque<Subscriber> available = new ArrayDeque<>(0);
 
   private volatile int size;
@@ -39,7 +39,7 @@ final class DeliveryBuffer {
     this.queue = queue;
   }
 
-  /** One consumer. */
+  /** One consumer's credit and prefetch. */
   final class Subscriber implements RemoteSubscription {
     final int priority;
     private final int prefetch;
@@ -53,7 +53,7 @@ final class DeliveryBuffer {
     private boolean suspended;
     private boolean closed;
 
-    /** {@code onLeave} hears whether what was claimed is to be given back too. */
+    /** {@code onLeave} is told whether claimed deliveries are to be requeued too. */
     Subscriber(
         int prefetch,
         int priority,
@@ -138,7 +138,7 @@ final class DeliveryBuffer {
     }
 
     /**
-     * The receiver has thrown. Other consumers get the offer, and this one is tried again later.
+     * After the receiver has thrown: releases the delivery, and skips this consumer for a while.
      */
     private void suspend(EmbeddedDelivery delivery) {
       suspended = true;
@@ -158,7 +158,7 @@ final class DeliveryBuffer {
     }
   }
 
-  /** How many offers the consumers could take now. */
+  /** How many deliveries the consumers could take now. */
   synchronized long room() {
     return available.stream()
         .filter(subscriber -> onlyServed == null || subscriber == onlyServed)
@@ -167,7 +167,7 @@ final class DeliveryBuffer {
         .sum();
   }
 
-  /** With null, all are served. */
+  /** For a queue with a single active consumer. With null, all consumers are served. */
   synchronized void serveOnly(@Nullable Subscriber subscriber) {
     onlyServed = subscriber;
     dispatch();
@@ -177,7 +177,7 @@ final class DeliveryBuffer {
     return delivery.subscriber != null;
   }
 
-  /** How many offers no consumer has yet. */
+  /** How many deliveries no consumer has yet. */
   int size() {
     return size;
   }
@@ -186,7 +186,7 @@ final class DeliveryBuffer {
     return buffer.peekFirst();
   }
 
-  /** The offer that would be handed out last. */
+  /** The delivery that would be handed out last. */
   synchronized @Nullable EmbeddedDelivery last() {
     return buffer.peekLast();
   }
@@ -213,7 +213,7 @@ final class DeliveryBuffer {
     buffer.addAll(later);
   }
 
-  /** The offer has ended: it leaves the buffer, or gives its consumer room. */
+  /** For a delivery that has ended: drops it from the buffer, or frees its consumer's room. */
   synchronized void remove(EmbeddedDelivery delivery) {
     Subscriber subscriber = delivery.subscriber;
     if (subscriber != null) {
@@ -227,13 +227,13 @@ final class DeliveryBuffer {
     dispatch();
   }
 
-  /** Asks once for more, when the buffer is down to this size. */
+  /** Wakes the queue once, when the buffer is down to this size. */
   synchronized void refillAt(int lowSize) {
     refillAt = lowSize;
     dispatch();
   }
 
-  /** Asks once for more, when a consumer has room. */
+  /** Wakes the queue once, when a consumer has room. */
   synchronized void refillOnRoom() {
     refillOnRoom = true;
     dispatch();
@@ -247,7 +247,7 @@ final class DeliveryBuffer {
   }
 
   private void dispatch() {
-    // A receiver that grants credit or settles comes back here, and the loop below sees to that.
+    // A receiver that grants credit or settles re-enters here. The outer call's loop does the work.
     if (dispatching) {
       return;
     }

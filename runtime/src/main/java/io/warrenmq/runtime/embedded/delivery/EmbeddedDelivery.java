@@ -23,8 +23,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An entry on its way to a handler, or with one. Its state is what the broker's thread and the
- * consumer's agree on; all that follows from a change is done on the broker's.
+ * An entry on its way to a handler, or with one. The broker's thread and the consumer's share its
+ * atomic state, and the broker's thread carries out what follows from a change.
  *
  * <pre>
  * RESERVED --claim--> CLAIMED --lease ends--> LAPSED --settle--> VOID
@@ -42,7 +42,7 @@ public final class EmbeddedDelivery implements RemoteDelivery, Reservation, Comm
   private static final long UNCLAIMED = Long.MIN_VALUE;
   private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
-  /** What an offer takes in memory beyond its body. */
+  /** What a delivery takes in memory beyond its body. */
   static final int OVERHEAD_BYTES = 300;
 
   final QueueDeliveries deliveries;
@@ -88,7 +88,7 @@ public final class EmbeddedDelivery implements RemoteDelivery, Reservation, Comm
     othersWait = entries.group(slot) != null || entries.crashes(slot) > 0;
   }
 
-  /** What an offer of the entry takes in memory. */
+  /** What a delivery of the entry takes in memory. */
   static int bytesOf(EntryTable entries, int slot) {
     return entries.length(slot) + OVERHEAD_BYTES;
   }
@@ -115,7 +115,8 @@ public final class EmbeddedDelivery implements RemoteDelivery, Reservation, Comm
       Object seen = state.get();
       if (seen == Stage.RESERVED || seen == Stage.CLAIMED) {
         if (state.compareAndSet(seen, outcome)) {
-          // Posted first, so that it is recorded before whatever the consumer is handed next.
+          // Posted first, so that the outcome is recorded before that of the consumer's next
+          // delivery.
           deliveries.loop.mailbox.post(this, othersWait || !(outcome instanceof Outcome.Ack));
           try {
             deliveries.buffer.remove(this);
@@ -134,7 +135,7 @@ public final class EmbeddedDelivery implements RemoteDelivery, Reservation, Comm
     }
   }
 
-  /** Applies the outcome. */
+  /** Applies the outcome, on the broker's thread. */
   @Override
   public boolean run() {
     return !deliveries.holds(this)
@@ -177,7 +178,7 @@ public final class EmbeddedDelivery implements RemoteDelivery, Reservation, Comm
         false);
   }
 
-  /** Ends the lease if its time is up. The lock keeps an extension from coming in between. */
+  /** Ends the lease if its time is up. Synchronized against a concurrent extension. */
   synchronized boolean lapse(long now) {
     return leaseEnd <= now && state.compareAndSet(Stage.CLAIMED, Stage.LAPSED);
   }

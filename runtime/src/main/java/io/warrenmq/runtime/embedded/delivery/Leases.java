@@ -11,11 +11,12 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Watches the leases of one queue. A claim tells the broker nothing, so it looks when one may end.
+ * Watches the leases of one queue. A claim does not notify the broker's thread, so this scans the
+ * open deliveries at the earliest time that a lease could end.
  */
 public final class Leases {
 
-  /** With more offers than this, looks are spaced out so that they take little of the time. */
+  /** With more open deliveries than this, scans are spaced out to bound their cost. */
   private static final int QUICKLY_SCANNED = 1024;
 
   private final QueueDeliveries deliveries;
@@ -26,7 +27,7 @@ public final class Leases {
 
   private final Alarms.Alarm alarm;
 
-  /** Lapsed, and with a handler that has not ended. */
+  /** Deliveries whose lease has lapsed while their handler still runs. */
   private final Set<EmbeddedDelivery> lapsed = new LinkedHashSet<>(0);
 
   Leases(
@@ -43,7 +44,7 @@ public final class Leases {
     alarm = loop.steadyAlarms.create(this::check);
   }
 
-  /** There are new offers, which cannot be claimed before now. */
+  /** For new deliveries, whose leases end one lease from now at the earliest. */
   public void started() {
     checkBy(loop.time.steady() + deliveries.leaseMicros());
   }
@@ -73,7 +74,7 @@ public final class Leases {
       deliveries.queue.groups.stall(delivery.stalledGroup);
     }
     lapsed.add(delivery);
-    // The offer is about to end, but its handler still has the body.
+    // The delivery is about to end, but its handler still holds the body.
     memory.add(delivery.bytes);
     status.countStuck(deliveries.queue.name(), 1);
     deliveries.buffer.remove(delivery);
@@ -96,7 +97,7 @@ public final class Leases {
     }
   }
 
-  /** For a consumer that has gone, and so will never say that its handlers have ended. */
+  /** For a consumer that has gone, and so will never settle its lapsed deliveries. */
   void forgetLapsed(Predicate<EmbeddedDelivery> which) {
     lapsed.stream().filter(which).toList().forEach(this::handlerEnded);
   }

@@ -70,7 +70,7 @@ public final class Prefetcher {
         }
       }
     }
-    // Also for a deleted queue, which may still hold an isolation or a turn at the memory.
+    // Also for a deleted queue, which may still hold up others in either of these.
     isolation.filled(deliveries);
     memory.doneAsking(queue);
     if (reserved.size() > 0) {
@@ -86,9 +86,8 @@ public final class Prefetcher {
   }
 
   /**
-   * Each check that returns false also arranges a wake-up of the queue. It cannot be left to a
-   * second look, since consumers empty the buffer meanwhile. Publishing staged deliveries wakes the
-   * queue too.
+   * Each check that returns false also arranges a wake-up of the queue. A later check would race
+   * with the consumers that empty the buffer. Publishing staged deliveries wakes the queue too.
    */
   private boolean hasRoom(QueueDeliveries deliveries, int slot, int mostAhead) {
     if (deliveries.ahead() < mostAhead) {
@@ -147,7 +146,7 @@ public final class Prefetcher {
     stopped = true;
   }
 
-  /** Takes ready messages for a caller that is no consumer and will not wait. */
+  /** Takes the messages that are ready now, for a caller that has no subscription. */
   public void poll(QueueState queue, int most, BrokerCalls.Answer<Polled> answer) {
     QueueDeliveries deliveries = QueueDeliveries.of(queue);
     deliveries.consumers.noteUse();

@@ -15,9 +15,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscriber;
 
-/** The consumers of one queue, and the end of a queue that lives only as long as it is used. */
+/** The consumers of one queue. Deletes an auto-delete or expiring queue once it is unused. */
 public final class QueueConsumers {
-  /** One consumer. A local one runs in this process, and so could bring it down. */
+  /** One consumer. A local one runs in this process. */
   private record Member(boolean local, boolean exclusive, Runnable onDeleted) {}
 
   private final QueueDeliveries deliveries;
@@ -30,7 +30,7 @@ public final class QueueConsumers {
   private final Alarms.Alarm unused;
   private int locals;
 
-  /** The one consumer that is served, in a queue that serves only one. */
+  /** In a queue with a single active consumer, that consumer. */
   private DeliveryBuffer.@Nullable Subscriber active;
 
   QueueConsumers(
@@ -128,7 +128,7 @@ public final class QueueConsumers {
         .orElse(null);
   }
 
-  /** Starts the wait for an unused queue's end anew. */
+  /** Restarts the timer that deletes an unused queue. */
   public void noteUse() {
     unused.cancel();
     QueueOptions options = deliveries.queue.options();

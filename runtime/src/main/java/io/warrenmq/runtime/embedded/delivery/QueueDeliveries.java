@@ -111,7 +111,7 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     return count;
   }
 
-  /** On the handler's thread. */
+  /** Called on the handler's thread. */
   void claimed(EmbeddedDelivery delivery, long at) {
     RateLimiter rate = limiter;
     if (rate != null) {
@@ -144,7 +144,10 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     return staged.size() + buffer.size();
   }
 
-  /** If no consumer has room, the queue is woken once one has, and nothing passes the entry. */
+  /**
+   * Whether a consumer has room now. If not, evicts the buffered deliveries that rank below the
+   * entry, and has the queue woken once there is room.
+   */
   boolean hasConsumerFor(int slot) {
     if (buffer.room() > 0) {
       return true;
@@ -154,7 +157,7 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     return false;
   }
 
-  /** An entry that outranks a buffered one takes its place. */
+  /** Withdraws the last buffered delivery if the entry ranks before it. */
   boolean evictLowerRanked(int slot) {
     EmbeddedDelivery last = buffer.last();
     return last != null
@@ -182,7 +185,10 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     staged.add(delivery);
   }
 
-  /** Frees the body of a claimed offer, unless a failure would have to be stored with it. */
+  /**
+   * Frees a claimed delivery's body. Only in a client-declared queue, whose retries do not rewrite
+   * it.
+   */
   void unload(EmbeddedDelivery delivery) {
     if (holds(delivery)
         && queue.effectivePolicy().clientDeclared()
@@ -219,7 +225,7 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     return staged.isEmpty();
   }
 
-  /** Puts a reserved entry back in its place. False if a handler has claimed it. */
+  /** Puts a reserved entry back in its queue. Returns false if a handler has claimed it. */
   boolean withdraw(EmbeddedDelivery delivery) {
     if (!delivery.voidIfReserved()) {
       return false;
@@ -233,7 +239,7 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     return true;
   }
 
-  /** Takes back up to that many of the deliveries that no consumer has yet, first in rank first. */
+  /** Withdraws the first {@code most} of the deliveries that no consumer has yet. */
   void withdrawFirst(int most) {
     for (int i = 0; i < most && ahead() > 0; i++) {
       EmbeddedDelivery first = buffer.first();
@@ -243,7 +249,7 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     }
   }
 
-  /** Takes back what no consumer has yet. */
+  /** Withdraws the deliveries that no consumer has yet. */
   public void withdrawBuffered() {
     while (!staged.isEmpty()) {
       withdraw(staged.getFirst());
@@ -253,13 +259,15 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     }
   }
 
-  /** The buffered go first, or each would be handed to a consumer that has just got room. */
+  /**
+   * Buffered deliveries go first, or each would be handed to a consumer whose room was just freed.
+   */
   public void withdrawAll() {
     withdrawBuffered();
     List.copyOf(open).forEach(this::withdraw);
   }
 
-  /** Ends these offers whatever their state, and spends no attempt. */
+  /** Ends these deliveries whatever their state, and spends no attempt. */
   public void recall(Predicate<EmbeddedDelivery> which) {
     for (EmbeddedDelivery delivery : open.stream().filter(which).toList()) {
       if (!holds(delivery) || withdraw(delivery)) {
@@ -275,7 +283,7 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     leases.forgetLapsed(which);
   }
 
-  /** The offer is over. Its entry is for the caller to place or remove. */
+  /** Closes a delivery. The caller must then schedule or remove its entry. */
   void end(EmbeddedDelivery delivery) {
     EmbeddedDelivery moved = open.remove(open.size() - 1);
     if (moved != delivery) {

@@ -8,7 +8,7 @@ import io.warrenmq.runtime.embedded.queue.QueueState;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
 import io.warrenmq.runtime.embedded.storage.RecordWriter;
 
-/** Holds a queue to its limits of length and bytes, which count only what waits. */
+/** Enforces a queue's limits of length and bytes, which count only waiting messages. */
 public final class QueueLimits {
   private final EntryTable entries;
   private final RecordWriter writer;
@@ -37,7 +37,7 @@ public final class QueueLimits {
         bytes -= entries.countedBytes(delivery.slot);
       }
     }
-    // To a client, what a consumer has room for does not wait, although it has yet to be synced.
+    // In a client-declared queue, a message that a consumer has room for does not count as waiting.
     long spare = effectivePolicy.clientDeclared() ? QueueDeliveries.of(queue).buffer.room() : 0;
     return messages > spare
         && (messages - spare > effectivePolicy.policy().maxLength()
@@ -50,7 +50,9 @@ public final class QueueLimits {
         || (effectivePolicy.clientDeclared() && delivery.deliveries.buffer.isHandedOut(delivery));
   }
 
-  /** After an arrival: drops from the front of a queue that has chosen that. */
+  /**
+   * After a send: drops the first messages of an overfull queue, if that is its overflow policy.
+   */
   public void trim(QueueState queue) {
     while (queue.effectivePolicy().overflow() == QueueOptions.Overflow.DROP_FIRST
         && isOver(queue, 0, 0)) {
@@ -69,7 +71,9 @@ public final class QueueLimits {
     }
   }
 
-  /** After a consumer has given messages back. In a client's queue they count as arrivals. */
+  /**
+   * After a consumer has given messages back, which a client-declared queue treats like new sends.
+   */
   void trimAfterReturn(QueueState queue) {
     if (queue.effectivePolicy().clientDeclared() && !queue.isDeleted()) {
       trim(queue);

@@ -8,11 +8,11 @@ import io.warrenmq.runtime.embedded.queue.QueueState;
 import io.warrenmq.runtime.support.Micros;
 
 /**
- * Spreads one queue's deliveries evenly. A delivery is charged when a handler claims it, so offers
- * that waited for a busy handler cannot come as a burst.
+ * Spreads one queue's deliveries evenly. A delivery is charged when a handler claims it, so
+ * deliveries that waited for a busy handler cannot come as a burst.
  */
 final class RateLimiter {
-  /** How far it may catch up, since threads do not wake on the microsecond. */
+  /** How much lost time may be made up, since threads wake a little late. */
   private static final long CATCH_UP = 20 * Micros.MILLISECOND;
 
   private final Time time;
@@ -38,7 +38,7 @@ final class RateLimiter {
     long now = time.steady();
     double at = earliestNext(now) + uncharged * interval;
     boolean allowed = at <= (double) (now - origin);
-    // Otherwise it is not time that is lacking but a claim, which wakes the queue itself.
+    // With more unclaimed deliveries than that, the next claim wakes the queue instead.
     if (!allowed && uncharged * interval <= catchUp()) {
       alarm.ringBy(origin + (long) Math.ceil(at));
     }
@@ -49,7 +49,10 @@ final class RateLimiter {
     return Math.max(next, (double) (now - origin) - catchUp());
   }
 
-  /** None at a slow rate, where it would only bring two deliveries closer than the interval. */
+  /**
+   * Zero at a slow rate, where catching up would only bring two deliveries closer than the
+   * interval.
+   */
   private double catchUp() {
     return interval > CATCH_UP ? 0 : CATCH_UP;
   }

@@ -5,7 +5,9 @@ import io.warrenmq.runtime.embedded.records.Contents;
 import io.warrenmq.runtime.embedded.records.History;
 import java.time.Duration;
 
-/** A delivery to another process. After a lapse, settle it at once, or its group waits. */
+/**
+ * A delivery to another process. Settle it as soon as its lease lapses, or its group stays blocked.
+ */
 public interface RemoteDelivery extends Delivery {
   /** Decoded at each call, on the caller's thread. */
   Contents contents();
@@ -19,8 +21,8 @@ public interface RemoteDelivery extends Delivery {
   boolean setLease(Duration duration);
 
   /**
-   * Says that the caller will only settle it from now on. In a client's own queue its body then
-   * leaves memory, so a consumer that acks late holds up no other.
+   * Says that the body is no longer needed. A client-declared queue then frees it, so that a
+   * consumer that acks late does not use up the memory of others.
    */
   void passedOn();
 }

@@ -5,6 +5,6 @@ public interface RemoteReceiver {
   /** As the receiver of {@link Backend#subscribe}. */
   void accept(RemoteDelivery delivery);
 
-  /** No more will come. The subscription is still to be cancelled or closed. */
+  /** No more deliveries will come. The subscription must still be cancelled or closed. */
   void queueDeleted();
 }

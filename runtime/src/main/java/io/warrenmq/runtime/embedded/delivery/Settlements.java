@@ -4,7 +4,6 @@ import io.warrenmq.runtime.backend.model.Outcome;
 import io.warrenmq.runtime.backend.policy.Disposition;
 import io.warrenmq.runtime.backend.policy.RetryPolicy;
 import io.warrenmq.runtime.embedded.index.SlotList;
-import io.warrenmq.runtime.embedded.loop.Command;
 import io.warrenmq.runtime.embedded.loop.Loop;
 import io.warrenmq.runtime.embedded.queue.EntryTable;
 import io.warrenmq.runtime.embedded.queue.QueueState;
@@ -15,7 +14,7 @@ import io.warrenmq.runtime.embedded.storage.DiskBudget;
 import io.warrenmq.runtime.embedded.storage.RecordWriter;
 import java.util.random.RandomGenerator;
 
-/** Applies how an attempt ended. */
+/** Carries out the outcome of an attempt: an ack, a retry, a requeue or a dead letter. */
 public final class Settlements {
   private final Loop loop;
   private final EntryTable entries;
@@ -43,7 +42,7 @@ public final class Settlements {
     this.deadLetter = deadLetter;
   }
 
-  /** As {@link Command#run}. */
+  /** Returns false if it must wait for room in the journal, and is then called again. */
   boolean settle(EmbeddedDelivery delivery, Outcome outcome) {
     if (outcome instanceof Outcome.Ack || isUnwanted(delivery.slot)) {
       if (outcome instanceof Outcome.Ack) {
@@ -70,7 +69,7 @@ public final class Settlements {
     return entries.has(slot, EntryTable.CANCELLED) || entries.queue(slot).isDeleted();
   }
 
-  /** Gives the entry its old place. {@code started} says whether a handler had it. */
+  /** Returns the entry to its old position. {@code started} says whether a handler had it. */
   void putBack(EmbeddedDelivery delivery, boolean started) {
     if (started && isUnwanted(delivery.slot)) {
       settle(delivery, Outcome.RELEASE);
@@ -96,12 +95,15 @@ public final class Settlements {
     entries.queue(slot).schedule(slot);
   }
 
-  /** The failure is kept with a new copy of the body. On a full disk all else is still stored. */
+  /**
+   * Stores the failure's text with a new copy of the body. On a full disk only the text is lost.
+   */
   private boolean fail(EmbeddedDelivery delivery, Outcome outcome, String failure) {
     int slot = delivery.slot;
     QueueState queue = delivery.deliveries.queue;
     Body body = delivery.body().with(delivery.body().history().failed(failure));
-    // A client's own queue has no use for the text, and may retry at any rate.
+    // A client-declared queue never shows the text, and may retry too fast to copy the body each
+    // time.
     DiskBudget.Room room =
         queue.effectivePolicy().clientDeclared()
             ? DiskBudget.Room.NO

@@ -85,7 +85,7 @@ public final class KeyIndex {
     }
   }
 
-  /** The first of the entries with this key, or {@link Slots#NONE}. */
+  /** The newest entry with this key, or {@link Slots#NONE}. */
   public int newest(long queue, String key) {
     byte[] wanted = stored(queue, key, 0, 0);
     return find(hash(wanted), wanted);

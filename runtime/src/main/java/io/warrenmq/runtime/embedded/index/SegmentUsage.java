@@ -10,7 +10,7 @@ public final class SegmentUsage {
   private long liveBytes;
   private long bodyBytes;
 
-  /** No position is in an earlier segment than the first that was added. */
+  /** The first position added must be in the oldest segment that will ever be added. */
   public void add(long position, int entries, int length, int share) {
     if (entriesInSegment.length == 0) {
       firstSegment = Position.segment(position);
@@ -29,12 +29,15 @@ public final class SegmentUsage {
     return index >= 0 && index < entriesInSegment.length ? entriesInSegment[index] : 0;
   }
 
-  /** Too low while a shared body has lost some of its entries, until it is next copied. */
+  /**
+   * An estimate. It is too low while a shared body has lost some of its entries, until it is next
+   * copied.
+   */
   public long liveBytes() {
     return liveBytes;
   }
 
-  /** Never too low. */
+  /** An upper bound of {@link #liveBytes}. */
   public long mostLiveBytes() {
     return liveBytes + bodyBytes;
   }

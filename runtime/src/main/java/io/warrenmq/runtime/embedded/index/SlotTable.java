@@ -6,7 +6,7 @@ import java.util.function.IntPredicate;
 public final class SlotTable {
   private static final int MIN_CAPACITY = 16;
 
-  /** The hash above, the slot plus one below; zero is empty. */
+  /** The hash in the high half, and the slot plus one in the low half. Zero is an empty cell. */
   private long[] cells = new long[MIN_CAPACITY];
 
   private int size;

@@ -17,7 +17,7 @@ public final class Slots {
   private static final int CHUNK = 1 << SHIFT;
   private static final int MASK = CHUNK - 1;
 
-  /** These chunks keep their memory, since every burst would ask for it again. */
+  /** This many chunks are never freed, since every burst would allocate them again. */
   private static final int KEPT_CHUNKS = 16;
 
   private final List<Column> columns = new ArrayList<>();
@@ -33,7 +33,7 @@ public final class Slots {
   private int lastEmptied = NONE;
   private long columnBytes;
 
-  /** Its columns hold what they held before: set each one. */
+  /** Returns a free slot. Its columns still hold their old values, so the caller must set each. */
   public int take() {
     int chunk = fullChunks.nextClearBit(0);
     if (chunk == usedInChunk.length) {
@@ -77,7 +77,8 @@ public final class Slots {
   }
 
   /**
-   * One emptied chunk is spared, or a count that hovers at its edge would make it over and over.
+   * Keeps one empty chunk, or a count that hovers at a chunk's edge would allocate it over and
+   * over.
    */
   private void emptied(int chunk) {
     if (chunk >= KEPT_CHUNKS && chunk != lastEmptied) {

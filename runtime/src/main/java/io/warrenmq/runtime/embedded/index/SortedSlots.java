@@ -13,7 +13,7 @@ public final class SortedSlots {
 
   private final Ranking ranking;
 
-  /** None is empty, unless it is the only one. */
+  /** No run is empty, unless it is the only one. */
   private final ArrayList<Run> runs = new ArrayList<>(0);
 
   private int size;
@@ -71,7 +71,7 @@ public final class SortedSlots {
       if (at < 0) {
         throw new IllegalStateException("Slot " + slot + " is not where its rank puts it");
       }
-      // The scan would miss a rank that has changed within its run.
+      // Catches a slot whose rank has changed, which the linear search would still find.
       assert countUpTo(runs.get(index), key, number) == at + 1 : "Slot " + slot + " has a new rank";
     }
     Run run = runs.get(index);
@@ -155,8 +155,8 @@ public final class SortedSlots {
   }
 
   /**
-   * The part of an array from {@code from} up to {@code to}. Its floor is a rank that parts it from
-   * the run before, so that finding a run reads no column, where each read would miss the cache.
+   * The part of an array from {@code from} up to {@code to}. Its floor is a rank between it and the
+   * run before, so that finding a run needs no read of a column, which would miss the cache.
    */
   private static final class Run {
     private final long floorKey;
@@ -175,7 +175,7 @@ public final class SortedSlots {
       return floorKey < key || (floorKey == key && floorNumber <= number);
     }
 
-    /** A scan, for the same reason. */
+    /** A linear search, since a binary one would read the columns and miss the cache. */
     int indexOf(int slot) {
       for (int i = from; i < to; i++) {
         if (slots[i] == slot) {

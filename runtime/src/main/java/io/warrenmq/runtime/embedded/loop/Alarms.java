@@ -4,7 +4,10 @@ import java.util.Comparator;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
 
-/** Wake-up calls on one clock. An alarm may ring early, so whoever it wakes checks for itself. */
+/**
+ * Timers on one clock, run by the broker's thread. An alarm may ring early, so its task must check
+ * the time.
+ */
 public final class Alarms {
   public static final long NEVER = Long.MAX_VALUE;
 
@@ -53,7 +56,7 @@ public final class Alarms {
       }
     }
 
-    /** Unless it is set already. */
+    /** Does nothing if the alarm is already set. */
     public void ringIn(long micros) {
       if (at == NEVER) {
         ringBy(clock.getAsLong() + micros);

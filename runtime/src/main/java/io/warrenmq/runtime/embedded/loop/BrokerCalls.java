@@ -8,7 +8,10 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs other threads' calls on the broker's thread, and answers once what they saw is safe. */
+/**
+ * Runs other threads' calls on the broker's thread, and answers once the state that they read is
+ * synced.
+ */
 public final class BrokerCalls {
   private final Mailbox mailbox;
   private final GroupCommit commits;
@@ -19,7 +22,7 @@ public final class BrokerCalls {
     this.commits = commits;
   }
 
-  /** The way to end a call, for the broker's thread. */
+  /** Completes one call. Only the broker's thread may use it. */
   public static final class Answer<T> {
     private final GroupCommit commits;
     private final CompletableFuture<T> future;
@@ -33,7 +36,7 @@ public final class BrokerCalls {
       commits.add(() -> future.complete(value));
     }
 
-    /** For an answer that rests on nothing unsynced. */
+    /** For an answer that depends on nothing unsynced, and so need not wait for a sync. */
     public void giveOnceWritten(T value) {
       commits.addUnsynced(() -> future.complete(value));
     }

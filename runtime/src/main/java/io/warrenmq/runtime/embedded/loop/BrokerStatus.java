@@ -7,7 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** How the broker fares. The broker's thread writes it, and any thread may read it. */
+/** The broker's health. The broker's thread writes it, and any thread may read it. */
 public final class BrokerStatus {
   private final AtomicLong damage = new AtomicLong();
   private final AtomicLong unheard = new AtomicLong();
@@ -33,7 +33,7 @@ public final class BrokerStatus {
     return damage.get();
   }
 
-  /** Broadcasts since the start that no queue heard. */
+  /** Broadcasts since the start that reached no queue. */
   public long unheardBroadcasts() {
     return unheard.get();
   }

@@ -3,8 +3,9 @@ package io.warrenmq.runtime.embedded.loop;
 import static io.warrenmq.runtime.embedded.loop.FaultLog.LOG;
 
 /**
- * Runs what a front end handed in. A fault there does not stop the store, unless the heap is full:
- * the callback may then have failed to tell a caller who waits, and only a stop tells them all.
+ * Runs a caller's callback on the broker's thread. An exception is only logged, but a full heap
+ * stops the store: the callback may have failed to wake a caller, and only a stop fails all
+ * callers.
  */
 public final class Callbacks {
 

@@ -2,12 +2,15 @@ package io.warrenmq.runtime.embedded.loop;
 
 import io.warrenmq.WarrenException;
 
-/** Something that another thread asks of the broker's. */
+/** Work that another thread posts to the broker's thread. */
 public interface Command {
-  /** Returns false if it waits for room that is being made, and is then run again, still first. */
+  /**
+   * Returns false if it must wait for room that is being prepared. It is then run again, before any
+   * later command.
+   */
   boolean run();
 
-  /** Whether it can run when the journal has no room at all. If not, it is put off. */
+  /** Whether it can run when the disk is full. If not, it is deferred until there is room. */
   default boolean needsNoRoom() {
     return false;
   }

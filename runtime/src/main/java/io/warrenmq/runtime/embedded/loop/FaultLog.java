@@ -11,12 +11,16 @@ public final class FaultLog {
 
   private FaultLog() {}
 
-  /** For the start. A class that is first used while the heap is full stays unusable. */
+  /**
+   * Loads this class at the start, since a class that is first used while the heap is full stays
+   * unusable.
+   */
   public static void load() {}
 
   public static void logStop(String reason, Throwable cause) {
     if (cause instanceof Error) {
-      // The logger swallows an OutOfMemoryError and loses the line. This throws it, and is retried.
+      // The logger swallows an OutOfMemoryError and loses the line. This throws it, so the caller
+      // retries.
       System.err.println(reason);
     }
     LOG.fatal(reason, cause);

@@ -9,24 +9,28 @@ import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
- * Group commit. A reply waits until the journal is synced past all that its turn wrote, and what
- * arrives during one sync forms the next. Records that nobody waits for are synced a little later.
+ * Lets many replies share one sync. A reply waits until the journal is synced past all that its
+ * turn wrote, and what arrives during one sync shares the next. Records that nobody waits for are
+ * synced a little later.
  */
 public final class GroupCommit {
-  /** An answer that may be given only once the state that it saw is safe. */
+  /** An answer that is held back until the state that it depends on is synced. */
   public interface Reply {
     void release();
 
-    /** The store stopped first. */
+    /** The store stopped before the sync. */
     default void abandon(WarrenException reason) {}
   }
 
   private static final long LAZY_SYNC = 40 * Micros.MILLISECOND;
 
-  /** Handing a sync to another thread costs two wake-ups, which only a slow disk is worth. */
+  /**
+   * A sync quicker than this runs on the broker's thread, since a hand-over would cost two
+   * wake-ups.
+   */
   private static final long QUICK_SYNC = 600;
 
-  /** On a slow disk, the share of a sync's time that the next may wait for those just answered. */
+  /** A sync lingers for at most the usual time of a sync, divided by this. */
   private static final int LINGER_DIVISOR = 4;
 
   private record Batch(long end, List<Reply> replies) {}
@@ -74,12 +78,12 @@ public final class GroupCommit {
     unsynced.add(reply);
   }
 
-  /** Has this turn's records synced as soon as can be. */
+  /** Has this turn's records synced as soon as possible. */
   public void requestSync() {
     syncRequested = true;
   }
 
-  /** Once the turn's records are all appended. */
+  /** Call once all of the turn's records are appended. */
   public void write() {
     journal.write();
     if (!ofThisTurn.isEmpty()) {
@@ -104,7 +108,10 @@ public final class GroupCommit {
     return wanted > journal.synced() && !journal.isSyncing() && waitingReplies >= lingersFor;
   }
 
-  /** With nothing else to do and a quick disk, it syncs before it returns. */
+  /**
+   * Syncs on this thread if the broker is otherwise idle and the disk is quick, and else in the
+   * background.
+   */
   public void sync(boolean otherwiseIdle) {
     lingersFor = 0;
     lingerEnd.cancel();
@@ -138,8 +145,8 @@ public final class GroupCommit {
   }
 
   /**
-   * Senders that await each send would split into two parties that take turns at the disk, each
-   * missing the other's sync by a moment. So the next waits briefly for those just answered.
+   * Delays the next sync briefly for the senders just answered. Senders that await each send would
+   * otherwise split into two sets, each of which just misses the other's sync.
    */
   private void linger(int replies) {
     lingersFor = replies;

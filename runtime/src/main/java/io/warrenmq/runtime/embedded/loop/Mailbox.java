@@ -11,11 +11,11 @@ import java.util.function.BooleanSupplier;
 import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
-/** The only way in to the broker's thread, and where that thread waits. */
+/** The queue of commands to the broker's thread, on which that thread sleeps. */
 public final class Mailbox {
   private static final int AWAKE = 0;
 
-  /** Asleep for a moment only, so that what is in no hurry can wait. */
+  /** Asleep for a moment only, so only an urgent command needs to wake the thread. */
   private static final int SHORT_SLEEP = 1;
 
   private static final int LONG_SLEEP = 2;
@@ -36,13 +36,13 @@ public final class Mailbox {
     try {
       commands.offer(command);
     } catch (OutOfMemoryError e) {
-      // A lost ack or wake-up would leave its queue standing still.
+      // A lost ack or wake-up would stall its queue for good, so the store stops.
       abort(e);
       command.abandon(new WarrenException(FaultLog.STOPPED, e));
       return;
     }
-    // The offer's atomic update comes before these reads, as the flags' writes come before the
-    // broker's last look at the queue. So one side always sees the other.
+    // The offer's atomic update comes before these reads, and the broker writes its flags before
+    // its last check of the queue. So one side always sees the other.
     if (closedBecause != null) {
       abandonAll();
     } else {
@@ -50,7 +50,7 @@ public final class Mailbox {
     }
   }
 
-  /** For the journal's workers. These pass a command that waits for room. */
+  /** For the disk threads. A completion runs even while a command waits for room. */
   public void complete(Runnable completion) {
     completions.add(completion);
     wakeFrom(SHORT_SLEEP);
@@ -118,7 +118,7 @@ public final class Mailbox {
       try {
         command.abandon(requireNonNull(closedBecause));
       } catch (OutOfMemoryError e) {
-        // Its caller has not been told, so it stays for the next attempt.
+        // The command's caller has not been failed yet, so keep it for the next attempt.
         commands.offer(command);
         throw e;
       }

@@ -9,10 +9,10 @@ import io.warrenmq.runtime.embedded.records.QueueOptions;
 import java.time.Duration;
 
 /**
- * All that governs one queue: its policy, and what only a client's options or a temporary queue can
- * ask for.
+ * A queue's policy, with the extras that only a client's options or a temporary queue can set.
  *
- * @param clientDeclared retries go back in their place, and dead letters go only where it said
+ * @param clientDeclared a listener's client chose the policy: retries keep their position, and dead
+ *     letters go wherever its exchange routes them
  * @param kept the dead letters that go to a dead-letter queue if no exchange routes them
  */
 public record EffectivePolicy(
@@ -76,7 +76,7 @@ public record EffectivePolicy(
     return kept == QueueOptions.Kept.ALL;
   }
 
-  /** Whether a message that dies for this reason has nowhere to go. */
+  /** Whether a message that dies for this reason is dropped instead of dead-lettered. */
   public boolean drops(DeathReason reason) {
     return !kept.includes(reason) && policy.deadLetters() == null;
   }

@@ -1,17 +1,17 @@
 package io.warrenmq.runtime.embedded.queue;
 
-/** Where in its queue an entry stands. */
+/** The state of an entry within its queue. */
 public enum EntryStatus {
-  /** Between two places, within one step of the broker. */
+  /** Between two other statuses, within one step of the broker. */
   UNSCHEDULED,
-  /** Sent in a transaction that has not ended, or kept in reserve until one has. */
+  /** Held until a transaction ends: the one that sent it, or one that sent the same key. */
   UNCOMMITTED,
   DELAYED,
   READY,
-  /** Due, and behind another of its group. */
+  /** Due, but behind another entry of its group. */
   BLOCKED,
-  /** Reserved for a consumer, or with one. */
+  /** Reserved for a consumer, or in flight. */
   DELIVERING,
-  /** On its way to being a dead letter. */
+  /** Waits to be moved to its dead-letter target. */
   DEAD_LETTERING
 }

@@ -18,14 +18,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The index: every entry, which is one message in one queue, as a slot in columns. A plain entry
- * takes 40 bytes here and 4 to 8 in its queue. Replay and the running broker change it alike.
+ * The in-memory index. An entry is one message in one queue; it has a slot, which is its row in
+ * these columns. A plain entry takes 40 bytes here and 4 to 8 in its queue.
  */
 public final class EntryTable {
   /** The position of an entry that has no body in the journal. */
   public static final long NO_BODY = 0;
 
-  // One int holds the stored flags and, above them, these.
+  // The bits column holds the stored flags in its lowest byte, and the following above them.
   private static final int STORED_FLAGS = 0xff;
   private static final int PRIORITY_SHIFT = 8;
   private static final int DEATH_REASON_SHIFT = 16;
@@ -33,16 +33,16 @@ public final class EntryTable {
   private static final int NIBBLE = 0xf;
   private static final int TOP_PRIORITY = 0xff;
 
-  /** It is with a handler, and already removed from the journal. */
+  /** The entry is in flight, but already removed from the journal. */
   public static final int CANCELLED = 1 << 24;
 
-  /** It is among its queue's expiring entries. */
+  /** The entry is among its queue's expiring entries. */
   static final int EXPIRING = 1 << 25;
 
-  /** Its TTL is zero, and a consumer had room for it. It has a moment to get there. */
+  /** The entry's TTL is zero, but a consumer had room for it, so it gets a second to be claimed. */
   public static final int ZERO_TTL_GRACE = 1 << 26;
 
-  /** How a TTL of zero is held, since zero stands for none. */
+  /** How a TTL of zero is stored, since zero stands for no TTL. */
   private static final long ZERO_TTL = 1;
 
   /** Due times fit below this bit, so a priority can sit above. */
@@ -69,7 +69,7 @@ public final class EntryTable {
   private final Slots.Refs<Reservation> reservations = slots.new Refs<>();
   private long otherBytes;
 
-  @SuppressWarnings("UnusedVariable") // Writing it keeps the compiler from dropping the reads.
+  @SuppressWarnings("UnusedVariable") // Writing it keeps the JIT from dropping the reads.
   private long prefetched;
 
   public final KeyIndex keys;
@@ -95,7 +95,7 @@ public final class EntryTable {
     return Math.max(ZERO_TTL, Micros.of(ttl));
   }
 
-  /** The new entry has no body and no place yet. */
+  /** The new entry has no body yet, and is not scheduled. */
   public int add(EntryState state, QueueState queue, IndexedFields indexedFields) {
     int slot = slots.take();
     numbers.set(slot, state.number());
@@ -112,7 +112,7 @@ public final class EntryTable {
     return slot;
   }
 
-  /** For an entry that has no place. */
+  /** The entry must be unscheduled. */
   public void overwrite(int slot, EntryState state, QueueState queue) {
     move(slot, queue);
     queue.count(null, -1);
@@ -130,7 +130,7 @@ public final class EntryTable {
     origins.set(slot, queue(slot).count(state.origin(), 1));
   }
 
-  /** For an entry that has no place. It is a dead letter no longer. */
+  /** The entry must be unscheduled. A dead letter loses its origin. */
   public void move(int slot, QueueState to) {
     QueueState from = queue(slot);
     from.count(origin(slot), -1);
@@ -148,7 +148,7 @@ public final class EntryTable {
     }
   }
 
-  /** For an entry that has no place. */
+  /** The entry must be unscheduled. */
   public void free(int slot) {
     dropBody(slot);
     setCountedBytes(slot, 0);
@@ -201,7 +201,7 @@ public final class EntryTable {
     return isUsed(slot) && number(slot) == number && !has(slot, CANCELLED);
   }
 
-  /** Brings what it takes to place an entry into the processor's cache. */
+  /** Loads the columns that scheduling the entry reads into the processor's cache. */
   public void prefetch(int slot) {
     prefetched += due(slot) + number(slot) + bits.get(slot) + queue(slot).id;
   }
@@ -223,7 +223,9 @@ public final class EntryTable {
     return slots.bytes() + (long) count() * BYTES_IN_QUEUE + keys.bytes() + otherBytes;
   }
 
-  /** Counts the memory of a queue or a group in, or out. */
+  /**
+   * Adds other memory, such as a queue's or a group's, to the index's total. Negative to free it.
+   */
   public void account(long bytes) {
     otherBytes += bytes;
   }
@@ -252,7 +254,7 @@ public final class EntryTable {
     return has(slot, EntryState.IMMEDIATE) || due(slot) <= now;
   }
 
-  /** For another attempt. The TTL goes on counting from the first due time. */
+  /** Moves the due time for another attempt. The TTL goes on counting from the first due time. */
   public void postpone(int slot, long now, long delay) {
     long ttlStart = ttlStart(slot);
     reschedule(slot, now, now + delay);
@@ -269,7 +271,7 @@ public final class EntryTable {
     return Expiry.ttlStart(ttlStarts.get(slot), due(slot));
   }
 
-  /** By its own TTL or its queue's, whichever is shorter; else {@link Alarms#NEVER}. */
+  /** By the shorter of its own TTL and its queue's, or {@link Alarms#NEVER} with neither. */
   long expiresAt(int slot) {
     long ttl = has(slot, ZERO_TTL_GRACE) ? Micros.SECOND : ttl(slot);
     return ttl == Alarms.NEVER ? ttl : ttlStart(slot) + (ttl == ZERO_TTL ? 0 : ttl);
@@ -320,7 +322,7 @@ public final class EntryTable {
     reservations.set(slot, reservation);
   }
 
-  /** Whether a handler has it, or has just ended with it. */
+  /** Whether a handler has claimed the entry, and its outcome is not yet applied. */
   public boolean isInFlight(int slot) {
     Reservation reservation = reservation(slot);
     return reservation != null && !reservation.isReserved();
@@ -367,7 +369,7 @@ public final class EntryTable {
     return STATUSES.get(nibble(slot, STATUS_SHIFT));
   }
 
-  @SuppressWarnings("EnumOrdinal") // It never leaves memory.
+  @SuppressWarnings("EnumOrdinal") // The ordinal is never stored.
   public void setStatus(int slot, EntryStatus status) {
     setNibble(slot, STATUS_SHIFT, status.ordinal());
   }

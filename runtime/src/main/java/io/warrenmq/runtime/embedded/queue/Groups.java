@@ -7,8 +7,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The groups of one queue. A group's line holds its due entries and any that awaits a retry. Only
- * the first in line may be ready or offered.
+ * The message groups of one queue. A group's backlog holds its due entries and any entry that
+ * awaits a retry. Only the first of the backlog may be ready or delivered.
  */
 public final class Groups {
   private static final int GROUP_BYTES = 296;
@@ -17,10 +17,10 @@ public final class Groups {
     final String name;
     private final SortedSlots backlog;
 
-    /** Its entries, wherever they stand, and its stalls. */
+    /** Its entries in any status, plus its stalls. The group is dropped at zero. */
     private int members;
 
-    /** The entry that is ready or offered. */
+    /** The entry that is ready or being delivered. */
     private int active = Slots.NONE;
 
     /** Handlers that still run although their leases have lapsed. */
@@ -110,7 +110,7 @@ public final class Groups {
     }
     if (group.active != Slots.NONE) {
       if (entries.status(group.active) == EntryStatus.DELIVERING) {
-        // If it can be taken back it enters the line anew, and that leads here again.
+        // If this succeeds, the entry is scheduled again, which calls this method again.
         queue.takeBack(group.active);
         return;
       }

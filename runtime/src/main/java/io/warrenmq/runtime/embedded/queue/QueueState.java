@@ -20,14 +20,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entries of one queue, each in its {@link EntryStatus}, or those that one exchange holds. An
- * entry's rank must not change while it has a place: {@link #unschedule} it, change it, and {@link
+ * The entries of one queue, or the delayed messages of one exchange, by {@link EntryStatus}. A
+ * scheduled entry's sort key must not change: {@link #unschedule} it, change it, and {@link
  * #schedule} it.
  */
 public final class QueueState {
   private static final int BYTES = 1780;
 
-  /** The dead letters from one origin, which all share this instance of it. */
+  /** Counts the dead letters from one origin. They all share this instance of the origin. */
   private record DeadCount(Destination origin, int count) {}
 
   /** Makes a queue that has no name yet. */
@@ -76,7 +76,7 @@ public final class QueueState {
   private long bytes;
   private long latestImmediateDue;
 
-  /** It is of use once it is defined. Replay may meet its entries before that. */
+  /** Usable once {@link #define} has been called. Replay may add entries before that. */
   public QueueState(
       long id, boolean temporary, Loop loop, EntryTable entries, Consumer<QueueState> onWake) {
     this.id = id;
@@ -167,7 +167,7 @@ public final class QueueState {
     return effectivePolicy.policy();
   }
 
-  /** Null for a queue of the application's. */
+  /** Null unless a listener's client declared the queue. */
   public @Nullable QueueOptions options() {
     return options;
   }
@@ -180,7 +180,7 @@ public final class QueueState {
     return temporary ? EntryState.TEMPORARY : id;
   }
 
-  /** All of its entries, wherever they stand. */
+  /** The number of its entries, in any status. */
   public int size() {
     return size;
   }
@@ -190,7 +190,7 @@ public final class QueueState {
     return dead == null ? 0 : dead.count();
   }
 
-  /** Returns the instance of the origin that an entry is to keep. */
+  /** Counts an entry in or out, and returns the shared instance of its origin. */
   @Nullable Destination count(@Nullable Destination origin, int change) {
     size += change;
     if (origin == null) {
@@ -207,7 +207,7 @@ public final class QueueState {
     return dead == null ? null : dead.origin();
   }
 
-  /** Of its entries' bodies, if it limits those. */
+  /** The size of its entries' bodies. Counted only if the queue limits it. */
   public long bytes() {
     return bytes;
   }
@@ -216,14 +216,14 @@ public final class QueueState {
     bytes += change;
   }
 
-  /** For a new entry, before it is scheduled. */
+  /** Call for a new entry, before it is scheduled. */
   public void grantZeroTtlGrace(int slot) {
     if (entries.hasZeroTtl(slot) && dispatch().hasSpareRoom()) {
       entries.set(slot, EntryTable.ZERO_TTL_GRACE, true);
     }
   }
 
-  /** Sends a waiting entry on its way to being a dead letter. */
+  /** Queues a waiting entry for the move to its dead-letter target. */
   public void markForDeadLettering(int slot, DeathReason reason) {
     unschedule(slot);
     entries.setPendingDeathReason(slot, reason);
@@ -237,7 +237,7 @@ public final class QueueState {
     return latestImmediateDue;
   }
 
-  /** Gives an entry the place that its state calls for. */
+  /** Gives an unscheduled entry the status that its due time, group and death reason call for. */
   public void schedule(int slot) {
     Groups.Group group = groupOf(slot);
     if (entries.pendingDeathReason(slot) != null) {
@@ -258,7 +258,7 @@ public final class QueueState {
     }
   }
 
-  /** If the entry was made due at once, no later arrival gets an earlier due time. */
+  /** Keeps later sends from getting an earlier due time than this entry, if it was due at once. */
   public void noteImmediateDue(int slot) {
     if (entries.has(slot, EntryState.IMMEDIATE)) {
       latestImmediateDue = Math.max(latestImmediateDue, entries.due(slot));
@@ -274,7 +274,7 @@ public final class QueueState {
     }
   }
 
-  /** Takes an entry from its place. Its group stands still until it is scheduled or freed. */
+  /** The entry's group is blocked until the entry is scheduled again or freed. */
   public void unschedule(int slot) {
     Groups.Group group = groupOf(slot);
     if (group != null) {
@@ -291,7 +291,7 @@ public final class QueueState {
     }
   }
 
-  /** Changes an entry's place, and nothing else. */
+  /** Changes only the status, and leaves the entry's group and expiry alone. */
   public void setStatus(int slot, EntryStatus status) {
     SortedSlots from = slotsAt(entries.status(slot));
     if (from != null) {
@@ -322,7 +322,7 @@ public final class QueueState {
     return group == null || isExchange() ? null : group;
   }
 
-  /** Makes sure that no consumer has the entry, unless a handler already does. */
+  /** Withdraws the entry's delivery, if it has one. Returns false if a handler has claimed it. */
   public boolean takeBack(int slot) {
     Reservation reservation = entries.reservation(slot);
     return reservation == null || reservation.withdraw();

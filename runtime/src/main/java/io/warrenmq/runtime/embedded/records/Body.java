@@ -12,7 +12,7 @@ import java.nio.ByteBuffer;
  * | 1 | sentAt | counter | history | envelope |
  * </pre>
  *
- * @param encoded the envelope; nobody moves its position
+ * @param encoded the envelope; duplicate it before reading
  */
 public record Body(MessageId id, History history, ByteBuffer encoded) {
   private static final byte TYPE = 1;
@@ -21,13 +21,13 @@ public record Body(MessageId id, History history, ByteBuffer encoded) {
     return payload.get(payload.position()) == TYPE;
   }
 
-  /** The body keeps the buffer, and the position in it moves. */
+  /** Takes over the buffer, and moves its position. */
   public static Body read(ByteBuffer payload) {
     ByteBuffer in = payload.position(payload.position() + 1);
     return new Body(new MessageId(in.getLong(), RecordInput.count(in)), History.read(in), in);
   }
 
-  /** Writes all but the envelope, which goes to the journal without a copy here. */
+  /** Writes all but the envelope, which the caller appends without copying it. */
   public void writeHead(RecordOutput out) {
     history.write(out.putByte(TYPE).putLong(id.sentAtMicros()).putCount(id.counter()));
   }

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * Every record but a {@link Body}. Each takes effect whole or not at all, and starts with its type.
  * One that names an entry which is gone does nothing.
  */
-@SuppressWarnings("ArrayRecordComponent") // Entry numbers come by the thousand, and are not kept.
+@SuppressWarnings(
+    "ArrayRecordComponent") // Primitive arrays for speed; these records are never compared.
 public sealed interface Change {
   void write(RecordOutput out);
 
@@ -110,7 +111,7 @@ public sealed interface Change {
     }
   }
 
-  /** The same for an exchange, whose entries are the messages that it holds. */
+  /** Adds an exchange, or overwrites it. Its entries are its delayed messages. */
   record ExchangeDefined(
       long id, String name, ExchangeType type, boolean paused, @Nullable ExchangeOptions options)
       implements Change {
@@ -136,7 +137,8 @@ public sealed interface Change {
   /**
    * Adds a binding, or overwrites it.
    *
-   * @param declared by the application, so that it goes when that no longer declares it
+   * @param declared whether the application declared it; if so, it is pruned once that no longer
+   *     does
    */
   record BindingDefined(long id, StoredBinding link, boolean declared) implements Change {
     static final byte TYPE = 8;

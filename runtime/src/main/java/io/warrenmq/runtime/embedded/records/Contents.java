@@ -20,7 +20,7 @@ public record Contents(
     this(envelope, exchange, amqpProperties, envelope.body().length);
   }
 
-  /** The same with no body, so that one that has been encoded is not held twice. */
+  /** A copy without the body, so that an encoded message is not in memory twice. */
   public Contents withoutBody() {
     Envelope bare =
         new Envelope(NO_BODY, envelope.contentType(), envelope.routingKey(), envelope.metadata());
@@ -31,7 +31,7 @@ public record Contents(
     return new History.Route(exchange, envelope.routingKey());
   }
 
-  /** The routing keys that count beside the envelope's. */
+  /** The routing keys besides the envelope's. */
   public List<String> moreKeys() {
     return amqpProperties == null ? List.of() : amqpProperties.moreKeys();
   }

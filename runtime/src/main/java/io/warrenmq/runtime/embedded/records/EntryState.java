@@ -31,19 +31,19 @@ public record EntryState(
     int countedBytes,
     @Nullable Destination origin,
     @Nullable DeathReason pendingDeathReason) {
-  /** An entry of a temporary queue, which the next start drops. */
+  /** The queue id of a temporary queue's entries, which the next start drops. */
   public static final long TEMPORARY = 0;
 
-  /** It was due when it was made, and stays so if the clock is set back. */
+  /** The entry was due when it was added, and stays due if the clock is set back. */
   public static final int IMMEDIATE = 1;
 
-  /** It has been tried, and its group waits for it. */
+  /** The entry has been tried, and its group waits for it. */
   public static final int HOLDS_GROUP = 1 << 1;
 
-  /** A handler may have it. */
+  /** The entry has been reserved for a consumer, so a handler may have it. */
   public static final int TAKEN = 1 << 2;
 
-  /** It is taken, and nothing else is. */
+  /** The entry is being handled alone, to see whether it crashes the process. */
   public static final int ISOLATED = 1 << 3;
 
   /** The three bits from here count the crashes during which it was taken. */

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An envelope as the fields that it has, each behind its tag, then a zero, then the body. */
+/** Encodes an envelope as tagged fields, then a zero, then the body. */
 public final class EnvelopeCodec {
   private static final int END = 0;
   private static final int CONTENT_TYPE = 1;
@@ -71,7 +71,9 @@ public final class EnvelopeCodec {
     }
   }
 
-  /** A {@code newRoute} takes the place of the stored one, and a new key that of all keys. */
+  /**
+   * A {@code newRoute} replaces the stored route. If its key differs, the further keys are dropped.
+   */
   static Contents decode(ByteBuffer in, History.@Nullable Route newRoute, boolean withBody) {
     String contentType = null;
     String routingKey = null;

@@ -4,10 +4,10 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a client of a listener chose for an exchange of its own. Such an exchange takes a delayed
+ * The options of an exchange that a listener's client declared. Such an exchange takes a delayed
  * message whether or not a binding matches it yet.
  *
- * @param autoDelete it goes when the last binding from it does
+ * @param autoDelete whether it is deleted with its last binding
  * @param alternate the exchange that gets what no binding matches
  * @param declaration whatever the listener needs in order to compare a later declaration
  */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What has happened to a message since it was sent. Stored as tagged fields and then a zero.
  *
- * @param route the one that dead-lettering gave it
+ * @param route the route that dead-lettering gave it
  * @param deaths newest first, one for each queue and reason
  */
 public record History(@Nullable String lastFailure, @Nullable Route route, List<Death> deaths) {
@@ -36,8 +36,8 @@ public record History(@Nullable String lastFailure, @Nullable Route route, List<
    * The latest dead-lettering from one queue for one reason.
    *
    * @param route how it had come into that queue
-   * @param count how many such there have been
-   * @param first whether the message's very first was one of them
+   * @param count how often it has died there for that reason
+   * @param first whether the message's very first death was one of those
    */
   public record Death(
       String queue,
@@ -88,7 +88,10 @@ public record History(@Nullable String lastFailure, @Nullable Route route, List<
     return new History(lastFailure, route, all);
   }
 
-  /** Whether no consumer has had a part in its deaths since it last left that queue. */
+  /**
+   * Whether dead-lettering into that queue would loop: the message has died there before, and no
+   * consumer has caused any of its deaths since.
+   */
   public boolean isCirclingBackTo(String queue) {
     return deaths.stream()
         .takeWhile(

@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the index keeps of a message beside its entries' state.
  *
- * @param key with the message's id, which a send that is kept out by this key answers with
+ * @param key with the message's id, which is the answer to a duplicate send under {@code KEEP}
  */
 public record IndexedFields(@Nullable Key key, @Nullable String group) {
   public static final IndexedFields NONE = new IndexedFields(null, null);
 
-  /** A message's key, and that message. */
+  /** A message's key and its id. */
   public record Key(String text, MessageId messageId) {}
 
   public static IndexedFields of(MessageId id, OutgoingMetadata metadata) {

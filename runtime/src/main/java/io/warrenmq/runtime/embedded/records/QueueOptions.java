@@ -7,9 +7,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a client of a listener chose for a queue of its own. It is stored with the queue. All but
- * the lifetime yields to the application's settings if they name the queue, and a channel takes the
- * queue over altogether.
+ * The stored options of a queue that a listener's client declared. Settings that name the queue
+ * override all but its lifetime, and a channel that uses the queue drops the options.
  *
  * @param deadLetters the exchange for dead letters, if there is one
  * @param declaration whatever the listener needs in order to compare a later declaration
@@ -25,7 +24,7 @@ public record QueueOptions(
     byte[] declaration,
     Kept kept) {
 
-  /** For a client that chooses itself where dead letters go, if anywhere. */
+  /** Keeps no dead letters but those that the client's own exchange routes. */
   public QueueOptions(
       Lifetime lifetime,
       Handling handling,
@@ -54,7 +53,7 @@ public record QueueOptions(
   }
 
   /**
-   * When the queue goes.
+   * When the queue is deleted.
    *
    * @param autoDelete when its last consumer has left
    * @param expires when it has had no consumer, poll or declaration for this long
@@ -64,7 +63,8 @@ public record QueueOptions(
   }
 
   /**
-   * How it delivers. A retry that names no delay, and a lapse, put the message back in its place.
+   * How the queue delivers. A retry that names no delay, and a lapse, put the message back in its
+   * place.
    *
    * @param maxPriority up to 255; a higher priority counts as this
    * @param singleConsumer only one consumer gets messages, until it leaves
@@ -80,7 +80,7 @@ public record QueueOptions(
   }
 
   /**
-   * What may wait in it. A limit that does not apply is {@link QueuePolicy#UNLIMITED}.
+   * The limits on waiting messages. A limit that does not apply is {@link QueuePolicy#UNLIMITED}.
    *
    * @param ttl with zero, a message expires unless a consumer can take it at once
    * @param maxBytes of bodies
@@ -90,7 +90,7 @@ public record QueueOptions(
         new Bounds(null, QueuePolicy.UNLIMITED, QueuePolicy.UNLIMITED, Overflow.REFUSE);
   }
 
-  /** What a message does to a queue that is full. */
+  /** What happens when a message is sent to a full queue. */
   public enum Overflow {
     /** The send fails with {@code QueueFullException}. */
     REFUSE,

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@link RecordOutput} wrote. No length is believed beyond the bytes that are there. */
+/** Reads what {@link RecordOutput} wrote. Every length is checked against the remaining bytes. */
 final class RecordInput {
   private RecordInput() {}
 

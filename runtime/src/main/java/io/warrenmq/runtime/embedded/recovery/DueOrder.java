@@ -4,8 +4,8 @@ import io.warrenmq.runtime.embedded.queue.EntryTable;
 import java.util.function.IntConsumer;
 
 /**
- * Goes through all entries by about their due time. Placed in this order, nearly every entry goes
- * to the end of its queue, which takes no search.
+ * Visits all entries in roughly the order of their due times. Scheduled in this order, nearly every
+ * entry is appended to its queue, which needs no search.
  */
 final class DueOrder {
   private static final int SLOT_BITS = Integer.SIZE - 1;
@@ -43,7 +43,7 @@ final class DueOrder {
     }
   }
 
-  /** Every slot, below as much of its due time as fits. */
+  /** One long for each entry: the high bits of its due time, followed by its slot. */
   private static long[] pack(EntryTable entries) {
     long[] packed = new long[entries.count()];
     long earliest = Long.MAX_VALUE;

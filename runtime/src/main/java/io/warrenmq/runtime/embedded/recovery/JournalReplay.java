@@ -82,7 +82,7 @@ public final class JournalReplay implements Journal.Replay {
       } else {
         entries.overwrite(slot, state, queue(state.queue()));
       }
-      // Otherwise the body is damaged, and the entry keeps an older copy if it has one.
+      // If no body precedes the put, the body is damaged, and the entry keeps any older copy.
       if (position == lastBodyEnd) {
         long bodyPosition = position - Journal.RECORD_OVERHEAD - put.bodyLength();
         int share = RecordWriter.bytesOfPut(put.bodyLength(), length) / put.entries().size();
@@ -117,7 +117,8 @@ public final class JournalReplay implements Journal.Replay {
   }
 
   /**
-   * Near numbers stay near, since the log names them together and a miss costs more than a probe.
+   * Keeps near numbers near: the journal names them together, and a cache miss costs more than a
+   * probe.
    */
   private static int hash(long number) {
     return (int) (SlotTable.mix(number >> 3) + (number & 7));

@@ -81,7 +81,7 @@ public final class QueueRecovery {
     List<Change.BindingDefined> bindings = new ArrayList<>();
     for (Change definition : replay.definitions()) {
       if (definition instanceof Change.QueueDefined queue) {
-        // Two of one name mean that damage has hidden a deletion.
+        // Two queues of one name mean that damage has hidden a deletion.
         String name =
             registry.findQueue(queue.name()) == null ? queue.name() : salvagedName(queue.id());
         registry.addQueue(replay.queue(queue.id()), name, queue.options()).paused = queue.paused();

@@ -7,12 +7,12 @@ import io.warrenmq.runtime.embedded.index.Slots;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the other messages with its key mean for a send.
+ * What a send must do about other messages with the same key.
  *
  * @param kept the message that stays instead, so that the send stores nothing
- * @param replaced the entries that go as the send is stored
+ * @param replaced the entries that are removed as the send is stored
  * @param addsNoLength whether the send and another message will leave only one of them waiting
- * @param standby whether the send is to be kept in reserve; see {@link HeldSends}
+ * @param standby whether the send becomes a standby; see {@link HeldSends}
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared or kept.
 record Duplicates(@Nullable MessageId kept, int[] replaced, boolean addsNoLength, boolean standby) {
@@ -20,7 +20,7 @@ record Duplicates(@Nullable MessageId kept, int[] replaced, boolean addsNoLength
 
   private static final Duplicates STANDBY = new Duplicates(null, SlotList.EMPTY, true, true);
 
-  /** Throws if the send is refused and nothing of it is to be kept. */
+  /** Throws if the send is refused, unless it is still to be stored as a standby. */
   static Duplicates find(
       ScopedKey key,
       OnDuplicate rule,
@@ -32,7 +32,7 @@ record Duplicates(@Nullable MessageId kept, int[] replaced, boolean addsNoLength
     }
     int[] waiting = keys.newestWaiting(key.scope(), key.key());
     if (transaction != null) {
-      // Its commit decides.
+      // The transaction's commit applies the rule.
       return new Duplicates(null, SlotList.EMPTY, waiting.length > 0, false);
     }
     if (rule == OnDuplicate.REPLACE) {
@@ -62,7 +62,7 @@ record Duplicates(@Nullable MessageId kept, int[] replaced, boolean addsNoLength
     if (!keys.hasUncommitted(key.scope(), key.key(), cancelledUpTo)) {
       return NONE;
     }
-    // An earlier send already stands in for this one, whatever the other transactions do.
+    // An earlier standby already covers a rollback of the other transactions.
     if (transaction == null ? held.committedStandby(key) != null : transaction.hasSent(key)) {
       throw KeyedEntries.duplicate(key);
     }

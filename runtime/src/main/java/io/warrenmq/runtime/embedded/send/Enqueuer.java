@@ -34,7 +34,10 @@ public final class Enqueuer {
     return new Body(new MessageId(sentAt, writer.nextNumber()), History.NONE, encoded);
   }
 
-  /** Stores one body with an entry in each target, in place of the replaced. Schedules nothing. */
+  /**
+   * Stores one body with an entry in each target, and removes {@code replaced} in the same record.
+   * The caller schedules the entries.
+   */
   int[] addEntries(
       Body body,
       OutgoingMetadata metadata,

@@ -14,13 +14,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Delivers or removes held sends, and keeps the sends in reserve.
+ * Delivers or removes held sends, and keeps the standbys.
  *
- * <p>A send is kept in reserve if an open transaction has sent its key. Waiting for that
- * transaction could deadlock with the database, and dropping the send would leave no message after
- * a rollback. It is dropped once a message with its key waits. It is delivered once no open
- * transaction has the key and its own, if any, has committed. Only memory knows all this, so a
- * crash delivers it.
+ * <p>A standby, which the manual calls a message in reserve, is a send whose key an open
+ * transaction has also sent. Waiting for that transaction could deadlock with the database, and
+ * dropping the send would leave no message after a rollback. A standby is dropped once a message
+ * with its key waits. It is delivered once no open transaction has the key, and its own
+ * transaction, if any, has committed. Only memory knows all this, so a crash delivers it.
  */
 public final class HeldSends {
   private final EntryTable entries;
@@ -28,10 +28,10 @@ public final class HeldSends {
   private final RecordWriter writer;
   private final Enqueuer enqueuer;
 
-  /** In reserve, and of a transaction that is still open. */
+  /** Standbys whose own transaction is still open. */
   private final Map<ScopedKey, Set<HeldSend>> open = new HashMap<>();
 
-  /** In reserve, and waiting only for other transactions. The first for each key is enough. */
+  /** Standbys that wait only for other transactions. The first for each key is enough. */
   private final Map<ScopedKey, HeldSend> committed = new HashMap<>();
 
   public HeldSends(EntryTable entries, KeyedEntries keys, RecordWriter writer, Enqueuer enqueuer) {
@@ -64,7 +64,7 @@ public final class HeldSends {
     return committed.get(key);
   }
 
-  /** For a send whose transaction is open, and will call {@link #endStandby}. */
+  /** For a standby whose transaction is open, and will call {@link #endStandby}. */
   void addOpenStandby(HeldSend send) {
     markStandby(send);
     open.computeIfAbsent(requireNonNull(send.key), unused -> new LinkedHashSet<>()).add(send);
@@ -73,7 +73,7 @@ public final class HeldSends {
   void endStandby(HeldSend send, boolean commit) {
     Set<HeldSend> others = open.get(send.key);
     if (others == null || !others.remove(send)) {
-      return; // It has been dropped.
+      return; // The standby has been dropped already.
     }
     if (others.isEmpty()) {
       open.remove(send.key);
@@ -97,7 +97,9 @@ public final class HeldSends {
     Arrays.stream(send.slots()).forEach(slot -> keys.moveKey(slot, KeyedEntries.KeySpace.STANDBY));
   }
 
-  /** After a message with the key has come, or a transaction that had sent it has ended. */
+  /**
+   * Drops or delivers the key's standbys, after a send with the key or the end of its transaction.
+   */
   void review(ScopedKey key) {
     if (!committed.containsKey(key) && !open.containsKey(key)) {
       return;
@@ -110,7 +112,7 @@ public final class HeldSends {
     }
   }
 
-  /** A later message has taken the key, so none that is held back for it may follow. */
+  /** Drops the sends that are held for a key, since a later message has replaced them. */
   void supersede(ScopedKey key) {
     int exclusive = keys.exclusiveUncommitted(key.scope(), key.key());
     if (exclusive != Slots.NONE) {
@@ -124,7 +126,7 @@ public final class HeldSends {
     requireNonNullElse(open.remove(key), Set.<HeldSend>of()).forEach(this::remove);
   }
 
-  /** Returns whether there was a committed send in reserve. */
+  /** Returns whether the key had a committed standby. */
   boolean cancelStandby(ScopedKey key) {
     HeldSend send = committed.remove(key);
     if (send != null) {

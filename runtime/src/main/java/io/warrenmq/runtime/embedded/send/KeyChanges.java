@@ -48,12 +48,12 @@ public final class KeyChanges {
   public KeyOutcome reschedule(QueueState queue, String key, long due) {
     int[] waiting = keys.takeBackWaiting(queue, key);
     for (int slot : waiting) {
-      // Moving one of them can bring another to the front of its group, but cannot offer it.
+      // Rescheduling one entry can make another ready, but cannot deliver it.
       reschedule(queue, slot, due);
     }
     HeldSend standby = heldSends.committedStandby(new ScopedKey(queue, key));
     for (int slot : standby == null ? SlotList.EMPTY : standby.slots()) {
-      // A send that an exchange has routed is out of the reach of the exchange's keys.
+      // Once an exchange has routed a send, the exchange's keys no longer reach it.
       if (entries.queue(slot) == queue) {
         rescheduleHeld(queue, slot, due);
       }
@@ -69,7 +69,7 @@ public final class KeyChanges {
     queue.noteImmediateDue(slot);
   }
 
-  /** For a waiting entry that has been taken back. */
+  /** For a waiting entry that has no delivery. */
   public void reschedule(QueueState queue, int slot, long due) {
     queue.unschedule(slot);
     entries.reschedule(slot, loop.freshNow(), due);

@@ -9,15 +9,17 @@ import io.warrenmq.runtime.embedded.queue.QueueState;
 import io.warrenmq.runtime.support.Text;
 import java.util.function.IntPredicate;
 
-/** What can be done by a message's key. */
+/** Finds entries by their message's key. */
 public final class KeyedEntries {
   private static final int ALL = Integer.MAX_VALUE;
 
-  /** Entries of each kind are filed apart, or each of a transaction's sends would pass them all. */
+  /** Each kind is indexed apart, or every look-up would walk over all of a transaction's sends. */
   enum KeySpace {
     COMMITTED(0),
     UNCOMMITTED(1L << 60),
-    /** Uncommitted, and sent on the condition that no other message has its key. One at most. */
+    /**
+     * Uncommitted, and sent on the condition that no other message has its key. At most one a key.
+     */
     EXCLUSIVE(2L << 60),
     STANDBY(3L << 60);
 
@@ -48,7 +50,7 @@ public final class KeyedEntries {
     return slot != Slots.NONE && entries.number(slot) > number;
   }
 
-  /** The entry that is filed as {@link Filing#EXCLUSIVE}, or {@link Slots#NONE}. */
+  /** The key's entry in {@link KeySpace#EXCLUSIVE}, or {@link Slots#NONE}. */
   int exclusiveUncommitted(QueueState queue, String key) {
     return entries.keys.newest(queue.id | KeySpace.EXCLUSIVE.tag, key);
   }
@@ -73,17 +75,17 @@ public final class KeyedEntries {
     return entries.keys.messageId(slot);
   }
 
-  /** One at most. */
+  /** Returns one slot or none. */
   int[] newestWaiting(QueueState queue, String key) {
     return find(queue, key, 1, entries::isWaiting);
   }
 
-  /** All that wait. No handler can claim them afterwards. */
+  /** Withdraws the deliveries of all waiting entries with the key, and returns those entries. */
   int[] takeBackWaiting(QueueState queue, String key) {
     return find(queue, key, ALL, slot -> entries.isWaiting(slot) && queue.takeBack(slot));
   }
 
-  /** All that a replacement removes: those that wait, which it takes back, and those in flight. */
+  /** As {@link #takeBackWaiting}, plus the entries in flight: all that a replacement removes. */
   int[] takeBackReplaced(QueueState queue, String key) {
     return find(
         queue,

@@ -11,7 +11,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a message comes into queues.
+ * The initial state of a message's entries, before each queue adjusts it.
  *
  * @param immediate whether {@code due} has been reached
  * @param ttl zero for none
@@ -25,7 +25,7 @@ record NewEntry(
     long ttl,
     int bodyBytes,
     @Nullable Destination origin) {
-  /** As its sender meant it. */
+  /** With the priority and the TTL that the sender gave the message. */
   static NewEntry of(Contents contents, long due, boolean immediate) {
     Duration ttl = contents.ttl();
     return new NewEntry(
@@ -37,17 +37,17 @@ record NewEntry(
         null);
   }
 
-  /** By way of a dead-letter exchange. */
+  /** For a dead letter that an exchange has routed. It loses its TTL. */
   static NewEntry rerouted(Contents contents, long now) {
     return new NewEntry(now, true, contents.priority(), 0, contents.bodyBytes(), null);
   }
 
-  /** With no priority, a dead-letter queue is in the order of death. */
+  /** For a dead-letter queue. Without priorities, that queue is in the order of death. */
   static NewEntry dead(Contents contents, long now, Destination origin) {
     return new NewEntry(now, true, 0, 0, contents.bodyBytes(), origin);
   }
 
-  /** An exchange routes by due time alone, and a TTL counts only once the message is routed. */
+  /** An exchange's delayed messages have no priority or TTL: those count once they are routed. */
   EntryState in(QueueState queue, long number) {
     long ordered = immediate ? queue.immediateDue(due) : due;
     boolean held = queue.isExchange();
@@ -59,7 +59,8 @@ record NewEntry(
         held ? 0 : Math.min(priority, queue.effectivePolicy().maxPriority()),
         immediate ? EntryState.IMMEDIATE : 0,
         held ? 0 : ttl,
-        // Senders' clocks differ by a little all the time, which is not worth a column.
+        // Concurrent sends are often moved back a little. Only a large move is worth storing a TTL
+        // start.
         ordered - due > Micros.SECOND ? due : 0,
         queue.effectivePolicy().maxBytes() == QueuePolicy.UNLIMITED ? 0 : bodyBytes,
         origin,

@@ -5,13 +5,18 @@ import io.warrenmq.runtime.embedded.records.QueueOptions;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/** One sender, whose sends are taken in order. Any thread may send on it. */
+/**
+ * The options of one sender, and its sends that wait for room. Its sends are processed in order.
+ */
 final class OrderedSender {
 
   final WhenFull whenFull;
   final @Nullable TransactionState transaction;
 
-  /** A listener's client is told of an unheard broadcast, and never waits for a full queue. */
+  /**
+   * A listener's client is told of a broadcast that reaches no queue, and never waits for a full
+   * one.
+   */
   final boolean ofClient;
 
   final @Nullable QueueOptions forNewQueues;

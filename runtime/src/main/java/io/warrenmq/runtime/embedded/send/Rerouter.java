@@ -32,8 +32,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Dead-letters, routes what an exchange has held, and redrives. Each is the same: load the body,
- * check again, and write one record that removes one entry and adds others.
+ * Dead-letters, redrives, and routes an exchange's delayed messages once they are due. Each loads
+ * the body, checks that the entry is unchanged, and writes one record that removes it and adds
+ * others.
  */
 public final class Rerouter {
   private final Loop loop;
@@ -137,7 +138,7 @@ public final class Rerouter {
     return transfer(slot, body, contents, NewEntry.of(contents, entries.due(slot), true), targets);
   }
 
-  /** For a doomed entry. Returns false for want of room. */
+  /** For an entry with a pending death reason. Returns false if there is no room. */
   public boolean deadLetter(int slot, Body body) {
     QueueState from = entries.queue(slot);
     DeathReason reason = requireNonNull(entries.pendingDeathReason(slot));
@@ -180,7 +181,7 @@ public final class Rerouter {
     return to == null ? null : new History.Route(to.name(), key);
   }
 
-  /** Never round a circle that no consumer can end. */
+  /** Leaves out queues that would send the message round a dead-letter loop for ever. */
   private List<QueueState> routeDeadLetter(QueueState from, Body body) {
     History.Route route = body.history().route();
     if (route == null) {
@@ -202,7 +203,7 @@ public final class Rerouter {
         : DeadLetterRouting.targets(targets, from, target -> target.temporary);
   }
 
-  /** Sends a waiting dead letter to a queue or an exchange anew. Returns false for want of room. */
+  /** Sends a dead letter back to its queue or exchange. Returns false if there is no room. */
   public boolean redrive(int slot, Body body, QueueState to) {
     Contents contents = body.withoutBody();
     Body fresh = body.with(History.NONE.routed(body.history().route()));

@@ -2,5 +2,5 @@ package io.warrenmq.runtime.embedded.send;
 
 import io.warrenmq.runtime.embedded.queue.QueueState;
 
-/** A key within the queue, or the exchange's holder, in which it is to be unique. */
+/** A key, and the queue or exchange within which it is unique. */
 record ScopedKey(QueueState scope, String key) {}

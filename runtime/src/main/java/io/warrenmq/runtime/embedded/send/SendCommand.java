@@ -16,7 +16,7 @@ import io.warrenmq.runtime.embedded.records.EnvelopeCodec;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** One message on its way in. Its sender's thread checks, encodes and admits it. */
+/** One send, from its encoding on the sender's thread to its confirm after the sync. */
 final class SendCommand implements Command, GroupCommit.Reply {
 
   private static final int MAX_METADATA_BYTES = 512 << 10;
@@ -101,7 +101,7 @@ final class SendCommand implements Command, GroupCommit.Reply {
     release();
   }
 
-  /** With no lambda, since the first use of one needs more heap than a failed store may have. */
+  /** Uses no lambda, since linking one needs more heap than a failed store may have. */
   @Override
   public void release() {
     if (answered) {

@@ -14,7 +14,6 @@ import io.warrenmq.runtime.embedded.delivery.QueueLimits;
 import io.warrenmq.runtime.embedded.index.SlotList;
 import io.warrenmq.runtime.embedded.loop.Alarms;
 import io.warrenmq.runtime.embedded.loop.BrokerStatus;
-import io.warrenmq.runtime.embedded.loop.Command;
 import io.warrenmq.runtime.embedded.loop.GroupCommit;
 import io.warrenmq.runtime.embedded.loop.Loop;
 import io.warrenmq.runtime.embedded.queue.EntryTable;
@@ -40,9 +39,9 @@ public final class SendProcessor {
 
   private enum Result {
     ANSWERED,
-    /** Room is being made. */
+    /** Room is being prepared, and no later command may run before this send. */
     STALLED,
-    /** It met a limit, and its sender waits at those. */
+    /** The send met a limit, and its sender has chosen to wait. */
     WAITS
   }
 
@@ -82,7 +81,7 @@ public final class SendProcessor {
     retry = loop.realAlarms.create(() -> {});
   }
 
-  /** As {@link Command#run}. */
+  /** Returns false if it must wait for room that is being prepared, and is then called again. */
   boolean process(SendCommand send) {
     Result result = send.sender.waiting.isEmpty() ? attempt(send) : Result.WAITS;
     if (result == Result.WAITS) {
@@ -121,7 +120,7 @@ public final class SendProcessor {
     try {
       return send.destination.isQueue() ? sendToQueue(send) : sendToExchange(send);
     } catch (WarrenException refusal) {
-      // Answered after the sync too, since the refusal may rest on an unsynced message.
+      // Answered after the sync too, since the refusal may depend on an unsynced message.
       commits.add(send.refused(refusal));
       return Result.ANSWERED;
     }
@@ -200,7 +199,7 @@ public final class SendProcessor {
     throw limits.refusal();
   }
 
-  /** {@code scope} is the queue or the exchange's holder, in which the key is to be unique. */
+  /** {@code scope} is the queue or exchange within which the key is unique. */
   private Result store(SendCommand send, QueueState scope, List<QueueState> targets) {
     TransactionState transaction = send.sender.transaction;
     OutgoingMetadata metadata = send.contents.envelope().metadata();

@@ -26,7 +26,7 @@ import java.util.Set;
  */
 public final class TransactionState {
 
-  /** What it remembers of a send, of its key beyond the text, and of each of its entries. */
+  /** Estimates of the memory for a held send, for its key beyond the text, and for each entry. */
   private static final int SEND_BYTES = 160;
 
   private static final int KEY_BYTES = 130;
@@ -137,8 +137,8 @@ public final class TransactionState {
 
   /** Keeps a send from delivery until the commit. */
   void hold(HeldSend send, OnDuplicate rule) {
-    // After a cancel the commit itself removes the other messages, so there is nothing to insist
-    // on.
+    // After a cancel, the commit itself removes the other messages, so the key need not be
+    // exclusive.
     ScopedKey key = send.key;
     boolean exclusive = key != null && rule == OnDuplicate.FAIL && cancelledUpTo(key) == 0;
     QueueState exclusiveIn = exclusive ? requireNonNull(key).scope() : null;

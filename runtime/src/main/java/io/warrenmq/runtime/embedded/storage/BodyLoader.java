@@ -17,7 +17,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Fetches entries' bodies: from the journal's memory if they are recent, else by the reader. */
+/**
+ * Loads entries' bodies: from the journal's buffer if they are recent, and else on the reader
+ * thread.
+ */
 public final class BodyLoader {
   /** The most that is loaded in one batch, unless one body is larger. */
   public static final int BATCH_BYTES = 1 << 20;
@@ -29,7 +32,7 @@ public final class BodyLoader {
 
   /** Sees each entry that is still stored, with its present body, in the order asked for. */
   public interface Visitor {
-    /** Returns false for want of room in the journal, and is then called again later. */
+    /** Returns false if the journal has no room, and is then called again later. */
     boolean visit(int slot, Body body);
   }
 
@@ -69,7 +72,7 @@ public final class BodyLoader {
     return lastDamagedSegment;
   }
 
-  /** May be done before it returns. */
+  /** {@code done} may run before this returns. */
   public void load(int[] slots, Visitor visitor, Runnable done) {
     underWay++;
     new Batch(slots, visitor, done).fetch();
@@ -118,7 +121,8 @@ public final class BodyLoader {
     private void visit() {
       long start = journal.usedBytes();
       for (; next < slots.length; next++) {
-        // One entry may become thousands.
+        // Bounds what one turn writes, since an exchange may route one entry to thousands of
+        // queues.
         if (journal.usedBytes() - start > 2 * BATCH_BYTES) {
           loop.later(this::visit);
           return;
@@ -162,7 +166,7 @@ public final class BodyLoader {
     }
   }
 
-  /** Removes an entry whose body is damaged, and says so. */
+  /** Removes an entry whose body is damaged, and reports the loss. */
   private void dropDamaged(int slot) {
     long position = entries.position(slot);
     String damage = journal.recordDamage(position, entries.length(slot));

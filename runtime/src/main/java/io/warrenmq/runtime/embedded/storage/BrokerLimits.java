@@ -8,7 +8,7 @@ import io.warrenmq.runtime.embedded.loop.Loop;
 import io.warrenmq.runtime.embedded.queue.EntryTable;
 import io.warrenmq.runtime.support.Micros;
 
-/** The limits of the broker as a whole: unconfirmed bytes, the index and the disk. */
+/** Checks writes against the limits of the broker as a whole: the index's memory and the disk. */
 public final class BrokerLimits {
   private static final long RECHECK = 50 * Micros.MILLISECOND;
 
@@ -48,7 +48,7 @@ public final class BrokerLimits {
 
   /** Whether records without a body, such as acks, may be written. */
   public DiskBudget.Room roomForSmallRecords() {
-    // Without it deliveries stand still, so health has to show a full disk even if nobody sends.
+    // A lack of space to overwrite stops deliveries, so health must show it even if nobody sends.
     return disk.canOverwrite() ? disk.forSmallRecords() : roomFor(0);
   }
 
@@ -57,7 +57,7 @@ public final class BrokerLimits {
     disk.retryLater(step, isIndexOverfull());
   }
 
-  /** Why there is no room. */
+  /** The exception that says which limit is reached. */
   public BrokerFullException refusal() {
     if (isIndexFull()) {
       return new BrokerFullException(
@@ -74,7 +74,7 @@ public final class BrokerLimits {
     return entries.bytes() >= maxIndexBytes;
   }
 
-  /** What is stored may multiply past the limit, or an index full of it could never drain. */
+  /** Routing stored messages may pass the limit by a quarter, or a full index could never drain. */
   public boolean isIndexOverfull() {
     return entries.bytes() - entries.bytes() / 5 >= maxIndexBytes;
   }

@@ -21,12 +21,13 @@ import java.util.function.Supplier;
 
 /**
  * Frees the journal's oldest segment when nothing in it is live, and copies live messages out of it
- * when that is worth it. Only ever the oldest, so that no ack vanishes before its message.
+ * when that is worth it. Only the oldest segment is freed, so that an ack never goes before its
+ * message.
  */
 public final class Compactor {
   private static final int SLOTS_SCANNED_A_TURN = 1 << 16;
 
-  /** Garbage that is let be, in segments. A backlog that drains in order then needs no copying. */
+  /** Tolerated garbage, in segments. A backlog that drains in order then needs no copying. */
   private static final int TOLERATED_SEGMENTS = 4;
 
   private final Loop loop;
@@ -139,11 +140,13 @@ public final class Compactor {
             && garbage > Math.max(journal.largestSegmentBytes() / 2, live / 8));
   }
 
-  /** The emptying of one segment. Nothing new can come to lie in it, so one scan finds all. */
+  /**
+   * Empties one segment. Nothing is appended to it any more, so one scan finds all of its entries.
+   */
   private final class Pass {
     private final int segment;
 
-    /** For each entry, the offset of its body above and its slot below. */
+    /** For each entry, its body's offset in the high half and its slot in the low half. */
     private final long[] found;
 
     private int count;
@@ -210,7 +213,9 @@ public final class Compactor {
       return entries.isUsed(slot) && entries.position(slot) == position;
     }
 
-    /** The state is taken now, after the read, so the copy overwrites nothing newer. */
+    /**
+     * The entries' state is read now, after the body, so that the copy overwrites no newer state.
+     */
     private boolean copy(int slot, int[] sharers, Body body) {
       long position = entries.position(slot);
       if (Position.segment(position) != segment) {

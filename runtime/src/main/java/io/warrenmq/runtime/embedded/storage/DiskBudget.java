@@ -13,8 +13,7 @@ import java.util.List;
  * Shares out the journal's pre-written room, so that a full disk stops sends first and acks last.
  *
  * <pre>
- * a send               leaves room to move one segment's messages, for an ack of every entry, and
- *                      all that a move leaves
+ * a send               leaves room to move one segment's messages and to ack every entry,\n *                      besides what a move leaves
  * a retry or a move    leaves room to compact one segment, and a margin for small records
  * compaction           leaves the slack, which is for one turn's small records
  * </pre>
@@ -28,7 +27,7 @@ public final class DiskBudget {
     NO
   }
 
-  /** A take and an ack, each alone in its batch. Larger batches and freed segments need less. */
+  /** A take record and an ack record, each alone in its batch: the worst case. */
   private static final int BYTES_TO_DRAIN_AN_ENTRY = 64;
 
   private static final long RETRY_SOON = 5 * Micros.MILLISECOND;
@@ -69,7 +68,10 @@ public final class DiskBudget {
     return isBelowMinFree() ? Room.NO : ask(bytes, reserve(bytes));
   }
 
-  /** Tells the journal what to keep in hand, since no send may have asked for a long time. */
+  /**
+   * Tells the journal how much room to keep. Sends do that too, but there may have been none for
+   * long.
+   */
   void reviewReserve() {
     ask(0, reserve(0));
   }
@@ -94,8 +96,9 @@ public final class DiskBudget {
   }
 
   /**
-   * Whether this much garbage must go at any cost, since a full disk holds up a move or the margin
-   * is being used. Compaction then starts before small records have used the room that it needs.
+   * Whether garbage must be compacted at any cost, because a full disk holds up a move or small
+   * records are eating into the margin. Compaction then starts while it still has the room that it
+   * needs.
    */
   boolean mustReclaim(long garbageBytes) {
     return journal.isDiskFull()
@@ -104,13 +107,13 @@ public final class DiskBudget {
   }
 
   Room forCompaction(int bytes) {
-    // The room may be all in the active segment, since a copy is what frees the next spare.
+    // All room may be in the active segment: no spare segment comes free until this copy is made.
     return journal.room() > bytes + slack ? ask(bytes, 0) : ask(bytes, slack);
   }
 
-  /** False if a copy-on-write file system lacks the space to overwrite the room in hand. */
+  /** False if a copy-on-write file system lacks the space to overwrite the pre-written room. */
   boolean canOverwrite() {
-    // Every turn asks this, so a spare that failed in the background is tried again too.
+    // Every turn calls this, so a spare segment that failed in the background is retried too.
     if (journal.isDiskFull()) {
       retry.ringIn(RETRY_FULL);
     }
@@ -121,7 +124,7 @@ public final class DiskBudget {
     return journal.room() >= slack / 2 ? Room.YES : ask(0, slack);
   }
 
-  /** Deliveries make garbage, and must not use up the room that it takes to get rid of that. */
+  /** Whether deliveries, which make garbage, would use up the room that compaction needs. */
   boolean isShortForCompaction() {
     return journal.isDiskFull() && journal.roomForCopies() < toCompact(0) + slack;
   }

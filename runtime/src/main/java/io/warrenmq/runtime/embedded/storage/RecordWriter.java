@@ -18,7 +18,7 @@ import java.util.function.Function;
 public final class RecordWriter {
   private static final long[] NO_NUMBERS = {};
 
-  /** Bounds on the parts of a put: all but its entries, and one entry. */
+  /** Upper bounds of the size of a put without its entries, and of one entry. */
   private static final int PUT_BYTES = 2 * Journal.RECORD_OVERHEAD + 64;
 
   private static final int ENTRY_BYTES = 64;
@@ -38,7 +38,7 @@ public final class RecordWriter {
     this.entries = entries;
   }
 
-  /** For an entry, a queue, an exchange or a binding. None comes twice. */
+  /** A number for an entry, a queue, an exchange or a binding. Numbers are never reused. */
   public long nextNumber() {
     journal.raiseHighWater(journal.highWater() + 1);
     return journal.highWater();
@@ -49,7 +49,7 @@ public final class RecordWriter {
     return journal.highWater();
   }
 
-  /** No less than what {@link #put} takes for that many entries, added or removed. */
+  /** An upper bound of what {@link #put} writes for that many entries, added or removed. */
   public int bytesToPut(Body body, int entryCount) {
     body.writeHead(head.clear());
     // A dead letter names its origin in its history, and once more in its entry.
@@ -63,7 +63,10 @@ public final class RecordWriter {
     return PUT_BYTES + envelope.remaining() + indexedFields + entryCount * ENTRY_BYTES;
   }
 
-  /** Stores a body for these entries as they now are, and in the same step drops the replaced. */
+  /**
+   * Stores a body and these entries' present state, and removes {@code replaced} in the same
+   * record.
+   */
   public void put(Body body, IndexedFields indexedFields, int[] slots, int[] replaced) {
     List<EntryState> states = new ArrayList<>(slots.length);
     boolean fresh = replaced.length == 0;
@@ -71,7 +74,8 @@ public final class RecordWriter {
       states.add(entries.state(slot));
       fresh &= entries.position(slot) == EntryTable.NO_BODY;
     }
-    // A new message may overtake acks, which so stay in one record however the two interleave.
+    // A new message may overtake batched acks, so that interleaved sends do not split the acks'
+    // record.
     if (!fresh || !onlyAcksBatched) {
       flushBatches();
     }
@@ -120,9 +124,7 @@ public final class RecordWriter {
     free(slot);
   }
 
-  /**
-   * Removes an entry. One that a handler has stays in memory until that ends, and is not retried.
-   */
+  /** Removes an entry. One in flight stays in memory until its handler ends, and is not retried. */
   public void remove(int slot) {
     onlyAcksBatched = false;
     if (entries.queue(slot).takeBack(slot)) {
@@ -153,18 +155,18 @@ public final class RecordWriter {
     definitionBytes += sizeOf(definition);
   }
 
-  /** Notes which definitions are live, in place of all before. */
+  /** Recomputes {@link #definitionBytes} from the live definitions. */
   public void measure(List<Change> definitions) {
     definitionBytes = definitions.stream().mapToLong(this::sizeOf).sum();
     measuredBytes = definitionBytes;
   }
 
-  /** Whether most of what counts as live definitions may have been deleted or overwritten. */
+  /** Whether most of {@link #definitionBytes} may be of deleted or overwritten definitions. */
   boolean isMeasureStale() {
     return definitionBytes > 2 * measuredBytes;
   }
 
-  /** No less than the live definitions take in the journal. */
+  /** An upper bound of what the live definitions take in the journal. */
   long definitionBytes() {
     return definitionBytes;
   }
@@ -174,7 +176,7 @@ public final class RecordWriter {
     return Journal.RECORD_OVERHEAD + record.size();
   }
 
-  /** Removals go first: a group's next entry is taken only after the one before has gone. */
+  /** Removals go first, so that replay never sees two entries of one group taken at once. */
   public void flushBatches() {
     removed.write();
     taken.write();

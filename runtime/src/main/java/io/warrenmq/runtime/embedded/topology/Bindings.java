@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The bindings that there are, and where they take a message. */
+/** All bindings, and the queues that they route a message to. */
 public final class Bindings {
   private final QueueRegistry registry;
   private final EntryTable entries;
@@ -42,7 +42,7 @@ public final class Bindings {
     this.writer = writer;
   }
 
-  /** Routes as the exchange with the empty name does: to the queues that the keys name. */
+  /** Routes like AMQP's default exchange: to the queues that the keys name. */
   public List<QueueState> queuesNamed(String key, List<String> moreKeys) {
     return Stream.concat(Stream.of(key), moreKeys.stream())
         .distinct()
@@ -54,7 +54,8 @@ public final class Bindings {
   /** The queues that an exchange picks for the envelope's key or a further one, each once. */
   public List<QueueState> route(Exchange exchange, Envelope envelope, List<String> moreKeys) {
     Set<QueueState> targets = new LinkedHashSet<>();
-    // It grows while it is walked. Each exchange is followed once, so a circle of them ends.
+    // The list grows while it is walked. Each exchange is followed once, so a cycle of exchanges
+    // ends.
     List<Exchange> reached = new ArrayList<>();
     follow(exchange, envelope, moreKeys, targets, reached);
     Set<Exchange> followed = new HashSet<>();
@@ -113,7 +114,7 @@ public final class Bindings {
     }
   }
 
-  /** Changes memory alone, and so serves replay as well. */
+  /** Writes no record, so replay uses it too. */
   public void add(Change.BindingDefined binding) {
     StoredBinding link = binding.link();
     if (all.put(link, binding) == null) {
@@ -142,7 +143,9 @@ public final class Bindings {
     }
   }
 
-  /** Each may take another with it, and a client's chain may be longer than the stack. */
+  /**
+   * A loop instead of recursion: one deletion may cause another, in a chain deeper than the stack.
+   */
   private void autoDelete(Exchange exchange) {
     toDelete.add(exchange);
     if (toDelete.size() == 1) {
@@ -158,18 +161,18 @@ public final class Bindings {
     return bindings.isEmpty() ? null : bindings;
   }
 
-  /** A topic's tree has a node for each word of a key. */
+  /** An estimate of its memory. A topic matcher has a node for each word of a key. */
   private static long bytesOf(StoredBinding link) {
     return 600 + 40L * link.binding().key().length() + 300L * link.binding().headers().size();
   }
 
-  /** Of a queue or an exchange that is about to go. */
+  /** Removes the bindings to and from a queue or an exchange that is being deleted. */
   void unbindAll(Destination end) {
     List.copyOf(byTarget.getOrDefault(end, Set.of())).forEach(this::unbind);
     List.copyOf(bySource.getOrDefault(end, Set.of())).forEach(this::unbind);
   }
 
-  /** For an exchange that has taken another's place. */
+  /** Gives a redefined exchange the bindings of the one that it replaces. */
   void rebind(Exchange exchange) {
     for (StoredBinding link : bySource.getOrDefault(exchange.delayedMessages.address(), Set.of())) {
       exchange.matcherFor(link).add(link.binding());

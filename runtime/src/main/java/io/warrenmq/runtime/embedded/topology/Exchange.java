@@ -7,12 +7,12 @@ import io.warrenmq.runtime.embedded.records.ExchangeOptions;
 import io.warrenmq.runtime.embedded.records.StoredBinding;
 import org.jspecify.annotations.Nullable;
 
-/** An exchange, its bindings, and the queue in which it holds messages until they are due. */
+/** An exchange, the matchers of its bindings, and the queue of its delayed messages. */
 public final class Exchange {
   public final QueueState delayedMessages;
   public final ExchangeType type;
 
-  /** Null for one of the application's. */
+  /** Null unless a listener's client declared the exchange. */
   public final @Nullable ExchangeOptions options;
 
   final BindingMatcher toQueues;
@@ -30,7 +30,7 @@ public final class Exchange {
     return link.target().isQueue() ? toQueues : toExchanges;
   }
 
-  /** Only a fanout may have nobody to hear it. */
+  /** Only a fanout exchange accepts a message that reaches no queue. */
   public boolean needsAMatch() {
     return type != ExchangeType.FANOUT;
   }

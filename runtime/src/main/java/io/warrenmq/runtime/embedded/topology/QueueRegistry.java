@@ -35,7 +35,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The queues and exchanges that there are. Each change is written to the journal. */
+/** All queues and exchanges, by name. Each change to a durable one is written to the journal. */
 public final class QueueRegistry {
   public final Bindings bindings;
 
@@ -72,7 +72,7 @@ public final class QueueRegistry {
     bindings = new Bindings(this, entries, writer);
   }
 
-  /** From any thread. */
+  /** Any thread may call it. */
   public void watch(Consumer<String> onNewQueue) {
     watchers.add(onNewQueue);
   }
@@ -81,7 +81,7 @@ public final class QueueRegistry {
     return queues.values();
   }
 
-  /** The queues, and the exchanges' holders. */
+  /** The queues, and each exchange's queue of delayed messages. */
   public List<QueueState> allQueues() {
     return Stream.concat(
             queues.values().stream(), exchanges.values().stream().map(e -> e.delayedMessages))
@@ -112,7 +112,7 @@ public final class QueueRegistry {
     return queue;
   }
 
-  /** A queue, or an exchange's holder. */
+  /** A queue, or an exchange's queue of delayed messages. */
   public QueueState queueOf(Destination destination) {
     return destination.isQueue()
         ? queue(destination.name())
@@ -138,7 +138,9 @@ public final class QueueRegistry {
     return queues.get(from.policy().deadLetterQueue(from.name()));
   }
 
-  /** Where these dead letters are kept. A temporary queue that has the name would lose them. */
+  /**
+   * The queue for the dead letters of {@code from}. Skips a temporary queue, which would lose them.
+   */
   public QueueState ensureDeadLetterQueue(QueueState from) {
     QueueState queue = ensureQueue(from.policy().deadLetterQueue(from.name()));
     while (queue.temporary && !from.temporary) {
@@ -147,7 +149,7 @@ public final class QueueRegistry {
     return queue;
   }
 
-  /** Whether a queue's dead letters are to be kept under this name. */
+  /** Whether this is the name of some queue's dead-letter queue. */
   public boolean awaitsDeadLetters(String name) {
     QueueState from = queues.get(name.substring(0, Math.max(0, name.lastIndexOf('.'))));
     return namedForDeadLetters.contains(name)
@@ -246,7 +248,7 @@ public final class QueueRegistry {
     emptyQueue.accept(queue, freed);
   }
 
-  // The two below change memory alone, and so serve replay as well.
+  // addQueue and addExchange write no record, so recovery uses them too.
 
   public QueueState addQueue(QueueState queue, String name, @Nullable QueueOptions options) {
     EffectivePolicy effectivePolicy;
@@ -297,7 +299,7 @@ public final class QueueRegistry {
     return queue;
   }
 
-  /** The records that would make all of this again, bindings included. */
+  /** The records that would recreate every durable queue, exchange and binding. */
   public List<Change> definitions() {
     Stream<Change> ends =
         allQueues().stream().filter(queue -> !queue.temporary).map(this::definitionOf);
