@@ -188,23 +188,23 @@ public final class ListenerApi {
         });
   }
 
-  public CompletableFuture<Void> bind(StoredBinding link) {
+  public CompletableFuture<Void> bind(StoredBinding binding) {
     return calls.run(
         () -> {
-          checkRoomUnless(registry.bindings.exists(link));
-          registry.bindings.bind(link, false);
+          checkRoomUnless(registry.bindings.exists(binding));
+          registry.bindings.bind(binding, false);
         });
   }
 
   /** A missing binding is ignored, and one that a channel needs is refused. */
-  public CompletableFuture<Void> unbind(StoredBinding link) {
+  public CompletableFuture<Void> unbind(StoredBinding binding) {
     return calls.run(
         () -> {
-          if (registry.bindings.isDeclared(link)) {
+          if (registry.bindings.isDeclared(binding)) {
             throw new InvalidValueException(
-                "That binding of the " + link.target() + " belongs to the application");
+                "That binding of the " + binding.target() + " belongs to the application");
           }
-          registry.bindings.unbind(link);
+          registry.bindings.unbind(binding);
         });
   }
 

@@ -116,13 +116,13 @@ class BacklogTest {
     assertThatAnotherQueueMovesBefore(() -> stepped.engine.registry.queue("q").size() == 0);
     stepped.rest();
 
-    for (Supplier<CompletableFuture<Long>> sweep :
+    for (Supplier<CompletableFuture<Long>> operation :
         List.<Supplier<CompletableFuture<Long>>>of(
             () -> stepped.admin.redrive(queue, Long.MAX_VALUE),
             () -> stepped.admin.move("q", "elsewhere"))) {
-      CompletableFuture<Long> swept = sweep.get();
-      assertThatAnotherQueueMovesBefore(swept::isDone);
-      assertThat(stepped.await(swept)).isEqualTo(count);
+      CompletableFuture<Long> result = operation.get();
+      assertThatAnotherQueueMovesBefore(result::isDone);
+      assertThat(stepped.await(result)).isEqualTo(count);
     }
     assertThat(stepped.bodies("elsewhere", MessageState.READY))
         .isEqualTo(IntStream.range(0, count).mapToObj(String::valueOf).toList());

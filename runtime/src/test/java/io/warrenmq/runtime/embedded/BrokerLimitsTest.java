@@ -72,7 +72,7 @@ class BrokerLimitsTest {
     return sendUntilRefused(bodyBytes, Envelope.NO_METADATA, "is full");
   }
 
-  private CompletableFuture<MessageId> sendPatiently(String body) {
+  private CompletableFuture<MessageId> sendWaiting(String body) {
     return Client.confirmed(
         confirm ->
             stepped
@@ -127,7 +127,7 @@ class BrokerLimitsTest {
     start(Setup.limits(1000, NO_LIMIT, 100_000, 0));
     List<String> accepted =
         sendUntilRefused(1, OutgoingMetadata.builder().withGroup("g").build(), "max-index-memory");
-    CompletableFuture<MessageId> waiting = sendPatiently("patient");
+    CompletableFuture<MessageId> waiting = sendWaiting("patient");
     stepped.idle(Duration.ofSeconds(1));
     assertThat(waiting).isNotDone();
 
@@ -234,7 +234,7 @@ class BrokerLimitsTest {
   @Test
   void aSenderThatWaitsForTheDiskGoesOnOnceItIsFreed() {
     fillTheDisk(300);
-    CompletableFuture<MessageId> waiting = sendPatiently("x".repeat(300));
+    CompletableFuture<MessageId> waiting = sendWaiting("x".repeat(300));
     stepped.idle(Duration.ofSeconds(1));
     assertThat(waiting).isNotDone();
     disk.enlarge();

@@ -38,18 +38,18 @@ final class ClientOperations {
   void declareOrBind() {
     Destination source = workload.any(EXCHANGES);
     Destination target = any();
-    StoredBinding link =
+    StoredBinding binding =
         new StoredBinding(Binding.of(source.name(), target.name(), workload.key()), target.kind());
     if (!store.definitions.containsKey(source)) {
       declare(source);
     } else if (!store.definitions.containsKey(target)) {
       declare(target);
-    } else if (store.definitions.containsKey(link)) {
-      session.begin("unbind", link);
-      session.expectDone(listenerApi.unbind(link), () -> store.undefine(link::equals));
+    } else if (store.definitions.containsKey(binding)) {
+      session.begin("unbind", binding);
+      session.expectDone(listenerApi.unbind(binding), () -> store.undefine(binding::equals));
     } else {
-      session.begin("bind", link);
-      session.expectDone(listenerApi.bind(link), () -> store.ensure(link));
+      session.begin("bind", binding);
+      session.expectDone(listenerApi.bind(binding), () -> store.ensure(binding));
     }
   }
 
@@ -90,7 +90,7 @@ final class ClientOperations {
     return at.equals(subject)
         || (subject instanceof StoreInspection.Declaration declaration
             && declaration.of().equals(at))
-        || (subject instanceof StoredBinding link
-            && (link.source().equals(at) || link.target().equals(at)));
+        || (subject instanceof StoredBinding binding
+            && (binding.source().equals(at) || binding.target().equals(at)));
   }
 }

@@ -46,10 +46,10 @@ final class Copy implements Cloneable {
   int placingStep;
   Destination cameFrom;
   Model.Work uncommittedIn;
-  boolean inReserve;
+  boolean standby;
 
   /** Uncommitted, and sent with FAIL straight to where it is, with no cancel before. */
-  boolean sole;
+  boolean exclusive;
 
   boolean inFlight;
   boolean cancelled;

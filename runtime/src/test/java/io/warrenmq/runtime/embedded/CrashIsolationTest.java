@@ -116,7 +116,7 @@ class CrashIsolationTest {
   }
 
   @Test
-  void deletingTheQueueOfALongTrialLetsTheOthersGoOn() {
+  void deletingTheQueueOfALongIsolationLetsTheOthersGoOn() {
     stepped.send("orders", "suspect");
     for (int crashes = 0; crashes < 5; crashes++) {
       stepped.consume("orders", 1);

@@ -83,9 +83,10 @@ final class FormatSample {
               QueueOptions.Kept.ALL));
 
   static final ExchangeOptions CLIENT_EXCHANGE = new ExchangeOptions(true, true, "FANOUT", OPAQUE);
-  static final StoredBinding CLIENT_LINK =
+  static final StoredBinding CLIENT_BINDING =
       StoredBinding.toExchange(Binding.of("client-exchange", "TOPIC", "eu"));
-  static final AmqpProperties PUBLICATION = new AmqpProperties(OPAQUE, 150, DAY.multipliedBy(2));
+  static final AmqpProperties AMQP_PROPERTIES =
+      new AmqpProperties(OPAQUE, 150, DAY.multipliedBy(2));
   static final Set<Binding> BINDINGS =
       Set.of(
           Binding.of("FANOUT", "left", ""),
@@ -127,7 +128,7 @@ final class FormatSample {
     stepped.consume("suspects", 1);
     start(SETTINGS);
     stepped.consume("suspects", 1);
-    leaveOneDoomed();
+    leaveOneDeadLettering();
     return disk.list().stream()
         .filter(name -> name.endsWith(".log"))
         .collect(Collectors.toMap(name -> name, disk::content));
@@ -148,7 +149,7 @@ final class FormatSample {
         (name, options) -> stepped.await(listenerApi.declareQueue(name, options)));
     stepped.await(
         listenerApi.declareExchange("client-exchange", ExchangeType.DIRECT, CLIENT_EXCHANGE));
-    stepped.await(listenerApi.bind(CLIENT_LINK));
+    stepped.await(listenerApi.bind(CLIENT_BINDING));
     stepped.await(stepped.admin.setPaused(Destination.queue("right"), true));
     stepped.await(stepped.admin.setPaused(Destination.exchange("TOPIC"), true));
     stepped.send("deleted", "deleted with its queue");
@@ -182,7 +183,7 @@ final class FormatSample {
                 publisher.publish(
                     Destination.queue("client"),
                     Client.envelope("published", Envelope.NO_METADATA),
-                    PUBLICATION,
+                    AMQP_PROPERTIES,
                     confirm)));
     OutgoingMetadata astray =
         OutgoingMetadata.builder().withDelay(Duration.ofSeconds(1)).withRoutingKey("us").build();
@@ -217,7 +218,7 @@ final class FormatSample {
   }
 
   /** Stops after the death reason is written, and before the dead letter is. */
-  private void leaveOneDoomed() {
+  private void leaveOneDeadLettering() {
     stepped.send("client-plain", "doomed");
     Delivery delivery =
         stepped.await(stepped.broker.listenerApi().poll("client-plain", 1)).deliveries().get(0);

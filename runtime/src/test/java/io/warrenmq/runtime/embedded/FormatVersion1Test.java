@@ -125,12 +125,14 @@ class FormatVersion1Test {
     assertThat(stepped.await(listenerApi.exchange("client-exchange")).options())
         .usingRecursiveComparison()
         .isEqualTo(FormatSample.CLIENT_EXCHANGE);
-    Map<StoredBinding, Boolean> declared = new HashMap<>(Map.of(FormatSample.CLIENT_LINK, false));
+    Map<StoredBinding, Boolean> declared =
+        new HashMap<>(Map.of(FormatSample.CLIENT_BINDING, false));
     FormatSample.BINDINGS.forEach(binding -> declared.put(StoredBinding.toQueue(binding), true));
     assertThat(
             stepped.engine.registry.bindings.stored().stream()
                 .collect(
-                    Collectors.toMap(Change.BindingDefined::link, Change.BindingDefined::declared)))
+                    Collectors.toMap(
+                        Change.BindingDefined::binding, Change.BindingDefined::declared)))
         .isEqualTo(declared);
     assertThat(stepped.await(stepped.admin.stats(Destination.exchange("TOPIC"))).paused()).isTrue();
   }

@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** The consumers of a {@link Session}. Each asks for one message at a time. */
 final class Handlers {
   /** Longer than isolation may last, unless a suspect has seen this many crashes. */
-  private static final Duration TRIALS = Duration.ofMinutes(10);
+  private static final Duration ISOLATION = Duration.ofMinutes(10);
 
   private static final int CRASHES_OF_A_PRIME_SUSPECT = 5;
 
@@ -61,27 +61,29 @@ final class Handlers {
   Model.Attempt claim(Destination at) {
     subscribe(at);
     stepped.rest();
-    stepped.idle(TRIALS);
+    stepped.idle(ISOLATION);
     List<Copy> deliverable = model.deliverable(at);
-    boolean trials =
+    boolean hasSuspects =
         !model.store.select(copy -> copy.crashes >= CRASHES_OF_A_PRIME_SUSPECT).isEmpty();
     session.begin("claim", at);
     subscriptions.get(at).request(1);
     if (!stepped.runUntil(() -> !received.isEmpty())) {
       // The delivery may be waiting for an isolated run, or on a full disk for compaction.
-      model.time.real += Micros.of(TRIALS);
+      model.time.real += Micros.of(ISOLATION);
       stepped.runUntil(() -> !received.isEmpty());
     }
     Delivery delivery = received.poll();
     if (delivery == null) {
-      Session.same("What the " + at + " delivers", trials ? List.of() : deliverable, List.of());
+      Session.same(
+          "What the " + at + " delivers", hasSuspects ? List.of() : deliverable, List.of());
       unsubscribe(at);
       return null;
     }
     Copy copy =
         deliverable.stream()
             .filter(
-                candidate -> !trials || candidate.number == ((EmbeddedDelivery) delivery).number)
+                candidate ->
+                    !hasSuspects || candidate.number == ((EmbeddedDelivery) delivery).number)
             .findFirst()
             .orElseThrow(() -> new AssertionError(Client.text(delivery) + " came out of turn"));
     Session.same(

@@ -72,15 +72,15 @@ class KeysTest {
     "FAIL, false, b", "KEEP, false, b", "REPLACE, false, b",
     "FAIL, true, a", "KEEP, true, a", "REPLACE, true, a"
   })
-  void aRefusedDuplicateIsDeliveredOnlyIfTheHolderOfItsKeyRollsBack(
-      OnDuplicate holdersRule, boolean holderCommits, String expected) {
-    Transaction a = sendInNewTransaction("a", holdersRule);
+  void aRefusedDuplicateIsDeliveredOnlyIfTheFirstSendOfItsKeyRollsBack(
+      OnDuplicate firstRule, boolean firstCommits, String expected) {
+    Transaction a = sendInNewTransaction("a", firstRule);
     Transaction b = stepped.broker.join();
     sendDuplicate(b, "b");
     end(b, true);
     assertThat(ready()).isEmpty();
 
-    end(a, holderCommits);
+    end(a, firstCommits);
 
     assertThat(ready()).containsExactly(expected);
     crash();
@@ -90,7 +90,7 @@ class KeysTest {
   @ParameterizedTest
   @CsvSource({"KEEP, true, a", "KEEP, false, b", "REPLACE, true, b", "REPLACE, false, b"})
   void aSendThatAllowsDuplicatesLeavesOneMessageToo(
-      OnDuplicate rule, boolean holderCommits, String expected) {
+      OnDuplicate rule, boolean firstCommits, String expected) {
     for (boolean inTransaction : new boolean[] {false, true}) {
       Transaction a = sendInNewTransaction("a", FAIL);
       if (inTransaction) {
@@ -99,7 +99,7 @@ class KeysTest {
         send(null, "b", rule);
       }
 
-      end(a, holderCommits);
+      end(a, firstCommits);
 
       assertThat(ready()).containsExactly(expected);
       stepped.await(stepped.admin.purge(QUEUE, MessageState.READY));
@@ -119,7 +119,7 @@ class KeysTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aSendInReserveFollowsItsOwnTransaction(boolean commit) {
+  void aStandbyFollowsItsOwnTransaction(boolean commit) {
     Transaction a = sendInNewTransaction("a", FAIL);
     Transaction b = stepped.broker.join();
     sendDuplicate(b, "b");
@@ -132,7 +132,7 @@ class KeysTest {
   }
 
   @Test
-  void aSendInReserveDoesNotFollowAHolderThatHasBeenHandled() {
+  void aStandbyDoesNotFollowAFirstSendThatHasBeenHandled() {
     Transaction a = sendInNewTransaction("a", FAIL);
     Transaction b = stepped.broker.join();
     sendDuplicate(b, "b");
@@ -146,7 +146,7 @@ class KeysTest {
   }
 
   @Test
-  void aCancelReachesASendInReserve() {
+  void aCancelReachesAStandby() {
     Transaction a = sendInNewTransaction("a", FAIL);
     sendDuplicate(null, "b");
 
@@ -158,7 +158,7 @@ class KeysTest {
 
   /** The transaction's outcome is unknown, so its message cannot replace the committed one. */
   @Test
-  void aCrashDeliversTheSendInReserveBesideTheOneInDoubt() {
+  void aCrashDeliversTheStandbyBesideTheSendInDoubt() {
     sendInNewTransaction("a", FAIL);
     sendDuplicate(null, "b");
 

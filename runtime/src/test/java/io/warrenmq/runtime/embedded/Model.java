@@ -60,7 +60,7 @@ final class Model {
   }
 
   final ModelStore store = new ModelStore();
-  final ModelReserves reserves = new ModelReserves(store);
+  final ModelStandbys standbys = new ModelStandbys(store);
   final List<Attempt> attempts = new ArrayList<>();
   final List<Work> open = new ArrayList<>();
   final Set<Destination> consumed = new HashSet<>();
@@ -148,29 +148,31 @@ final class Model {
     OnDuplicate rule = metadata.getOnDuplicate();
     List<Copy> duplicates = rule == OnDuplicate.FAIL ? List.of() : waiting(to, key);
     int cancelledAt = work == null ? -1 : work.cancelledAt.getOrDefault(List.of(to, key), -1);
-    List<Copy> holders = reserves.holders(to, key);
-    ModelReserves.Reserve earlier = reserves.committed(to, key);
-    boolean inReserve;
+    List<Copy> uncommitted = standbys.uncommitted(to, key);
+    ModelStandbys.Standby earlier = standbys.committed(to, key);
+    boolean isStandby;
     if (rule == OnDuplicate.FAIL) {
-      inReserve = holders.stream().anyMatch(copy -> copy.arrivalStep > cancelledAt);
+      isStandby = uncommitted.stream().anyMatch(copy -> copy.arrivalStep > cancelledAt);
       boolean covered =
           work == null ? earlier != null : work.sentSinceCancel.contains(List.of(to, key));
       if (waiting(to, key).stream().anyMatch(copy -> copy.arrivalStep > cancelledAt)
-          || (inReserve && covered)) {
+          || (isStandby && covered)) {
         throw new DuplicateKeyException(key);
       }
     } else {
-      inReserve =
-          rule == OnDuplicate.KEEP && work == null && holders.stream().anyMatch(copy -> copy.sole);
+      isStandby =
+          rule == OnDuplicate.KEEP
+              && work == null
+              && uncommitted.stream().anyMatch(copy -> copy.exclusive);
     }
     if (rule == OnDuplicate.KEEP && work == null && !duplicates.isEmpty()) {
       return duplicates.stream().map(copy -> copy.message).toList();
     }
-    if (rule == OnDuplicate.KEEP && inReserve && earlier != null) {
+    if (rule == OnDuplicate.KEEP && isStandby && earlier != null) {
       return List.of(earlier.message);
     }
     for (Destination target : targets) {
-      int replaced = target.equals(to) && (inReserve || !duplicates.isEmpty()) ? 1 : 0;
+      int replaced = target.equals(to) && (isStandby || !duplicates.isEmpty()) ? 1 : 0;
       if (store.in(target, copy -> !copy.inFlight).size() - replaced
           >= policy(target).maxLength()) {
         throw new QueueFullException(target.name());
@@ -185,36 +187,36 @@ final class Model {
       work.sentSinceCancel.add(List.of(to, key));
       work.keys.add(Map.entry(to, key));
     }
-    if (inReserve) {
-      keepInReserve(to, key, message, copies, work);
+    if (isStandby) {
+      keepAsStandby(to, key, message, copies, work);
     } else if (work != null) {
-      boolean sole = rule == OnDuplicate.FAIL && cancelledAt < 0;
+      boolean exclusive = rule == OnDuplicate.FAIL && cancelledAt < 0;
       for (Copy copy : copies) {
         copy.uncommittedIn = work;
-        copy.sole = sole && copy.at.equals(to);
+        copy.exclusive = exclusive && copy.at.equals(to);
       }
-      work.atCommit.add(Map.entry(to, () -> release(to, message, sole, copies)));
+      work.atCommit.add(Map.entry(to, () -> release(to, message, exclusive, copies)));
     } else if (rule == OnDuplicate.REPLACE) {
       supersede(to, key);
     } else {
-      reserves.review(to, key);
+      standbys.review(to, key);
     }
-    if (inReserve && rule == OnDuplicate.FAIL) {
+    if (isStandby && rule == OnDuplicate.FAIL) {
       throw new DuplicateKeyException(key);
     }
     return copies.isEmpty() ? List.of() : List.of(message);
   }
 
-  private void keepInReserve(
+  private void keepAsStandby(
       Destination to, String key, Message message, List<Copy> copies, Work work) {
-    ModelReserves.Reserve reserve = reserves.add(to, key, message, copies, work);
+    ModelStandbys.Standby standby = standbys.add(to, key, message, copies, work);
     if (work != null) {
       work.atCommit.add(
           Map.entry(
               to,
               () -> {
-                if (reserves.all.contains(reserve)) {
-                  reserves.commit(reserve);
+                if (standbys.all.contains(standby)) {
+                  standbys.commit(standby);
                 }
               }));
     }
@@ -225,8 +227,8 @@ final class Model {
   }
 
   private void supersede(Destination scope, String key) {
-    reserves.holders(scope, key).stream().filter(copy -> copy.sole).forEach(store::remove);
-    reserves.dropAll(scope, key);
+    standbys.uncommitted(scope, key).stream().filter(copy -> copy.exclusive).forEach(store::remove);
+    standbys.dropAll(scope, key);
   }
 
   Copy arrival(Message message, String routingKey, Destination at, long due) {
@@ -251,21 +253,21 @@ final class Model {
 
   private boolean has(Destination at, String key, boolean inFlight) {
     return !store
-        .in(at, copy -> copy.hasKey(key) && copy.inFlight == inFlight && !copy.inReserve)
+        .in(at, copy -> copy.hasKey(key) && copy.inFlight == inFlight && !copy.standby)
         .isEmpty();
   }
 
   KeyOutcome cancel(Destination at, String key, Work work) {
     require(at);
-    ModelReserves.Reserve reserve = reserves.committed(at, key);
+    ModelStandbys.Standby standby = standbys.committed(at, key);
     boolean waits =
-        work == null ? reserve != null || !waiting(at, key).isEmpty() : has(at, key, false);
+        work == null ? standby != null || !waiting(at, key).isEmpty() : has(at, key, false);
     KeyOutcome outcome =
         has(at, key, true) ? KeyOutcome.IN_FLIGHT : waits ? KeyOutcome.DONE : KeyOutcome.NOT_FOUND;
     if (work == null) {
       store.in(at, copy -> copy.hasKey(key) && copy.uncommittedIn == null).forEach(store::remove);
-      if (reserve != null) {
-        reserves.drop(reserve);
+      if (standby != null) {
+        standbys.drop(standby);
       }
     } else {
       work.sentSinceCancel.remove(List.of(at, key));
@@ -278,13 +280,13 @@ final class Model {
   KeyOutcome reschedule(Destination at, String key, long time, Work work) {
     require(at);
     long due = Math.max(time, this.time.wall);
-    ModelReserves.Reserve reserve = reserves.committed(at, key);
+    ModelStandbys.Standby standby = standbys.committed(at, key);
     boolean waits =
-        work == null ? reserve != null || !waiting(at, key).isEmpty() : has(at, key, false);
+        work == null ? standby != null || !waiting(at, key).isEmpty() : has(at, key, false);
     if (work == null) {
       List<Copy> moved = new ArrayList<>(waiting(at, key));
-      if (reserve != null) {
-        moved.addAll(store.in(at, reserve.copies::contains));
+      if (standby != null) {
+        moved.addAll(store.in(at, standby.copies::contains));
       }
       for (Copy copy : moved) {
         postpone(copy, due - this.time.wall);
@@ -299,20 +301,20 @@ final class Model {
         : has(at, key, true) ? KeyOutcome.IN_FLIGHT : KeyOutcome.NOT_FOUND;
   }
 
-  private void release(Destination scope, Message message, boolean sole, List<Copy> copies) {
+  private void release(Destination scope, Message message, boolean exclusive, List<Copy> copies) {
     String key = message.metadata().getKey().orElse("");
     OnDuplicate rule = message.metadata().getOnDuplicate();
     if (rule == OnDuplicate.KEEP && !waiting(scope, key).isEmpty()) {
       copies.forEach(store::remove);
     } else if (rule == OnDuplicate.KEEP
-        && reserves.holders(scope, key).stream().anyMatch(copy -> copy.sole)) {
-      reserves.add(scope, key, message, copies, null);
+        && standbys.uncommitted(scope, key).stream().anyMatch(copy -> copy.exclusive)) {
+      standbys.add(scope, key, message, copies, null);
       return;
     } else if (rule == OnDuplicate.REPLACE) {
       replaceable(scope, key).forEach(store::remove);
     }
     copies.forEach(copy -> copy.uncommittedIn = null);
-    if (rule != OnDuplicate.KEEP && !sole) {
+    if (rule != OnDuplicate.KEEP && !exclusive) {
       supersede(scope, key);
     }
   }
@@ -324,10 +326,10 @@ final class Model {
       work.atCommit.forEach(change -> change.getValue().run());
     } else {
       own.forEach(store::remove);
-      reserves.all.removeIf(reserve -> reserve.work == work);
+      standbys.all.removeIf(standby -> standby.work == work);
     }
-    work.keys.forEach(sent -> reserves.review(sent.getKey(), sent.getValue()));
-    own.forEach(copy -> reserves.review(copy.at, copy.message.metadata().getKey().orElse("")));
+    work.keys.forEach(sent -> standbys.review(sent.getKey(), sent.getValue()));
+    own.forEach(copy -> standbys.review(copy.at, copy.message.metadata().getKey().orElse("")));
   }
 
   /** What consumers of the queue may have now, in order. */
@@ -342,14 +344,14 @@ final class Model {
     if (group == null) {
       return true;
     }
-    List<Copy> line =
+    List<Copy> backlog =
         store.in(
             copy.at,
             c -> group.equals(c.group()) && c.isWaiting() && (c.holdsGroup || c.isDue(time.wall)));
-    line.sort(
+    backlog.sort(
         Comparator.<Copy>comparingLong(c -> c.holdsGroup ? 0 : c.due)
             .thenComparingLong(c -> c.number));
-    return line.get(0) == copy
+    return backlog.get(0) == copy
         && attempts.stream().noneMatch(a -> a.at.equals(copy.at) && group.equals(a.group));
   }
 
@@ -428,7 +430,7 @@ final class Model {
     store.adopt(found);
     attempts.clear();
     open.clear();
-    reserves.all.clear();
+    standbys.all.clear();
     consumed.clear();
     declared.clear();
   }

@@ -103,7 +103,7 @@ final class ModelAdministration {
         work.sentSinceCancel.removeIf(key -> key.contains(at));
         work.cancelledAt.keySet().removeIf(key -> key.contains(at));
       }
-      model.reserves.all.removeIf(reserve -> reserve.scope.equals(at));
+      model.standbys.all.removeIf(standby -> standby.scope.equals(at));
     }
   }
 }

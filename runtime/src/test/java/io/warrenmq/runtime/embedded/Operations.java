@@ -170,7 +170,7 @@ final class Operations {
   }
 
   /** One that takes the broker many turns. */
-  void anySweep() {
+  void anyBulkOperation() {
     Destination at =
         workload.oneIn(2) || model.store.copies.isEmpty()
             ? workload.destination()

@@ -205,7 +205,7 @@ final class Simulation {
       return true;
     }
     if (workload.oneIn(operations.isCrowded() ? 2 : 6)) {
-      operations.anySweep();
+      operations.anyBulkOperation();
     } else if (workload.oneIn(15)) {
       new ClientOperations(session).delete();
     } else if (workload.oneIn(2)) {

@@ -29,7 +29,7 @@ record Starts(
   StoreInspection check(SteppedBroker stepped, Aftermath aftermath, boolean afterCrash) {
     StoreInspection found = Session.inspect(stepped, workload);
     Session.same("The number of damage reports", 0L, stepped.broker.status().damageReports());
-    Set<Copy> convicted = new HashSet<>();
+    Set<Copy> spentAnAttempt = new HashSet<>();
     aftermath.check(
         found,
         (expected, copy) -> {
@@ -42,14 +42,14 @@ record Starts(
           Copy tried = expected.clone();
           model.spendAttempt(tried, null, DeathReason.CRASHED);
           if (tried.describes(copy)) {
-            convicted.add(copy);
+            spentAnAttempt.add(copy);
           }
           return tried.describes(copy);
         });
-    if (convicted.size() > 1) {
-      throw new AssertionError("One crash spent an attempt of each of " + convicted);
+    if (spentAnAttempt.size() > 1) {
+      throw new AssertionError("One crash spent an attempt of each of " + spentAnAttempt);
     }
-    convicted.forEach(copy -> events.accept(Event.ATTEMPT_SPENT_IN_A_TRIAL));
+    spentAnAttempt.forEach(copy -> events.accept(Event.ATTEMPT_SPENT_IN_ISOLATION));
     return found;
   }
 

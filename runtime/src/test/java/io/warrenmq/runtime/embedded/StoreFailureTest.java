@@ -51,12 +51,12 @@ class StoreFailureTest {
     return open(Duration.ofMinutes(1));
   }
 
-  private EmbeddedBackend open(Duration stopPatience) throws IOException {
+  private EmbeddedBackend open(Duration stopTimeout) throws IOException {
     return EmbeddedBackend.start(
         intercepted(Disk.class, FileDisk.lock(store())),
         BrokerSettings.defaults(),
         Time.SYSTEM,
-        stopPatience);
+        stopTimeout);
   }
 
   private <T> T intercepted(Class<T> type, T target) {

@@ -50,7 +50,7 @@ record StoreInspection(List<Copy> copies, Map<Object, Boolean> definitions) {
     engine.registry.allQueues().forEach(queue -> definitions.put(queue.address(), queue.paused));
     for (Change change : engine.registry.definitions()) {
       if (change instanceof Change.BindingDefined defined) {
-        definitions.put(defined.declared() ? defined.link().binding() : defined.link(), false);
+        definitions.put(defined.declared() ? defined.binding().spec() : defined.binding(), false);
       } else if (change instanceof Change.QueueDefined queue && queue.options() != null) {
         definitions.put(
             new Declaration(Destination.queue(queue.name()), queue.options().declaration()[0]),

@@ -65,7 +65,7 @@ public final class Inspector implements Inspection {
                                 counts.of(delayedMessages)))
                     .toList(),
                 registry.bindings.all().stream()
-                    .map(link -> new Edge(link.binding(), link.target()))
+                    .map(binding -> new Edge(binding.spec(), binding.target()))
                     .toList()));
   }
 

@@ -140,12 +140,12 @@ public sealed interface Change {
    * @param declared whether the application declared it; if so, it is pruned once that no longer
    *     does
    */
-  record BindingDefined(long id, StoredBinding link, boolean declared) implements Change {
+  record BindingDefined(long id, StoredBinding binding, boolean declared) implements Change {
     static final byte TYPE = 8;
 
     @Override
     public void write(RecordOutput out) {
-      link.write(out.putByte(TYPE).putCount(id));
+      binding.write(out.putByte(TYPE).putCount(id));
       out.putFlag(declared);
     }
   }

@@ -21,7 +21,7 @@ public final class EnvelopeCodec {
   private static final int CORRELATION_ID = 7;
   private static final int HEADERS = 8;
   private static final int EXCHANGE = 9;
-  private static final int PUBLICATION = 10;
+  private static final int AMQP_PROPERTIES = 10;
 
   private EnvelopeCodec() {}
 
@@ -37,7 +37,7 @@ public final class EnvelopeCodec {
                 + (amqpProperties == null ? 0 : amqpProperties.properties().length));
     putText(out, EXCHANGE, contents.exchange().isEmpty() ? null : contents.exchange());
     if (amqpProperties != null) {
-      amqpProperties.write(out.putByte(PUBLICATION));
+      amqpProperties.write(out.putByte(AMQP_PROPERTIES));
     }
     putText(out, CONTENT_TYPE, envelope.contentType());
     putRoutingKeys(out, contents);
@@ -92,7 +92,7 @@ public final class EnvelopeCodec {
           routingKey = RecordInput.text(in);
         }
         case EXCHANGE -> exchange = RecordInput.text(in);
-        case PUBLICATION -> amqpProperties = AmqpProperties.read(in);
+        case AMQP_PROPERTIES -> amqpProperties = AmqpProperties.read(in);
         default ->
             metadata = readField(in, tag, metadata == null ? OutgoingMetadata.builder() : metadata);
       }

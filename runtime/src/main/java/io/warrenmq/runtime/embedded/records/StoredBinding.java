@@ -7,28 +7,28 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A binding, whose {@code queue} may name another exchange instead. */
-public record StoredBinding(Binding binding, Destination.Kind targetKind) {
-  public static StoredBinding toQueue(Binding binding) {
-    return new StoredBinding(binding, Destination.Kind.QUEUE);
+public record StoredBinding(Binding spec, Destination.Kind targetKind) {
+  public static StoredBinding toQueue(Binding spec) {
+    return new StoredBinding(spec, Destination.Kind.QUEUE);
   }
 
-  public static StoredBinding toExchange(Binding binding) {
-    return new StoredBinding(binding, Destination.Kind.EXCHANGE);
+  public static StoredBinding toExchange(Binding spec) {
+    return new StoredBinding(spec, Destination.Kind.EXCHANGE);
   }
 
   public Destination source() {
-    return Destination.exchange(binding.exchange());
+    return Destination.exchange(spec.exchange());
   }
 
   public Destination target() {
-    return new Destination(targetKind, binding.queue());
+    return new Destination(targetKind, spec.queue());
   }
 
   void write(RecordOutput out) {
-    out.putText(binding.exchange()).putText(binding.queue()).putText(binding.key());
-    out.putCount(binding.headers().size());
-    new TreeMap<>(binding.headers()).forEach((name, value) -> out.putText(name).putText(value));
-    out.putFlag(binding.matchAny()).putByte(Codes.KINDS.indexOf(targetKind));
+    out.putText(spec.exchange()).putText(spec.queue()).putText(spec.key());
+    out.putCount(spec.headers().size());
+    new TreeMap<>(spec.headers()).forEach((name, value) -> out.putText(name).putText(value));
+    out.putFlag(spec.matchAny()).putByte(Codes.KINDS.indexOf(targetKind));
   }
 
   static StoredBinding read(ByteBuffer in) {

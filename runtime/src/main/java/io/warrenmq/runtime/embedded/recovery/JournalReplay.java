@@ -65,8 +65,8 @@ public final class JournalReplay implements Journal.Replay {
       definitions.put(seen(queue.id()), change);
     } else if (change instanceof Change.ExchangeDefined exchange) {
       definitions.put(seen(exchange.id()), change);
-    } else if (change instanceof Change.BindingDefined binding) {
-      definitions.put(seen(binding.id()), change);
+    } else if (change instanceof Change.BindingDefined definition) {
+      definitions.put(seen(definition.id()), change);
     } else if (change instanceof Change.Undefined gone) {
       definitions.remove(gone.id());
       undefined.add(seen(gone.id()));

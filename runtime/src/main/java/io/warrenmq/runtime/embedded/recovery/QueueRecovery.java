@@ -89,15 +89,16 @@ public final class QueueRecovery {
         QueueState delayedMessages = replay.queue(exchange.id());
         registry.addExchange(delayedMessages, exchange.name(), exchange.type(), exchange.options());
         delayedMessages.paused = exchange.paused();
-      } else if (definition instanceof Change.BindingDefined binding) {
-        bindings.add(binding);
+      } else if (definition instanceof Change.BindingDefined bound) {
+        bindings.add(bound);
       }
     }
     Set<Destination> ends =
         registry.allQueues().stream().map(QueueState::address).collect(Collectors.toSet());
-    for (Change.BindingDefined binding : bindings) {
-      if (ends.contains(binding.link().source()) && ends.contains(binding.link().target())) {
-        registry.bindings.add(binding);
+    for (Change.BindingDefined definition : bindings) {
+      if (ends.contains(definition.binding().source())
+          && ends.contains(definition.binding().target())) {
+        registry.bindings.add(definition);
       }
     }
     writer.measure(registry.definitions());

@@ -100,44 +100,45 @@ public final class Bindings {
   }
 
   /** Both ends must exist. A client's binding becomes the application's if that declares it too. */
-  public void bind(StoredBinding link, boolean declared) {
-    registry.queueOf(link.source());
-    registry.queueOf(link.target());
-    Change.BindingDefined old = all.get(link);
+  public void bind(StoredBinding binding, boolean declared) {
+    registry.queueOf(binding.source());
+    registry.queueOf(binding.target());
+    Change.BindingDefined old = all.get(binding);
     if (old == null || (declared && !old.declared())) {
-      Change.BindingDefined binding =
-          new Change.BindingDefined(old == null ? writer.nextNumber() : old.id(), link, declared);
-      add(binding);
-      if (isStored(link)) {
-        writer.define(binding);
+      Change.BindingDefined definition =
+          new Change.BindingDefined(
+              old == null ? writer.nextNumber() : old.id(), binding, declared);
+      add(definition);
+      if (isStored(binding)) {
+        writer.define(definition);
       }
     }
   }
 
   /** Writes no record, so replay uses it too. */
-  public void add(Change.BindingDefined binding) {
-    StoredBinding link = binding.link();
-    if (all.put(link, binding) == null) {
-      bySource.computeIfAbsent(link.source(), unused -> new LinkedHashSet<>()).add(link);
-      byTarget.computeIfAbsent(link.target(), unused -> new LinkedHashSet<>()).add(link);
-      sourceOf(link).matcherFor(link).add(link.binding());
-      entries.account(bytesOf(link));
+  public void add(Change.BindingDefined definition) {
+    StoredBinding binding = definition.binding();
+    if (all.put(binding, definition) == null) {
+      bySource.computeIfAbsent(binding.source(), unused -> new LinkedHashSet<>()).add(binding);
+      byTarget.computeIfAbsent(binding.target(), unused -> new LinkedHashSet<>()).add(binding);
+      sourceOf(binding).matcherFor(binding).add(binding.spec());
+      entries.account(bytesOf(binding));
     }
   }
 
-  public void unbind(StoredBinding link) {
-    Change.BindingDefined binding = all.remove(link);
-    if (binding == null) {
+  public void unbind(StoredBinding binding) {
+    Change.BindingDefined definition = all.remove(binding);
+    if (definition == null) {
       return;
     }
-    if (isStored(link)) {
-      writer.write(new Change.Undefined(binding.id()));
+    if (isStored(binding)) {
+      writer.write(new Change.Undefined(definition.id()));
     }
-    bySource.computeIfPresent(link.source(), (source, bindings) -> without(bindings, link));
-    byTarget.computeIfPresent(link.target(), (target, bindings) -> without(bindings, link));
-    entries.account(-bytesOf(link));
-    Exchange source = sourceOf(link);
-    source.matcherFor(link).remove(link.binding());
+    bySource.computeIfPresent(binding.source(), (source, bindings) -> without(bindings, binding));
+    byTarget.computeIfPresent(binding.target(), (target, bindings) -> without(bindings, binding));
+    entries.account(-bytesOf(binding));
+    Exchange source = sourceOf(binding);
+    source.matcherFor(binding).remove(binding.spec());
     if (source.options != null && source.options.autoDelete() && !isInUse(source)) {
       autoDelete(source);
     }
@@ -156,14 +157,14 @@ public final class Bindings {
   }
 
   private static @Nullable Set<StoredBinding> without(
-      Set<StoredBinding> bindings, StoredBinding link) {
-    bindings.remove(link);
+      Set<StoredBinding> bindings, StoredBinding binding) {
+    bindings.remove(binding);
     return bindings.isEmpty() ? null : bindings;
   }
 
   /** An estimate of its memory. A topic matcher has a node for each word of a key. */
-  private static long bytesOf(StoredBinding link) {
-    return 600 + 40L * link.binding().key().length() + 300L * link.binding().headers().size();
+  private static long bytesOf(StoredBinding binding) {
+    return 600 + 40L * binding.spec().key().length() + 300L * binding.spec().headers().size();
   }
 
   /** Removes the bindings to and from a queue or an exchange that is being deleted. */
@@ -174,8 +175,9 @@ public final class Bindings {
 
   /** Gives a redefined exchange the bindings of the one that it replaces. */
   void rebind(Exchange exchange) {
-    for (StoredBinding link : bySource.getOrDefault(exchange.delayedMessages.address(), Set.of())) {
-      exchange.matcherFor(link).add(link.binding());
+    for (StoredBinding binding :
+        bySource.getOrDefault(exchange.delayedMessages.address(), Set.of())) {
+      exchange.matcherFor(binding).add(binding.spec());
     }
   }
 
@@ -183,12 +185,12 @@ public final class Bindings {
     return bySource.containsKey(exchange.delayedMessages.address());
   }
 
-  public boolean exists(StoredBinding link) {
-    return all.containsKey(link);
+  public boolean exists(StoredBinding binding) {
+    return all.containsKey(binding);
   }
 
-  public boolean isDeclared(StoredBinding link) {
-    return all.containsKey(link) && all.get(link).declared();
+  public boolean isDeclared(StoredBinding binding) {
+    return all.containsKey(binding) && all.get(binding).declared();
   }
 
   public List<StoredBinding> all() {
@@ -196,14 +198,15 @@ public final class Bindings {
   }
 
   public List<Change.BindingDefined> stored() {
-    return all.values().stream().filter(binding -> isStored(binding.link())).toList();
+    return all.values().stream().filter(definition -> isStored(definition.binding())).toList();
   }
 
-  private boolean isStored(StoredBinding link) {
-    return !sourceOf(link).delayedMessages.temporary && !registry.queueOf(link.target()).temporary;
+  private boolean isStored(StoredBinding binding) {
+    return !sourceOf(binding).delayedMessages.temporary
+        && !registry.queueOf(binding.target()).temporary;
   }
 
-  private Exchange sourceOf(StoredBinding link) {
-    return registry.exchange(link.binding().exchange());
+  private Exchange sourceOf(StoredBinding binding) {
+    return registry.exchange(binding.spec().exchange());
   }
 }

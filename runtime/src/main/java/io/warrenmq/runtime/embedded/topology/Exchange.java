@@ -26,8 +26,8 @@ public final class Exchange {
     toExchanges = BindingMatcher.of(type);
   }
 
-  BindingMatcher matcherFor(StoredBinding link) {
-    return link.target().isQueue() ? toQueues : toExchanges;
+  BindingMatcher matcherFor(StoredBinding binding) {
+    return binding.target().isQueue() ? toQueues : toExchanges;
   }
 
   /** Only a fanout exchange accepts a message that reaches no queue. */

@@ -184,11 +184,11 @@ public final class QueueRegistry {
         bindings.stored().stream()
             .filter(
                 stored ->
-                    stored.declared() && !topology.bindings().contains(stored.link().binding()))
-            .map(Change.BindingDefined::link)
+                    stored.declared() && !topology.bindings().contains(stored.binding().spec()))
+            .map(Change.BindingDefined::binding)
             .toList();
     stale.forEach(bindings::unbind);
-    return stale.stream().map(StoredBinding::binding).toList();
+    return stale.stream().map(StoredBinding::spec).toList();
   }
 
   private void declareQueue(String name) {

@@ -117,7 +117,7 @@ class IndexTest {
     KeyIndex index = new KeyIndex(slots, 7);
     Map<Integer, Scoped> keys = new HashMap<>();
     Map<Scoped, Deque<Integer>> expected = new HashMap<>();
-    Function<Scoped, Deque<Integer>> holders =
+    Function<Scoped, Deque<Integer>> uncommitted =
         key -> expected.computeIfAbsent(key, unused -> new ArrayDeque<>());
     waves(
         2000,
@@ -127,12 +127,12 @@ class IndexTest {
               slot, random.nextBoolean() ? key.queue() : 9, key.key(), new MessageId(-slot, slot));
           index.move(slot, key.queue());
           keys.put(slot, key);
-          holders.apply(key).addFirst(slot);
+          uncommitted.apply(key).addFirst(slot);
         },
         slot -> {
           assertThat(index.messageId(slot)).isEqualTo(new MessageId(-slot, slot));
           index.remove(slot);
-          holders.apply(keys.remove(slot)).remove(slot);
+          uncommitted.apply(keys.remove(slot)).remove(slot);
         },
         () -> {
           Scoped key = anyKey.get();
@@ -143,7 +143,7 @@ class IndexTest {
                           index::older)
                       .boxed()
                       .toList())
-              .isEqualTo(List.copyOf(holders.apply(key)));
+              .isEqualTo(List.copyOf(uncommitted.apply(key)));
         });
     assertThat(index.bytes()).isZero();
   }

@@ -5,11 +5,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The standbys of the {@link Model}: sends whose key an open transaction has also sent. */
-final class ModelReserves {
+final class ModelStandbys {
   /** Owns a standby that has no transaction, or whose transaction has committed. */
   static final Model.Work COMMITTED = new Model.Work();
 
-  static final class Reserve {
+  static final class Standby {
     Destination scope;
     String key;
     Copy.Message message;
@@ -18,56 +18,56 @@ final class ModelReserves {
   }
 
   private final ModelStore store;
-  final List<Reserve> all = new ArrayList<>();
+  final List<Standby> all = new ArrayList<>();
 
-  ModelReserves(ModelStore store) {
+  ModelStandbys(ModelStore store) {
     this.store = store;
   }
 
-  private List<Reserve> of(Destination scope, String key) {
+  private List<Standby> of(Destination scope, String key) {
     return all.stream().filter(it -> it.scope.equals(scope) && it.key.equals(key)).toList();
   }
 
   /** Null if there is none. */
-  Reserve committed(Destination scope, String key) {
+  Standby committed(Destination scope, String key) {
     return of(scope, key).stream().filter(it -> it.work == COMMITTED).findFirst().orElse(null);
   }
 
-  Reserve add(
+  Standby add(
       Destination scope, String key, Copy.Message message, List<Copy> copies, Model.Work work) {
-    Reserve reserve = new Reserve();
-    reserve.scope = scope;
-    reserve.key = key;
-    reserve.message = message;
-    reserve.copies = copies;
-    all.add(reserve);
+    Standby standby = new Standby();
+    standby.scope = scope;
+    standby.key = key;
+    standby.message = message;
+    standby.copies = copies;
+    all.add(standby);
     if (work == null) {
-      commit(reserve);
+      commit(standby);
     } else {
-      assign(reserve, work);
+      assign(standby, work);
     }
-    return reserve;
+    return standby;
   }
 
-  private static void assign(Reserve reserve, Model.Work work) {
-    reserve.work = work;
-    for (Copy copy : reserve.copies) {
+  private static void assign(Standby standby, Model.Work work) {
+    standby.work = work;
+    for (Copy copy : standby.copies) {
       copy.uncommittedIn = work;
-      copy.inReserve = work != null;
+      copy.standby = work != null;
     }
   }
 
-  void commit(Reserve reserve) {
-    if (committed(reserve.scope, reserve.key) == null) {
-      assign(reserve, COMMITTED);
+  void commit(Standby standby) {
+    if (committed(standby.scope, standby.key) == null) {
+      assign(standby, COMMITTED);
     } else {
-      drop(reserve);
+      drop(standby);
     }
   }
 
-  void drop(Reserve reserve) {
-    all.remove(reserve);
-    reserve.copies.forEach(store::remove);
+  void drop(Standby standby) {
+    all.remove(standby);
+    standby.copies.forEach(store::remove);
   }
 
   void dropAll(Destination scope, String key) {
@@ -75,15 +75,15 @@ final class ModelReserves {
   }
 
   /** The messages of open transactions that have the key. */
-  List<Copy> holders(Destination at, String key) {
-    return store.in(at, copy -> copy.hasKey(key) && copy.uncommittedIn != null && !copy.inReserve);
+  List<Copy> uncommitted(Destination at, String key) {
+    return store.in(at, copy -> copy.hasKey(key) && copy.uncommittedIn != null && !copy.standby);
   }
 
   void review(Destination scope, String key) {
-    Reserve first = committed(scope, key);
+    Standby first = committed(scope, key);
     if (!store.in(scope, copy -> copy.hasKey(key) && copy.isWaiting()).isEmpty()) {
       dropAll(scope, key);
-    } else if (first != null && holders(scope, key).isEmpty()) {
+    } else if (first != null && uncommitted(scope, key).isEmpty()) {
       all.remove(first);
       assign(first, null);
       dropAll(scope, key);
