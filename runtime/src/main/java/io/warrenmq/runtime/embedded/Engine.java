@@ -36,6 +36,7 @@ import io.warrenmq.runtime.embedded.send.Rerouter;
 import io.warrenmq.runtime.embedded.send.SendProcessor;
 import io.warrenmq.runtime.embedded.send.Senders;
 import io.warrenmq.runtime.embedded.send.TransactionState;
+import io.warrenmq.runtime.embedded.send.UnconfirmedBytes;
 import io.warrenmq.runtime.embedded.storage.BodyLoader;
 import io.warrenmq.runtime.embedded.storage.BrokerLimits;
 import io.warrenmq.runtime.embedded.storage.Compactor;
@@ -170,7 +171,10 @@ final class Engine {
             status);
     senders =
         new Senders(
-            loop, sendProcessor, settings.maxMessageBytes(), settings.maxUnconfirmedBytes());
+            loop,
+            sendProcessor,
+            settings.maxMessageBytes(),
+            new UnconfirmedBytes(settings.maxUnconfirmedBytes()));
     rerouter = new Rerouter(loop, entries, registry, enqueuer, loader, writer, disk, limits);
 
     scanner = new QueueScanner(loop, entries, registry, writer, loader);

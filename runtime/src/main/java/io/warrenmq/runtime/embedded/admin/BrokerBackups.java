@@ -14,21 +14,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** Copies a snapshot of the journal on a thread of its own, while the broker goes on. */
-public final class BrokerBackups implements Backups {
-  private final BrokerCalls calls;
-  private final Mailbox mailbox;
-  private final Journal journal;
-  private final RecordWriter writer;
-  private final Executor copier;
-
-  public BrokerBackups(
-      BrokerCalls calls, Mailbox mailbox, Journal journal, RecordWriter writer, Executor copier) {
-    this.calls = calls;
-    this.mailbox = mailbox;
-    this.journal = journal;
-    this.writer = writer;
-    this.copier = copier;
-  }
+public record BrokerBackups(
+    BrokerCalls calls, Mailbox mailbox, Journal journal, RecordWriter writer, Executor copier)
+    implements Backups {
 
   @Override
   public CompletableFuture<Void> backup(Path directory) {

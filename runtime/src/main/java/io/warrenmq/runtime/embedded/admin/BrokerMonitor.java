@@ -13,28 +13,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Reads the broker's metrics on demand, so that they cost nothing in between. */
-public final class BrokerMonitor implements Monitor {
-  private final BrokerCalls calls;
-  private final QueueRegistry registry;
-  private final QueueCounts counts;
-  private final Journal journal;
-  private final Timing syncs;
-  private final BrokerStatus status;
-
-  public BrokerMonitor(
-      BrokerCalls calls,
-      QueueRegistry registry,
-      QueueCounts counts,
-      Journal journal,
-      Timing syncs,
-      BrokerStatus status) {
-    this.calls = calls;
-    this.registry = registry;
-    this.counts = counts;
-    this.journal = journal;
-    this.syncs = syncs;
-    this.status = status;
-  }
+public record BrokerMonitor(
+    BrokerCalls calls,
+    QueueRegistry registry,
+    QueueCounts counts,
+    Journal journal,
+    Timing syncs,
+    BrokerStatus status)
+    implements Monitor {
 
   @Override
   public Condition condition() {

@@ -19,28 +19,13 @@ import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 
 /** Purges, moves and redrives, one batch a turn so that other queues keep moving. */
-public final class BulkOperations {
-  private final Loop loop;
-  private final EntryTable entries;
-  private final Journal journal;
-  private final RecordWriter writer;
-  private final QueueScanner scanner;
-  private final Rerouter rerouter;
-
-  public BulkOperations(
-      Loop loop,
-      EntryTable entries,
-      Journal journal,
-      RecordWriter writer,
-      QueueScanner scanner,
-      Rerouter rerouter) {
-    this.loop = loop;
-    this.entries = entries;
-    this.journal = journal;
-    this.writer = writer;
-    this.scanner = scanner;
-    this.rerouter = rerouter;
-  }
+public record BulkOperations(
+    Loop loop,
+    EntryTable entries,
+    Journal journal,
+    RecordWriter writer,
+    QueueScanner scanner,
+    Rerouter rerouter) {
 
   /** Counts the entries for which the action returns true. */
   private void forEach(QueueCursor cursor, long soFar, IntPredicate action, LongConsumer done) {

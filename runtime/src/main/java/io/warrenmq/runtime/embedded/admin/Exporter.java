@@ -20,28 +20,14 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the stored messages page by page, for a migration to another back end. */
-public final class Exporter implements MessageExport {
-  private final Loop loop;
-  private final BrokerCalls calls;
-  private final EntryTable entries;
-  private final QueueRegistry registry;
-  private final QueueScanner scanner;
-  private final RecordWriter writer;
-
-  public Exporter(
-      Loop loop,
-      BrokerCalls calls,
-      EntryTable entries,
-      QueueRegistry registry,
-      QueueScanner scanner,
-      RecordWriter writer) {
-    this.loop = loop;
-    this.calls = calls;
-    this.entries = entries;
-    this.registry = registry;
-    this.scanner = scanner;
-    this.writer = writer;
-  }
+public record Exporter(
+    Loop loop,
+    BrokerCalls calls,
+    EntryTable entries,
+    QueueRegistry registry,
+    QueueScanner scanner,
+    RecordWriter writer)
+    implements MessageExport {
 
   @Override
   public CompletableFuture<List<Exported>> nextPage() {

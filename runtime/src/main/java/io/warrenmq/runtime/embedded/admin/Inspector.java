@@ -19,34 +19,17 @@ import java.util.function.ObjIntConsumer;
  * What the Dev UI needs beyond the API. Ids have no index, so a message is looked for only near the
  * head of its state, which is all that the Dev UI shows.
  */
-public final class Inspector implements Inspection {
+public record Inspector(
+    BrokerCalls calls,
+    EntryTable entries,
+    QueueRegistry registry,
+    QueueCounts counts,
+    QueueScanner scanner,
+    KeyChanges keyChanges,
+    RecordWriter writer)
+    implements Inspection {
   private static final int MOST_SEARCHED = 4096;
   private static final long LONG_AGO = 0;
-
-  private final BrokerCalls calls;
-  private final EntryTable entries;
-  private final QueueRegistry registry;
-  private final QueueCounts counts;
-  private final QueueScanner scanner;
-  private final KeyChanges keyChanges;
-  private final RecordWriter writer;
-
-  public Inspector(
-      BrokerCalls calls,
-      EntryTable entries,
-      QueueRegistry registry,
-      QueueCounts counts,
-      QueueScanner scanner,
-      KeyChanges keyChanges,
-      RecordWriter writer) {
-    this.calls = calls;
-    this.entries = entries;
-    this.registry = registry;
-    this.counts = counts;
-    this.scanner = scanner;
-    this.keyChanges = keyChanges;
-    this.writer = writer;
-  }
 
   @Override
   public CompletableFuture<Layout> layout() {

@@ -14,16 +14,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Computes a queue's statistics. The cost grows only with its open deliveries. */
-public final class QueueCounts {
-  private final Loop loop;
-  private final EntryTable entries;
-  private final QueueRegistry registry;
-
-  public QueueCounts(Loop loop, EntryTable entries, QueueRegistry registry) {
-    this.loop = loop;
-    this.entries = entries;
-    this.registry = registry;
-  }
+public record QueueCounts(Loop loop, EntryTable entries, QueueRegistry registry) {
 
   public QueueStats of(QueueState queue) {
     QueueState dead = registry.findDeadLetterQueue(queue);

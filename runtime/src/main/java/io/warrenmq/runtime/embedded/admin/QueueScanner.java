@@ -10,25 +10,8 @@ import io.warrenmq.runtime.embedded.topology.QueueRegistry;
 import java.util.function.BooleanSupplier;
 
 /** Opens cursors over queues, and loads the bodies that they lead to. */
-public final class QueueScanner {
-  private final Loop loop;
-  private final EntryTable entries;
-  private final QueueRegistry registry;
-  private final RecordWriter writer;
-  private final BodyLoader loader;
-
-  public QueueScanner(
-      Loop loop,
-      EntryTable entries,
-      QueueRegistry registry,
-      RecordWriter writer,
-      BodyLoader loader) {
-    this.loop = loop;
-    this.entries = entries;
-    this.registry = registry;
-    this.writer = writer;
-    this.loader = loader;
-  }
+public record QueueScanner(
+    Loop loop, EntryTable entries, QueueRegistry registry, RecordWriter writer, BodyLoader loader) {
 
   /** None of the states may be {@link MessageState#DEAD}. */
   QueueCursor over(QueueState queue, MessageState... states) {

@@ -9,14 +9,7 @@ import io.warrenmq.runtime.embedded.records.QueueOptions;
 import io.warrenmq.runtime.embedded.storage.RecordWriter;
 
 /** Enforces a queue's limits of length and bytes, which count only waiting messages. */
-public final class QueueLimits {
-  private final EntryTable entries;
-  private final RecordWriter writer;
-
-  public QueueLimits(EntryTable entries, RecordWriter writer) {
-    this.entries = entries;
-    this.writer = writer;
-  }
+public record QueueLimits(EntryTable entries, RecordWriter writer) {
 
   /** Whether a send of that many more must be refused. */
   public boolean refuses(QueueState queue, int messages, int bytes) {

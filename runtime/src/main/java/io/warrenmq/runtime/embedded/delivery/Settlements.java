@@ -14,33 +14,19 @@ import io.warrenmq.runtime.embedded.storage.DiskBudget;
 import io.warrenmq.runtime.embedded.storage.RecordWriter;
 import java.util.random.RandomGenerator;
 
-/** Carries out the outcome of an attempt: an ack, a retry, a requeue or a dead letter. */
-public final class Settlements {
-  private final Loop loop;
-  private final EntryTable entries;
-  private final RecordWriter writer;
-  private final DiskBudget disk;
-  private final QueueLimits queueLimits;
-  private final RandomGenerator random;
-  private final BodyLoader.Visitor deadLetter;
-
-  /** {@code deadLetter} moves an entry to its dead-letter target. */
-  public Settlements(
-      Loop loop,
-      EntryTable entries,
-      RecordWriter writer,
-      DiskBudget disk,
-      QueueLimits queueLimits,
-      RandomGenerator random,
-      BodyLoader.Visitor deadLetter) {
-    this.loop = loop;
-    this.entries = entries;
-    this.writer = writer;
-    this.disk = disk;
-    this.queueLimits = queueLimits;
-    this.random = random;
-    this.deadLetter = deadLetter;
-  }
+/**
+ * Carries out the outcome of an attempt: an ack, a retry, a requeue or a dead letter.
+ *
+ * @param deadLetter moves an entry to its dead-letter target
+ */
+public record Settlements(
+    Loop loop,
+    EntryTable entries,
+    RecordWriter writer,
+    DiskBudget disk,
+    QueueLimits queueLimits,
+    RandomGenerator random,
+    BodyLoader.Visitor deadLetter) {
 
   /** Returns false if it must wait for room in the journal, and is then called again. */
   boolean settle(EmbeddedDelivery delivery, Outcome outcome) {

@@ -22,28 +22,13 @@ import java.util.stream.Collectors;
 /**
  * After the replay: defines the queues, reports what damage has taken, and schedules each entry.
  */
-public final class QueueRecovery {
-  private final JournalReplay replay;
-  private final EntryTable entries;
-  private final QueueRegistry registry;
-  private final RecordWriter writer;
-  private final Settlements settlements;
-  private final BrokerStatus status;
-
-  public QueueRecovery(
-      JournalReplay replay,
-      EntryTable entries,
-      QueueRegistry registry,
-      RecordWriter writer,
-      Settlements settlements,
-      BrokerStatus status) {
-    this.replay = replay;
-    this.entries = entries;
-    this.registry = registry;
-    this.writer = writer;
-    this.settlements = settlements;
-    this.status = status;
-  }
+public record QueueRecovery(
+    JournalReplay replay,
+    EntryTable entries,
+    QueueRegistry registry,
+    RecordWriter writer,
+    Settlements settlements,
+    BrokerStatus status) {
 
   public void run() {
     define();

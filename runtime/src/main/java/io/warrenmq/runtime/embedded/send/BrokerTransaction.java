@@ -14,19 +14,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** Takes a transaction's calls from any thread to its {@link TransactionState}. */
-public final class BrokerTransaction implements Transaction, KeyOperations {
-  private final BrokerCalls calls;
-  private final QueueRegistry registry;
-  private final Senders senders;
-  private final TransactionState state;
-
-  public BrokerTransaction(
-      BrokerCalls calls, QueueRegistry registry, Senders senders, TransactionState state) {
-    this.calls = calls;
-    this.registry = registry;
-    this.senders = senders;
-    this.state = state;
-  }
+public record BrokerTransaction(
+    BrokerCalls calls, QueueRegistry registry, Senders senders, TransactionState state)
+    implements Transaction, KeyOperations {
 
   @Override
   public void send(Destination destination, Envelope envelope, Confirm confirm) {

@@ -16,19 +16,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Adds a message to queues, whether it was sent, dead-lettered or routed when due. */
-public final class Enqueuer {
-  private final EntryTable entries;
-  private final RecordWriter writer;
-  private final QueueLimits queueLimits;
-  private final BrokerStatus status;
-
-  public Enqueuer(
-      EntryTable entries, RecordWriter writer, QueueLimits queueLimits, BrokerStatus status) {
-    this.entries = entries;
-    this.writer = writer;
-    this.queueLimits = queueLimits;
-    this.status = status;
-  }
+public record Enqueuer(
+    EntryTable entries, RecordWriter writer, QueueLimits queueLimits, BrokerStatus status) {
 
   Body newBody(long sentAt, ByteBuffer encoded) {
     return new Body(new MessageId(sentAt, writer.nextNumber()), History.NONE, encoded);

@@ -10,21 +10,8 @@ import io.warrenmq.runtime.embedded.storage.RecordWriter;
 import java.time.Instant;
 
 /** Cancels and reschedules messages by their key. */
-public final class KeyChanges {
-  private final Loop loop;
-  private final EntryTable entries;
-  private final KeyedEntries keys;
-  private final HeldSends heldSends;
-  private final RecordWriter writer;
-
-  public KeyChanges(
-      Loop loop, EntryTable entries, KeyedEntries keys, HeldSends heldSends, RecordWriter writer) {
-    this.loop = loop;
-    this.entries = entries;
-    this.keys = keys;
-    this.heldSends = heldSends;
-    this.writer = writer;
-  }
+public record KeyChanges(
+    Loop loop, EntryTable entries, KeyedEntries keys, HeldSends heldSends, RecordWriter writer) {
 
   /** Throws if the time is too far ahead. */
   public long dueMicros(Instant at) {

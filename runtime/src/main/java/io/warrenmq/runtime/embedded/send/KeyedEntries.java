@@ -10,7 +10,7 @@ import io.warrenmq.runtime.support.Text;
 import java.util.function.IntPredicate;
 
 /** Finds entries by their message's key. */
-public final class KeyedEntries {
+public record KeyedEntries(EntryTable entries) {
   private static final int ALL = Integer.MAX_VALUE;
 
   /** Each kind is indexed apart, or every look-up would walk over all of a transaction's sends. */
@@ -29,12 +29,6 @@ public final class KeyedEntries {
     KeySpace(long tag) {
       this.tag = tag;
     }
-  }
-
-  private final EntryTable entries;
-
-  public KeyedEntries(EntryTable entries) {
-    this.entries = entries;
   }
 
   void moveKey(int slot, KeySpace space) {

@@ -14,20 +14,8 @@ import io.warrenmq.runtime.embedded.records.QueueOptions;
 import org.jspecify.annotations.Nullable;
 
 /** Makes senders, and checks, encodes and posts their sends on the caller's thread. */
-public final class Senders {
-  private final Loop loop;
-  private final SendProcessor processor;
-  private final int maxMessageBytes;
-  private final UnconfirmedBytes unconfirmed;
-
-  public Senders(
-      Loop loop, SendProcessor processor, int maxMessageBytes, long maxUnconfirmedBytes) {
-    this.loop = loop;
-    this.processor = processor;
-    this.maxMessageBytes = maxMessageBytes;
-    unconfirmed = new UnconfirmedBytes(maxUnconfirmedBytes);
-  }
-
+public record Senders(
+    Loop loop, SendProcessor processor, int maxMessageBytes, UnconfirmedBytes unconfirmed) {
   public Sender forApplication(Destination to, WhenFull whenFull) {
     return bound(new OrderedSender(whenFull, null, false, null, null), to);
   }

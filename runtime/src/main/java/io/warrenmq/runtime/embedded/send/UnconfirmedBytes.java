@@ -4,11 +4,11 @@ import io.warrenmq.BrokerFullException;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Bounds the bytes of sends that await the disk. Any thread may call it. */
-final class UnconfirmedBytes {
+public final class UnconfirmedBytes {
   private final long most;
   private final AtomicLong total = new AtomicLong();
 
-  UnconfirmedBytes(long most) {
+  public UnconfirmedBytes(long most) {
     this.most = most;
   }
 

@@ -13,7 +13,8 @@ import java.util.List;
  * Shares out the journal's pre-written room, so that a full disk stops sends first and acks last.
  *
  * <pre>
- * a send               leaves room to move one segment's messages and to ack every entry,\n *                      besides what a move leaves
+ * a send               leaves room to move one segment's messages and to ack every entry,
+ *                      besides what a move leaves
  * a retry or a move    leaves room to compact one segment, and a margin for small records
  * compaction           leaves the slack, which is for one turn's small records
  * </pre>
