@@ -4,9 +4,7 @@ import io.warrenmq.runtime.embedded.loop.Time;
 
 /** The clock behind {@code TestClock}. It may outlive a broker, so that a live reload keeps it. */
 public final class AdjustableTime implements Time {
-  /**
-   * While frozen, {@code wall} and {@code steady} are times; otherwise, offsets from the system's.
-   */
+  /** While frozen, the numbers are times; otherwise, offsets from the system's clocks. */
   private record Setting(boolean frozen, long wall, long steady) {}
 
   private volatile Setting setting = new Setting(false, 0, 0);

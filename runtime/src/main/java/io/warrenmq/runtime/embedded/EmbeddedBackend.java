@@ -195,10 +195,7 @@ public final class EmbeddedBackend implements Backend {
     return engine.senders.forApplication(destination, whenFull);
   }
 
-  /**
-   * A sender that refuses sends past {@code max-unconfirmed-bytes}. Other senders leave that to
-   * their caller.
-   */
+  /** A sender that enforces {@code max-unconfirmed-bytes}, which others leave to the caller. */
   public Sender limitedSender(Destination destination) {
     return engine.senders.limited(destination);
   }

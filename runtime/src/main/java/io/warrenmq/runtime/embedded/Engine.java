@@ -320,9 +320,7 @@ final class Engine {
     return used;
   }
 
-  /**
-   * Deliveries and replies go out only after the records that they depend on are written or synced.
-   */
+  /** Deliveries and replies go out only once their records are written or synced. */
   private void commit() {
     loop.setExpectsAnswer(false);
     writer.flushBatches();

@@ -28,10 +28,10 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the listeners need of the embedded broker beyond {@link Backend}, whose rules hold here too:
+ * What the listeners need of the embedded broker beyond {@code Backend}, whose rules hold here too:
  * calls from one thread take effect in order, and answers come on the broker's thread once the
- * state that they read is synced. A refusal is an {@link UnknownQueueException}, an {@link
- * UnknownExchangeException}, a {@link BrokerFullException} or, where a condition does not hold, an
+ * state that they read is synced. A refusal is an {@code UnknownQueueException}, an {@code
+ * UnknownExchangeException}, a {@code BrokerFullException} or, where a condition does not hold, an
  * {@link InvalidValueException}. The caller checks names and keeps each duration within 10 years.
  */
 public final class ListenerApi {
@@ -102,10 +102,7 @@ public final class ListenerApi {
     }
   }
 
-  /**
-   * Calls back on the broker's thread for each queue that a send or a declaration makes from now
-   * on.
-   */
+  /** Calls back on the broker's thread for each queue that is made from now on. */
   public void watchNewQueues(Consumer<String> onNewQueue) {
     registry.watch(onNewQueue);
   }

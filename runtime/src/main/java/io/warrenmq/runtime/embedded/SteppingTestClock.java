@@ -19,9 +19,7 @@ import java.util.stream.Stream;
  * long advance has the effect that waiting would have had.
  */
 final class SteppingTestClock implements TestClock {
-  /**
-   * A handler that shows no progress for this long is taken to be stuck, and not waited for again.
-   */
+  /** A handler with no progress for this long counts as stuck, and is not awaited again. */
   private static final Duration STUCK_AFTER = Duration.ofSeconds(5);
 
   /** After this long, the rest of an advance is one jump. */

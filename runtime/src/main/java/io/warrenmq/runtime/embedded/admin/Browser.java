@@ -18,10 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One browse, a page at a time. */
 final class Browser implements Browsing.Pages {
-  /**
-   * Pages start small and double, so the first comes quickly and a long browse reads in large
-   * batches.
-   */
+  /** Pages double from this size, so that the first comes quickly. */
   private static final int FIRST_PAGE = 64;
 
   private final BrokerCalls calls;

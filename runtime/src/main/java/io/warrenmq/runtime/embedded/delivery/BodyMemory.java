@@ -19,17 +19,12 @@ import org.jspecify.annotations.Nullable;
  * that of its next delivery.
  */
 public final class BodyMemory {
-  /**
-   * An eighth of the heap, since twice the limit may be in use and decoding copies a body twice
-   * more.
-   */
+  /** An eighth, since twice the limit may be in use and decoding makes two more copies. */
   private long limit = Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 8);
 
   private long total;
 
-  /**
-   * Queues that wait for a larger share. They are woken once the total is below {@link #wakeBelow}.
-   */
+  /** Queues that wait for a larger share, until the total is below {@link #wakeBelow}. */
   private final Set<QueueState> atTheirShare = new LinkedHashSet<>();
 
   private long wakeBelow;
@@ -61,9 +56,7 @@ public final class BodyMemory {
     return bytes <= limit / 256;
   }
 
-  /**
-   * Whether a queue may load a message for a consumer. If not, it is woken when memory is freed.
-   */
+  /** Whether a queue may load a message for a consumer. If not, it is woken later. */
   boolean allows(QueueState queue, long held, int size, boolean consumerHasNone) {
     if (isWithinShare(held, size)
         || (consumerHasNone && total + size <= limit)
@@ -88,8 +81,7 @@ public final class BodyMemory {
             : total + size <= 2 * limit && overtakingBytes + size <= limit / 4;
     if (!allowed) {
       if (!isFirst(queue)) {
-        // The first waiting queue may have been paused or deleted, and leaves the line only when
-        // woken.
+        // The first waiting queue may have been paused or deleted, and gives way only if woken.
         wakeFirst();
       }
       waiting.add(queue);

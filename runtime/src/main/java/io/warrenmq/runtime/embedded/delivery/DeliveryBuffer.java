@@ -137,9 +137,7 @@ final class DeliveryBuffer {
       }
     }
 
-    /**
-     * After the receiver has thrown: releases the delivery, and skips this consumer for a while.
-     */
+    /** For a receiver that threw: releases the delivery, and skips it for a while. */
     private void suspend(EmbeddedDelivery delivery) {
       suspended = true;
       isAvailable = false;

@@ -115,8 +115,7 @@ public final class EmbeddedDelivery implements RemoteDelivery, Reservation, Comm
       Object seen = state.get();
       if (seen == Stage.RESERVED || seen == Stage.CLAIMED) {
         if (state.compareAndSet(seen, outcome)) {
-          // Posted first, so that the outcome is recorded before that of the consumer's next
-          // delivery.
+          // Posted first, so that it is recorded before the consumer's next outcome.
           deliveries.loop.mailbox.post(this, othersWait || !(outcome instanceof Outcome.Ack));
           try {
             deliveries.buffer.remove(this);

@@ -185,10 +185,7 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     staged.add(delivery);
   }
 
-  /**
-   * Frees a claimed delivery's body. Only in a client-declared queue, whose retries do not rewrite
-   * it.
-   */
+  /** Frees a claimed body in a client-declared queue, whose retries do not rewrite it. */
   void unload(EmbeddedDelivery delivery) {
     if (holds(delivery)
         && queue.effectivePolicy().clientDeclared()
@@ -259,9 +256,7 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     }
   }
 
-  /**
-   * Buffered deliveries go first, or each would be handed to a consumer whose room was just freed.
-   */
+  /** Buffered deliveries go first, or each would go to a consumer that has just got room. */
   public void withdrawAll() {
     withdrawBuffered();
     List.copyOf(open).forEach(this::withdraw);

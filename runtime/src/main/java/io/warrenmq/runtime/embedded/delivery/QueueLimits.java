@@ -43,9 +43,7 @@ public record QueueLimits(EntryTable entries, RecordWriter writer) {
         || (effectivePolicy.clientDeclared() && delivery.deliveries.buffer.isHandedOut(delivery));
   }
 
-  /**
-   * After a send: drops the first messages of an overfull queue, if that is its overflow policy.
-   */
+  /** After a send: drops the first messages of an overfull queue, if its policy says so. */
   public void trim(QueueState queue) {
     while (queue.effectivePolicy().overflow() == QueueOptions.Overflow.DROP_FIRST
         && isOver(queue, 0, 0)) {
@@ -64,9 +62,7 @@ public record QueueLimits(EntryTable entries, RecordWriter writer) {
     }
   }
 
-  /**
-   * After a consumer has given messages back, which a client-declared queue treats like new sends.
-   */
+  /** A client-declared queue treats messages that a consumer gave back like new sends. */
   void trimAfterReturn(QueueState queue) {
     if (queue.effectivePolicy().clientDeclared() && !queue.isDeleted()) {
       trim(queue);

@@ -49,10 +49,7 @@ final class RateLimiter {
     return Math.max(next, (double) (now - origin) - catchUp());
   }
 
-  /**
-   * Zero at a slow rate, where catching up would only bring two deliveries closer than the
-   * interval.
-   */
+  /** Zero at a slow rate, where catching up would only bring two deliveries too close. */
   private double catchUp() {
     return interval > CATCH_UP ? 0 : CATCH_UP;
   }

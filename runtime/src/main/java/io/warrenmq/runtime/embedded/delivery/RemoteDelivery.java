@@ -5,9 +5,7 @@ import io.warrenmq.runtime.embedded.records.Contents;
 import io.warrenmq.runtime.embedded.records.History;
 import java.time.Duration;
 
-/**
- * A delivery to another process. Settle it as soon as its lease lapses, or its group stays blocked.
- */
+/** A delivery to another process. Settle it once its lease lapses, or its group stays blocked. */
 public interface RemoteDelivery extends Delivery {
   /** Decoded at each call, on the caller's thread. */
   Contents contents();

@@ -81,15 +81,12 @@ public record Settlements(
     entries.queue(slot).schedule(slot);
   }
 
-  /**
-   * Stores the failure's text with a new copy of the body. On a full disk only the text is lost.
-   */
+  /** Stores the failure with a new copy of the body. A full disk loses only its text. */
   private boolean fail(EmbeddedDelivery delivery, Outcome outcome, String failure) {
     int slot = delivery.slot;
     QueueState queue = delivery.deliveries.queue;
     Body body = delivery.body().with(delivery.body().history().failed(failure));
-    // A client-declared queue never shows the text, and may retry too fast to copy the body each
-    // time.
+    // A client-declared queue has no use for the text, and may retry too fast for copies.
     DiskBudget.Room room =
         queue.effectivePolicy().clientDeclared()
             ? DiskBudget.Room.NO
@@ -132,9 +129,7 @@ public record Settlements(
     apply(slot, Disposition.of(outcome, entries.attempts(slot), policy, random), namesDelay);
   }
 
-  /**
-   * In a client-declared queue, a retry that names no delay keeps its due time, and so its rank.
-   */
+  /** In a client-declared queue, a retry that names no delay keeps its position. */
   private void apply(int slot, Disposition next, boolean namesDelay) {
     if (next instanceof Disposition.DeadLetter dead) {
       entries.setAttempts(slot, dead.attempts());

@@ -29,10 +29,7 @@ public final class SegmentUsage {
     return index >= 0 && index < entriesInSegment.length ? entriesInSegment[index] : 0;
   }
 
-  /**
-   * An estimate. It is too low while a shared body has lost some of its entries, until it is next
-   * copied.
-   */
+  /** Too low for a shared body that has lost some of its entries, until it is copied. */
   public long liveBytes() {
     return liveBytes;
   }

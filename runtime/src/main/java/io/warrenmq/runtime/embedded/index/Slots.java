@@ -76,10 +76,7 @@ public final class Slots {
     }
   }
 
-  /**
-   * Keeps one empty chunk, or a count that hovers at a chunk's edge would allocate it over and
-   * over.
-   */
+  /** Keeps one empty chunk, or a count that hovers at its edge would keep reallocating it. */
   private void emptied(int chunk) {
     if (chunk >= KEPT_CHUNKS && chunk != lastEmptied) {
       if (lastEmptied != NONE && usedInChunk[lastEmptied] == 0) {

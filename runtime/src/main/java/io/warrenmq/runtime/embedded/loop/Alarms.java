@@ -4,10 +4,7 @@ import java.util.Comparator;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
 
-/**
- * Timers on one clock, run by the broker's thread. An alarm may ring early, so its task must check
- * the time.
- */
+/** Timers on one clock. An alarm may ring early, so its task must check the time. */
 public final class Alarms {
   public static final long NEVER = Long.MAX_VALUE;
 

@@ -8,10 +8,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs other threads' calls on the broker's thread, and answers once the state that they read is
- * synced.
- */
+/** Runs other threads' calls on the broker's thread, and answers after the next sync. */
 public final class BrokerCalls {
   private final Mailbox mailbox;
   private final GroupCommit commits;

@@ -11,16 +11,12 @@ public final class FaultLog {
 
   private FaultLog() {}
 
-  /**
-   * Loads this class at the start, since a class that is first used while the heap is full stays
-   * unusable.
-   */
+  /** Call at the start: a class that is first used while the heap is full stays unusable. */
   public static void load() {}
 
   public static void logStop(String reason, Throwable cause) {
     if (cause instanceof Error) {
-      // The logger swallows an OutOfMemoryError and loses the line. This throws it, so the caller
-      // retries.
+      // The logger would swallow an OutOfMemoryError. This throws it, so the caller retries.
       System.err.println(reason);
     }
     LOG.fatal(reason, cause);

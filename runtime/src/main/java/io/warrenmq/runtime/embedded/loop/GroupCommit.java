@@ -24,10 +24,7 @@ public final class GroupCommit {
 
   private static final long LAZY_SYNC = 40 * Micros.MILLISECOND;
 
-  /**
-   * A sync quicker than this runs on the broker's thread, since a hand-over would cost two
-   * wake-ups.
-   */
+  /** A sync quicker than this is not worth the two wake-ups of handing it to a thread. */
   private static final long QUICK_SYNC = 600;
 
   /** A sync lingers for at most the usual time of a sync, divided by this. */
@@ -42,9 +39,7 @@ public final class GroupCommit {
   private final Alarms.Alarm lazySync;
   private final Alarms.Alarm lingerEnd;
 
-  /**
-   * Linked, since an {@code ArrayDeque} that runs out of heap as it grows loses all that it holds.
-   */
+  /** Not an {@code ArrayDeque}, which loses its contents if the heap fills while it grows. */
   private final ConcurrentLinkedQueue<Batch> waiting = new ConcurrentLinkedQueue<>();
 
   private List<Reply> ofThisTurn = new ArrayList<>();
@@ -108,10 +103,7 @@ public final class GroupCommit {
     return wanted > journal.synced() && !journal.isSyncing() && waitingReplies >= lingersFor;
   }
 
-  /**
-   * Syncs on this thread if the broker is otherwise idle and the disk is quick, and else in the
-   * background.
-   */
+  /** Syncs on this thread if the broker is idle and the disk quick, else in the background. */
   public void sync(boolean otherwiseIdle) {
     lingersFor = 0;
     lingerEnd.cancel();

@@ -2,9 +2,7 @@ package io.warrenmq.runtime.embedded.loop;
 
 import java.util.ArrayDeque;
 
-/**
- * The clocks, alarms and deferred steps of the broker's thread, and the way to reach that thread.
- */
+/** The clocks, alarms, deferred steps and mailbox of the broker's thread. */
 public final class Loop {
   public final Time time;
   public final Mailbox mailbox;

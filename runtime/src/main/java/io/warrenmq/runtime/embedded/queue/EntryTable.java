@@ -223,9 +223,7 @@ public final class EntryTable {
     return slots.bytes() + (long) count() * BYTES_IN_QUEUE + keys.bytes() + otherBytes;
   }
 
-  /**
-   * Adds other memory, such as a queue's or a group's, to the index's total. Negative to free it.
-   */
+  /** Adds other memory, such as a queue's, to the index's total. Negative to free it. */
   public void account(long bytes) {
     otherBytes += bytes;
   }

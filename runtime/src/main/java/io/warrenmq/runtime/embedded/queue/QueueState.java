@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * #schedule} it.
  */
 public final class QueueState {
+  /** An empty queue's memory. */
   private static final int BYTES = 1780;
 
   /** Counts the dead letters from one origin. They all share this instance of the origin. */

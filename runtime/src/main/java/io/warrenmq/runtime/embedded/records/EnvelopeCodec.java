@@ -71,9 +71,7 @@ public final class EnvelopeCodec {
     }
   }
 
-  /**
-   * A {@code newRoute} replaces the stored route. If its key differs, the further keys are dropped.
-   */
+  /** A {@code newRoute} replaces the stored one. A new key also drops the further keys. */
   static Contents decode(ByteBuffer in, History.@Nullable Route newRoute, boolean withBody) {
     String contentType = null;
     String routingKey = null;

@@ -15,9 +15,7 @@ final class DueOrder {
 
   private DueOrder() {}
 
-  /**
-   * A radix sort, since at a start the JDK's own is not compiled yet and takes five times as long.
-   */
+  /** A radix sort, since the JDK's sort, not yet compiled at a start, is five times slower. */
   static void forEach(EntryTable entries, IntConsumer action) {
     long[] packed = pack(entries);
     long[] spare = new long[packed.length];

@@ -116,10 +116,7 @@ public final class JournalReplay implements Journal.Replay {
     return isNew ? Slots.NONE : byNumber.find(hash(number), slot -> entries.number(slot) == number);
   }
 
-  /**
-   * Keeps near numbers near: the journal names them together, and a cache miss costs more than a
-   * probe.
-   */
+  /** Keeps near numbers near, since they come together and a cache miss costs the most. */
   private static int hash(long number) {
     return (int) (SlotTable.mix(number >> 3) + (number & 7));
   }

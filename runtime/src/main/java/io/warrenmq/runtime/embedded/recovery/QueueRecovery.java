@@ -19,9 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/**
- * After the replay: defines the queues, reports what damage has taken, and schedules each entry.
- */
+/** After the replay: defines the queues, reports losses, and schedules each entry. */
 public record QueueRecovery(
     JournalReplay replay,
     EntryTable entries,

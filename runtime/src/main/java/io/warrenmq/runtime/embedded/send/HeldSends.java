@@ -97,9 +97,7 @@ public final class HeldSends {
     Arrays.stream(send.slots()).forEach(slot -> keys.moveKey(slot, KeyedEntries.KeySpace.STANDBY));
   }
 
-  /**
-   * Drops or delivers the key's standbys, after a send with the key or the end of its transaction.
-   */
+  /** Drops or delivers the key's standbys, after a send or the end of a transaction. */
   void review(ScopedKey key) {
     if (!committed.containsKey(key) && !open.containsKey(key)) {
       return;

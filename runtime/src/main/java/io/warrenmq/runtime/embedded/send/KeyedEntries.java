@@ -17,9 +17,7 @@ public record KeyedEntries(EntryTable entries) {
   enum KeySpace {
     COMMITTED(0),
     UNCOMMITTED(1L << 60),
-    /**
-     * Uncommitted, and sent on the condition that no other message has its key. At most one a key.
-     */
+    /** Uncommitted, and sent on the condition that no other message has its key. */
     EXCLUSIVE(2L << 60),
     STANDBY(3L << 60);
 

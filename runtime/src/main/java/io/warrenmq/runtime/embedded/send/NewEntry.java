@@ -59,8 +59,7 @@ record NewEntry(
         held ? 0 : Math.min(priority, queue.effectivePolicy().maxPriority()),
         immediate ? EntryState.IMMEDIATE : 0,
         held ? 0 : ttl,
-        // Concurrent sends are often moved back a little. Only a large move is worth storing a TTL
-        // start.
+        // Concurrent sends often shift a little. Only a large shift gets its own TTL start.
         ordered - due > Micros.SECOND ? due : 0,
         queue.effectivePolicy().maxBytes() == QueuePolicy.UNLIMITED ? 0 : bodyBytes,
         origin,

@@ -5,18 +5,13 @@ import io.warrenmq.runtime.embedded.records.QueueOptions;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The options of one sender, and its sends that wait for room. Its sends are processed in order.
- */
+/** One sender's options, and its sends that wait for room, in order. */
 final class OrderedSender {
 
   final WhenFull whenFull;
   final @Nullable TransactionState transaction;
 
-  /**
-   * A listener's client is told of a broadcast that reaches no queue, and never waits for a full
-   * one.
-   */
+  /** A listener's client hears of an unrouted broadcast, and never waits for a full queue. */
   final boolean ofClient;
 
   final @Nullable QueueOptions forNewQueues;

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Sends in order, whatever the destinations. */
 public interface RemotePublisher {
   /**
-   * As {@link Sender#send}. A message that no queue takes is refused with {@link
+   * As {@code Sender.send}. A message that no queue takes is refused with {@code
    * UnroutableException}, on a fanout too. A full queue always refuses, and then none takes it.
    */
   void publish(

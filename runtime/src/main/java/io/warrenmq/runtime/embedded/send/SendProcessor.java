@@ -91,7 +91,7 @@ public final class SendProcessor {
     return result != Result.STALLED;
   }
 
-  /** Once a turn. */
+  /** Call once a turn. */
   public void retryWaiting() {
     if (waitingSenders.isEmpty()) {
       return;

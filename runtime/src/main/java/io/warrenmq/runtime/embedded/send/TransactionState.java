@@ -137,8 +137,7 @@ public final class TransactionState {
 
   /** Keeps a send from delivery until the commit. */
   void hold(HeldSend send, OnDuplicate rule) {
-    // After a cancel, the commit itself removes the other messages, so the key need not be
-    // exclusive.
+    // After a cancel, the commit removes the other messages, so the key need not be exclusive.
     ScopedKey key = send.key;
     boolean exclusive = key != null && rule == OnDuplicate.FAIL && cancelledUpTo(key) == 0;
     QueueState exclusiveIn = exclusive ? requireNonNull(key).scope() : null;

@@ -17,10 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/**
- * Loads entries' bodies: from the journal's buffer if they are recent, and else on the reader
- * thread.
- */
+/** Loads bodies: recent ones from the journal's buffer, and others on the reader thread. */
 public final class BodyLoader {
   /** The most that is loaded in one batch, unless one body is larger. */
   public static final int BATCH_BYTES = 1 << 20;
@@ -121,8 +118,7 @@ public final class BodyLoader {
     private void visit() {
       long start = journal.usedBytes();
       for (; next < slots.length; next++) {
-        // Bounds what one turn writes, since an exchange may route one entry to thousands of
-        // queues.
+        // Bounds a turn's writes, since one entry may be routed to thousands of queues.
         if (journal.usedBytes() - start > 2 * BATCH_BYTES) {
           loop.later(this::visit);
           return;

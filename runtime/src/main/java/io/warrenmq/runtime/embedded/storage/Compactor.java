@@ -84,7 +84,7 @@ public final class Compactor {
     return waits;
   }
 
-  /** Once a turn. */
+  /** Call once a turn. */
   public void work() {
 
     if (writer.isMeasureStale()) {
@@ -140,9 +140,7 @@ public final class Compactor {
             && garbage > Math.max(journal.largestSegmentBytes() / 2, live / 8));
   }
 
-  /**
-   * Empties one segment. Nothing is appended to it any more, so one scan finds all of its entries.
-   */
+  /** Empties one segment. It takes no more records, so one scan finds all of its entries. */
   private final class Pass {
     private final int segment;
 
@@ -213,9 +211,7 @@ public final class Compactor {
       return entries.isUsed(slot) && entries.position(slot) == position;
     }
 
-    /**
-     * The entries' state is read now, after the body, so that the copy overwrites no newer state.
-     */
+    /** Takes the entries' state after the read, so the copy overwrites no newer state. */
     private boolean copy(int slot, int[] sharers, Body body) {
       long position = entries.position(slot);
       if (Position.segment(position) != segment) {

@@ -69,10 +69,7 @@ public final class DiskBudget {
     return isBelowMinFree() ? Room.NO : ask(bytes, reserve(bytes));
   }
 
-  /**
-   * Tells the journal how much room to keep. Sends do that too, but there may have been none for
-   * long.
-   */
+  /** Tells the journal how much room to keep, in case no send has done so lately. */
   void reviewReserve() {
     ask(0, reserve(0));
   }

@@ -63,10 +63,7 @@ public final class RecordWriter {
     return PUT_BYTES + envelope.remaining() + indexedFields + entryCount * ENTRY_BYTES;
   }
 
-  /**
-   * Stores a body and these entries' present state, and removes {@code replaced} in the same
-   * record.
-   */
+  /** Stores a body with these entries' state, and removes {@code replaced} atomically. */
   public void put(Body body, IndexedFields indexedFields, int[] slots, int[] replaced) {
     List<EntryState> states = new ArrayList<>(slots.length);
     boolean fresh = replaced.length == 0;
@@ -74,8 +71,7 @@ public final class RecordWriter {
       states.add(entries.state(slot));
       fresh &= entries.position(slot) == EntryTable.NO_BODY;
     }
-    // A new message may overtake batched acks, so that interleaved sends do not split the acks'
-    // record.
+    // A new message may overtake batched acks, so that sends do not split the acks' record.
     if (!fresh || !onlyAcksBatched) {
       flushBatches();
     }

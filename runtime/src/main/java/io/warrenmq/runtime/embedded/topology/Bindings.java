@@ -54,8 +54,7 @@ public final class Bindings {
   /** The queues that an exchange picks for the envelope's key or a further one, each once. */
   public List<QueueState> route(Exchange exchange, Envelope envelope, List<String> moreKeys) {
     Set<QueueState> targets = new LinkedHashSet<>();
-    // The list grows while it is walked. Each exchange is followed once, so a cycle of exchanges
-    // ends.
+    // Grows while it is walked. Each exchange is followed once, so a cycle of exchanges ends.
     List<Exchange> reached = new ArrayList<>();
     follow(exchange, envelope, moreKeys, targets, reached);
     Set<Exchange> followed = new HashSet<>();
@@ -144,9 +143,7 @@ public final class Bindings {
     }
   }
 
-  /**
-   * A loop instead of recursion: one deletion may cause another, in a chain deeper than the stack.
-   */
+  /** Not recursive: one deletion may cause another, in a chain deeper than the stack. */
   private void autoDelete(Exchange exchange) {
     toDelete.add(exchange);
     if (toDelete.size() == 1) {

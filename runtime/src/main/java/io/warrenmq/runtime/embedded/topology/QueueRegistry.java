@@ -138,9 +138,7 @@ public final class QueueRegistry {
     return queues.get(from.policy().deadLetterQueue(from.name()));
   }
 
-  /**
-   * The queue for the dead letters of {@code from}. Skips a temporary queue, which would lose them.
-   */
+  /** The queue for these dead letters. It skips a temporary one, which would lose them. */
   public QueueState ensureDeadLetterQueue(QueueState from) {
     QueueState queue = ensureQueue(from.policy().deadLetterQueue(from.name()));
     while (queue.temporary && !from.temporary) {
