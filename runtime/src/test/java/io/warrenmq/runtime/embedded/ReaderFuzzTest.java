@@ -7,6 +7,7 @@ import com.sun.management.ThreadMXBean;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.embedded.journal.Frames;
 import io.warrenmq.runtime.embedded.journal.Journal;
+import io.warrenmq.runtime.embedded.journal.Replay;
 import io.warrenmq.runtime.embedded.journal.SimulatedDisk;
 import io.warrenmq.runtime.embedded.journal.disk.DiskExecutors;
 import io.warrenmq.runtime.embedded.records.Body;
@@ -130,8 +131,8 @@ class ReaderFuzzTest {
     SimulatedDisk disk = SteppedBroker.newDisk();
     segments.forEach(disk::put);
     Map<Long, ByteBuffer> records = new HashMap<>();
-    Journal.Replay replay =
-        new Journal.Replay() {
+    Replay replay =
+        new Replay() {
           @Override
           public void record(long position, ByteBuffer payload) {
             records.put(position, ByteBuffer.allocate(payload.remaining()).put(payload).flip());

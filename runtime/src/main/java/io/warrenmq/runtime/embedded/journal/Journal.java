@@ -23,15 +23,6 @@ public final class Journal {
 
   private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
-  /** Receives every record at start-up, in order. */
-  public interface Replay {
-    /** The payload is valid during the call only. */
-    void record(long position, ByteBuffer payload);
-
-    /** Describes damage that a salvage skips. Called before the log records it as reported. */
-    void salvaged(String damage);
-  }
-
   /** The journal's dependencies, which the simulation replaces. */
   public record Parts(
       Disk disk, JournalSizes sizes, DiskExecutors executors, RandomGenerator random) {}

@@ -33,13 +33,13 @@ final class Recovery {
   int newest;
 
   private final Disk disk;
-  private final Journal.Replay replay;
+  private final Replay replay;
   private final List<Damage> damage = new ArrayList<>();
   private final TreeMap<Long, Long> reportedRanges = new TreeMap<>();
   private final ByteBuffer window = ByteBuffer.allocate(128 << 10);
   private int oldestNeeded = Integer.MAX_VALUE;
 
-  Recovery(Disk disk, Journal.Replay replay) throws IOException {
+  Recovery(Disk disk, Replay replay) throws IOException {
     this.disk = disk;
     this.replay = replay;
     int[] numbers =

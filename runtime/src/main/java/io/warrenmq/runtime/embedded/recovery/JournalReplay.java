@@ -5,6 +5,7 @@ import static io.warrenmq.runtime.embedded.loop.FaultLog.LOG;
 import io.warrenmq.runtime.embedded.index.SlotTable;
 import io.warrenmq.runtime.embedded.index.Slots;
 import io.warrenmq.runtime.embedded.journal.Journal;
+import io.warrenmq.runtime.embedded.journal.Replay;
 import io.warrenmq.runtime.embedded.loop.BrokerStatus;
 import io.warrenmq.runtime.embedded.queue.EntryTable;
 import io.warrenmq.runtime.embedded.queue.QueueState;
@@ -23,7 +24,7 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Rebuilds the index from the journal, and collects the definitions for {@link QueueRecovery}. */
-public final class JournalReplay implements Journal.Replay {
+public final class JournalReplay implements Replay {
 
   private final EntryTable entries;
   private final QueueState.Factory factory;
