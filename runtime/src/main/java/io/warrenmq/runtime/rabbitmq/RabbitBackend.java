@@ -107,9 +107,7 @@ public final class RabbitBackend implements Backend {
     RabbitBackend backend = new RabbitBackend(settings);
     try {
       backend.ticker.start(TICK_MILLIS);
-      backend
-          .connectionThreads()
-          .forEach(connectionThread -> RabbitErrors.join(connectionThread.start()));
+      backend.connectionThreads().forEach(thread -> RabbitErrors.join(thread.start()));
       backend.consumers.add(backend.dueMessageRouter);
       return backend;
     } catch (RuntimeException | Error e) {
@@ -141,7 +139,7 @@ public final class RabbitBackend implements Backend {
     }
     long now = System.nanoTime();
     publisher.tick(now);
-    connectionThreads().forEach(connectionThread -> connectionThread.expireCalls(now));
+    connectionThreads().forEach(thread -> thread.expireCalls(now));
     if (TimeUnit.NANOSECONDS.toMicros(now - logPeriodStartNanos) > DeadLetterLog.PERIOD_MICROS) {
       logPeriodStartNanos = now;
       deadLetterLog.endPeriod();

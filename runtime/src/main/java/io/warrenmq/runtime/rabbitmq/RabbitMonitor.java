@@ -15,26 +15,13 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** RabbitMQ's counts of the queues that this instance uses, beside what this instance has done. */
-final class RabbitMonitor implements Monitor {
-  private final Administration administration;
-  private final Supplier<Optional<String>> outage;
-  private final FatalError fatal;
-  private final TopologyDeclarer declarer;
-  private final Collection<QueueConsumer> queueConsumers;
-
-  RabbitMonitor(
-      Administration administration,
-      Supplier<Optional<String>> outage,
-      FatalError fatal,
-      TopologyDeclarer declarer,
-      Collection<QueueConsumer> queueConsumers) {
-    this.administration = administration;
-    this.outage = outage;
-    this.fatal = fatal;
-    this.declarer = declarer;
-    this.queueConsumers = queueConsumers;
-  }
-
+record RabbitMonitor(
+    Administration administration,
+    Supplier<Optional<String>> outage,
+    FatalError fatal,
+    TopologyDeclarer declarer,
+    Collection<QueueConsumer> queueConsumers)
+    implements Monitor {
   @Override
   public Condition condition() {
     Set<String> stuck =

@@ -20,9 +20,9 @@ import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.AbstractExecutorService;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLContext;
@@ -270,33 +270,14 @@ public final class BatchingConnectionFactory extends ConnectionFactory {
   }
 
   /** Runs consumers on the thread that reads the socket. They only pass each message on. */
-  private static final class SameThread extends AbstractExecutorService {
+  private static final class SameThread extends ThreadPoolExecutor {
+    SameThread() {
+      super(0, 1, 0, TimeUnit.SECONDS, new SynchronousQueue<>()); // The pool never gets a task.
+    }
+
     @Override
     public void execute(Runnable task) {
       task.run();
-    }
-
-    @Override
-    public void shutdown() {}
-
-    @Override
-    public List<Runnable> shutdownNow() {
-      return List.of();
-    }
-
-    @Override
-    public boolean isShutdown() {
-      return false;
-    }
-
-    @Override
-    public boolean isTerminated() {
-      return false;
-    }
-
-    @Override
-    public boolean awaitTermination(long timeout, TimeUnit unit) {
-      return false;
     }
   }
 }

@@ -12,6 +12,7 @@ import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.rabbitmq.connection.RabbitErrors;
 import io.warrenmq.runtime.rabbitmq.connection.ReconnectingConnection;
 import io.warrenmq.runtime.rabbitmq.message.MessageContent;
+import io.warrenmq.runtime.rabbitmq.message.RabbitMessage;
 import io.warrenmq.runtime.rabbitmq.message.StateHeaders;
 import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
@@ -170,8 +171,7 @@ public final class ConsumerChannel {
           FetchedBacklog.Receiver admitted =
               (content, release) -> {
                 ackHandle.releaseRoom = release;
-                receiver.accept(
-                    fetched(queue, delivery, content.properties(), content.body(), ackHandle));
+                receiver.accept(read(queue, delivery, content, ackHandle));
               };
           if (!backlog.offer(
               new MessageContent(received.getProperties(), received.getBody()), admitted)) {
@@ -234,7 +234,7 @@ public final class ConsumerChannel {
 
   private FetchedMessage receive(
       String queue, Envelope delivery, BasicProperties properties, byte[] body) {
-    return fetched(queue, delivery, properties, body, newAckHandle(delivery));
+    return read(queue, delivery, new MessageContent(properties, body), newAckHandle(delivery));
   }
 
   private synchronized AckHandle newAckHandle(Envelope delivery) {
@@ -243,19 +243,12 @@ public final class ConsumerChannel {
     return ackHandle;
   }
 
-  private FetchedMessage fetched(
-      String queue,
-      Envelope delivery,
-      BasicProperties properties,
-      byte[] body,
-      AckHandle ackHandle) {
-    return new FetchedMessage(
-        stateHeaders.read(delivery, properties, body),
-        queue,
-        delivery,
-        properties,
-        StateHeaders.returns(delivery, properties),
-        ackHandle);
+  private FetchedMessage read(
+      String queue, Envelope delivery, MessageContent content, AckHandle ackHandle) {
+    BasicProperties properties = content.properties();
+    RabbitMessage message = stateHeaders.read(delivery, properties, content.body());
+    long returns = StateHeaders.returns(delivery, properties);
+    return new FetchedMessage(message, queue, delivery, properties, returns, ackHandle);
   }
 
   private void settle(AckHandle ackHandle, Response response) {

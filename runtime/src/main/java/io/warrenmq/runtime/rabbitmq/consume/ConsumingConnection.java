@@ -7,7 +7,6 @@ import io.warrenmq.runtime.rabbitmq.connection.RabbitSettings;
 import io.warrenmq.runtime.rabbitmq.connection.ReconnectingConnection;
 import io.warrenmq.runtime.support.FatalError;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -42,7 +41,7 @@ public final class ConsumingConnection implements ReconnectingConnection.Work {
     consumers.add(consumer);
     return connectionThread.execute(
         connection -> {
-          consumer.runOnce(connection, () -> newChannel(connection));
+          consumer.runOnce(connection, this::newChannel);
           if (consumer.problem() != null) {
             throw new WarrenException("Warren " + consumer.problem());
           }
@@ -74,17 +73,13 @@ public final class ConsumingConnection implements ReconnectingConnection.Work {
       if (fatal.isRecorded() && !consumer.outlivesFatalError()) {
         consumer.closeChannel(); // Returns its fetched messages, for other instances.
       } else {
-        consumer.runOnce(connection, () -> newChannel(connection));
+        consumer.runOnce(connection, this::newChannel);
       }
     }
   }
 
-  private ConsumerChannel newChannel(Connection connection) {
-    try {
-      return channels.open(connectionThread, connection);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  private ConsumerChannel newChannel(Connection connection) throws IOException {
+    return channels.open(connectionThread, connection);
   }
 
   /** Frees the heap and the spool files, which would else be held until the next connection. */

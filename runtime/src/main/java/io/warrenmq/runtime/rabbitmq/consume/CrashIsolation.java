@@ -96,10 +96,7 @@ public final class CrashIsolation {
                     }));
   }
 
-  /**
-   * Whether it is time to count the suspects on RabbitMQ, where another instance may have left
-   * some.
-   */
+  /** Whether it is time to count the suspects, since another instance may have left some. */
   boolean isCountDue(long nowNanos) {
     if (moved) {
       moved = false;

@@ -2,9 +2,9 @@ package io.warrenmq.runtime.rabbitmq.consume;
 
 import com.rabbitmq.client.Connection;
 import io.warrenmq.runtime.rabbitmq.connection.RabbitErrors;
+import io.warrenmq.runtime.rabbitmq.connection.ReconnectingConnection;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +48,8 @@ public abstract class ReconnectingConsumer {
     return problem;
   }
 
-  final void runOnce(Connection connection, Supplier<ConsumerChannel> newChannel) {
+  final void runOnce(
+      Connection connection, ReconnectingConnection.Call<ConsumerChannel> newChannel) {
     try {
       if (channel != null && (!channel.isOpen() || (!isWanted() && !channel.awaitsConfirms()))) {
         closeChannel();
@@ -56,7 +57,7 @@ public abstract class ReconnectingConsumer {
       if (channel == null && !isWanted()) {
         problem = null;
       } else if (channel == null && System.nanoTime() - reopenNanos >= 0) {
-        channel = newChannel.get();
+        channel = newChannel.run(connection);
         open(connection, channel);
         problem = null;
       }

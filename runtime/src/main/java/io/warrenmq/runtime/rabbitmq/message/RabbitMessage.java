@@ -45,75 +45,45 @@ public record RabbitMessage(
   }
 
   public RabbitMessage with(MessageContent content) {
-    return new RabbitMessage(
-        id,
-        content.properties(),
-        content.body(),
-        routingKey,
-        dueMicros,
-        ttl,
-        ttlStartMicros,
-        attempts,
-        lastFailure,
-        death);
+    return with(content.properties(), content.body());
   }
 
-  /** The same message, to be tried again after the wait. Its TTL goes on counting. */
+  private RabbitMessage with(BasicProperties props, byte[] bytes) {
+    return new RabbitMessage(
+        id, props, bytes, routingKey, dueMicros, ttl, ttlStartMicros, attempts, lastFailure, death);
+  }
+
+  private RabbitMessage withState(
+      long due, long ttlStart, int spent, @Nullable String failure, @Nullable Death died) {
+    return new RabbitMessage(
+        id, properties, body, routingKey, due, ttl, ttlStart, spent, failure, died);
+  }
+
+  /** For another attempt after the delay. Its TTL goes on counting. */
   public RabbitMessage after(Disposition.Reschedule later) {
     long due = nowMicros() + later.delayMicros();
-    return new RabbitMessage(
-        id,
-        properties,
-        body,
-        routingKey,
-        due,
-        ttl,
-        ttlStart(),
-        later.attempts(),
-        orLast(later.failure()),
-        death);
+    return withState(due, ttlStart(), later.attempts(), orLast(later.failure()), death);
   }
 
   /** As a new send that is due after the delay, so its TTL counts from then. */
   RabbitMessage delayed(Duration delay, BasicProperties newProperties) {
     long due = nowMicros() + Micros.of(delay);
-    return new RabbitMessage(
-        id,
-        newProperties,
-        body,
-        routingKey,
-        due,
-        ttl,
-        Expiry.FROM_DUE_TIME,
-        attempts,
-        lastFailure,
-        null);
+    return with(newProperties, body)
+        .withState(due, Expiry.FROM_DUE_TIME, attempts, lastFailure, null);
   }
 
   public RabbitMessage dueAt(long micros) {
-    return new RabbitMessage(
-        id, properties, body, routingKey, micros, ttl, ttlStart(), attempts, lastFailure, death);
+    return withState(micros, ttlStart(), attempts, lastFailure, death);
   }
 
   /** As a dead letter, which starts with fresh attempts in case its queue has a handler too. */
   public RabbitMessage dead(Destination origin, Disposition.DeadLetter how) {
     Death died = new Death(origin, how.reason().label(), how.attempts());
-    return new RabbitMessage(
-        id,
-        properties,
-        body,
-        routingKey,
-        nowMicros(),
-        ttl,
-        Expiry.FROM_DUE_TIME,
-        0,
-        orLast(how.failure()),
-        died);
+    return withState(nowMicros(), Expiry.FROM_DUE_TIME, 0, orLast(how.failure()), died);
   }
 
   public RabbitMessage redriven() {
-    return new RabbitMessage(
-        id, properties, body, routingKey, nowMicros(), ttl, Expiry.FROM_DUE_TIME, 0, null, null);
+    return withState(nowMicros(), Expiry.FROM_DUE_TIME, 0, null, null);
   }
 
   /** What is left of the message's own TTL. Null if it has none or is a dead letter. */

@@ -91,22 +91,16 @@ public final class Republisher {
               WarrenException reason = RabbitErrors.asWarren(failure);
               boolean full = reason instanceof QueueFullException;
               if (full && to.isQueue()) {
-                return forward(
-                    message.dueAt(
-                        Math.max(
-                            message.dueMicros(),
-                            RabbitMessage.nowMicros() + FULL_QUEUE_WAIT_MICROS)),
-                    target);
+                long later = RabbitMessage.nowMicros() + FULL_QUEUE_WAIT_MICROS;
+                return forward(message.dueAt(Math.max(message.dueMicros(), later)), target);
               }
               if (!full && !isGone(reason)) {
                 return CompletableFuture.failedFuture(reason);
               }
-              DeathReason death = full ? DeathReason.MAX_LENGTH : DeathReason.UNROUTABLE;
+              DeathReason why = full ? DeathReason.MAX_LENGTH : DeathReason.UNROUTABLE;
+              var death = new Disposition.DeadLetter(why, message.attempts(), reason.getMessage());
               return toDeadLetterQueue(
-                  message.dead(
-                      to,
-                      new Disposition.DeadLetter(death, message.attempts(), reason.getMessage())),
-                  to.name() + QueuePolicy.DEAD_SUFFIX);
+                  message.dead(to, death), to.name() + QueuePolicy.DEAD_SUFFIX);
             });
   }
 
