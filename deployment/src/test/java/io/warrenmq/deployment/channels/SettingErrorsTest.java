@@ -44,6 +44,7 @@ class SettingErrorsTest {
               quarkus.messaging.incoming."größe.v1".exchange.type=round
               mp.messaging.incoming.c.queue.name=${no.such.setting}
               mp.messaging.incoming.taks.prefetch=1
+              mp.messaging.incomming.a.prefetch=1
               mp.messaging.incoming.local.prefetch=1
               mp.messaging.connector.warren.prefetc=1
               mp.messaging.incoming.faked.connector=smallrye-in-memory
@@ -85,6 +86,8 @@ class SettingErrorsTest {
                                       IN + "prefixed.connector=smallrye-warren",
                                       "is called warren"),
                           line -> assertThat(line).contains(IN + "d.routing-keys is missing"),
+                          line ->
+                              assertThat(line).contains("incomming.a", "did you mean incoming?"),
                           line -> assertThat(line).contains(IN + "d.prefetch", "byte-order mark"),
                           line ->
                               assertThat(line)

@@ -16,7 +16,9 @@ import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.common.annotation.Identifier;
 import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.smallrye.reactive.messaging.OutgoingInterceptor;
+import io.smallrye.reactive.messaging.annotations.Blocking;
 import io.smallrye.reactive.messaging.memory.InMemoryConnector;
+import io.warrenmq.IncomingMetadata;
 import io.warrenmq.MessageState;
 import io.warrenmq.OnDuplicate;
 import io.warrenmq.OutgoingMetadata;
@@ -211,6 +213,17 @@ class TransactionFaultsTest {
         .hasValueSatisfying(text -> assertThat(text).contains("cannot be written as JSON"));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"acks-itself", "marks-rollback", "processes"})
+  void aHandlerThatReturnsFromATransactionThatRollsBackIsRetried(String queue) {
+    await(warren.queue(queue).send(queue));
+
+    eventually().until(() -> shop.has(queue));
+    awaitDrained(queue);
+    assertThat(seen.now("attempts at " + queue)).containsExactly(1, 2);
+    assertNeverDelivered("output 1");
+  }
+
   @ApplicationScoped
   static class Shop {
     @Inject Seen seen;
@@ -246,6 +259,35 @@ class TransactionFaultsTest {
         transactions.setRollbackOnly();
       }
       return completedFuture(null);
+    }
+
+    @Incoming("acks-itself")
+    @Blocking
+    @Transactional
+    CompletionStage<Void> acksItself(Message<String> input) {
+      int attempt = input.getMetadata(IncomingMetadata.class).orElseThrow().getAttempt();
+      seen.add("attempts at " + input.getPayload(), attempt);
+      store(input.getPayload());
+      COMMIT_FAULT.set(attempt == 1 ? CONSTRAINT_VIOLATED : null);
+      return input.ack();
+    }
+
+    @Incoming("marks-rollback")
+    @Transactional
+    void marksRollback(String id, IncomingMetadata metadata) throws Exception {
+      seen.add("attempts at " + id, metadata.getAttempt());
+      store(id);
+      if (metadata.getAttempt() == 1) {
+        transactions.setRollbackOnly();
+      }
+    }
+
+    @Incoming("processes")
+    @Outgoing("placed")
+    @Transactional
+    String process(String id, IncomingMetadata metadata) throws Exception {
+      marksRollback(id, metadata);
+      return "output " + metadata.getAttempt();
     }
 
     @Incoming("lookups")

@@ -96,6 +96,13 @@ public class Handlers {
     handle(job);
   }
 
+  @Incoming("exits")
+  @SuppressWarnings("SystemExitOutsideMain") // That is the fault.
+  void exit(String ignored, IncomingMetadata metadata) {
+    Report.event("exiting", metadata.getAttempt());
+    System.exit(3);
+  }
+
   @Incoming("outputs")
   void output(Job job) {
     handle(job);

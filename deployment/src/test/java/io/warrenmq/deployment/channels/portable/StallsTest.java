@@ -115,6 +115,8 @@ class StallsTest {
         "converter throws",
         "converter blocks",
         "converter never answers",
+        "converter drops the ack",
+        "incoming interceptor builds a new message",
         "incoming interceptor throws",
         "incoming interceptor blocks",
         "outgoing interceptor throws",
@@ -123,7 +125,7 @@ class StallsTest {
         "relayed ack blocks",
         "output's ack never completes"
       })
-  void anErrorOrAHangAroundAHandlerCostsAtMostAnAttempt(String fault) {
+  void aFaultAroundAHandlerCostsAtMostAnAttempt(String fault) {
     String queue = fault.startsWith("relayed") ? "relayed" : "hooked";
     await(warren.queue(queue).send(fault));
     await(warren.queue(queue).send("after " + fault));
@@ -241,6 +243,10 @@ class StallsTest {
     public Uni<Message<?>> convertUni(Message<?> raw, Type type) {
       Message<?> text = convert(raw, type);
       trip("converter", text.getPayload());
+      if (text.getPayload().equals("converter drops the ack")) {
+        TRIPPED.add("converter drops the ack");
+        return Uni.createFrom().item(Message.of(text.getPayload(), text.getMetadata()));
+      }
       String never = "converter never answers";
       return text.getPayload().equals(never) && TRIPPED.add(never)
           ? Uni.createFrom().nothing()
@@ -254,6 +260,10 @@ class StallsTest {
     @Override
     public Message<?> afterMessageReceive(Message<?> message) {
       trip("incoming interceptor", message.getPayload());
+      if (message.getPayload().equals("incoming interceptor builds a new message")) {
+        TRIPPED.add("incoming interceptor builds a new message");
+        return Message.of(message.getPayload());
+      }
       return message;
     }
 

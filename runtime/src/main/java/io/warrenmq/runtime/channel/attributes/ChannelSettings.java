@@ -30,6 +30,7 @@ public final class ChannelSettings {
   private final Map<End, List<String>> keys = new HashMap<>();
   private final Map<String, AttributeValue> connectorWide = new TreeMap<>();
   private final List<AttributeValue> ofUnknownChannels = new ArrayList<>();
+  private final List<String> misspelt = new ArrayList<>();
   private final List<String> hidden = new ArrayList<>();
 
   public ChannelSettings(Config config, Collection<String> channels) {
@@ -52,6 +53,10 @@ public final class ChannelSettings {
     boolean unresolved =
         found instanceof io.smallrye.config.ConfigValue known && known.hasProblems();
     AttributeValue setting = new AttributeValue(key, value, found.getSourceOrdinal(), unresolved);
+    String word = key.split("\\.", -1)[2];
+    Spelling.meant(word, List.of("incoming", "outgoing"))
+        .filter(meant -> !meant.equals(word))
+        .ifPresent(meant -> misspelt.add(key + " is no setting; did you mean " + meant + "?"));
     if (key.startsWith(CONNECTOR_PREFIX)) {
       String rest = key.substring(CONNECTOR_PREFIX.length());
       connectorWide.merge(
@@ -147,6 +152,11 @@ public final class ChannelSettings {
   /** An error for each key that a byte-order mark hides. */
   public List<String> hidden() {
     return hidden;
+  }
+
+  /** An error for each key with a typo in {@code incoming} or {@code outgoing}. */
+  public List<String> misspelt() {
+    return misspelt;
   }
 
   /** Settings for channels that the application does not have. */

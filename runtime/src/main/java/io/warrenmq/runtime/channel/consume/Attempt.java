@@ -6,6 +6,7 @@ import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.model.Outcome;
 import io.warrenmq.runtime.support.Text;
 import io.warrenmq.runtime.telemetry.Tracing.Trace;
+import io.warrenmq.runtime.transaction.HandlerTransaction;
 import io.warrenmq.runtime.transaction.JoinedTransaction;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -47,6 +48,7 @@ public final class Attempt {
   private boolean ackedByOutputs;
 
   private volatile @Nullable Consumer<Throwable> streamRestart;
+  private volatile @Nullable HandlerTransaction handlerTransaction;
   private volatile @Nullable Trace trace;
   private volatile boolean handedOver;
   private volatile boolean claimed;
@@ -157,12 +159,20 @@ public final class Attempt {
     }
   }
 
+  /** From now on an ack counts only if the handler's transaction commits. */
+  public void ackOnlyWith(HandlerTransaction transaction) {
+    handlerTransaction = transaction;
+  }
+
   CompletionStage<Void> ack() {
-    JoinedTransaction transaction = TransactionalAcks.ofRunningAck();
-    if (transaction == null) {
-      ackIf(true);
+    JoinedTransaction sending = TransactionalAcks.ofRunningAck();
+    HandlerTransaction handling = handlerTransaction;
+    if (sending != null) {
+      var unused = sending.committed().thenAccept(this::ackIf);
+    } else if (handling != null) {
+      var unused = handling.committed().thenAccept(this::ackIf);
     } else {
-      var unused = transaction.committed().thenAccept(this::ackIf);
+      ackIf(true);
     }
     return CompletableFuture.completedFuture(null);
   }
@@ -304,6 +314,10 @@ public final class Attempt {
 
   /** Aborts the handler. Only its end settles the delivery, so that its group's next one waits. */
   void abandon(String why) {
+    if (calls.stream().anyMatch(Attempt::isExiting)) {
+      // Or its message would stop the application after every start, for ever.
+      nack(new WarrenException("The handler called System.exit"), null);
+    }
     abandoned = true;
     traceEvent(it -> it.cutOff(why));
     List<Call> running = calls;
@@ -323,6 +337,13 @@ public final class Attempt {
         open.owner.failStream(hung);
       }
     }
+  }
+
+  private static boolean isExiting(Call call) {
+    Throwable stack = call.whereItStands();
+    return stack != null
+        && Stream.of(stack.getStackTrace())
+            .anyMatch(frame -> frame.getClassName().equals("java.lang.Shutdown"));
   }
 
   void release() {

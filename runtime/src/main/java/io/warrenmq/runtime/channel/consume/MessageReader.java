@@ -1,11 +1,12 @@
 package io.warrenmq.runtime.channel.consume;
 
 import com.fasterxml.jackson.databind.type.TypeFactory;
+import io.quarkus.arc.ClientProxy;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.reactive.messaging.MessageConverter;
-import io.smallrye.reactive.messaging.Messages;
 import io.vertx.core.Context;
+import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.codec.PayloadCodec;
@@ -13,8 +14,8 @@ import io.warrenmq.runtime.telemetry.Tracing;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.List;
-import java.util.Objects;
 import org.eclipse.microprofile.reactive.messaging.Message;
+import org.jspecify.annotations.Nullable;
 
 /** Turns deliveries into messages of the type that one method or stream declares. */
 public final class MessageReader {
@@ -62,7 +63,9 @@ public final class MessageReader {
   private Uni<Message<?>> converted(IncomingMessage raw) {
     for (MessageConverter converter : converters) {
       if (converter.canConvert(raw, payloadClass)) {
-        return converter.convertUni(raw, payloadClass).map(result -> rejoin(raw, result));
+        return converter
+            .convertUni(raw, payloadClass)
+            .map(result -> rejoin(raw, result, converter));
       }
     }
     try {
@@ -73,11 +76,15 @@ public final class MessageReader {
   }
 
   /** A converter that makes a new message must not cut it off from its ack. */
-  private static Message<?> rejoin(IncomingMessage raw, Message<?> converted) {
-    Object payload = Objects.requireNonNull(converted.getPayload(), "The converter gave null");
-    return Attempt.of(converted) != null
+  private static Message<?> rejoin(
+      IncomingMessage raw, @Nullable Message<?> converted, MessageConverter converter) {
+    if (converted == null || converted.getPayload() == null) {
+      throw new WarrenException(ClientProxy.unwrap(converter).getClass().getName() + " gave null");
+    }
+    // A handler may take the converter's own class of message, which the guard would replace.
+    boolean ownClass = !converted.getClass().getNestHost().equals(Message.class);
+    return ownClass && Attempt.of(converted) != null
         ? converted
-        : raw.withPayload(payload)
-            .withMetadata(Messages.merge(raw.getMetadata(), converted.getMetadata()));
+        : new AckGuard(raw).leaving(converted);
   }
 }

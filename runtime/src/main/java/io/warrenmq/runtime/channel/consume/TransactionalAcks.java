@@ -30,6 +30,6 @@ public final class TransactionalAcks {
   }
 
   public static WarrenException rolledBack() {
-    return new WarrenException("The transaction that passed the message on was rolled back");
+    return new WarrenException("The transaction that handled the message was rolled back");
   }
 }

@@ -9,7 +9,9 @@ import io.vertx.core.Vertx;
 import io.warrenmq.runtime.channel.consume.Attempt;
 import io.warrenmq.runtime.channel.consume.HookWatch;
 import io.warrenmq.runtime.channel.consume.IncomingMessage;
+import io.warrenmq.runtime.channel.consume.TransactionalAcks;
 import io.warrenmq.runtime.channel.threads.HandlerExecutor;
+import io.warrenmq.runtime.transaction.HandlerTransaction;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -36,6 +38,7 @@ final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call
   private final Listener listener;
   private final @Nullable Attempt attempt;
   private final @Nullable Context context;
+  private final @Nullable HandlerTransaction transaction;
 
   /** Whether the message came straight from its queue. */
   private final boolean first;
@@ -54,6 +57,7 @@ final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call
     this.listener = listener;
     this.attempt = Attempt.of(input);
     this.first = attempt != null && attempt.handOver();
+    this.transaction = handler.transactional() ? new HandlerTransaction() : null;
     this.context = IncomingMessage.contextOf(input);
   }
 
@@ -68,6 +72,9 @@ final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call
   private void dispatch() {
     if (attempt != null) {
       attempt.assign(this);
+      if (transaction != null) {
+        attempt.ackOnlyWith(transaction);
+      }
     }
     HandlerExecutor workers = handler.workers();
     if (workers == null) {
@@ -110,7 +117,10 @@ final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call
       if (handler.ack() == HandlerMethod.Ack.BEFORE) {
         input.ack();
       }
-      await(handler.call().apply(input));
+      await(
+          transaction == null
+              ? handler.call().apply(input)
+              : transaction.watch(() -> handler.call().apply(input)));
     } catch (Throwable thrown) {
       onFailure(thrown);
     }
@@ -201,6 +211,8 @@ final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call
     try {
       if (failure != null) {
         fail(failure);
+      } else if (transaction != null && !transaction.committed().getNow(true)) {
+        fail(TransactionalAcks.rolledBack());
       } else if (attempt != null && attempt.isAbandoned()) {
         // The nack changes nothing in the queue, but lets decorators end a request scope or the
         // like.

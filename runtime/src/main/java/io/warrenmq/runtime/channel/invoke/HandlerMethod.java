@@ -26,6 +26,7 @@ public record HandlerMethod(
     Ack ack,
     Output output,
     boolean feedsWarren,
+    boolean transactional,
     @Nullable HandlerExecutor workers,
     int concurrency,
     FatalError fatal) {

@@ -57,6 +57,9 @@ public final class ChannelPlanner {
     checkConnectorWide();
     checkUnknownChannels();
     settings.hidden().forEach(errors::add);
+    if (owned.byDefault()) {
+      settings.misspelt().forEach(errors::add);
+    }
 
     Map<String, ExchangeType> exchanges = exchanges(builders);
     Map<String, IncomingSpec> incoming = new TreeMap<>();

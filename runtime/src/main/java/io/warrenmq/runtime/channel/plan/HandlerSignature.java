@@ -58,6 +58,23 @@ public record HandlerSignature(Method method) {
         && !method.isAnnotationPresent(NonBlocking.class);
   }
 
+  /** Whether each call has a transaction of its own, with no fallback that handles a rollback. */
+  public boolean isTransactional() {
+    String transactional = annotation("jakarta.transaction.Transactional");
+    return transactional.contains("REQUIRE")
+        && annotation("org.eclipse.microprofile.faulttolerance.Fallback").isEmpty();
+  }
+
+  /** The annotation as text, or empty. By name, since its library is optional. */
+  private String annotation(String type) {
+    return Stream.of(method.getAnnotations(), method.getDeclaringClass().getAnnotations())
+        .flatMap(Stream::of)
+        .filter(it -> it.annotationType().getName().equals(type))
+        .map(Object::toString)
+        .findFirst()
+        .orElse("");
+  }
+
   /** Refuses a processor of payloads that SmallRye would ack before the work is done. */
   public void checkAck(ConfigErrors errors) {
     Type returned = method.getReturnType();

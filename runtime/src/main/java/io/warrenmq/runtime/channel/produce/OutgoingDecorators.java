@@ -6,6 +6,7 @@ import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.subscription.MultiEmitter;
 import io.smallrye.mutiny.subscription.MultiSubscriber;
 import io.warrenmq.WarrenException;
+import io.warrenmq.runtime.channel.consume.AckGuard;
 import io.warrenmq.runtime.channel.consume.HookWatch;
 import io.warrenmq.runtime.channel.threads.BackgroundTasks;
 import io.warrenmq.runtime.channel.threads.CallbackQueue;
@@ -15,18 +16,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.eclipse.microprofile.reactive.messaging.Message;
-import org.eclipse.microprofile.reactive.messaging.Metadata;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -201,66 +198,36 @@ final class OutgoingDecorators {
     private final Message<?> original;
     private final Target target;
     private final long sinceNanos = System.nanoTime();
-    private final AtomicBoolean answered = new AtomicBoolean();
+    private final AckGuard guard;
 
     Passage(Message<?> original, Target target) {
       this.original = original;
       this.target = target;
+      this.guard = new AckGuard(original, this::dropUnlessSent);
     }
 
     Message<?> entering() {
-      return Message.of(
-          original.getPayload(), original.getMetadata().with(this), this::ack, this::nack);
+      return guard.entering().addMetadata(this);
     }
 
+    /** The parts of a message that was split ack it together, so no single part must do so. */
     void leave(Message<?> result, boolean sole) {
       Message<?> whole = SendOptions.restore(original, result);
       if (inside.remove(this)) {
-        target.send(sole ? answeringForSure(whole) : whole);
-      } else if (!answered.get()) {
+        target.send(sole ? guard.leaving(whole).withMetadata(whole.getMetadata()) : whole);
+      } else if (!guard.isAnswered()) {
         extras.accept(whole);
       }
     }
 
-    /** The result's own ack or nack function may throw, or may not lead to the original's. */
-    private Message<?> answeringForSure(Message<?> result) {
-      return Message.of(
-          result.getPayload(),
-          result.getMetadata(),
-          metadata -> inTurn(() -> result.ack(metadata), () -> ack(metadata)),
-          (failure, metadata) ->
-              inTurn(() -> result.nack(failure, metadata), () -> nack(failure, metadata)));
-    }
-
-    private CompletionStage<Void> ack(Metadata metadata) {
-      return answer(null) ? original.ack(metadata) : CompletableFuture.completedFuture(null);
-    }
-
-    private CompletionStage<Void> nack(Throwable failure, Metadata metadata) {
-      return answer(failure)
-          ? original.nack(failure, metadata)
-          : CompletableFuture.completedFuture(null);
-    }
-
     void fail(Throwable failure) {
-      CallbackQueue.runLogged(() -> nack(failure, original.getMetadata()));
+      CallbackQueue.runLogged(() -> guard.nack(failure, original.getMetadata()));
     }
 
-    private boolean answer(@Nullable Throwable failure) {
-      boolean first = !answered.getAndSet(true);
+    private void dropUnlessSent(@Nullable Throwable failure) {
       if (inside.remove(this)) {
         target.dropped(failure);
       }
-      return first;
-    }
-  }
-
-  private static CompletionStage<Void> inTurn(
-      Supplier<CompletionStage<Void>> first, Supplier<CompletionStage<Void>> always) {
-    try {
-      return first.get();
-    } finally {
-      var unused = always.get();
     }
   }
 

@@ -10,6 +10,7 @@ import io.warrenmq.runtime.support.FatalError;
 import io.warrenmq.runtime.support.Timers;
 import java.time.Duration;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import org.jboss.threads.EnhancedQueueExecutor;
@@ -31,7 +32,11 @@ public final class BackgroundTasks implements Executor {
           IDLE.toSeconds(),
           SECONDS,
           new SynchronousQueue<>(),
-          CallbackThread.factory("warren-callbacks"));
+          CallbackThread.factory("warren-callbacks"),
+          (task, pool) -> {
+            throw new RejectedExecutionException(
+                "All threads for ack functions and other callbacks of sends are blocked");
+          });
 
   /** Apart from the callbacks' threads, all of which an application can block. */
   private final EnhancedQueueExecutor taskThreads =

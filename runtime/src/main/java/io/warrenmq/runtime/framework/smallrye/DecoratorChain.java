@@ -4,9 +4,11 @@ import io.quarkus.smallrye.reactivemessaging.runtime.ConnectorContextPropagation
 import io.smallrye.mutiny.Multi;
 import io.smallrye.reactive.messaging.PublisherDecorator;
 import io.smallrye.reactive.messaging.SubscriberDecorator;
+import io.smallrye.reactive.messaging.providers.IncomingInterceptorDecorator;
 import io.smallrye.reactive.messaging.providers.extension.PausableChannelDecorator;
 import io.smallrye.reactive.messaging.providers.helpers.CDIUtils;
 import io.smallrye.reactive.messaging.providers.locals.ContextDecorator;
+import io.warrenmq.runtime.channel.consume.AckGuard;
 import io.warrenmq.runtime.channel.produce.SendOptions;
 import io.warrenmq.runtime.framework.Streams;
 import jakarta.enterprise.inject.Any;
@@ -15,11 +17,14 @@ import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.eclipse.microprofile.reactive.messaging.Message;
 
 /** Applies decorators, and with them interceptors and metrics, where SmallRye would. */
 @Singleton
 public class DecoratorChain {
+  private static final ThreadLocal<AckGuard> INTERCEPTED = new ThreadLocal<>();
+
   @Inject @Any Instance<PublisherDecorator> publishers;
   @Inject @Any Instance<SubscriberDecorator> subscribers;
 
@@ -27,7 +32,9 @@ public class DecoratorChain {
       Multi<Message<?>> stream, List<String> channels, boolean connector) {
     Multi<Message<?>> decorated = stream;
     for (PublisherDecorator decorator : CDIUtils.getSortedInstances(publishers)) {
-      if (isNeeded(decorator) && !(connector && decorator instanceof MetadataGuard)) {
+      if (decorator instanceof IncomingInterceptorDecorator) {
+        decorated = keepingAcks(decorated, in -> decorator.decorate(in, channels, connector));
+      } else if (isNeeded(decorator) && !(connector && decorator instanceof MetadataGuard)) {
         decorated = keepingOptions(decorated, in -> decorator.decorate(in, channels, connector));
       }
     }
@@ -49,9 +56,36 @@ public class DecoratorChain {
   private static Multi<Message<?>> keepingOptions(
       Multi<Message<?>> stream,
       Function<Multi<Message<?>>, Multi<? extends Message<?>>> decorator) {
-    Multi<Message<?>> remembered = Streams.map(stream, SendOptions::remember);
-    Multi<Message<?>> decorated = widen(decorator.apply(remembered));
-    return decorated.equals(remembered) ? stream : decorated;
+    return around(stream, decorator, SendOptions::remember, UnaryOperator.identity());
+  }
+
+  /** An incoming interceptor turns each message into one other, at once and on the same thread. */
+  private static Multi<Message<?>> keepingAcks(
+      Multi<Message<?>> stream,
+      Function<Multi<Message<?>>, Multi<? extends Message<?>>> decorator) {
+    return around(
+        stream,
+        decorator,
+        original -> {
+          INTERCEPTED.set(new AckGuard(original));
+          return INTERCEPTED.get().entering();
+        },
+        result -> {
+          AckGuard guard = INTERCEPTED.get();
+          INTERCEPTED.remove();
+          return guard.leaving(result);
+        });
+  }
+
+  /** Adds the two steps only if the decorator changes the stream, which most leave alone. */
+  private static Multi<Message<?>> around(
+      Multi<Message<?>> stream,
+      Function<Multi<Message<?>>, Multi<? extends Message<?>>> decorator,
+      UnaryOperator<Message<?>> before,
+      UnaryOperator<Message<?>> after) {
+    Multi<Message<?>> entering = Streams.map(stream, before);
+    Multi<Message<?>> decorated = widen(decorator.apply(entering));
+    return decorated.equals(entering) ? stream : Streams.map(decorated, after);
   }
 
   /**

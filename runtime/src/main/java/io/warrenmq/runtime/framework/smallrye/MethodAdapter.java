@@ -13,6 +13,7 @@ import io.warrenmq.runtime.channel.consume.ConsumerSpec;
 import io.warrenmq.runtime.channel.consume.QueuePublisher;
 import io.warrenmq.runtime.channel.invoke.HandlerMethod;
 import io.warrenmq.runtime.channel.invoke.SubscriberBridge;
+import io.warrenmq.runtime.channel.plan.DiscoveredEndpoints;
 import org.eclipse.microprofile.reactive.messaging.Acknowledgment.Strategy;
 import org.eclipse.microprofile.reactive.messaging.Message;
 
@@ -93,6 +94,7 @@ final class MethodAdapter {
         ack(),
         method.shape() == Shape.SUBSCRIBER ? HandlerMethod.Output.NONE : output,
         feedsWarren,
+        DiscoveredEndpoints.signature(method).isTransactional(),
         method.isBlocking() ? adapter.workers(method) : null,
         adapter.concurrency(method),
         adapter.fatal);

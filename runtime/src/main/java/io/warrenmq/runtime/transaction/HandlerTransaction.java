@@ -1,0 +1,40 @@
+package io.warrenmq.runtime.transaction;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The outcome of the transaction around one call of a {@code @Transactional} handler. The call does
+ * not show it: a handler whose transaction is marked for rollback can still return normally.
+ */
+public final class HandlerTransaction {
+  private static final ThreadLocal<@Nullable HandlerTransaction> CALLING = new ThreadLocal<>();
+
+  private volatile CompletableFuture<Boolean> committed = CompletableFuture.completedFuture(true);
+
+  /** Runs the call, and watches the outermost transaction that it begins. */
+  public @Nullable Object watch(Supplier<@Nullable Object> call) {
+    CALLING.set(this);
+    try {
+      return call.get();
+    } finally {
+      CALLING.remove();
+    }
+  }
+
+  /** Completes with true after a commit, and at once if no transaction has begun. */
+  public CompletableFuture<Boolean> committed() {
+    return committed;
+  }
+
+  /** A transaction has begun on this thread. Gives what hears its outcome, if it is a handler's. */
+  static @Nullable CompletableFuture<Boolean> began() {
+    HandlerTransaction call = CALLING.get();
+    if (call == null || !call.committed.isDone()) {
+      return null;
+    }
+    call.committed = new CompletableFuture<>();
+    return call.committed;
+  }
+}
