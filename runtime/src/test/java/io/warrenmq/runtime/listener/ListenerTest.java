@@ -13,9 +13,9 @@ import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.embedded.BrokerSettings;
 import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import java.io.IOException;
-import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.SocketException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -143,7 +143,7 @@ class ListenerTest {
       try {
         assertThat(ask(listener)).isEqualTo(42);
         return;
-      } catch (ConnectException notYet) {
+      } catch (SocketException refusedOrStillClosing) {
         Thread.sleep(50);
       }
     }
