@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Bounds the heap that fetched messages take, over all queues, from their arrival until they are
  * settled. Half of it is for fetching ahead. The other half gives a queue that holds nothing one
- * message, so queues with blocked handlers cannot starve the rest. That half may be exceeded by one
- * message, so that a message of any size gets through. Any thread may call it.
+ * message, so queues with blocked handlers cannot starve the rest. That half may be exceeded by two
+ * messages, so that a message of any size gets through. Any thread may call it.
  */
 final class PrefetchBudget {
   /** What each queue may hold whatever the others do, so that small messages keep their speed. */
@@ -61,8 +61,10 @@ final class PrefetchBudget {
           return null;
         }
         waiting.remove(this);
-        add(0, bytes);
-        return () -> add(0, -bytes);
+        // One queue's message leaves room for another's, unless it is over the whole budget.
+        long charged = bytes > 2 * halfBytes ? bytes : Math.min(bytes, halfBytes);
+        add(0, charged);
+        return () -> add(0, -charged);
       }
     }
 

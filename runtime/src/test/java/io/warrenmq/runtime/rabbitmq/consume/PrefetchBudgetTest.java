@@ -24,6 +24,14 @@ class PrefetchBudgetTest {
   }
 
   @Test
+  void oneBlockedQueueLeavesRoomForAnothersLargeMessage() {
+    assertThat(first.takeSingle(12 * MEGABYTE)).isNotNull();
+
+    assertThat(second.takeSingle(12 * MEGABYTE)).isNotNull();
+    assertThat(budget.newShare().takeSingle(12 * MEGABYTE)).isNull();
+  }
+
+  @Test
   void smallMessagesPassAnExhaustedBudget() {
     assertThat(first.takeAhead(8 * MEGABYTE)).isNotNull();
 
