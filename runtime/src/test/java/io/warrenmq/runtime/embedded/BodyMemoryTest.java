@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warrenmq.runtime.backend.Delivery;
 import io.warrenmq.runtime.backend.Subscription;
+import io.warrenmq.runtime.backend.WhenFull;
 import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.backend.model.Outcome;
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.backend.policy.RetryPolicy;
 import io.warrenmq.runtime.embedded.journal.JournalSizes;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -28,9 +31,16 @@ class BodyMemoryTest {
 
   private static final int LARGE = 120_000;
 
+  private static final QueuePolicy ONE_AT_MOST =
+      new QueuePolicy(RetryPolicy.DEFAULT, Duration.ofMinutes(30), null, null, null, 1, null);
+
   private final SteppedBroker stepped =
       new SteppedBroker(
-          SteppedBroker.newDisk(), SIZES, Setup.PLAIN, new ManualTime(), new SplittableRandom(1));
+          SteppedBroker.newDisk(),
+          SIZES,
+          Setup.settings(queue -> queue.equals("short") ? ONE_AT_MOST : QueuePolicy.DEFAULT),
+          new ManualTime(),
+          new SplittableRandom(1));
 
   private void limitTo(long bytes) {
     stepped.engine.bodyMemory.limitTo(bytes);
@@ -83,6 +93,26 @@ class BodyMemoryTest {
 
     assertThat(held).isEqualTo(2);
     assertThat(stepped.drain(fillAndConsume("q", 3, BOUND - 1000))).hasSize(3);
+  }
+
+  @Test
+  void aFullQueueIsServedThoughTheInputsThatWaitForItHoldAllMemory() {
+    limitTo(BOUND);
+    fillAndConsume("input-1", 1, LARGE);
+    fillAndConsume("input-2", 1, LARGE);
+    Deque<Delivery> full = fillAndConsume("short", 1, LARGE);
+    assertThat(full).isEmpty();
+
+    var output =
+        Client.confirmed(
+            confirm ->
+                stepped
+                    .broker
+                    .sender(Destination.queue("short"), WhenFull.WAIT)
+                    .send(Client.envelope("output", Envelope.NO_METADATA), confirm));
+
+    assertThat(stepped.drain(full)).hasSize(2).endsWith("output");
+    stepped.await(output);
   }
 
   @Test

@@ -88,6 +88,27 @@ class KeysTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"true", "false"})
+  void twoTransactionsThatEachCancelAndSendTheKeyLeaveTheLastOnesMessage(boolean firstEndsEarly) {
+    send(null, "old", FAIL);
+    Transaction a = stepped.broker.join();
+    Transaction b = stepped.broker.join();
+    List.of(a, b).forEach(it -> stepped.await(it.keys().orElseThrow().cancel(QUEUE, "k")));
+    send(a, "a", FAIL);
+    if (firstEndsEarly) {
+      end(a, true);
+    }
+    send(b, "b", FAIL);
+    if (!firstEndsEarly) {
+      end(a, true);
+    }
+
+    end(b, true);
+
+    assertThat(ready()).containsExactly("b");
+  }
+
+  @ParameterizedTest
   @CsvSource({"KEEP, true, a", "KEEP, false, b", "REPLACE, true, b", "REPLACE, false, b"})
   void aSendThatAllowsDuplicatesLeavesOneMessageToo(
       OnDuplicate rule, boolean firstCommits, String expected) {

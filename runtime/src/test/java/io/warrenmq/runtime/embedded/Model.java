@@ -151,7 +151,9 @@ final class Model {
     List<Copy> uncommitted = standbys.uncommitted(to, key);
     ModelStandbys.Standby earlier = standbys.committed(to, key);
     boolean isStandby;
-    if (rule == OnDuplicate.FAIL) {
+    if (cancelledAt >= 0 && !work.sentSinceCancel.contains(List.of(to, key))) {
+      isStandby = false;
+    } else if (rule == OnDuplicate.FAIL) {
       isStandby = uncommitted.stream().anyMatch(copy -> copy.arrivalStep > cancelledAt);
       boolean covered =
           work == null ? earlier != null : work.sentSinceCancel.contains(List.of(to, key));

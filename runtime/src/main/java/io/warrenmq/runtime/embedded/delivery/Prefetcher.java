@@ -106,6 +106,10 @@ public final class Prefetcher {
     if (memory.allowsReadAhead(held, size) || (consumerHasNone && memory.isSmall(size))) {
       return true;
     }
+    if (deliveries.queue.holdsUpSender && deliveries.open().isEmpty()) {
+      deliveries.queue.holdsUpSender = false;
+      return true;
+    }
     if (!memory.allows(deliveries.queue, held, size, consumerHasNone)) {
       return false;
     }

@@ -59,6 +59,9 @@ public final class QueueState {
   public boolean paused;
   public boolean declared;
 
+  /** A send waits for room here, and its sender's own inputs may hold all memory for deliveries. */
+  public boolean holdsUpSender;
+
   private final Loop loop;
   private final Consumer<QueueState> onWake;
   private final EntryTable entries;

@@ -56,6 +56,10 @@ record Duplicates(@Nullable MessageId kept, int[] replaced, boolean addsNoLength
   private static Duplicates forFail(
       ScopedKey key, @Nullable TransactionState transaction, KeyedEntries keys, HeldSends held) {
     long cancelledUpTo = transaction == null ? 0 : transaction.cancelledUpTo(key);
+    if (transaction != null && cancelledUpTo > 0 && !transaction.hasSent(key)) {
+      // The commit's cancel removes whatever has the key by then, so this send must take its place.
+      return NONE;
+    }
     if (keys.hasWaiting(key.scope(), key.key(), cancelledUpTo)) {
       throw KeyedEntries.duplicate(key);
     }

@@ -245,6 +245,10 @@ public final class SendProcessor {
 
   private Result overflow(SendCommand send, QueueState full) {
     if (send.sender.whenFull == WhenFull.WAIT && !send.sender.ofClient) {
+      if (!full.holdsUpSender) {
+        full.holdsUpSender = true;
+        full.wake();
+      }
       return Result.WAITS;
     }
     if (full.effectivePolicy().overflow() == QueueOptions.Overflow.REFUSE_AND_DEAD_LETTER) {
