@@ -5,15 +5,23 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPac
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -64,6 +72,21 @@ class ArchitectureTest {
                   "transaction")),
           Map.entry("devui", Set.of("framework.smallrye", "channel", "backend", "config")));
 
+  /** The packages within each large part, lowest first. Each uses only those before it. */
+  private static final Map<String, String> LAYERS =
+      Map.of(
+          "backend", "model routing policy metrics ability . dispatch",
+          "channel", "attributes plan startup threads consume produce invoke .",
+          "embedded",
+              "journal records index loop queue storage delivery topology send admin recovery .",
+          "rabbitmq", "connection message topology publish consume transaction .");
+
+  /** One AMQP connection and its channels, which are one state machine. */
+  private static final String AMQP_CONNECTION = RUNTIME + ".listener.amqp";
+
+  private static final int LARGEST_CYCLE = 8;
+  private static final int FULLEST_PACKAGE = 20;
+
   @Test
   void thePublicApiImportsNothingBelowIt() {
     noClasses()
@@ -93,6 +116,94 @@ class ArchitectureTest {
       }
     }
     assertThat(crossings).isEmpty();
+  }
+
+  @Test
+  void eachLayerUsesOnlyTheLayersBelowIt() {
+    List<String> upward = new ArrayList<>();
+    for (var type : CLASSES) {
+      String part = part(type.getPackageName());
+      for (var dependency : type.getDirectDependenciesFromSelf()) {
+        String target = dependency.getTargetClass().getPackageName();
+        if (LAYERS.containsKey(part)
+            && part.equals(part(target))
+            && layer(part, target) > layer(part, type.getPackageName())) {
+          upward.add(dependency.getDescription());
+        }
+      }
+    }
+    assertThat(upward).isEmpty();
+  }
+
+  private static int layer(String part, String packageName) {
+    String below = packageName.substring((RUNTIME + "." + part).length());
+    String name = below.isEmpty() ? "." : below.substring(1).replaceFirst("\\..*", "");
+    List<String> layers = List.of(LAYERS.get(part).split(" ", -1));
+    assertThat(layers).contains(name);
+    return layers.indexOf(name);
+  }
+
+  @Test
+  void noPackageIsTooFullToRead() {
+    assertThat(
+            topLevelClasses()
+                .filter(type -> type.getPackageName().startsWith(RUNTIME))
+                .collect(groupingBy(JavaClass::getPackageName, counting())))
+        .allSatisfy(
+            (name, count) -> assertThat(count).as(name).isLessThanOrEqualTo(FULLEST_PACKAGE));
+  }
+
+  @Test
+  void onlyTheBackEndsShareClassNames() {
+    assertThat(
+            topLevelClasses().collect(groupingBy(JavaClass::getSimpleName, counting())).entrySet())
+        .filteredOn(name -> name.getValue() > 1)
+        .extracting(Map.Entry::getKey)
+        .containsExactlyInAnyOrder("Settlements", "CrashIsolation");
+  }
+
+  @Test
+  void cyclesOfClassesAreSmall() {
+    Map<String, Set<String>> uses = new HashMap<>();
+    for (var type : CLASSES) {
+      type.getDirectDependenciesFromSelf().stream()
+          .map(dependency -> dependency.getTargetClass().getBaseComponentType())
+          .filter(target -> target.getPackageName().equals(type.getPackageName()))
+          .forEach(
+              target ->
+                  uses.computeIfAbsent(file(type), none -> new HashSet<>()).add(file(target)));
+    }
+    Map<String, Set<String>> reaches = new HashMap<>();
+    uses.keySet().forEach(file -> reaches.put(file, reachable(file, uses)));
+
+    reaches.forEach(
+        (file, reached) -> {
+          if (!file.replaceFirst("\\.\\w+$", "").equals(AMQP_CONNECTION)) {
+            assertThat(reached)
+                .filteredOn(other -> reaches.getOrDefault(other, Set.of()).contains(file))
+                .hasSizeLessThanOrEqualTo(LARGEST_CYCLE);
+          }
+        });
+  }
+
+  private static Set<String> reachable(String from, Map<String, Set<String>> uses) {
+    Set<String> reached = new HashSet<>();
+    Deque<String> unvisited = new ArrayDeque<>(List.of(from));
+    while (!unvisited.isEmpty()) {
+      uses.getOrDefault(unvisited.remove(), Set.of()).stream()
+          .filter(reached::add)
+          .forEach(unvisited::add);
+    }
+    return reached;
+  }
+
+  private static String file(JavaClass type) {
+    return type.getName().replaceFirst("\\$.*", "");
+  }
+
+  /** Leaves out {@code package-info} and what the compiler and Quarkus generate. */
+  private static Stream<JavaClass> topLevelClasses() {
+    return CLASSES.stream().filter(type -> type.getName().matches("[\\w.]+"));
   }
 
   @Test
