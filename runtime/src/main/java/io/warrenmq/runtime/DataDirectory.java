@@ -27,12 +27,12 @@ final class DataDirectory {
   /** The directory to open. A test gets a new one at each call. */
   static Path choose(WarrenConfig config, Launch launch) {
     try {
-      Optional<Path> fixed = fixed(config, launch);
-      if (fixed.isEmpty()) {
+      Optional<Path> chosen = configuredOrDefault(config, launch);
+      if (chosen.isEmpty()) {
         return temporary(launch);
       }
-      boolean unchosen = config.directory().isEmpty() && launch.mode().isProduction();
-      Path directory = unchosen ? lasting(fixed.get()) : fixed.get();
+      boolean usesProductionDefault = config.directory().isEmpty() && launch.mode().isProduction();
+      Path directory = usesProductionDefault ? requirePersistent(chosen.get()) : chosen.get();
       checkWritable(directory);
       return directory;
     } catch (IOException e) {
@@ -41,8 +41,8 @@ final class DataDirectory {
   }
 
   /** The directory, if an earlier run left a journal there. It creates nothing. */
-  static Optional<Path> store(WarrenConfig config, Launch launch) {
-    return fixed(config, launch).filter(DataDirectory::hasJournal);
+  static Optional<Path> existingStore(WarrenConfig config, Launch launch) {
+    return configuredOrDefault(config, launch).filter(DataDirectory::hasJournal);
   }
 
   private static boolean hasJournal(Path directory) {
@@ -50,7 +50,7 @@ final class DataDirectory {
     return segments != null && segments.length > 0;
   }
 
-  private static Optional<Path> fixed(WarrenConfig config, Launch launch) {
+  private static Optional<Path> configuredOrDefault(WarrenConfig config, Launch launch) {
     Optional<Path> standard =
         switch (launch.mode()) {
           case TEST -> Optional.empty();
@@ -61,7 +61,7 @@ final class DataDirectory {
         .directory()
         .filter(directory -> launch.mode() != LaunchMode.TEST || isSetByUser())
         .map(Path::toAbsolutePath)
-        .map(DataDirectory::refuseStoreUnderUnstrippedName)
+        .map(DataDirectory::refuseStoreAtUntrimmedPath)
         .or(() -> standard.map(Path::toAbsolutePath));
   }
 
@@ -70,8 +70,8 @@ final class DataDirectory {
     return ConfigProvider.getConfig().getConfigValue(KEY).getSourceOrdinal() >= 0;
   }
 
-  /** A store that an earlier version made under the unstripped setting must not be left behind. */
-  private static Path refuseStoreUnderUnstrippedName(Path directory) {
+  /** Earlier versions did not trim the setting, so a store may lie at the untrimmed path. */
+  private static Path refuseStoreAtUntrimmedPath(Path directory) {
     Path parent = directory.getParent();
     String name = String.valueOf(directory.getFileName());
     String[] twins =
@@ -110,7 +110,7 @@ final class DataDirectory {
     }
   }
 
-  private static Path lasting(Path directory) throws IOException {
+  private static Path requirePersistent(Path directory) throws IOException {
     Optional<String> storage = Mounts.ephemeralStorage(directory);
     if (storage.isPresent()) {
       throw new ConfigurationException(

@@ -75,15 +75,15 @@ public class Listeners {
     return requireNonNull(running.get(name), "That listener is not enabled").port();
   }
 
-  void listen(
+  private void listen(
       String name, ListenersConfig.Common config, Function<EmbeddedBackend, Protocol> protocol) {
     if (!config.enabled()) {
       return;
     }
-    ListenerSettings endpoint = new ListenerSettings(name, config, users(), tlsRegistry::get);
+    ListenerSettings settings = new ListenerSettings(name, config, users(), tlsRegistry::get);
     EmbeddedBackend broker = beans.embeddedBroker(backend.get());
     Listener listener =
-        new Listener(endpoint, protocol.apply(broker), vertx.get(), broker.listenerApi()::halt);
+        new Listener(settings, protocol.apply(broker), vertx.get(), broker.listenerApi()::halt);
     running.put(name, listener);
     // Stop tasks run in reverse, so the listener closes before the broker.
     launch.get().atStop(listener::close);
@@ -95,7 +95,7 @@ public class Listeners {
             .collect(toMap(Map.Entry::getKey, user -> user.getValue().password())));
   }
 
-  int maxMessageBytes() {
+  private int maxMessageBytes() {
     return Settings.forBroker(warrenConfig.get()).maxMessageBytes();
   }
 }

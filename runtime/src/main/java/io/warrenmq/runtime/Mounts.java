@@ -9,7 +9,9 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Tells from Linux's mount table whether a path lies on storage that goes with its container. */
+/**
+ * Tells from Linux's mount table whether a path lies on storage that is lost with its container.
+ */
 final class Mounts {
   private static final Path TABLE = Path.of("/proc/self/mountinfo");
   private static final Pattern OCTAL_ESCAPE = Pattern.compile("\\\\([0-7]{3})");

@@ -55,14 +55,11 @@ final class RabbitMqSettings {
         .defaults()
         .rateLimit()
         .ifPresent(it -> errors.add(QueueKeys.DEFAULTS + "rate-limit", NO_RATE_LIMIT));
-    config
-        .queues()
-        .forEach(
-            (entry, queue) ->
-                queue
-                    .rateLimit()
-                    .ifPresent(
-                        it -> errors.add(QueueKeys.keyOf(entry, "rate-limit"), NO_RATE_LIMIT)));
+    for (var queue : config.queues().entrySet()) {
+      if (queue.getValue().rateLimit().isPresent()) {
+        errors.add(QueueKeys.keyOf(queue.getKey(), "rate-limit"), NO_RATE_LIMIT);
+      }
+    }
   }
 
   /** Reads the settings again as the prod profile would, with its own file and no other's. */

@@ -22,8 +22,8 @@ import java.util.function.Consumer;
 
 /**
  * The embedded broker for the tests and dev mode of an application whose production runs on
- * RabbitMQ. It refuses the sends that production would, and calls by key. What tests and the Dev UI
- * use to look at queues and to steer them stays.
+ * RabbitMQ. It refuses the sends that production would, and cancel and reschedule. Browsing,
+ * pausing and the test clock still work, for tests and the Dev UI.
  */
 final class RestrictedBackend implements Backend {
   private final Backend delegate;

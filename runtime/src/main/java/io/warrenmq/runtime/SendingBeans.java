@@ -42,7 +42,7 @@ public class SendingBeans {
 
   @Produces
   @Singleton
-  ChannelRuntime.Settings connectorSettings(ThreadPoolConfig pool) {
+  ChannelRuntime.Settings channelSettings(ThreadPoolConfig pool) {
     Function<String, QueuePolicy> policies = Settings.forBroker(config).policies();
     return new ChannelRuntime.Settings(
         ExecutorRecorder.getMaxSize(pool), queue -> policies.apply(queue).lease());

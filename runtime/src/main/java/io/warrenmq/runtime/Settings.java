@@ -55,24 +55,14 @@ final class Settings {
 
   private static void checkLimits(WarrenConfig config, ConfigErrors errors) {
     long heap = Runtime.getRuntime().maxMemory();
-    String upToTheHeap = "from 1K to the size of the heap, %dM".formatted(heap >> 20);
-    List.of(
-            new Range(
-                MESSAGE_SIZE,
-                config.maxMessageSize(),
-                KILOBYTE,
-                MAX_MESSAGE_BYTES,
-                "from 1K to 1G"),
-            new Range(UNCONFIRMED, config.maxUnconfirmedBytes(), KILOBYTE, heap, upToTheHeap),
-            new Range(
-                "quarkus.warren.max-index-memory",
-                config.maxIndexMemory(),
-                KILOBYTE,
-                heap,
-                upToTheHeap),
-            new Range(
-                "quarkus.warren.min-free-disk", config.minFreeDisk(), 0, 1L << 60, "from 0 to 1E"))
-        .forEach(range -> range.check(errors));
+    Range upToTheHeap =
+        new Range(KILOBYTE, heap, "from 1K to the size of the heap, %dM".formatted(heap >> 20));
+    new Range(KILOBYTE, MAX_MESSAGE_BYTES, "from 1K to 1G")
+        .check(MESSAGE_SIZE, config.maxMessageSize(), errors);
+    upToTheHeap.check(UNCONFIRMED, config.maxUnconfirmedBytes(), errors);
+    upToTheHeap.check("quarkus.warren.max-index-memory", config.maxIndexMemory(), errors);
+    new Range(0, 1L << 60, "from 0 to 1E")
+        .check("quarkus.warren.min-free-disk", config.minFreeDisk(), errors);
     if (config.maxMessageSize().isPresent() && config.maxUnconfirmedBytes().isPresent()) {
       BigInteger message = config.maxMessageSize().get().asBigInteger();
       BigInteger unconfirmed = config.maxUnconfirmedBytes().get().asBigInteger();
@@ -85,9 +75,8 @@ final class Settings {
     }
   }
 
-  private record Range(
-      String key, Optional<MemorySize> size, long least, long most, String allowed) {
-    void check(ConfigErrors errors) {
+  private record Range(long least, long most, String allowed) {
+    void check(String key, Optional<MemorySize> size, ConfigErrors errors) {
       size.map(MemorySize::asBigInteger)
           .filter(
               bytes ->

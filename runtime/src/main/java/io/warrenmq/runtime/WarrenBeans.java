@@ -33,6 +33,7 @@ import jakarta.inject.Singleton;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -73,15 +74,10 @@ public class WarrenBeans {
   private Backend openRabbitMq(BackendConfig.RabbitMq rabbit, TlsConfigurationRegistry tls) {
     BrokerSettings shared = Settings.forBroker(config);
     RabbitSettings settings = RabbitMqSettings.of(rabbit, shared, tls);
+    Function<Path, Backend> openStore = directory -> EmbeddedBackend.open(directory, shared);
     Optional<Migration> migration =
-        DataDirectory.store(config, launch)
-            .map(
-                directory ->
-                    new Migration(
-                        directory,
-                        it -> EmbeddedBackend.open(it, shared),
-                        "RabbitMQ",
-                        "quarkus.warren.rabbitmq"));
+        DataDirectory.existingStore(config, launch)
+            .map(it -> new Migration(it, openStore, "RabbitMQ", "quarkus.warren.rabbitmq"));
     if (!rabbit.forwardStored()) {
       migration.ifPresent(Migration::refuseIfMessagesAreLeft);
     } else if (migration.isEmpty()) {
@@ -134,7 +130,7 @@ public class WarrenBeans {
       @Override
       public boolean exists() {
         return choice.backend() != BackendConfig.Kind.EMBEDDED
-            || DataDirectory.store(config, launch).isPresent();
+            || DataDirectory.existingStore(config, launch).isPresent();
       }
 
       @Override

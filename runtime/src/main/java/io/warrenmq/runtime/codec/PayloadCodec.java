@@ -40,7 +40,7 @@ public final class PayloadCodec {
   private static final String TEXT = "text/plain";
   private static final String JSON = "application/json";
 
-  private static final Map<Class<?>, Decoder> VERBATIM =
+  private static final Map<Class<?>, Decoder> BUILT_IN_DECODERS =
       Map.of(
           byte[].class, Envelope::body,
           String.class, PayloadCodec::text,
@@ -126,7 +126,7 @@ public final class PayloadCodec {
 
   /** Whether the class is abstract and the application's mapper knows no concrete class for it. */
   public boolean cannotMake(Class<?> type) {
-    if (VERBATIM.containsKey(type)) {
+    if (BUILT_IN_DECODERS.containsKey(type)) {
       return false;
     }
     try {
@@ -142,9 +142,9 @@ public final class PayloadCodec {
   /** For {@code Object}, the content type picks between JSON's maps and lists, text and bytes. */
   public Decoder decoder(Type type) {
     Class<?> rawClass = TypeFactory.rawClass(type);
-    Decoder verbatim = VERBATIM.get(rawClass);
-    if (verbatim != null) {
-      return verbatim;
+    Decoder builtIn = BUILT_IN_DECODERS.get(rawClass);
+    if (builtIn != null) {
+      return builtIn;
     }
     Decoder json = jsonDecoder(type);
     if (!rawClass.equals(Object.class)) {

@@ -108,10 +108,10 @@ public record Overview(
         false, System.currentTimeMillis(), List.of(), List.of(), List.of(), List.of());
   }
 
-  static Overview of(Backend backend, ChannelGraph diagram) {
+  static Overview of(Backend backend, ChannelGraph graph) {
     Optional<Inspection> inspection = backend.abilities().find(Inspection.class);
     Inspection.Layout layout =
-        inspection.map(it -> it.layout().join()).orElseGet(() -> declared(backend, diagram));
+        inspection.map(it -> it.layout().join()).orElseGet(() -> declared(backend, graph));
     List<Place> places = new ArrayList<>();
     layout.queues().forEach(it -> places.add(Place.queue(it.stats(), it.totals())));
     layout.exchanges().forEach(it -> places.add(Place.exchange(it.type(), it.stats())));
@@ -122,14 +122,14 @@ public record Overview(
         now.toEpochMilli(),
         places,
         layout.bindings().stream().map(Arrow::of).toList(),
-        diagram.producers(),
-        diagram.consumers());
+        graph.producers(),
+        graph.consumers());
   }
 
   /** For a back end that cannot list exchanges or bindings: those of the application. */
-  private static Inspection.Layout declared(Backend backend, ChannelGraph diagram) {
+  private static Inspection.Layout declared(Backend backend, ChannelGraph graph) {
     List<Inspection.ExchangeView> exchanges = new ArrayList<>();
-    diagram
+    graph
         .exchanges()
         .forEach(
             (name, type) ->
@@ -139,7 +139,7 @@ public record Overview(
     return new Inspection.Layout(
         backend.monitor().read().join().queues(),
         exchanges,
-        diagram.bindings().stream()
+        graph.bindings().stream()
             .map(binding -> new Inspection.Edge(binding, Destination.queue(binding.queue())))
             .toList());
   }

@@ -73,14 +73,12 @@ public class WarrenJsonRpc {
   public Answer overview() {
     return answer(
         () -> {
-          ChannelGraph diagram =
+          ChannelGraph graph =
               channels.graph().orElse(new ChannelGraph(List.of(), List.of(), Map.of(), List.of()));
-          if (diagram.producers().isEmpty()
-              && diagram.consumers().isEmpty()
-              && !storedData.exists()) {
+          if (graph.producers().isEmpty() && graph.consumers().isEmpty() && !storedData.exists()) {
             return Overview.unused();
           }
-          return Overview.of(backend.get(), diagram);
+          return Overview.of(backend.get(), graph);
         });
   }
 

@@ -27,7 +27,7 @@ public final class JoinedTransaction {
     IN_DOUBT
   }
 
-  private final Transaction backend;
+  private final Transaction backendTransaction;
   private final CompletableFuture<Boolean> committed = new CompletableFuture<>();
 
   // Guarded by this.
@@ -37,8 +37,8 @@ public final class JoinedTransaction {
   private boolean prepared;
   private boolean ended;
 
-  JoinedTransaction(Transaction backend) {
-    this.backend = backend;
+  JoinedTransaction(Transaction backendTransaction) {
+    this.backendTransaction = backendTransaction;
   }
 
   public synchronized void sendBegan() {
@@ -46,7 +46,7 @@ public final class JoinedTransaction {
   }
 
   public Sender sender(Destination destination) {
-    return backend.sender(destination);
+    return backendTransaction.sender(destination);
   }
 
   /** A duplicate key does not fail the commit, since a message with that key is there. */
@@ -77,7 +77,7 @@ public final class JoinedTransaction {
 
   /** Only for a back end that has keys. */
   public KeyOperations keys() {
-    return backend.keys().orElseThrow();
+    return backendTransaction.keys().orElseThrow();
   }
 
   /** Completes once the back end has the outcome: with true only after a commit that is certain. */
@@ -87,7 +87,7 @@ public final class JoinedTransaction {
 
   /** Returns when the application's transaction may commit, and throws if it must roll back. */
   void prepareAndWait() {
-    backend.flush();
+    backendTransaction.flush();
     try {
       whenNoSendIsOpen().thenRun(this::markPrepared).get();
     } catch (InterruptedException e) {
@@ -148,16 +148,18 @@ public final class JoinedTransaction {
     }
     CompletableFuture<Void> stored =
         switch (end) {
-          case COMMITTED -> backend.commit();
-          case ROLLED_BACK -> backend.rollback();
-          case IN_DOUBT -> backend.endInDoubt();
+          case COMMITTED -> backendTransaction.commit();
+          case ROLLED_BACK -> backendTransaction.rollback();
+          case IN_DOUBT -> backendTransaction.endInDoubt();
         };
     var unused =
         stored.whenComplete(
             (done, error) -> {
               committed.complete(end == End.COMMITTED && error == null);
               if (error != null) {
-                LOG.error("The end of a transaction was not stored; its sends count", error);
+                LOG.error(
+                    "The end of a transaction was not stored; its messages may be delivered",
+                    error);
               }
             });
   }
