@@ -1,5 +1,6 @@
 package io.warrenmq.observability;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import io.opentelemetry.api.baggage.Baggage;
 import io.opentelemetry.api.trace.Tracer;
 import io.smallrye.mutiny.Uni;
@@ -17,8 +18,9 @@ import org.eclipse.microprofile.reactive.messaging.Outgoing;
 /** Each handler makes a span, which shows what trace it ran in. */
 @Singleton
 public class Handlers {
+  private static final Semaphore GATE = new Semaphore(0);
+
   private final Tracer tracer;
-  private final Semaphore gate = new Semaphore(0);
 
   Handlers(Tracer tracer) {
     this.tracer = tracer;
@@ -75,11 +77,22 @@ public class Handlers {
 
   @Incoming("stubborn")
   void ignoreTheInterrupt(String unused) {
-    gate.acquireUninterruptibly();
+    GATE.acquireUninterruptibly();
   }
 
+  /** A payload whose deserializer ignores the interrupt. */
+  public static final class SlowToRead {
+    @JsonCreator
+    SlowToRead(int unused) {
+      GATE.acquireUninterruptibly();
+    }
+  }
+
+  @Incoming("slow-to-read")
+  void read(SlowToRead unused) {}
+
   void letGo() {
-    gate.release();
+    GATE.release();
   }
 
   private void work(String payload) {

@@ -196,6 +196,17 @@ abstract class OnEitherBackend {
     assertThat(attempt.attributes()).containsEntry(OUTCOME, "cut_off");
   }
 
+  @Test
+  void aDeserializerThatIgnoresItsInterruptIsNamedWhileItRuns() throws Exception {
+    app.post("/send/slow-to-read?payload=1");
+
+    Check stuck = new Check("UP", Map.of("stuck-queues", "slow-to-read"));
+    eventually().until(() -> app.health("ready"), stuck::equals);
+
+    app.post("/let-go/slow-to-read");
+    eventually().until(() -> app.health("ready"), Check.UP::equals);
+  }
+
   static String of(String queue, String meter) {
     return "warren_%s{queue=\"%s\"}".formatted(meter, queue);
   }

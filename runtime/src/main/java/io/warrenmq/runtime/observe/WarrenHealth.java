@@ -3,6 +3,7 @@ package io.warrenmq.runtime.observe;
 import io.warrenmq.runtime.backend.metrics.Monitor;
 import io.warrenmq.runtime.backend.metrics.Monitor.Condition;
 import io.warrenmq.runtime.support.FatalError;
+import io.warrenmq.runtime.telemetry.StuckHooks;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -26,6 +27,7 @@ public class WarrenHealth {
 
   private final FatalError fatal;
   private volatile @Nullable Monitor monitor;
+  private volatile StuckHooks stuckHooks = Set::of;
 
   WarrenHealth(FatalError fatal) {
     this.fatal = fatal;
@@ -34,6 +36,10 @@ public class WarrenHealth {
   /** Observed rather than injected, so that a check never opens a store. */
   void opened(@Observes Monitor opened) {
     monitor = opened;
+  }
+
+  void watch(@Observes StuckHooks hooks) {
+    stuckHooks = hooks;
   }
 
   @Produces
@@ -50,7 +56,7 @@ public class WarrenHealth {
     return () -> readiness(condition());
   }
 
-  private static HealthCheckResponse readiness(Condition now) {
+  private HealthCheckResponse readiness(Condition now) {
     HealthCheckResponseBuilder check =
         downFor(now.failure() == null ? now.outage() : now.failure());
     if (now.full()) {
@@ -59,8 +65,10 @@ public class WarrenHealth {
     if (now.damageReports() > 0) {
       check.withData("damage-reports", now.damageReports());
     }
-    if (!now.stuckQueues().isEmpty()) {
-      check.withData("stuck-queues", String.join(", ", new TreeSet<>(now.stuckQueues())));
+    Set<String> stuck = new TreeSet<>(now.stuckQueues());
+    stuck.addAll(stuckHooks.queues());
+    if (!stuck.isEmpty()) {
+      check.withData("stuck-queues", String.join(", ", stuck));
     }
     return check.build();
   }

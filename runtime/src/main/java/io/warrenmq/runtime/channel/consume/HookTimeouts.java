@@ -1,6 +1,7 @@
 package io.warrenmq.runtime.channel.consume;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.stream.Collectors.toSet;
 
 import java.time.Duration;
 import java.util.List;
@@ -50,6 +51,10 @@ final class HookTimeouts {
     if (!orphans.isEmpty() && !attempt.hooks().isRunning() && orphans.remove(attempt)) {
       watchIfRunning(attempt); // Its next hook may have begun just before the removal.
     }
+  }
+
+  Set<String> stuckQueues() {
+    return orphans.stream().filter(Attempt::isAbandoned).map(Attempt::queue).collect(toSet());
   }
 
   long stopLimitNanos() {

@@ -10,6 +10,7 @@ import io.warrenmq.runtime.channel.consume.QueueSubscription.Phase;
 import io.warrenmq.runtime.channel.threads.BackgroundTasks;
 import io.warrenmq.runtime.channel.threads.SharedPool;
 import io.warrenmq.runtime.support.RateLimitedLog;
+import io.warrenmq.runtime.telemetry.StuckHooks;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.List;
@@ -141,6 +142,10 @@ public final class IncomingChannels {
     long now = System.nanoTime();
     subscriptions.forEach(subscription -> subscription.check(now));
     hookTimeouts.checkOrphans(now);
+  }
+
+  public StuckHooks stuckHooks() {
+    return hookTimeouts::stuckQueues;
   }
 
   public void limitHooksTo(Duration limit) {

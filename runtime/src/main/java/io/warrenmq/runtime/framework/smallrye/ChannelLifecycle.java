@@ -21,6 +21,7 @@ import io.warrenmq.runtime.codec.PayloadCodec;
 import io.warrenmq.runtime.config.WarrenConfig;
 import io.warrenmq.runtime.support.FatalError;
 import io.warrenmq.runtime.support.RateLimitedLog;
+import io.warrenmq.runtime.telemetry.StuckHooks;
 import io.warrenmq.runtime.telemetry.Telemetry;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Event;
@@ -60,6 +61,7 @@ public class ChannelLifecycle {
   @Inject Provider<Vertx> vertx;
   @Inject Instance<MessageConverter> converters;
   @Inject Event<Topology> declaring;
+  @Inject Event<StuckHooks> watchingHooks;
 
   private volatile @Nullable ChannelPlan plan;
   private volatile DiscoveredEndpoints discovered = new DiscoveredEndpoints();
@@ -82,6 +84,7 @@ public class ChannelLifecycle {
       runtime =
           new ChannelRuntime(
               backend.get(), codec.get(), telemetry.get(), vertx.get(), own, settings.get(), fatal);
+      watchingHooks.fire(runtime.incoming.stuckHooks());
     }
     this.discovered = discovered;
     plan = opening;
