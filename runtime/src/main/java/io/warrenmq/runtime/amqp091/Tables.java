@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -133,12 +134,8 @@ public final class Tables {
     }
   }
 
-  private interface ItemMapper {
-    Object apply(String place, Object item);
-  }
-
   /** Copies a map or a list. An item's place is its name or its index. */
-  private static Object mapItems(Object container, ItemMapper mapper) {
+  private static Object mapItems(Object container, BiFunction<String, Object, Object> mapper) {
     if (container instanceof List<?> list) {
       List<Object> copy = new ArrayList<>();
       for (Object item : list) {

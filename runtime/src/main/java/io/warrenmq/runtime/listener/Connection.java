@@ -2,6 +2,8 @@ package io.warrenmq.runtime.listener;
 
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.SslHandler;
@@ -17,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One client of a listener. Its protocol works in <em>turns</em>: runs on the event loop that each
  * do all that is possible without waiting. Only that loop may call a method, unless it says
- * otherwise.
+ * otherwise. It is last in the pipeline, for the events that all protocols handle alike.
  */
-public final class Connection {
+public final class Connection extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = Logger.getLogger(Listener.class);
 
   /** What is left of the budget for partly received input, shared by all listeners. */
@@ -102,6 +104,16 @@ public final class Connection {
       }
       fail(e);
     }
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    wake();
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    fail(cause);
   }
 
   /** False only on a loopback listener while no user is set. */

@@ -157,7 +157,9 @@ public final class Listener implements AutoCloseable {
     if (settings.tls != null) {
       channel.pipeline().addLast(settings.tls.newHandler());
     }
-    Protocol.Session session = protocol.open(new Connection(channel, settings, wakeups));
+    Connection connection = new Connection(channel, settings, wakeups);
+    Protocol.Session session = protocol.open(connection);
+    channel.pipeline().addLast(connection);
     sessions.put(channel, session);
     if (closing) {
       session.stop();

@@ -27,10 +27,10 @@ final class AmqpChannel {
   /** After {@code channel.close} is sent, only the client's close or close-ok is handled. */
   private boolean closed;
 
-  AmqpChannel(AmqpProtocol protocol, AmqpConnection connection, FrameWriter out, int number) {
+  AmqpChannel(AmqpProtocol protocol, AmqpConnection connection, int number) {
     this.connection = connection;
-    this.out = out;
     this.number = number;
+    out = connection.socket.out;
     api = protocol.api;
     queues = new QueueMethods(this, protocol.broker, connection.exclusiveQueues);
     exchanges = new ExchangeMethods(this, api, queues);
@@ -54,11 +54,11 @@ final class AmqpChannel {
     } else if (frame.type() != Frame.METHOD || publishing.expectsContent()) {
       publishing.content(frame);
     } else {
-      accept(method, frame.payload());
+      dispatch(method, frame.payload());
     }
   }
 
-  private void accept(Method method, Fields in) {
+  void dispatch(Method method, Fields in) {
     switch (method) {
       case BASIC_PUBLISH -> publishing.publish(in);
       case BASIC_ACK, BASIC_NACK, BASIC_REJECT -> {
@@ -110,11 +110,6 @@ final class AmqpChannel {
     }
   }
 
-  /** For an ack that was in transit when the application began to stop. */
-  void acceptLastAck(Fields in) {
-    accept(Method.BASIC_ACK, in);
-  }
-
   private void selectConfirms(Fields in) {
     if (tx != null) {
       throw ReplyCode.PRECONDITION_FAILED.error("cannot switch from tx to confirm mode");
@@ -128,7 +123,7 @@ final class AmqpChannel {
       throw ReplyCode.PRECONDITION_FAILED.error("cannot switch from confirm to tx mode");
     }
     if (tx == null) {
-      tx = new TxMethods(this, api, connection.memory, connection.confirms, unacked);
+      tx = new TxMethods(this, connection.memory, connection.confirms, unacked);
     }
     reply(Method.TX_SELECT_OK).end();
   }
@@ -166,6 +161,11 @@ final class AmqpChannel {
     connection.await(this, answer, then);
   }
 
+  /** As {@link #await}, until all earlier acks and publishes are on disk. */
+  void awaitSync(Runnable then) {
+    await(api.synced(), synced -> then.run());
+  }
+
   /** Fails the channel from outside the handling of a frame. Any thread may call it. */
   void failSoon(AmqpException error, Method cause) {
     connection.betweenFrames(
@@ -185,9 +185,8 @@ final class AmqpChannel {
   /** Sends close-ok only once the channel's acks and publishes are on disk. */
   private void closeForClient() {
     release(true);
-    await(
-        api.synced(),
-        synced -> {
+    awaitSync(
+        () -> {
           closed = true;
           acceptAfterClose(Method.CHANNEL_CLOSE);
         });

@@ -134,10 +134,8 @@ final class AmqpConnection implements Protocol.Session {
         return false;
       }
       channel = channels.get(frame.channel());
-      method =
-          frame.type() == Frame.HEADER || frame.type() == Frame.BODY
-              ? Method.BASIC_PUBLISH
-              : Method.NONE;
+      boolean isContent = frame.type() == Frame.HEADER || frame.type() == Frame.BODY;
+      method = isContent ? Method.BASIC_PUBLISH : Method.NONE;
       if (frame.type() == Frame.METHOD) {
         method = frame.payload().method();
       }
@@ -151,11 +149,13 @@ final class AmqpConnection implements Protocol.Session {
   }
 
   private boolean greet() {
-    FrameReader.Greeting greeting = socket.in.greeting();
-    if (greeting == FrameReader.Greeting.AMQP_0_9_1) {
+    if (socket.in.bufferedBytes() < FrameReader.PROTOCOL_HEADER_BYTES) {
+      return false;
+    }
+    if (socket.in.readProtocolHeader()) {
       stage = Stage.HANDSHAKE;
       handshake.start();
-    } else if (greeting == FrameReader.Greeting.OTHER) {
+    } else {
       socket.out.protocolHeader();
       hangUp();
     }
@@ -175,7 +175,8 @@ final class AmqpConnection implements Protocol.Session {
       if (method == Method.CONNECTION_CLOSE_OK) {
         hangUp();
       } else if (channel != null && method == Method.BASIC_ACK) {
-        channel.acceptLastAck(frame.payload());
+        // The ack was in transit when the application began to stop.
+        channel.dispatch(method, frame.payload());
       }
     } else if (channel != null) {
       channel.accept(frame, method);
@@ -196,7 +197,7 @@ final class AmqpConnection implements Protocol.Session {
       throw ReplyCode.NOT_ALLOWED.error(
           "channel %d is over the channel_max of %d", number, handshake.maxChannel());
     }
-    channels.put(number, new AmqpChannel(protocol, this, socket.out, number));
+    channels.put(number, new AmqpChannel(protocol, this, number));
     socket.out.method(number, Method.CHANNEL_OPEN_OK).longString("").end();
   }
 

@@ -125,11 +125,6 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
   }
 
   @Override
-  public void channelWritabilityChanged(ChannelHandlerContext context) {
-    wake();
-  }
-
-  @Override
   public void channelInactive(ChannelHandlerContext context) {
     ended = true;
     wake();
@@ -147,10 +142,5 @@ final class AmqpSocketHandler extends ChannelInboundHandlerAdapter {
       LOG.warnf("The AMQP client at %s has missed its heartbeats", channel.remoteAddress());
       connection.close();
     }
-  }
-
-  @Override
-  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    connection.fail(cause);
   }
 }

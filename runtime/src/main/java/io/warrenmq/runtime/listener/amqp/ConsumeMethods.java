@@ -9,7 +9,7 @@ import io.warrenmq.runtime.backend.model.Outcome;
 import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.embedded.delivery.RemoteDelivery;
 import io.warrenmq.runtime.embedded.delivery.RemoteSubscription;
-import io.warrenmq.runtime.listener.amqp.topology.Arguments;
+import io.warrenmq.runtime.listener.amqp.topology.ArgumentReader;
 import io.warrenmq.runtime.listener.amqp.topology.QueueDeclareParser;
 import io.warrenmq.runtime.listener.amqp.topology.ReservedNames;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
@@ -100,7 +100,7 @@ final class ConsumeMethods {
 
   private static int priority(String queue, Table table) {
     long priority =
-        new Arguments(Destination.queue(queue), table)
+        new ArgumentReader(Destination.queue(queue), table)
             .integer("x-priority", Long.MIN_VALUE, Long.MAX_VALUE)
             .orElse(0L);
     return (int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, priority));

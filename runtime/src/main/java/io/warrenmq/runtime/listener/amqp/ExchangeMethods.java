@@ -9,8 +9,8 @@ import io.warrenmq.runtime.backend.model.ExchangeType;
 import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.embedded.records.ExchangeOptions;
 import io.warrenmq.runtime.embedded.records.StoredBinding;
-import io.warrenmq.runtime.listener.amqp.topology.Arguments;
-import io.warrenmq.runtime.listener.amqp.topology.DeclaredTerms;
+import io.warrenmq.runtime.listener.amqp.topology.ArgumentReader;
+import io.warrenmq.runtime.listener.amqp.topology.DeclareArguments;
 import io.warrenmq.runtime.listener.amqp.topology.ReservedNames;
 import io.warrenmq.runtime.listener.amqp.wire.AmqpErrors;
 import io.warrenmq.runtime.listener.amqp.wire.Fields;
@@ -54,12 +54,14 @@ final class ExchangeMethods {
     static Declaration read(String name, String type, Fields.Bits flags, Table table) {
       boolean durable = flags.get(1);
       boolean autoDelete = flags.get(2);
-      Arguments arguments = new Arguments(Destination.exchange(name), table, durable, autoDelete);
+      ArgumentReader arguments =
+          new ArgumentReader(Destination.exchange(name), table, durable, autoDelete);
       String alternate = arguments.name("alternate-exchange").orElse(null);
       Optional<String> delayedType = arguments.choice(DELAYED_TYPE, TYPES.keySet());
       arguments.put(
-          DeclaredTerms.DELAYED, arguments.flag("x-delayed-exchange") || delayedType.isPresent());
-      arguments.put(DeclaredTerms.INTERNAL, flags.get(3));
+          DeclareArguments.DELAYED,
+          arguments.flag("x-delayed-exchange") || delayedType.isPresent());
+      arguments.put(DeclareArguments.INTERNAL, flags.get(3));
       ExchangeType routing =
           TYPES.get(
               type.equals(PLUGIN_TYPE)
@@ -100,14 +102,13 @@ final class ExchangeMethods {
     Declaration declared = Declaration.read(name, type, flags, arguments);
     channel.await(
         ReservedNames.isReserved(name)
-            ? AmqpErrors.unlessMissing(api.exchange(name))
-            : api.declareExchange(name, declared.type(), declared.options())
-                .thenApply(Optional::of),
-        found -> {
-          ListenerApi.ExchangeInfo info = found.orElseThrow(() -> ReservedNames.reserved(exchange));
-          DeclaredTerms.requireSame("type", nameOf(declared.type()), nameOf(info.type()), exchange);
-          DeclaredTerms.decode(declared.options().declaration())
-              .requireSameAs(DeclaredTerms.of(info), exchange);
+            ? ReservedNames.requireExisting(exchange, api.exchange(name))
+            : api.declareExchange(name, declared.type(), declared.options()),
+        info -> {
+          DeclareArguments.requireSame(
+              "type", nameOf(declared.type()), nameOf(info.type()), exchange);
+          DeclareArguments.decode(declared.options().declaration())
+              .requireSameAs(DeclareArguments.of(info), exchange);
           channel.replyUnless(flags.get(4), Method.EXCHANGE_DECLARE_OK);
         });
   }
@@ -162,7 +163,7 @@ final class ExchangeMethods {
     channel.await(
         lookUp(fields.target().name()),
         target -> {
-          if (DeclaredTerms.of(target).isSet(DeclaredTerms.DELAYED)) {
+          if (DeclareArguments.of(target).isSet(DeclareArguments.DELAYED)) {
             throw ReplyCode.PRECONDITION_FAILED.error(
                 "%s delays only what is published to it, so it cannot be bound to another",
                 fields.target());

@@ -130,7 +130,6 @@ final class PublishMethods {
   }
 
   private void checkUser(@Nullable String claimed) {
-
     if (claimed != null && !claimed.equals(user)) {
       throw ReplyCode.PRECONDITION_FAILED.error(
           "user_id property set to %s but authenticated user was %s", quote(claimed), quote(user));

@@ -44,24 +44,9 @@ record PublishedMessage(
           Stream.concat(keysIn(headers.get(CC)), keysIn(headers.get(BCC))).distinct().toList();
     }
     if (headers.get(BCC) instanceof List) {
-      Properties shown = properties.withoutHeader(BCC);
-      return of(content, shown, shown.headers().toMap(), moreKeys);
+      properties = properties.withoutHeader(BCC);
+      headers = properties.headers().toMap();
     }
-    return of(content, properties, headers, moreKeys);
-  }
-
-  /** As on RabbitMQ, items that are not strings are ignored. */
-  static Stream<String> keysIn(@Nullable Object header) {
-    return header instanceof List<?> items
-        ? items.stream().filter(LongString.class::isInstance).map(Object::toString)
-        : Stream.empty();
-  }
-
-  private static PublishedMessage of(
-      ContentAssembler content,
-      Properties properties,
-      Map<String, Object> headers,
-      List<String> moreKeys) {
     BasicProperties forJava =
         new BasicProperties.Builder()
             .contentType(properties.text(Property.CONTENT_TYPE))
@@ -74,6 +59,13 @@ record PublishedMessage(
         content,
         Envelopes.envelope(forJava, content.routingKey, content.body()),
         new AmqpProperties(properties.bytes(), properties.priority(), ttl(properties), moreKeys));
+  }
+
+  /** As on RabbitMQ, items that are not strings are ignored. */
+  static Stream<String> keysIn(@Nullable Object header) {
+    return header instanceof List<?> items
+        ? items.stream().filter(LongString.class::isInstance).map(Object::toString)
+        : Stream.empty();
   }
 
   /** This message with the delay that the header asks for, unless it already has a delay. */

@@ -6,7 +6,7 @@ import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.embedded.EmbeddedBackend;
 import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
-import io.warrenmq.runtime.listener.amqp.topology.DeclaredTerms;
+import io.warrenmq.runtime.listener.amqp.topology.DeclareArguments;
 import io.warrenmq.runtime.listener.amqp.topology.ExclusiveQueues;
 import io.warrenmq.runtime.listener.amqp.topology.QueueDeclareParser;
 import io.warrenmq.runtime.listener.amqp.topology.ReservedNames;
@@ -47,7 +47,7 @@ final class QueueMethods {
   }
 
   /** Runs {@code then} if the queue exists and is not exclusive to another connection. */
-  void use(String queue, Consumer<DeclaredTerms> then) {
+  void use(String queue, Consumer<DeclareArguments> then) {
     channel.await(lookUp(queue), info -> then.accept(accessible(queue, info)));
   }
 
@@ -65,8 +65,8 @@ final class QueueMethods {
     return AmqpErrors.existing(Destination.queue(queue), api.queue(queue));
   }
 
-  private DeclaredTerms accessible(String queue, ListenerApi.QueueInfo info) {
-    DeclaredTerms current = DeclaredTerms.of(info);
+  private DeclareArguments accessible(String queue, ListenerApi.QueueInfo info) {
+    DeclareArguments current = DeclareArguments.of(info);
     exclusiveQueues.checkAccess(queue, current);
     return current;
   }
@@ -90,13 +90,8 @@ final class QueueMethods {
           QueueDeclareParser.read(queue, flags.get(1), flags.get(3), owner, arguments);
       if (ReservedNames.isReserved(given)) {
         channel.await(
-            AmqpErrors.unlessMissing(api.queue(queue)),
-            found -> {
-              if (found.isEmpty()) {
-                throw ReservedNames.reserved(Destination.queue(queue));
-              }
-              declare(queue, options, noWait);
-            });
+            ReservedNames.requireExisting(Destination.queue(queue), api.queue(queue)),
+            info -> declare(queue, options, noWait));
       } else {
         declare(queue, options, noWait);
       }
@@ -119,17 +114,16 @@ final class QueueMethods {
   }
 
   private void declare(String queue, QueueOptions options, boolean noWait) {
-    DeclaredTerms wanted = DeclaredTerms.decode(options.declaration());
-    boolean exclusive = wanted.get(QueueDeclareParser.OWNER) != null;
+    DeclareArguments wanted = DeclareArguments.decode(options.declaration());
     channel.await(
         api.declareQueue(queue, options),
         info -> {
-          DeclaredTerms current = accessible(queue, info);
-          if (exclusive != (current.get(QueueDeclareParser.OWNER) != null)) {
+          DeclareArguments current = accessible(queue, info);
+          if (wanted.isExclusive() != current.isExclusive()) {
             throw ExclusiveQueues.locked(queue);
           }
           wanted.requireSameAs(current, Destination.queue(queue));
-          if (exclusive) {
+          if (wanted.isExclusive()) {
             exclusiveQueues.add(queue);
           }
           Runnable answer =
@@ -160,13 +154,12 @@ final class QueueMethods {
   void purge(Fields in) {
     String queue = resolve(in.skip(2).shortString());
     boolean noWait = in.bits().get(0);
-
     use(
         queue,
         current ->
             channel.await(
                 administration.purge(Destination.queue(queue), MessageState.READY),
-                count -> counted(Method.QUEUE_PURGE_OK, count, noWait)));
+                count -> replyWithCount(Method.QUEUE_PURGE_OK, count, noWait)));
   }
 
   void delete(Fields in) {
@@ -177,10 +170,10 @@ final class QueueMethods {
         () ->
             channel.await(
                 AmqpErrors.unlessMissing(api.deleteQueue(queue, flags.get(0), flags.get(1))),
-                count -> counted(Method.QUEUE_DELETE_OK, count.orElse(0L), flags.get(2))));
+                count -> replyWithCount(Method.QUEUE_DELETE_OK, count.orElse(0L), flags.get(2))));
   }
 
-  private void counted(Method reply, long messages, boolean noWait) {
+  private void replyWithCount(Method reply, long messages, boolean noWait) {
     if (!noWait) {
       channel.reply(reply).longInt(messages).end();
     }

@@ -2,7 +2,6 @@ package io.warrenmq.runtime.listener.amqp;
 
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.model.Outcome;
-import io.warrenmq.runtime.embedded.ListenerApi;
 import io.warrenmq.runtime.listener.ConnectionMemory;
 import io.warrenmq.runtime.listener.amqp.wire.Method;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
@@ -19,7 +18,6 @@ final class TxMethods {
   private record Settle(long tag, Unacked.Held held, Outcome outcome) {}
 
   private final AmqpChannel channel;
-  private final ListenerApi api;
   private final ConnectionMemory memory;
   private final Confirms confirms;
   private final Unacked unacked;
@@ -27,14 +25,8 @@ final class TxMethods {
   private final List<Settle> settles = new ArrayList<>();
   private @Nullable WarrenException refusal;
 
-  TxMethods(
-      AmqpChannel channel,
-      ListenerApi api,
-      ConnectionMemory memory,
-      Confirms confirms,
-      Unacked unacked) {
+  TxMethods(AmqpChannel channel, ConnectionMemory memory, Confirms confirms, Unacked unacked) {
     this.channel = channel;
-    this.api = api;
     this.memory = memory;
     this.confirms = confirms;
     this.unacked = unacked;
@@ -65,7 +57,7 @@ final class TxMethods {
     }
     settles.forEach(settle -> settle.held().delivery().settle(settle.outcome()));
     settles.clear();
-    channel.await(api.synced(), synced -> channel.reply(Method.TX_COMMIT_OK).end());
+    channel.awaitSync(() -> channel.reply(Method.TX_COMMIT_OK).end());
   }
 
   /** What was acked or rejected is unacked again. */

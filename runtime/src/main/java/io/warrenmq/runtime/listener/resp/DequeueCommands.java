@@ -41,7 +41,6 @@ final class DequeueCommands {
   /** Inside {@code MULTI} it never waits, like Redis's blocking commands. */
   CompletableFuture<Reply> start(Request request, boolean inTransaction) {
     Dequeue dequeue = new Dequeue(request, inTransaction);
-
     dequeue.begin();
     return dequeue.reply;
   }

@@ -55,9 +55,11 @@ interface Reply {
     return out -> head(out, '*', items);
   }
 
-  /** A RESP3 map, from alternating keys and values. */
-  static Reply map(List<Reply> items) {
-    return out -> each(items).writeTo(head(out, '%', items.size() / 2));
+  /** Each entry is a key and its value. RESP2 has no maps, and gets them as one flat array. */
+  static Reply map(List<Reply> entries, long version) {
+    int size = entries.size();
+    return out ->
+        each(entries).writeTo(version == 2 ? head(out, '*', 2L * size) : head(out, '%', size));
   }
 
   /** The replies in sequence, with no array around them. */

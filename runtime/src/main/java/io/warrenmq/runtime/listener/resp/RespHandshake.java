@@ -2,7 +2,6 @@ package io.warrenmq.runtime.listener.resp;
 
 import io.warrenmq.runtime.listener.Connection;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** One connection's login and protocol version, and the commands that Redis clients open with. */
 final class RespHandshake {
@@ -69,21 +68,19 @@ final class RespHandshake {
     }
     version = wanted;
     List<Reply> fields =
-        Stream.of(
-                field("server", Reply.text("warren")),
-                field("version", Reply.text(DIALECT_VERSION)),
-                field("proto", Reply.integer(version)),
-                field("id", Reply.integer(Integer.toUnsignedLong(connection.hashCode()))),
-                field("mode", Reply.text("standalone")),
-                field("role", Reply.text("master")),
-                field("modules", Reply.array(List.of())))
-            .flatMap(List::stream)
-            .toList();
-    return version == 2 ? Reply.array(fields) : Reply.map(fields);
+        List.of(
+            field("server", Reply.text("warren")),
+            field("version", Reply.text(DIALECT_VERSION)),
+            field("proto", Reply.integer(version)),
+            field("id", Reply.integer(Integer.toUnsignedLong(connection.hashCode()))),
+            field("mode", Reply.text("standalone")),
+            field("role", Reply.text("master")),
+            field("modules", Reply.array(List.of())));
+    return Reply.map(fields, version);
   }
 
-  private static List<Reply> field(String name, Reply value) {
-    return List.of(Reply.text(name), value);
+  private static Reply field(String name, Reply value) {
+    return Reply.each(List.of(Reply.text(name), value));
   }
 
   /** A wrong password closes the connection, so that each guess needs a new connection. */

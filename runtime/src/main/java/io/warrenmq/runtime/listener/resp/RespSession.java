@@ -88,11 +88,6 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
   }
 
   @Override
-  public void channelWritabilityChanged(ChannelHandlerContext context) {
-    connection.wake();
-  }
-
-  @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
     if (event instanceof ChannelInputShutdownEvent) {
       mayStillSend = false;
@@ -108,11 +103,6 @@ final class RespSession extends SimpleChannelInboundHandler<ByteBuf> implements 
   public void channelInactive(ChannelHandlerContext context) {
     hangUp();
     connection.wake();
-  }
-
-  @Override
-  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    connection.fail(cause);
   }
 
   @Override

@@ -15,10 +15,10 @@ public final class DestinationCache {
   public record Traits(boolean internal, boolean honoursDelay) {
     public static final Traits PLAIN = new Traits(false, false);
 
-    static Traits of(DeclaredTerms declaration) {
+    static Traits of(DeclareArguments declaration) {
       return new Traits(
-          declaration.isSet(DeclaredTerms.INTERNAL),
-          declaration.isForeign() || declaration.isSet(DeclaredTerms.DELAYED));
+          declaration.isSet(DeclareArguments.INTERNAL),
+          !declaration.isDeclaredOverAmqp() || declaration.isSet(DeclareArguments.DELAYED));
     }
   }
 
@@ -43,9 +43,10 @@ public final class DestinationCache {
   public CompletableFuture<Traits> lookUp(Destination destination) {
     return destination.isQueue()
         ? AmqpErrors.unlessMissing(api.queue(destination.name()))
-            .thenApply(found -> found.map(DeclaredTerms::of).map(Traits::of).orElse(Traits.PLAIN))
+            .thenApply(
+                found -> found.map(DeclareArguments::of).map(Traits::of).orElse(Traits.PLAIN))
         : AmqpErrors.existing(destination, api.exchange(destination.name()))
-            .thenApply(info -> Traits.of(DeclaredTerms.of(info)));
+            .thenApply(info -> Traits.of(DeclareArguments.of(info)));
   }
 
   public void remember(Destination destination, Traits traits) {

@@ -44,9 +44,8 @@ public final class ExclusiveQueues {
     var unused = isOwn(queue).thenApply(own -> own || names.remove(queue, token));
   }
 
-  public void checkAccess(String queue, DeclaredTerms current) {
-    String itsOwner = current.get(QueueDeclareParser.OWNER);
-    if (itsOwner != null && !itsOwner.equals(owner)) {
+  public void checkAccess(String queue, DeclareArguments current) {
+    if (current.isExclusive() && !isOwnerOf(current)) {
       throw locked(queue);
     }
   }
@@ -72,9 +71,10 @@ public final class ExclusiveQueues {
 
   private CompletableFuture<Boolean> isOwn(String queue) {
     return AmqpErrors.unlessMissing(api.queue(queue))
-        .thenApply(
-            found ->
-                found.isPresent()
-                    && owner.equals(DeclaredTerms.of(found.get()).get(QueueDeclareParser.OWNER)));
+        .thenApply(found -> found.map(DeclareArguments::of).filter(this::isOwnerOf).isPresent());
+  }
+
+  private boolean isOwnerOf(DeclareArguments queue) {
+    return owner.equals(queue.get(DeclareArguments.OWNER));
   }
 }

@@ -13,9 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a {@code queue.declare} into the broker's options, with RabbitMQ's defaults. */
 public final class QueueDeclareParser {
-  /** The connection that an exclusive queue belongs to. */
-  public static final String OWNER = "owner";
-
   private static final String TYPE = "x-queue-type";
   private static final String QUORUM = "quorum";
   private static final String CLASSIC = "classic";
@@ -40,9 +37,10 @@ public final class QueueDeclareParser {
       String queue, boolean durable, boolean autoDelete, @Nullable String owner, Table table) {
     // An exclusive queue cannot outlast its connection, whatever it was declared as.
     boolean persistent = durable && owner == null;
-    Arguments arguments = new Arguments(Destination.queue(queue), table, persistent, autoDelete);
+    ArgumentReader arguments =
+        new ArgumentReader(Destination.queue(queue), table, persistent, autoDelete);
     if (owner != null) {
-      arguments.put(OWNER, owner);
+      arguments.put(DeclareArguments.OWNER, owner);
     }
     String type = arguments.choice(TYPE, List.of(CLASSIC, QUORUM)).orElse(CLASSIC);
     if (type.equals(QUORUM) && (!persistent || autoDelete)) {
@@ -68,7 +66,7 @@ public final class QueueDeclareParser {
     if (options.handling().maxAttempts() != Integer.MAX_VALUE) {
       return options;
     }
-    DeclaredTerms declared = DeclaredTerms.decode(options.declaration());
+    DeclareArguments declared = DeclareArguments.decode(options.declaration());
     return QUORUM.equals(declared.get(TYPE)) && declared.get(DELIVERY_LIMIT) == null
         ? options.with(
             options.handling().withMaxAttempts(QUORUM_ATTEMPTS), QueueOptions.Kept.EXHAUSTED)
@@ -83,11 +81,11 @@ public final class QueueDeclareParser {
   }
 
   /** Whether every requeue spends an attempt, and consumers get {@code x-delivery-count}. */
-  public static boolean countsDeliveries(DeclaredTerms queue) {
+  public static boolean countsDeliveries(DeclareArguments queue) {
     return QUORUM.equals(queue.get(TYPE)) || queue.get(DELIVERY_LIMIT) != null;
   }
 
-  private static QueueOptions.Handling handling(Arguments arguments) {
+  private static QueueOptions.Handling handling(ArgumentReader arguments) {
     long redeliveries = arguments.integer(DELIVERY_LIMIT, -1, Integer.MAX_VALUE).orElse(-1L);
     return new QueueOptions.Handling(
         arguments
@@ -99,7 +97,7 @@ public final class QueueDeclareParser {
         arguments.flag("x-single-active-consumer"));
   }
 
-  private static QueueOptions.Bounds bounds(Arguments arguments) {
+  private static QueueOptions.Bounds bounds(ArgumentReader arguments) {
     return new QueueOptions.Bounds(
         arguments.millis("x-message-ttl", 0).orElse(null),
         arguments.integer("x-max-length", 0, Long.MAX_VALUE).orElse(QueuePolicy.UNLIMITED),
@@ -110,7 +108,7 @@ public final class QueueDeclareParser {
             .orElse(QueueOptions.Overflow.DROP_FIRST));
   }
 
-  private static QueueOptions.@Nullable DeadLetters deadLetters(Arguments arguments) {
+  private static QueueOptions.@Nullable DeadLetters deadLetters(ArgumentReader arguments) {
     Optional<String> exchange = arguments.name("x-dead-letter-exchange");
     String key = arguments.name(DEAD_LETTER_KEY).orElse(null);
     if (key != null && exchange.isEmpty()) {

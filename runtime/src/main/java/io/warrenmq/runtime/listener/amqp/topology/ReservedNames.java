@@ -1,9 +1,11 @@
 package io.warrenmq.runtime.listener.amqp.topology;
 
 import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.listener.amqp.wire.AmqpErrors;
 import io.warrenmq.runtime.listener.amqp.wire.AmqpException;
 import io.warrenmq.runtime.listener.amqp.wire.ReplyCode;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 
 /** The {@code amq.*} names, which only the server may create. */
 public final class ReservedNames {
@@ -21,6 +23,13 @@ public final class ReservedNames {
 
   public static boolean isReserved(String name) {
     return name.startsWith(RESERVED);
+  }
+
+  /** A client may declare a reserved name only if the look-up finds it. */
+  public static <T> CompletableFuture<T> requireExisting(
+      Destination named, CompletableFuture<T> lookUp) {
+    return AmqpErrors.unlessMissing(lookUp)
+        .thenApply(found -> found.orElseThrow(() -> reserved(named)));
   }
 
   public static AmqpException reserved(Destination named) {

@@ -8,12 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Buffers a connection's input and splits it into frames. */
 public final class FrameReader {
-  /** What a client has opened with. */
-  public enum Greeting {
-    INCOMPLETE,
-    AMQP_0_9_1,
-    OTHER
-  }
+  public static final int PROTOCOL_HEADER_BYTES = Long.BYTES;
 
   private final ByteBufAllocator allocator;
   private ByteBuf input = Unpooled.EMPTY_BUFFER;
@@ -41,11 +36,9 @@ public final class FrameReader {
     return input.readableBytes();
   }
 
-  public Greeting greeting() {
-    if (bufferedBytes() < Long.BYTES) {
-      return Greeting.INCOMPLETE;
-    }
-    return input.readLong() == Frame.PROTOCOL_HEADER ? Greeting.AMQP_0_9_1 : Greeting.OTHER;
+  /** Returns whether the client asks for AMQP 0-9-1. The whole header must have arrived. */
+  public boolean readProtocolHeader() {
+    return input.readLong() == Frame.PROTOCOL_HEADER;
   }
 
   public boolean isNext(Method method) {
