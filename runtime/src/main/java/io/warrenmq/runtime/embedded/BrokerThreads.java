@@ -1,8 +1,8 @@
 package io.warrenmq.runtime.embedded;
 
 import io.warrenmq.runtime.embedded.journal.disk.DiskExecutors;
-import io.warrenmq.runtime.embedded.loop.Alarms;
 import io.warrenmq.runtime.embedded.loop.Mailbox;
+import io.warrenmq.runtime.embedded.loop.TimerQueue;
 import io.warrenmq.runtime.support.Micros;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -18,7 +18,7 @@ final class BrokerThreads {
   /** For this long after a turn with commands, acks collect without waking the broker. */
   private static final long SHORT_SLEEP = 500;
 
-  /** No alarm rings when the wall clock jumps, so the clock is read at least this often. */
+  /** No timer fires when the wall clock jumps, so the clock is read at least this often. */
   private static final long LONGEST_SLEEP = 500 * Micros.MILLISECOND;
 
   private final Mailbox mailbox;
@@ -49,10 +49,10 @@ final class BrokerThreads {
     turns.execute(
         () -> {
           while (!engine.loop.isStopped()) {
-            boolean asked = engine.turn();
+            boolean ranCommands = engine.turn();
             try {
               if (!engine.hasWork() && !engine.loop.isStopped()) {
-                sleep(engine, asked);
+                sleep(engine, ranCommands);
               }
             } catch (RuntimeException | Error e) {
               mailbox.abort(e);
@@ -61,8 +61,8 @@ final class BrokerThreads {
         });
   }
 
-  private static void sleep(Engine engine, boolean asked) {
-    if (engine.loop.expectsAnswer()) {
+  private static void sleep(Engine engine, boolean ranCommands) {
+    if (engine.loop.expectsOutcome()) {
       for (long start = System.nanoTime(); System.nanoTime() - start < SPIN_NANOS; ) {
         if (engine.hasWork()) {
           return;
@@ -71,14 +71,15 @@ final class BrokerThreads {
       }
     }
     long change = engine.loop.microsToNextChange();
-    if (change != Alarms.NEVER) {
+    if (change != TimerQueue.NEVER) {
       change =
           engine.loop.time.isFrozen() && change > 0
               ? LONGEST_SLEEP
               : Math.min(change, LONGEST_SLEEP);
     }
-    long sleep = Math.min(change, engine.loop.realAlarms.microsToNext());
-    engine.loop.mailbox.await(asked ? Math.min(sleep, SHORT_SLEEP) : sleep, asked, engine::hasWork);
+    long sleep = Math.min(change, engine.loop.realTimers.microsToNext());
+    engine.loop.mailbox.await(
+        ranCommands ? Math.min(sleep, SHORT_SLEEP) : sleep, ranCommands, engine::hasWork);
   }
 
   /**

@@ -107,15 +107,13 @@ public final class EmbeddedBackend implements Backend {
 
   /** Locks the directory, making it if need be, and recovers what is stored there. */
   public static EmbeddedBackend open(Path directory, BrokerSettings settings) {
-    return start(directory, settings, Time.SYSTEM);
+    return open(directory, settings, Time.SYSTEM);
   }
 
-  /** As {@link #open(Path, BrokerSettings)}, with a {@link #testClock}. */
-  public static EmbeddedBackend open(Path directory, BrokerSettings settings, AdjustableTime time) {
-    return start(directory, settings, time);
-  }
-
-  private static EmbeddedBackend start(Path directory, BrokerSettings settings, Time time) {
+  /**
+   * As {@link #open(Path, BrokerSettings)}. An {@link AdjustableTime} gives a {@link #testClock}.
+   */
+  public static EmbeddedBackend open(Path directory, BrokerSettings settings, Time time) {
     try {
       return start(FileDisk.lock(directory), settings, time, STOP_TIMEOUT);
     } catch (IOException | UncheckedIOException e) {

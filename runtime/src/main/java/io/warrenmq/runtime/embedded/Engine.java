@@ -12,7 +12,6 @@ import io.warrenmq.runtime.embedded.delivery.QueueDeliveries;
 import io.warrenmq.runtime.embedded.delivery.QueueLimits;
 import io.warrenmq.runtime.embedded.delivery.Settlements;
 import io.warrenmq.runtime.embedded.journal.Journal;
-import io.warrenmq.runtime.embedded.loop.Alarms;
 import io.warrenmq.runtime.embedded.loop.BrokerCalls;
 import io.warrenmq.runtime.embedded.loop.BrokerStatus;
 import io.warrenmq.runtime.embedded.loop.Command;
@@ -21,6 +20,7 @@ import io.warrenmq.runtime.embedded.loop.GroupCommit;
 import io.warrenmq.runtime.embedded.loop.Loop;
 import io.warrenmq.runtime.embedded.loop.Mailbox;
 import io.warrenmq.runtime.embedded.loop.Time;
+import io.warrenmq.runtime.embedded.loop.TimerQueue;
 import io.warrenmq.runtime.embedded.queue.EntryTable;
 import io.warrenmq.runtime.embedded.queue.QueueState;
 import io.warrenmq.runtime.embedded.records.Body;
@@ -56,10 +56,10 @@ import org.jspecify.annotations.Nullable;
  * code, and each is capped, so that none starves another.
  */
 final class Engine {
-  private static final int COMMANDS_A_TURN = 1024;
-  private static final int BYTES_A_TURN = 4 << 20;
-  private static final int ENTRIES_A_TURN = 8192;
-  private static final int STEPS_A_TURN = 16;
+  private static final int COMMANDS_PER_TURN = 1024;
+  private static final int BYTES_PER_TURN = 4 << 20;
+  private static final int ENTRIES_PER_TURN = 8192;
+  private static final int STEPS_PER_TURN = 16;
   private static final long FILE_CHECK_INTERVAL = 250 * Micros.MILLISECOND;
   private static final long FULL_HEAP_RETRY_NANOS = 100_000_000;
 
@@ -91,9 +91,9 @@ final class Engine {
   private final HeldSends heldSends;
   private final SendProcessor sendProcessor;
   private final Rerouter rerouter;
-  private final ArrayDeque<QueueState> awake = new ArrayDeque<>();
+  private final ArrayDeque<QueueState> wokenQueues = new ArrayDeque<>();
   private final ArrayDeque<Command> deferred = new ArrayDeque<>();
-  private final Alarms.Alarm fileCheck;
+  private final TimerQueue.Timer fileCheck;
 
   private boolean stalled;
   private boolean hasRoom = true;
@@ -114,7 +114,7 @@ final class Engine {
     JournalReplay replay = new JournalReplay(entries, this::newQueue, status);
     journal = new Journal(parts, settings.salvage(), replay);
     journal.raiseHighWater(replay.highestNumber());
-    commits = new GroupCommit(journal, time, loop.realAlarms);
+    commits = new GroupCommit(journal, time, loop.realTimers);
     calls = new BrokerCalls(mailbox, commits);
 
     writer = new RecordWriter(journal, entries);
@@ -181,10 +181,10 @@ final class Engine {
     counts = new QueueCounts(loop, entries, registry);
     bulk = new BulkOperations(loop, entries, journal, writer, scanner, rerouter);
 
-    loop.freshNow();
+    loop.refreshNow();
     new QueueRecovery(replay, entries, registry, writer, settlements, status).run();
-    fileCheck = loop.realAlarms.create(this::checkFiles);
-    fileCheck.ringIn(FILE_CHECK_INTERVAL);
+    fileCheck = loop.realTimers.create(this::checkFiles);
+    fileCheck.fireIn(FILE_CHECK_INTERVAL);
   }
 
   Transaction newTransaction() {
@@ -196,7 +196,7 @@ final class Engine {
   }
 
   private QueueState newQueue(long id, boolean temporary) {
-    return new QueueState(id, temporary, loop, entries, awake::add);
+    return new QueueState(id, temporary, loop, entries, wokenQueues::add);
   }
 
   private QueueDeliveries newDeliveries(QueueState queue) {
@@ -230,7 +230,7 @@ final class Engine {
   /** Writes and syncs still succeed on a deleted file, so a deletion has to be looked for. */
   private void checkFiles() {
     journal.checkFiles();
-    fileCheck.ringIn(FILE_CHECK_INTERVAL);
+    fileCheck.fireIn(FILE_CHECK_INTERVAL);
   }
 
   /** Returns whether the turn ran any command. */
@@ -244,15 +244,15 @@ final class Engine {
       return false;
     }
     try {
-      loop.freshNow();
+      loop.refreshNow();
       journal.forgetFreeSpace();
       runCompletions();
-      boolean asked = runCommands();
+      boolean ranCommands = runCommands();
       if (!loop.isStopped()) {
         work();
         commit();
       }
-      return asked;
+      return ranCommands;
     } catch (RuntimeException | Error e) {
       fail(e);
       return false;
@@ -270,7 +270,9 @@ final class Engine {
     int count = 0;
     stalled = false;
     for (;
-        count < COMMANDS_A_TURN && !loop.isStopped() && journal.usedBytes() - start < BYTES_A_TURN;
+        count < COMMANDS_PER_TURN
+            && !loop.isStopped()
+            && journal.usedBytes() - start < BYTES_PER_TURN;
         count++) {
       DiskBudget.Room room = limits.roomForSmallRecords();
       hasRoom = room == DiskBudget.Room.YES;
@@ -279,7 +281,7 @@ final class Engine {
       if (command == null) {
         break;
       }
-      if (room == DiskBudget.Room.NO && !command.needsNoRoom()) {
+      if (room == DiskBudget.Room.NO && !command.runsWhenDiskIsFull()) {
         deferred.add(command);
       } else if (room == DiskBudget.Room.SOON || !command.run()) {
         stalled = true;
@@ -295,16 +297,16 @@ final class Engine {
   }
 
   private void work() {
-    loop.ringAlarms();
-    loop.freshNow();
+    loop.fireDueTimers();
+    loop.refreshNow();
     hasRoom = limits.roomForSmallRecords() == DiskBudget.Room.YES;
     if (hasRoom) {
       sendProcessor.retryWaiting();
-      loop.runSteps(STEPS_A_TURN);
+      loop.runSteps(STEPS_PER_TURN);
       rerouter.work();
-      int budget = ENTRIES_A_TURN;
-      for (int left = awake.size(); left > 0 && budget > 0; left--) {
-        budget -= 1 + work(awake.removeFirst(), budget);
+      int budget = ENTRIES_PER_TURN;
+      for (int left = wokenQueues.size(); left > 0 && budget > 0; left--) {
+        budget -= 1 + work(wokenQueues.removeFirst(), budget);
       }
     }
     compactor.work();
@@ -314,7 +316,7 @@ final class Engine {
   private int work(QueueState queue, int budget) {
     int used = queue.work(budget);
     if (used < budget) {
-      rerouter.consider(queue);
+      rerouter.addIfPending(queue);
       used += prefetcher.fill(queue);
     }
     return used;
@@ -322,7 +324,7 @@ final class Engine {
 
   /** Deliveries and replies go out only once their records are written or synced. */
   private void commit() {
-    loop.setExpectsAnswer(false);
+    loop.setExpectsOutcome(false);
     writer.flushBatches();
     commits.write();
     prefetcher.publish();
@@ -340,7 +342,7 @@ final class Engine {
 
   private boolean hasWorkOfItsOwn() {
     return hasRoom
-        && (!awake.isEmpty()
+        && (!wokenQueues.isEmpty()
             || loop.hasSteps()
             || rerouter.hasWork()
             || (!stalled && !deferred.isEmpty()));
@@ -367,7 +369,7 @@ final class Engine {
             }
 
             @Override
-            public boolean needsNoRoom() {
+            public boolean runsWhenDiskIsFull() {
               return true;
             }
           });

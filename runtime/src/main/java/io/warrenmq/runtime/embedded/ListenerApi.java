@@ -70,12 +70,11 @@ public final class ListenerApi {
     return calls.ask(
         () -> {
           checkRoomUnless(registry.findQueue(name) != null);
-          boolean lasts = options.lifetime().durable() && !options.lifetime().autoDelete();
+          boolean isPermanent = options.lifetime().durable() && !options.lifetime().autoDelete();
           QueueState queue =
               registry.ensureQueue(
-                  name, lasts || !registry.awaitsDeadLetters(name) ? options : null);
-          QueueDeliveries.of(queue).consumers.noteUse();
-          return infoOf(queue);
+                  name, isPermanent || !registry.awaitsDeadLetters(name) ? options : null);
+          return touch(queue);
         });
   }
 
@@ -113,12 +112,12 @@ public final class ListenerApi {
 
   /** As {@link #queue}, and counts as a use of a queue that expires. */
   public CompletableFuture<QueueInfo> touchQueue(String name) {
-    return calls.read(
-        () -> {
-          QueueState queue = registry.queue(name);
-          QueueDeliveries.of(queue).consumers.noteUse();
-          return infoOf(queue);
-        });
+    return calls.read(() -> touch(registry.queue(name)));
+  }
+
+  private QueueInfo touch(QueueState queue) {
+    QueueDeliveries.of(queue).consumers.noteUse();
+    return infoOf(queue);
   }
 
   public CompletableFuture<List<QueueInfo>> queues() {
@@ -173,15 +172,10 @@ public final class ListenerApi {
     return calls.start(
         answer -> {
           Exchange exchange = registry.exchange(name);
-          require(
-              !exchange.delayedMessages.declared,
-              exchange.delayedMessages,
-              "belongs to the application");
-          require(
-              !ifUnused || !registry.bindings.isInUse(exchange),
-              exchange.delayedMessages,
-              "is in use");
-          registry.delete(exchange.delayedMessages, () -> answer.give(null));
+          QueueState delayed = exchange.delayedMessages;
+          require(!delayed.declared, delayed, "belongs to the application");
+          require(!ifUnused || !registry.bindings.isInUse(exchange), delayed, "is in use");
+          registry.delete(delayed, () -> answer.give(null));
         });
   }
 

@@ -99,14 +99,10 @@ final class SteppingTestClock implements TestClock {
 
   @Override
   public synchronized void reset() {
-    engine.calls.<Void>start(answer -> emptyAll(() -> answer.give(null))).join();
+    // Twice, since a message may move on to a queue that has just been emptied.
+    engine.calls.<Void>start(answer -> emptyEach(() -> emptyEach(() -> answer.give(null)))).join();
     time.reset();
     engine.calls.run(() -> {}).join();
-  }
-
-  /** Twice, since a message may move on to a queue that has just been emptied. */
-  private void emptyAll(Runnable done) {
-    emptyEach(() -> emptyEach(done));
   }
 
   private void emptyEach(Runnable done) {

@@ -38,7 +38,7 @@ final class SteppedBroker {
   /** So small that segments roll and compaction runs all the time. */
   static final JournalSizes TINY = new JournalSizes(4096, 8192, 512);
 
-  /** Covers the lazy sync and the wait for a spare, and no alarm that repeats for good. */
+  /** Covers the lazy sync and the wait for a spare, and no timer that repeats for good. */
   private static final long BRIEF_WAIT = 45 * Micros.MILLISECOND;
 
   private static final int MOST_STEPS = 200_000;
@@ -121,14 +121,14 @@ final class SteppedBroker {
     return !engine.loop.isStopped()
         && (engine.hasWork()
             || engine.loop.microsToNextChange() == 0
-            || engine.loop.realAlarms.microsToNext() == 0);
+            || engine.loop.realTimers.microsToNext() == 0);
   }
 
   private boolean stepOrWait() {
     if (step()) {
       return true;
     }
-    long wait = engine.loop.realAlarms.microsToNext();
+    long wait = engine.loop.realTimers.microsToNext();
     boolean waits = wait <= BRIEF_WAIT && !engine.loop.isStopped();
     time.real += waits ? wait : 0;
     return waits;

@@ -25,36 +25,16 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** The administration API of the embedded broker. */
-public final class BrokerAdministration
+public record BrokerAdministration(
+    BrokerCalls calls,
+    EntryTable entries,
+    QueueRegistry registry,
+    QueueCounts counts,
+    QueueScanner scanner,
+    KeyChanges keyChanges,
+    BulkOperations bulk,
+    Backups backups)
     implements Administration, KeyOperations, Browsing, Pausing, QueueMoves, Backups {
-  private final BrokerCalls calls;
-  private final EntryTable entries;
-  private final QueueRegistry registry;
-  private final QueueCounts counts;
-  private final QueueScanner scanner;
-  private final KeyChanges keyChanges;
-  private final BulkOperations bulk;
-  private final Backups backups;
-
-  public BrokerAdministration(
-      BrokerCalls calls,
-      EntryTable entries,
-      QueueRegistry registry,
-      QueueCounts counts,
-      QueueScanner scanner,
-      KeyChanges keyChanges,
-      BulkOperations bulk,
-      Backups backups) {
-    this.calls = calls;
-    this.entries = entries;
-    this.registry = registry;
-    this.counts = counts;
-    this.scanner = scanner;
-    this.keyChanges = keyChanges;
-    this.bulk = bulk;
-    this.backups = backups;
-  }
-
   @Override
   public CompletableFuture<List<QueueStats>> queues() {
     return calls.read(

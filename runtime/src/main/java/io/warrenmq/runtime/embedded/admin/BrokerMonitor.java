@@ -47,12 +47,12 @@ public record BrokerMonitor(
 
   private List<QueueReading> queues() {
     return registry.queues().stream()
-        .filter(BrokerMonitor::lasts)
+        .filter(BrokerMonitor::isPermanent)
         .map(queue -> new QueueReading(counts.of(queue), queue.totals))
         .toList();
   }
 
-  private static boolean lasts(QueueState queue) {
+  private static boolean isPermanent(QueueState queue) {
     QueueOptions options = queue.options();
     return !queue.temporary
         && (options == null || options.lifetime().equals(QueueOptions.Lifetime.DURABLE));

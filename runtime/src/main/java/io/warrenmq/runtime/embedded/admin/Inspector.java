@@ -28,7 +28,7 @@ public record Inspector(
     KeyChanges keyChanges,
     RecordWriter writer)
     implements Inspection {
-  private static final int MOST_SEARCHED = 4096;
+  private static final int MAX_SEARCHED = 4096;
   private static final long LONG_AGO = 0;
 
   @Override
@@ -39,13 +39,8 @@ public record Inspector(
                 registry.queues().stream()
                     .map(it -> new Monitor.QueueReading(counts.of(it), it.totals))
                     .toList(),
-                registry.allQueues().stream()
-                    .filter(QueueState::isExchange)
-                    .map(
-                        delayedMessages ->
-                            new ExchangeView(
-                                registry.exchange(delayedMessages.name()).type,
-                                counts.of(delayedMessages)))
+                registry.exchanges().stream()
+                    .map(it -> new ExchangeView(it.type, counts.of(it.delayedMessages)))
                     .toList(),
                 registry.bindings.all().stream()
                     .map(binding -> new Edge(binding.spec(), binding.target()))
@@ -95,7 +90,7 @@ public record Inspector(
     }
 
     boolean isOver() {
-      return changed || searched >= MOST_SEARCHED;
+      return changed || searched >= MAX_SEARCHED;
     }
 
     @Override

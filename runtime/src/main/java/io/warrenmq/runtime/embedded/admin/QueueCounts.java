@@ -36,7 +36,7 @@ public record QueueCounts(Loop loop, EntryTable entries, QueueRegistry registry)
   /** The oldest ready entry is either the first of its priority or reserved for a consumer. */
   private Duration oldestReadyAge(QueueState queue) {
 
-    long now = loop.freshNow();
+    long now = loop.refreshNow();
     long oldest = now;
     for (SortedSlots slots : List.of(queue.ready, queue.blocked)) {
       for (int slot = slots.first();

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class QueueCursor {
   /** More entries than a turn can add, so that every scan ends. */
-  private static final int LOOKED_AT_A_SLICE = 4096;
+  private static final int MAX_EXAMINED_PER_BATCH = 4096;
 
   private final EntryTable entries;
   private final QueueState queue;
@@ -65,7 +65,7 @@ final class QueueCursor {
         sources().stream().map(s -> s.after(afterKey, afterNumber)).toList();
     long bytes = 0;
     long mostEntries = Math.min(most, BodyLoader.BATCH_ENTRIES);
-    for (int left = LOOKED_AT_A_SLICE;
+    for (int left = MAX_EXAMINED_PER_BATCH;
         left > 0 && found.size() < mostEntries && bytes < BodyLoader.BATCH_BYTES;
         left--) {
       int slot = takeFirst(walks, ranking);
@@ -87,13 +87,13 @@ final class QueueCursor {
   private List<SortedSlots> sources() {
     return switch (states.getFirst()) {
       case DELAYED -> List.of(queue.delayed);
-      case READY -> List.of(queue.ready, queue.blocked, queue.deadLettering, offered(true));
-      case IN_FLIGHT -> List.of(offered(false));
+      case READY -> List.of(queue.ready, queue.blocked, queue.deadLettering, openSlots(true));
+      case IN_FLIGHT -> List.of(openSlots(false));
       case DEAD -> List.of();
     };
   }
 
-  private SortedSlots offered(boolean reserved) {
+  private SortedSlots openSlots(boolean reserved) {
     SortedSlots slots = new SortedSlots(entries.byPriority);
     QueueDeliveries.of(queue).open().stream()
         .filter(o -> o.isReserved() == reserved)

@@ -107,21 +107,21 @@ public final class BodyMemory {
   }
 
   /** Ends a queue's round of requests. It stays among the waiting queues only if it was refused. */
-  void doneAsking(QueueState queue) {
+  void onPrefetchDone(QueueState queue) {
     if (justRefused != queue && !waiting.isEmpty() && waiting.remove(queue)) {
       wakeFirst();
     }
     justRefused = null;
   }
 
-  void reserved(QueueState queue, Reservation delivery) {
+  void onReserved(QueueState queue, Reservation delivery) {
     total += delivery.bytes();
     if (total > limit && !isSmall(delivery.bytes()) && !isFirst(queue)) {
       overtaking.add(delivery);
     }
   }
 
-  void ended(Reservation delivery) {
+  void onDeliveryEnded(Reservation delivery) {
     free(delivery.bytes());
     if (!overtaking.isEmpty() && overtaking.remove(delivery)) {
       waiting.forEach(QueueState::wake);

@@ -1,7 +1,7 @@
 package io.warrenmq.runtime.embedded.delivery;
 
-import io.warrenmq.runtime.embedded.loop.Alarms;
 import io.warrenmq.runtime.embedded.loop.Loop;
+import io.warrenmq.runtime.embedded.loop.TimerQueue;
 import io.warrenmq.runtime.embedded.queue.EntryTable;
 import io.warrenmq.runtime.embedded.records.EntryState;
 import io.warrenmq.runtime.embedded.storage.RecordWriter;
@@ -21,12 +21,12 @@ public final class CrashIsolation {
   private static final int BUDGET_GROWTH_BITS = 2;
 
   /** After this many crashes, an isolated run has no time budget but its lease. */
-  static final int MOST_CRASHES = 5;
+  static final int MAX_CRASHES = 5;
 
   private final Loop loop;
   private final EntryTable entries;
   private final RecordWriter writer;
-  private final Alarms.Alarm timeUp;
+  private final TimerQueue.Timer timeUp;
   private final Set<QueueDeliveries> local = new LinkedHashSet<>();
 
   /** During isolation, the only queue that may deliver to local consumers. */
@@ -35,14 +35,14 @@ public final class CrashIsolation {
   private @Nullable EmbeddedDelivery isolated;
   private boolean isolateNext;
   private boolean waitsForOthers;
-  private long since;
-  private long spent;
+  private long isolationStartMicros;
+  private long totalIsolationMicros;
 
   public CrashIsolation(Loop loop, EntryTable entries, RecordWriter writer) {
     this.loop = loop;
     this.entries = entries;
     this.writer = writer;
-    timeUp = loop.realAlarms.create(this::timeUp);
+    timeUp = loop.realTimers.create(this::timeUp);
   }
 
   void setHasLocals(QueueDeliveries deliveries, boolean hasLocals) {
@@ -58,8 +58,8 @@ public final class CrashIsolation {
     return local;
   }
 
-  /** Whether the queue may deliver this entry now. */
-  boolean admits(QueueDeliveries deliveries, int slot) {
+  /** Returns whether the queue may deliver this entry now, and starts or ends isolation for it. */
+  boolean tryAdmit(QueueDeliveries deliveries, int slot) {
     if ((exclusiveQueue == null && entries.crashes(slot) == 0)
         || !deliveries.consumers.hasLocals()) {
       return true;
@@ -68,8 +68,11 @@ public final class CrashIsolation {
       return false;
     }
     long now = loop.time.real();
-    long left = budget(slot) - spent - (exclusiveQueue == null ? 0 : now - since);
-    if (left <= 0 && entries.crashes(slot) < MOST_CRASHES) {
+    long left =
+        budget(slot)
+            - totalIsolationMicros
+            - (exclusiveQueue == null ? 0 : now - isolationStartMicros);
+    if (left <= 0 && entries.crashes(slot) < MAX_CRASHES) {
       endIsolation();
       return true;
     }
@@ -79,11 +82,11 @@ public final class CrashIsolation {
     }
     if (exclusiveQueue == null) {
       exclusiveQueue = deliveries;
-      since = now;
+      isolationStartMicros = now;
       local.stream().filter(other -> other != deliveries).forEach(QueueDeliveries::withdrawAll);
     }
     timeUp.cancel();
-    timeUp.ringBy(now + (left > 0 ? left : FIRST_BUDGET));
+    timeUp.fireBy(now + (left > 0 ? left : FIRST_BUDGET));
     waitsForOthers = left > 0 && local.stream().anyMatch(other -> !other.open().isEmpty());
     isolateNext = !waitsForOthers;
     return isolateNext;
@@ -94,7 +97,7 @@ public final class CrashIsolation {
     return crashes == 0 ? 0 : FIRST_BUDGET << (BUDGET_GROWTH_BITS * (crashes - 1));
   }
 
-  void reserved(EmbeddedDelivery delivery) {
+  void onReserved(EmbeddedDelivery delivery) {
     if (isolateNext) {
       isolateNext = false;
       isolated = delivery;
@@ -104,16 +107,16 @@ public final class CrashIsolation {
   }
 
   /** Called once the queue has reserved all that it can for now. */
-  void filled(QueueDeliveries deliveries) {
-    if (exclusiveQueue == deliveries && isolated == null && !waitsForOthers) {
-      endIsolation();
-    }
+  void onPrefetchDone(QueueDeliveries deliveries) {
     if (exclusiveQueue == deliveries) {
+      if (isolated == null && !waitsForOthers) {
+        endIsolation();
+      }
       waitsForOthers = false;
     }
   }
 
-  void ended(EmbeddedDelivery delivery) {
+  void onDeliveryEnded(EmbeddedDelivery delivery) {
     if (delivery == isolated) {
       isolated = null;
     }
@@ -125,7 +128,7 @@ public final class CrashIsolation {
   private void timeUp() {
     EmbeddedDelivery delivery = isolated;
     if (delivery != null) {
-      if (entries.crashes(delivery.slot) == MOST_CRASHES && delivery.isClaimed()) {
+      if (entries.crashes(delivery.slot) == MAX_CRASHES && delivery.isClaimed()) {
         return;
       }
       entries.set(delivery.slot, EntryState.ISOLATED, false);
@@ -139,7 +142,7 @@ public final class CrashIsolation {
     isolateNext = false;
     if (exclusiveQueue != null) {
       exclusiveQueue = null;
-      spent += loop.time.real() - since;
+      totalIsolationMicros += loop.time.real() - isolationStartMicros;
       timeUp.cancel();
       local.forEach(deliveries -> deliveries.queue.wake());
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DeliveryBuffer {
   /** Bounds the memory that a client holds once it has stopped reading its socket. */
-  private static final long REMOTE_BYTES_A_REQUEST = 1 << 20;
+  private static final long REMOTE_BYTES_PER_REQUEST = 1 << 20;
 
   private static final long SUSPENSION = Micros.SECOND;
 
@@ -102,7 +102,7 @@ final class DeliveryBuffer {
 
     private void updateAvailability() {
       boolean hasBytes =
-          !remote || credit == Long.MAX_VALUE || bytesSinceRequest < REMOTE_BYTES_A_REQUEST;
+          !remote || credit == Long.MAX_VALUE || bytesSinceRequest < REMOTE_BYTES_PER_REQUEST;
       if (!isAvailable && !closed && !suspended && credit > 0 && unsettled < prefetch && hasBytes) {
         isAvailable = true;
         if (available.isEmpty() || available.getLast().priority >= priority) {
@@ -144,7 +144,7 @@ final class DeliveryBuffer {
       available.remove(this);
       credit += credit == Long.MAX_VALUE ? 0 : 1;
       delivery.settle(Outcome.RELEASE);
-      loop.post(() -> loop.realAlarms.create(this::resume).ringIn(SUSPENSION));
+      loop.post(() -> loop.realTimers.create(this::resume).fireIn(SUSPENSION));
     }
 
     private void resume() {

@@ -62,7 +62,7 @@ public final class EmbeddedDelivery implements RemoteDelivery, Reservation, Comm
   int bytes;
   int openIndex;
   boolean published;
-  boolean charged;
+  boolean leftRateLimit;
   public boolean overdue;
   Groups.@Nullable Group stalledGroup;
 
@@ -126,7 +126,7 @@ public final class EmbeddedDelivery implements RemoteDelivery, Reservation, Comm
           return true;
         }
       } else {
-        if (endLapse()) {
+        if (state.compareAndSet(Stage.LAPSED, Stage.VOID)) {
           deliveries.loop.post(() -> deliveries.leases.handlerEnded(this));
         }
         return false;
@@ -180,10 +180,6 @@ public final class EmbeddedDelivery implements RemoteDelivery, Reservation, Comm
   /** Ends the lease if its time is up. Synchronized against a concurrent extension. */
   synchronized boolean lapse(long now) {
     return leaseEnd <= now && state.compareAndSet(Stage.CLAIMED, Stage.LAPSED);
-  }
-
-  boolean endLapse() {
-    return state.compareAndSet(Stage.LAPSED, Stage.VOID);
   }
 
   boolean voidIfReserved() {

@@ -1,10 +1,10 @@
 package io.warrenmq.runtime.embedded.delivery;
 
 import io.warrenmq.runtime.backend.model.Outcome;
-import io.warrenmq.runtime.embedded.loop.Alarms;
 import io.warrenmq.runtime.embedded.loop.BrokerStatus;
 import io.warrenmq.runtime.embedded.loop.Callbacks;
 import io.warrenmq.runtime.embedded.loop.Loop;
+import io.warrenmq.runtime.embedded.loop.TimerQueue;
 import io.warrenmq.runtime.embedded.queue.EntryTable;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -25,23 +25,18 @@ public final class Leases {
   private final BodyMemory memory;
   private final BrokerStatus status;
 
-  private final Alarms.Alarm alarm;
+  private final TimerQueue.Timer timer;
 
   /** Deliveries whose lease has lapsed while their handler still runs. */
   private final Set<EmbeddedDelivery> lapsed = new LinkedHashSet<>(0);
 
-  Leases(
-      QueueDeliveries deliveries,
-      Loop loop,
-      EntryTable entries,
-      BodyMemory memory,
-      BrokerStatus status) {
+  Leases(QueueDeliveries deliveries, EntryTable entries, BodyMemory memory, BrokerStatus status) {
     this.deliveries = deliveries;
-    this.loop = loop;
+    loop = deliveries.loop;
     this.entries = entries;
     this.memory = memory;
     this.status = status;
-    alarm = loop.steadyAlarms.create(this::check);
+    timer = loop.steadyTimers.create(this::check);
   }
 
   /** For new deliveries, whose leases end one lease from now at the earliest. */
@@ -50,12 +45,12 @@ public final class Leases {
   }
 
   void checkBy(long time) {
-    alarm.ringBy(time);
+    timer.fireBy(time);
   }
 
   private void check() {
     long now = loop.time.steady();
-    long next = Alarms.NEVER;
+    long next = TimerQueue.NEVER;
     for (EmbeddedDelivery delivery : deliveries.open()) {
       if (delivery.isReserved()) {
         next = Math.min(next, now + deliveries.leaseMicros());
@@ -65,7 +60,7 @@ public final class Leases {
         next = Math.min(next, delivery.leaseEnd());
       }
     }
-    alarm.ringBy(Math.max(next, now + Math.max(1, deliveries.open().size() - QUICKLY_SCANNED)));
+    timer.fireBy(Math.max(next, now + Math.max(1, deliveries.open().size() - QUICKLY_SCANNED)));
   }
 
   private void lapsed(EmbeddedDelivery delivery) {

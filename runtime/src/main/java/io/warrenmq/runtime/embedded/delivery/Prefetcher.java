@@ -60,7 +60,7 @@ public final class Prefetcher {
     if (deliveries.consumers.size() > 0 && isOpen(queue) && !compactor.holdsUp(queue)) {
       // Topping up in large steps keeps reads and records in batches.
       int mostAhead = deliveries.ahead() <= READ_AHEAD / 2 ? READ_AHEAD : READ_AHEAD / 2;
-      while (!queue.ready.isEmpty() && isolation.admits(deliveries, queue.ready.first())) {
+      while (!queue.ready.isEmpty() && isolation.tryAdmit(deliveries, queue.ready.first())) {
         int slot = queue.ready.first();
         if (hasRoom(deliveries, slot, mostAhead)) {
           deliveries.stage(reserve(deliveries, slot));
@@ -71,8 +71,8 @@ public final class Prefetcher {
       }
     }
     // Also for a deleted queue, which may still hold up others in either of these.
-    isolation.filled(deliveries);
-    memory.doneAsking(queue);
+    isolation.onPrefetchDone(deliveries);
+    memory.onPrefetchDone(queue);
     if (reserved.size() > 0) {
       deliveries.leases.started();
       staging.add(deliveries);
@@ -123,7 +123,7 @@ public final class Prefetcher {
   private EmbeddedDelivery reserve(QueueDeliveries deliveries, int slot) {
     EmbeddedDelivery delivery = deliveries.add(slot);
     writer.take(slot);
-    isolation.reserved(delivery);
+    isolation.onReserved(delivery);
     if (delivery.position >= commits.synced()) {
       commits.requestSync();
     }

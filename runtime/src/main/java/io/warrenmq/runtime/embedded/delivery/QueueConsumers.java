@@ -2,10 +2,10 @@ package io.warrenmq.runtime.embedded.delivery;
 
 import io.warrenmq.InvalidValueException;
 import io.warrenmq.runtime.backend.Delivery;
-import io.warrenmq.runtime.embedded.loop.Alarms;
 import io.warrenmq.runtime.embedded.loop.Callbacks;
 import io.warrenmq.runtime.embedded.loop.GroupCommit;
 import io.warrenmq.runtime.embedded.loop.Loop;
+import io.warrenmq.runtime.embedded.loop.TimerQueue;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
 import io.warrenmq.runtime.support.Micros;
 import java.time.Duration;
@@ -27,7 +27,7 @@ public final class QueueConsumers {
   private final GroupCommit commits;
   private final Runnable deleteQueue;
   private final Map<DeliveryBuffer.Subscriber, Member> members = new LinkedHashMap<>(0);
-  private final Alarms.Alarm unused;
+  private final TimerQueue.Timer unused;
   private int locals;
 
   /** In a queue with a single active consumer, that consumer. */
@@ -35,18 +35,17 @@ public final class QueueConsumers {
 
   QueueConsumers(
       QueueDeliveries deliveries,
-      Loop loop,
       CrashIsolation isolation,
       QueueLimits queueLimits,
       GroupCommit commits,
       Runnable deleteQueue) {
     this.deliveries = deliveries;
-    this.loop = loop;
+    loop = deliveries.loop;
     this.isolation = isolation;
     this.queueLimits = queueLimits;
     this.commits = commits;
     this.deleteQueue = deleteQueue;
-    unused = loop.steadyAlarms.create(deleteQueue);
+    unused = loop.steadyTimers.create(deleteQueue);
   }
 
   public int size() {
@@ -134,7 +133,7 @@ public final class QueueConsumers {
     QueueOptions options = deliveries.queue.options();
     Duration expires = options == null ? null : options.lifetime().expires();
     if (expires != null && members.isEmpty() && !deliveries.queue.isDeleted()) {
-      unused.ringIn(Micros.of(expires));
+      unused.fireIn(Micros.of(expires));
     }
   }
 

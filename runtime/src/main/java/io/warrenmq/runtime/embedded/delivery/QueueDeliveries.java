@@ -54,8 +54,8 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     this.queue = queue;
     this.loop = loop;
     this.settlements = settlements;
-    leases = new Leases(this, loop, entries, memory, status);
-    consumers = new QueueConsumers(this, loop, isolation, queueLimits, commits, deleteQueue);
+    leases = new Leases(this, entries, memory, status);
+    consumers = new QueueConsumers(this, isolation, queueLimits, commits, deleteQueue);
     buffer = new DeliveryBuffer(loop, queue);
   }
 
@@ -104,11 +104,7 @@ public final class QueueDeliveries implements QueueState.Dispatch {
   }
 
   public int inFlight() {
-    int count = 0;
-    for (EmbeddedDelivery delivery : open) {
-      count += delivery.isReserved() ? 0 : 1;
-    }
-    return count;
+    return (int) open.stream().filter(delivery -> !delivery.isReserved()).count();
   }
 
   /** Called on the handler's thread. */
@@ -118,14 +114,14 @@ public final class QueueDeliveries implements QueueState.Dispatch {
       loop.post(
           () -> {
             leaveRateLimit(rate, delivery);
-            rate.charge(at);
+            rate.onClaimed(at);
           });
     }
   }
 
   private static void leaveRateLimit(RateLimiter rate, EmbeddedDelivery delivery) {
-    if (!delivery.charged) {
-      delivery.charged = true;
+    if (!delivery.leftRateLimit) {
+      delivery.leftRateLimit = true;
       rate.unreserve();
     }
   }
@@ -173,7 +169,7 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     delivery.openIndex = open.size();
     open.add(delivery);
     bytes += delivery.bytes;
-    memory.reserved(queue, delivery);
+    memory.onReserved(queue, delivery);
     RateLimiter rate = limiter;
     if (rate != null) {
       rate.reserve();
@@ -195,9 +191,7 @@ public final class QueueDeliveries implements QueueState.Dispatch {
       bytes -= freed;
       memory.free(freed);
       delivery.dropBody();
-      if (!queue.ready.isEmpty()) {
-        queue.wake();
-      }
+      wakeIfReady();
     }
   }
 
@@ -209,15 +203,13 @@ public final class QueueDeliveries implements QueueState.Dispatch {
         && staged.getFirst().position < synced) {
       staged.getFirst().published = true;
       if (staged.getFirst().othersWait) {
-        loop.setExpectsAnswer(true);
+        loop.setExpectsOutcome(true);
       }
       batch.add(staged.removeFirst());
     }
     if (!batch.isEmpty()) {
       buffer.addAll(batch);
-      if (!queue.ready.isEmpty()) {
-        queue.wake();
-      }
+      wakeIfReady();
     }
     return staged.isEmpty();
   }
@@ -287,12 +279,16 @@ public final class QueueDeliveries implements QueueState.Dispatch {
     }
     entries.setReservation(delivery.slot, null);
     bytes -= delivery.bytes;
-    memory.ended(delivery);
-    isolation.ended(delivery);
+    memory.onDeliveryEnded(delivery);
+    isolation.onDeliveryEnded(delivery);
     RateLimiter rate = limiter;
     if (rate != null) {
       leaveRateLimit(rate, delivery);
     }
+    wakeIfReady();
+  }
+
+  private void wakeIfReady() {
     if (!queue.ready.isEmpty()) {
       queue.wake();
     }

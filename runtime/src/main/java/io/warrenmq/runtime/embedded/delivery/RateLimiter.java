@@ -1,15 +1,15 @@
 package io.warrenmq.runtime.embedded.delivery;
 
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
-import io.warrenmq.runtime.embedded.loop.Alarms;
 import io.warrenmq.runtime.embedded.loop.Loop;
 import io.warrenmq.runtime.embedded.loop.Time;
+import io.warrenmq.runtime.embedded.loop.TimerQueue;
 import io.warrenmq.runtime.embedded.queue.QueueState;
 import io.warrenmq.runtime.support.Micros;
 
 /**
- * Spreads one queue's deliveries evenly. A delivery is charged when a handler claims it, so
- * deliveries that waited for a busy handler cannot come as a burst.
+ * Spreads one queue's deliveries evenly. A delivery counts against the rate when a handler claims
+ * it, so deliveries that waited for a busy handler cannot come as a burst.
  */
 final class RateLimiter {
   /** How much lost time may be made up, since threads wake a little late. */
@@ -17,30 +17,32 @@ final class RateLimiter {
 
   private final Time time;
   private final QueueState queue;
-  private final Alarms.Alarm alarm;
+  private final TimerQueue.Timer timer;
   private final double interval;
   private final long origin;
 
   /** When the next delivery is due, counted from {@link #origin}. */
   private double next = Double.NEGATIVE_INFINITY;
 
-  private int uncharged;
+  /** Deliveries that are reserved, but that no handler has claimed yet. */
+  private int unclaimed;
 
   RateLimiter(QueuePolicy.RateLimit limit, Loop loop, QueueState queue) {
     this.queue = queue;
     time = loop.time;
-    alarm = loop.steadyAlarms.create(queue::wake);
+    timer = loop.steadyTimers.create(queue::wake);
     interval = (double) Micros.of(limit.period()) / (double) limit.deliveries();
     origin = time.steady();
   }
 
   boolean allowsAnother() {
     long now = time.steady();
-    double at = earliestNext(now) + uncharged * interval;
+    double at = earliestNext(now) + unclaimed * interval;
     boolean allowed = at <= (double) (now - origin);
-    // With more unclaimed deliveries than that, the next claim wakes the queue instead.
-    if (!allowed && uncharged * interval <= catchUp()) {
-      alarm.ringBy(origin + (long) Math.ceil(at));
+    // If the unclaimed deliveries need more than the catch-up time, no timer is set: the next
+    // claim wakes the queue.
+    if (!allowed && unclaimed * interval <= catchUp()) {
+      timer.fireBy(origin + (long) Math.ceil(at));
     }
     return allowed;
   }
@@ -55,14 +57,14 @@ final class RateLimiter {
   }
 
   void reserve() {
-    uncharged++;
+    unclaimed++;
   }
 
   void unreserve() {
-    uncharged--;
+    unclaimed--;
   }
 
-  void charge(long claimedAt) {
+  void onClaimed(long claimedAt) {
     next = earliestNext(claimedAt) + interval;
     queue.wake();
   }

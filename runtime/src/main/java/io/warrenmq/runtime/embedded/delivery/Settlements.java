@@ -118,7 +118,7 @@ public record Settlements(
       }
       entries.set(slot, EntryState.TAKEN | EntryState.ISOLATED, false);
       entries.set(slot, EntryState.HOLDS_GROUP, true);
-      entries.setCrashes(slot, Math.min(CrashIsolation.MOST_CRASHES, entries.crashes(slot) + 1));
+      entries.setCrashes(slot, Math.min(CrashIsolation.MAX_CRASHES, entries.crashes(slot) + 1));
       writer.update(slot);
     }
   }
@@ -137,7 +137,7 @@ public record Settlements(
     } else if (next instanceof Disposition.Reschedule again) {
       entries.setAttempts(slot, again.attempts());
       if (namesDelay || !entries.queue(slot).effectivePolicy().clientDeclared()) {
-        entries.postpone(slot, loop.freshNow(), again.delayMicros());
+        entries.postpone(slot, loop.refreshNow(), again.delayMicros());
       }
     }
   }

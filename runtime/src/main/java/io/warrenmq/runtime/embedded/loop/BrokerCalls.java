@@ -20,14 +20,10 @@ public final class BrokerCalls {
   }
 
   /** Completes one call. Only the broker's thread may use it. */
-  public static final class Answer<T> {
-    private final GroupCommit commits;
-    private final CompletableFuture<T> future;
+  public final class Answer<T> {
+    private final CompletableFuture<T> future = new CompletableFuture<>();
 
-    private Answer(GroupCommit commits, CompletableFuture<T> future) {
-      this.commits = commits;
-      this.future = future;
-    }
+    private Answer() {}
 
     public void give(@Nullable T value) {
       commits.add(() -> future.complete(value));
@@ -66,8 +62,8 @@ public final class BrokerCalls {
   }
 
   private <T> CompletableFuture<T> post(boolean readOnly, Consumer<Answer<T>> firstStep) {
-    CompletableFuture<T> future = new CompletableFuture<>();
-    Answer<T> answer = new Answer<>(commits, future);
+    Answer<T> answer = new Answer<>();
+    CompletableFuture<T> future = answer.future;
     open.add(answer);
     var unused = future.whenComplete((value, failure) -> open.remove(answer));
     mailbox.post(
@@ -83,7 +79,7 @@ public final class BrokerCalls {
           }
 
           @Override
-          public boolean needsNoRoom() {
+          public boolean runsWhenDiskIsFull() {
             return readOnly;
           }
 

@@ -16,8 +16,6 @@ public final class BrokerStatus {
   private volatile @Nullable String failure;
   private volatile boolean full;
 
-  public BrokerStatus() {}
-
   /** Why the store has stopped, if it has. Only a restart helps. */
   public Optional<String> failure() {
     return Optional.ofNullable(failure);
@@ -63,7 +61,7 @@ public final class BrokerStatus {
     damage.incrementAndGet();
   }
 
-  public void unheard() {
+  public void countUnheardBroadcast() {
     unheard.incrementAndGet();
   }
 

@@ -11,7 +11,7 @@ public interface Command {
   boolean run();
 
   /** Whether it can run when the disk is full. If not, it is deferred until there is room. */
-  default boolean needsNoRoom() {
+  default boolean runsWhenDiskIsFull() {
     return false;
   }
 

@@ -36,8 +36,8 @@ public final class GroupCommit {
 
   private final Journal journal;
   private final Time time;
-  private final Alarms.Alarm lazySync;
-  private final Alarms.Alarm lingerEnd;
+  private final TimerQueue.Timer lazySync;
+  private final TimerQueue.Timer lingerEnd;
 
   /** Not an {@code ArrayDeque}, which loses its contents if the heap fills while it grows. */
   private final ConcurrentLinkedQueue<Batch> waiting = new ConcurrentLinkedQueue<>();
@@ -48,14 +48,14 @@ public final class GroupCommit {
   private long wanted;
   private long usualSyncMicros;
   private int waitingReplies;
-  private int lingersFor;
+  private int lingerUntilReplies;
 
-  public GroupCommit(Journal journal, Time time, Alarms realAlarms) {
+  public GroupCommit(Journal journal, Time time, TimerQueue realTimers) {
     this.journal = journal;
     this.time = time;
-    lingerEnd = realAlarms.create(() -> lingersFor = 0);
+    lingerEnd = realTimers.create(() -> lingerUntilReplies = 0);
     lazySync =
-        realAlarms.create(
+        realTimers.create(
             () -> {
               requestSync();
               journal.writeWithSyncPosition();
@@ -90,7 +90,7 @@ public final class GroupCommit {
       syncRequested = false;
     }
     if (!journal.isAtRest()) {
-      lazySync.ringIn(LAZY_SYNC);
+      lazySync.fireIn(LAZY_SYNC);
     }
   }
 
@@ -100,12 +100,14 @@ public final class GroupCommit {
   }
 
   public boolean needsSync() {
-    return wanted > journal.synced() && !journal.isSyncing() && waitingReplies >= lingersFor;
+    return wanted > journal.synced()
+        && !journal.isSyncing()
+        && waitingReplies >= lingerUntilReplies;
   }
 
   /** Syncs on this thread if the broker is idle and the disk quick, else in the background. */
   public void sync(boolean otherwiseIdle) {
-    lingersFor = 0;
+    lingerUntilReplies = 0;
     lingerEnd.cancel();
     long start = time.real();
     Runnable measure =
@@ -141,8 +143,8 @@ public final class GroupCommit {
    * otherwise split into two sets, each of which just misses the other's sync.
    */
   private void linger(int replies) {
-    lingersFor = replies;
-    lingerEnd.ringIn(usualSyncMicros / LINGER_DIVISOR);
+    lingerUntilReplies = replies;
+    lingerEnd.fireIn(usualSyncMicros / LINGER_DIVISOR);
   }
 
   public void abandonAll(WarrenException reason) {

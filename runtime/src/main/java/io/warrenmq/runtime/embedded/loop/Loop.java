@@ -2,25 +2,25 @@ package io.warrenmq.runtime.embedded.loop;
 
 import java.util.ArrayDeque;
 
-/** The clocks, alarms, deferred steps and mailbox of the broker's thread. */
+/** The clocks, timers, deferred steps and mailbox of the broker's thread. */
 public final class Loop {
   public final Time time;
   public final Mailbox mailbox;
-  public final Alarms wallAlarms;
-  public final Alarms steadyAlarms;
-  public final Alarms realAlarms;
+  public final TimerQueue wallTimers;
+  public final TimerQueue steadyTimers;
+  public final TimerQueue realTimers;
 
   private final ArrayDeque<Runnable> steps = new ArrayDeque<>();
   private long now;
-  private boolean expectsAnswer;
+  private boolean expectsOutcome;
   private volatile boolean stopped;
 
   public Loop(Time time, Mailbox mailbox) {
     this.time = time;
     this.mailbox = mailbox;
-    wallAlarms = new Alarms(time::wall);
-    steadyAlarms = new Alarms(time::steady);
-    realAlarms = new Alarms(time::real);
+    wallTimers = new TimerQueue(time::wall);
+    steadyTimers = new TimerQueue(time::steady);
+    realTimers = new TimerQueue(time::real);
   }
 
   /** The wall clock, as last read. Never later than the true time, so nothing falls due early. */
@@ -28,8 +28,11 @@ public final class Loop {
     return now;
   }
 
-  /** Reads the wall clock. A delay must count from this, or it could end early. */
-  public long freshNow() {
+  /**
+   * Reads the wall clock and updates {@link #now}. A delay must count from this, or it could end
+   * early.
+   */
+  public long refreshNow() {
     now = time.wall();
     return now;
   }
@@ -58,24 +61,24 @@ public final class Loop {
     }
   }
 
-  public void ringAlarms() {
-    wallAlarms.ringDue();
-    steadyAlarms.ringDue();
-    realAlarms.ringDue();
+  public void fireDueTimers() {
+    wallTimers.fireDue();
+    steadyTimers.fireDue();
+    realTimers.fireDue();
   }
 
   /** Until the next due time, expiry, end of a lease or rate-limited delivery, at the earliest. */
   public long microsToNextChange() {
-    return Math.min(wallAlarms.microsToNext(), steadyAlarms.microsToNext());
+    return Math.min(wallTimers.microsToNext(), steadyTimers.microsToNext());
   }
 
   /** Whether the last turn handed out a message whose outcome other messages wait for. */
-  public boolean expectsAnswer() {
-    return expectsAnswer;
+  public boolean expectsOutcome() {
+    return expectsOutcome;
   }
 
-  public void setExpectsAnswer(boolean expects) {
-    expectsAnswer = expects;
+  public void setExpectsOutcome(boolean expects) {
+    expectsOutcome = expects;
   }
 
   /** Any thread may call it. */

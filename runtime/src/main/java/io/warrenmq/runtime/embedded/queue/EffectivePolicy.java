@@ -6,6 +6,8 @@ import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import io.warrenmq.runtime.backend.policy.RetryPolicy;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
+import io.warrenmq.runtime.embedded.records.QueueOptions.Kept;
+import io.warrenmq.runtime.embedded.records.QueueOptions.Overflow;
 import java.time.Duration;
 
 /**
@@ -18,35 +20,26 @@ import java.time.Duration;
 public record EffectivePolicy(
     QueuePolicy policy,
     long maxBytes,
-    QueueOptions.Overflow overflow,
+    Overflow overflow,
     int maxPriority,
     boolean singleConsumer,
     boolean clientDeclared,
-    QueueOptions.Kept kept) {
+    Kept kept) {
   /** The most that a channel's temporary queue holds. */
   private static final long TEMPORARY_LENGTH = 100_000;
 
   public static EffectivePolicy of(QueuePolicy policy) {
-    return new EffectivePolicy(
-        policy,
-        QueuePolicy.UNLIMITED,
-        QueueOptions.Overflow.REFUSE,
-        Limits.MAX_PRIORITY,
-        false,
-        false,
-        QueueOptions.Kept.ALL);
+    return fromSettings(policy, Overflow.REFUSE, Kept.ALL);
   }
 
   public static EffectivePolicy temporary(QueuePolicy set) {
     QueuePolicy policy = set.temporary(TEMPORARY_LENGTH, TEMPORARY_LENGTH);
+    return fromSettings(policy, Overflow.DROP_FIRST, Kept.NONE);
+  }
+
+  private static EffectivePolicy fromSettings(QueuePolicy policy, Overflow overflow, Kept kept) {
     return new EffectivePolicy(
-        policy,
-        QueuePolicy.UNLIMITED,
-        QueueOptions.Overflow.DROP_FIRST,
-        Limits.MAX_PRIORITY,
-        false,
-        false,
-        QueueOptions.Kept.NONE);
+        policy, QueuePolicy.UNLIMITED, overflow, Limits.MAX_PRIORITY, false, false, kept);
   }
 
   public static EffectivePolicy of(QueueOptions options) {
@@ -72,12 +65,17 @@ public record EffectivePolicy(
         options.kept());
   }
 
-  public boolean keepsDeadLetters() {
-    return kept == QueueOptions.Kept.ALL;
+  public boolean keepsAllDeadLetters() {
+    return kept == Kept.ALL;
+  }
+
+  /** Whether a message that dies for this reason is stored even if no exchange routes it. */
+  public boolean keepsDeadLetter(DeathReason reason) {
+    return kept.includes(reason);
   }
 
   /** Whether a message that dies for this reason is dropped instead of dead-lettered. */
   public boolean drops(DeathReason reason) {
-    return !kept.includes(reason) && policy.deadLetters() == null;
+    return !keepsDeadLetter(reason) && policy.deadLetters() == null;
   }
 }

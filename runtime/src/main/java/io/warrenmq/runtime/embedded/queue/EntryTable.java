@@ -9,7 +9,7 @@ import io.warrenmq.runtime.embedded.index.KeyIndex;
 import io.warrenmq.runtime.embedded.index.Ranking;
 import io.warrenmq.runtime.embedded.index.SegmentUsage;
 import io.warrenmq.runtime.embedded.index.Slots;
-import io.warrenmq.runtime.embedded.loop.Alarms;
+import io.warrenmq.runtime.embedded.loop.TimerQueue;
 import io.warrenmq.runtime.embedded.records.EntryState;
 import io.warrenmq.runtime.embedded.records.IndexedFields;
 import io.warrenmq.runtime.support.Micros;
@@ -269,10 +269,10 @@ public final class EntryTable {
     return Expiry.ttlStart(ttlStarts.get(slot), due(slot));
   }
 
-  /** By the shorter of its own TTL and its queue's, or {@link Alarms#NEVER} with neither. */
+  /** By the shorter of its own TTL and its queue's, or {@link TimerQueue#NEVER} with neither. */
   long expiresAt(int slot) {
     long ttl = has(slot, ZERO_TTL_GRACE) ? Micros.SECOND : ttl(slot);
-    return ttl == Alarms.NEVER ? ttl : ttlStart(slot) + (ttl == ZERO_TTL ? 0 : ttl);
+    return ttl == TimerQueue.NEVER ? ttl : ttlStart(slot) + (ttl == ZERO_TTL ? 0 : ttl);
   }
 
   boolean hasZeroTtl(int slot) {
@@ -281,7 +281,7 @@ public final class EntryTable {
 
   private long ttl(int slot) {
     long own = ttls.get(slot);
-    return Math.min(own == 0 ? Alarms.NEVER : own, queue(slot).ttl());
+    return Math.min(own == 0 ? TimerQueue.NEVER : own, queue(slot).ttl());
   }
 
   public int countedBytes(int slot) {

@@ -8,8 +8,8 @@ import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import io.warrenmq.runtime.embedded.index.SlotList;
 import io.warrenmq.runtime.embedded.index.SortedSlots;
-import io.warrenmq.runtime.embedded.loop.Alarms;
 import io.warrenmq.runtime.embedded.loop.Loop;
+import io.warrenmq.runtime.embedded.loop.TimerQueue;
 import io.warrenmq.runtime.embedded.records.EntryState;
 import io.warrenmq.runtime.embedded.records.QueueOptions;
 import java.util.Arrays;
@@ -66,15 +66,15 @@ public final class QueueState {
   private final Consumer<QueueState> onWake;
   private final EntryTable entries;
   private final SortedSlots expiring;
-  private final Alarms.Alarm alarm;
+  private final TimerQueue.Timer timer;
   private final Map<Destination, DeadCount> deadByOrigin = new HashMap<>();
   private @Nullable Dispatch dispatch;
   private @Nullable Destination address;
   private EffectivePolicy effectivePolicy = EffectivePolicy.of(QueuePolicy.DEFAULT);
   private @Nullable QueueOptions options;
-  private long ttl = Alarms.NEVER;
+  private long ttl = TimerQueue.NEVER;
   private boolean deleted;
-  private boolean awake;
+  private boolean woken;
   private int indexBytes;
   private int size;
   private long bytes;
@@ -95,7 +95,7 @@ public final class QueueState {
     expiring = new SortedSlots(entries.byExpiry);
     groups = new Groups(entries, this);
 
-    alarm = loop.wallAlarms.create(this::wake);
+    timer = loop.wallTimers.create(this::wake);
   }
 
   /** Call once, before {@link #define}. */
@@ -116,7 +116,7 @@ public final class QueueState {
     this.address = address;
     this.effectivePolicy = effectivePolicy;
     this.options = options;
-    setTtl(policy().ttl() == null ? Alarms.NEVER : EntryTable.ttlMicros(policy().ttl()));
+    setTtl(policy().ttl() == null ? TimerQueue.NEVER : EntryTable.ttlMicros(policy().ttl()));
     dispatch().policyChanged();
   }
 
@@ -138,7 +138,7 @@ public final class QueueState {
 
   public void markDeleted() {
     deleted = true;
-    alarm.cancel();
+    timer.cancel();
     setIndexBytes(0);
     dispatch().queueDeleted();
   }
@@ -250,7 +250,7 @@ public final class QueueState {
       watchExpiry(slot);
       if (!entries.isDue(slot, loop.now())) {
         setStatus(slot, EntryStatus.DELAYED);
-        alarm.ringBy(entries.due(slot));
+        timer.fireBy(entries.due(slot));
       } else {
         setStatus(
             slot, group == null || groups.isIdle(group) ? EntryStatus.READY : EntryStatus.BLOCKED);
@@ -271,10 +271,10 @@ public final class QueueState {
 
   private void watchExpiry(int slot) {
     long expiresAt = entries.expiresAt(slot);
-    if (expiresAt != Alarms.NEVER) {
+    if (expiresAt != TimerQueue.NEVER) {
       entries.set(slot, EntryTable.EXPIRING, true);
       expiring.add(slot);
-      alarm.ringBy(expiresAt);
+      timer.fireBy(expiresAt);
     }
   }
 
@@ -333,8 +333,8 @@ public final class QueueState {
   }
 
   public void wake() {
-    if (!awake) {
-      awake = true;
+    if (!woken) {
+      woken = true;
       onWake.accept(this);
     }
   }
@@ -347,18 +347,18 @@ public final class QueueState {
    */
   public int work(int budget) {
     int used = processDue(budget);
-    awake = false;
+    woken = false;
     if (used == budget) {
       wake();
     } else if (!deleted) {
-      alarm.ringBy(nextChangeAt());
+      timer.fireBy(nextChangeAt());
     }
     return used;
   }
 
   /** Returns whether all that is due is ready, and nothing that has expired is. */
   public boolean catchUp(int budget) {
-    loop.freshNow();
+    loop.refreshNow();
     return processDue(budget) < budget;
   }
 
@@ -386,11 +386,11 @@ public final class QueueState {
   }
 
   private long nextDueAt() {
-    return delayed.isEmpty() ? Alarms.NEVER : entries.due(delayed.first());
+    return delayed.isEmpty() ? TimerQueue.NEVER : entries.due(delayed.first());
   }
 
   private long nextChangeAt() {
     return Math.min(
-        nextDueAt(), expiring.isEmpty() ? Alarms.NEVER : entries.expiresAt(expiring.first()));
+        nextDueAt(), expiring.isEmpty() ? TimerQueue.NEVER : entries.expiresAt(expiring.first()));
   }
 }

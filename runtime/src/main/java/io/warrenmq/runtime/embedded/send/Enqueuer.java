@@ -34,7 +34,7 @@ public record Enqueuer(
       List<QueueState> targets,
       int[] replaced) {
     if (targets.isEmpty()) {
-      status.unheard();
+      status.countUnheardBroadcast();
       Arrays.stream(replaced).forEach(writer::remove);
       return SlotList.EMPTY;
     }

@@ -18,9 +18,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A standby, which the manual calls a message in reserve, is a send whose key an open
  * transaction has also sent. Waiting for that transaction could deadlock with the database, and
- * dropping the send would leave no message after a rollback. A standby is dropped once a message
- * with its key waits. It is delivered once no open transaction has the key, and its own
- * transaction, if any, has committed. Only memory knows all this, so a crash delivers it.
+ * dropping the send would leave no message after a rollback. A standby is dropped as soon as its
+ * queue has a committed, waiting message with the same key. It is delivered once no open
+ * transaction has the key, and its own transaction, if any, has committed. The journal stores a
+ * standby as an ordinary message, so after a crash it is delivered.
  */
 public final class HeldSends {
   private final EntryTable entries;
@@ -98,7 +99,7 @@ public final class HeldSends {
   }
 
   /** Drops or delivers the key's standbys, after a send or the end of a transaction. */
-  void review(ScopedKey key) {
+  void resolveStandbys(ScopedKey key) {
     if (!committed.containsKey(key) && !open.containsKey(key)) {
       return;
     }

@@ -15,7 +15,7 @@ public record KeyChanges(
 
   /** Throws if the time is too far ahead. */
   public long dueMicros(Instant at) {
-    return SendRules.dueMicros(at, loop.freshNow());
+    return SendRules.dueMicros(at, loop.refreshNow());
   }
 
   public KeyOutcome cancel(QueueState queue, String key) {
@@ -51,7 +51,7 @@ public record KeyChanges(
   }
 
   private void rescheduleHeld(QueueState queue, int slot, long due) {
-    entries.reschedule(slot, loop.freshNow(), due);
+    entries.reschedule(slot, loop.refreshNow(), due);
     writer.update(slot);
     queue.noteImmediateDue(slot);
   }
@@ -59,7 +59,7 @@ public record KeyChanges(
   /** For a waiting entry that has no delivery. */
   public void reschedule(QueueState queue, int slot, long due) {
     queue.unschedule(slot);
-    entries.reschedule(slot, loop.freshNow(), due);
+    entries.reschedule(slot, loop.refreshNow(), due);
     writer.update(slot);
     queue.schedule(slot);
   }

@@ -10,9 +10,9 @@ import io.warrenmq.runtime.backend.policy.DeadLetterRouting;
 import io.warrenmq.runtime.embedded.index.SlotList;
 import io.warrenmq.runtime.embedded.index.Slots;
 import io.warrenmq.runtime.embedded.index.SortedSlots;
-import io.warrenmq.runtime.embedded.loop.Alarms;
 import io.warrenmq.runtime.embedded.loop.FaultLog;
 import io.warrenmq.runtime.embedded.loop.Loop;
+import io.warrenmq.runtime.embedded.loop.TimerQueue;
 import io.warrenmq.runtime.embedded.queue.EntryStatus;
 import io.warrenmq.runtime.embedded.queue.EntryTable;
 import io.warrenmq.runtime.embedded.queue.QueueState;
@@ -46,7 +46,7 @@ public final class Rerouter {
   private final DiskBudget disk;
   private final BrokerLimits limits;
   private final DeadLetterLog log = new DeadLetterLog(FaultLog.LOG);
-  private final Alarms.Alarm logPeriodEnd;
+  private final TimerQueue.Timer logPeriodEnd;
   private final Set<QueueState> waiting = new LinkedHashSet<>();
   private boolean loading;
 
@@ -67,10 +67,11 @@ public final class Rerouter {
     this.writer = writer;
     this.disk = disk;
     this.limits = limits;
-    logPeriodEnd = loop.realAlarms.create(log::endPeriod);
+    logPeriodEnd = loop.realTimers.create(log::endPeriod);
   }
 
-  public void consider(QueueState queue) {
+  /** Has {@link #work} visit the queue, if it has entries to dead-letter or to route. */
+  public void addIfPending(QueueState queue) {
     if (!queue.isDeleted() && !toMove(queue).isEmpty()) {
       waiting.add(queue);
     }
@@ -109,7 +110,7 @@ public final class Rerouter {
         this::move,
         () -> {
           loading = false;
-          consider(queue);
+          addIfPending(queue);
         });
   }
 
@@ -142,7 +143,7 @@ public final class Rerouter {
   public boolean deadLetter(int slot, Body body) {
     QueueState from = entries.queue(slot);
     DeathReason reason = requireNonNull(entries.pendingDeathReason(slot));
-    long now = loop.freshNow();
+    long now = loop.refreshNow();
     int attempts = entries.attempts(slot);
     Contents contents = body.withoutBody();
     History history = body.history().died(from.name(), reason, contents.route(), now, attempts);
@@ -151,24 +152,19 @@ public final class Rerouter {
     boolean moved = true;
     if (!targets.isEmpty()) {
       moved = transfer(slot, rerouted, contents, NewEntry.rerouted(contents, now), targets);
-    } else if (from.effectivePolicy().kept().includes(reason)) {
+    } else if (from.effectivePolicy().keepsDeadLetter(reason)) {
       targets = List.of(registry.ensureDeadLetterQueue(from));
-      moved =
-          transfer(
-              slot,
-              body.with(history),
-              contents,
-              NewEntry.dead(contents, now, from.address()),
-              targets);
+      NewEntry dead = NewEntry.dead(contents, now, from.address());
+      moved = transfer(slot, body.with(history), contents, dead, targets);
     } else {
       writer.remove(slot);
     }
     if (moved) {
       from.totals.countDeadLettered();
     }
-    if (moved && from.effectivePolicy().kept().includes(reason)) {
+    if (moved && from.effectivePolicy().keepsDeadLetter(reason)) {
       String to = targets.get(0).address() + (targets.size() == 1 ? "" : " and others");
-      logPeriodEnd.ringIn(DeadLetterLog.PERIOD_MICROS);
+      logPeriodEnd.fireIn(DeadLetterLog.PERIOD_MICROS);
       log.died(body.id(), from.address(), to, reason.label(), attempts, history.lastFailure());
     }
     return moved;
@@ -208,7 +204,7 @@ public final class Rerouter {
     Contents contents = body.withoutBody();
     Body fresh = body.with(History.NONE.routed(body.history().route()));
     return transfer(
-        slot, fresh, contents, NewEntry.of(contents, loop.freshNow(), true), List.of(to));
+        slot, fresh, contents, NewEntry.of(contents, loop.refreshNow(), true), List.of(to));
   }
 
   private boolean transfer(

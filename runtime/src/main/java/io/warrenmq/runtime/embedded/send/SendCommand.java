@@ -81,7 +81,7 @@ final class SendCommand implements Command, GroupCommit.Reply {
   }
 
   @Override
-  public boolean needsNoRoom() {
+  public boolean runsWhenDiskIsFull() {
     return true;
   }
 

@@ -12,10 +12,10 @@ import io.warrenmq.runtime.backend.model.ExchangeType;
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import io.warrenmq.runtime.embedded.delivery.QueueLimits;
 import io.warrenmq.runtime.embedded.index.SlotList;
-import io.warrenmq.runtime.embedded.loop.Alarms;
 import io.warrenmq.runtime.embedded.loop.BrokerStatus;
 import io.warrenmq.runtime.embedded.loop.GroupCommit;
 import io.warrenmq.runtime.embedded.loop.Loop;
+import io.warrenmq.runtime.embedded.loop.TimerQueue;
 import io.warrenmq.runtime.embedded.queue.EntryTable;
 import io.warrenmq.runtime.embedded.queue.QueueState;
 import io.warrenmq.runtime.embedded.records.Body;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides what becomes of each send, and stores it. */
 public final class SendProcessor {
   private static final long RETRY_WAITING = 50 * Micros.MILLISECOND;
-  private static final int WAITING_SENDS_A_TURN = 1024;
+  private static final int WAITING_SENDS_PER_TURN = 1024;
 
   private enum Result {
     ANSWERED,
@@ -55,7 +55,7 @@ public final class SendProcessor {
   private final GroupCommit commits;
   private final BrokerStatus status;
   private final Set<OrderedSender> waitingSenders = new LinkedHashSet<>();
-  private final Alarms.Alarm retry;
+  private final TimerQueue.Timer retry;
 
   public SendProcessor(
       Loop loop,
@@ -77,8 +77,8 @@ public final class SendProcessor {
     this.enqueuer = enqueuer;
     this.commits = commits;
     this.status = status;
-    // Every turn retries the waiting sends, so the alarm only has to cause a turn.
-    retry = loop.realAlarms.create(() -> {});
+    // Every turn retries the waiting sends, so the timer only has to cause a turn.
+    retry = loop.realTimers.create(() -> {});
   }
 
   /** Returns false if it must wait for room that is being prepared, and is then called again. */
@@ -97,7 +97,7 @@ public final class SendProcessor {
       return;
     }
     for (OrderedSender sender : waitingSenders) {
-      int left = WAITING_SENDS_A_TURN;
+      int left = WAITING_SENDS_PER_TURN;
       while (left-- > 0
           && !sender.waiting.isEmpty()
           && attempt(sender.waiting.getFirst()) == Result.ANSWERED) {
@@ -105,7 +105,7 @@ public final class SendProcessor {
       }
     }
     waitingSenders.removeIf(sender -> sender.waiting.isEmpty());
-    retry.ringIn(RETRY_WAITING);
+    retry.fireIn(RETRY_WAITING);
   }
 
   public void abandonWaiting(WarrenException reason) {
@@ -177,7 +177,7 @@ public final class SendProcessor {
       return;
     }
     if (!exchange.needsAMatch()) {
-      status.unheard();
+      status.countUnheardBroadcast();
     }
     Envelope envelope = send.contents.envelope();
     String what =
@@ -233,7 +233,7 @@ public final class SendProcessor {
       if (key != null && rule == OnDuplicate.REPLACE) {
         heldSends.supersede(key);
       } else if (key != null) {
-        heldSends.review(key);
+        heldSends.resolveStandbys(key);
       }
     }
     if (key != null && found.standby() && rule == OnDuplicate.FAIL) {
@@ -252,13 +252,10 @@ public final class SendProcessor {
       return Result.WAITS;
     }
     if (full.effectivePolicy().overflow() == QueueOptions.Overflow.REFUSE_AND_DEAD_LETTER) {
+      Body body = enqueuer.newBody(send.sentAt, send.encoded);
+      OutgoingMetadata metadata = send.contents.envelope().metadata();
       int[] slots =
-          enqueuer.addEntries(
-              enqueuer.newBody(send.sentAt, send.encoded),
-              send.contents.envelope().metadata(),
-              send.newEntry(),
-              List.of(full),
-              SlotList.EMPTY);
+          enqueuer.addEntries(body, metadata, send.newEntry(), List.of(full), SlotList.EMPTY);
       full.markForDeadLettering(slots[0], DeathReason.MAX_LENGTH);
     }
     long most = full.policy().maxLength();

@@ -20,9 +20,9 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What an open transaction has sent and asked for. Its sends are stored like any other, and only
- * memory knows that they are uncommitted, so a crash delivers them. All else is done at the commit,
- * in the order that it was asked for.
+ * What an open transaction has sent and asked for. Its sends are stored like any other, and the
+ * journal does not mark them as uncommitted, so after a crash they are delivered. All else is done
+ * at the commit, in the order that it was asked for.
  */
 public final class TransactionState {
 
@@ -104,8 +104,8 @@ public final class TransactionState {
     ended = true;
     Set<ScopedKey> contested = heldSends.hasStandbys() ? keysInQueues() : Set.of();
     steps.forEach(Runnable::run);
-    keyed.forEach(send -> heldSends.review(requireNonNull(send.key)));
-    contested.forEach(heldSends::review);
+    keyed.forEach(send -> heldSends.resolveStandbys(requireNonNull(send.key)));
+    contested.forEach(heldSends::resolveStandbys);
     entries.account(-bytes);
   }
 

@@ -158,7 +158,7 @@ public final class BodyLoader {
         LOG.warnf("%s. Warren will try again", fault);
       }
       Arrays.fill(reads, null);
-      loop.realAlarms.create(() -> loop.later(this::fetch)).ringIn(Micros.SECOND);
+      loop.realTimers.create(() -> loop.later(this::fetch)).fireIn(Micros.SECOND);
     }
   }
 

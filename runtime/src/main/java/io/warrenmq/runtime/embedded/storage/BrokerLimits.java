@@ -2,9 +2,9 @@ package io.warrenmq.runtime.embedded.storage;
 
 import io.warrenmq.BrokerFullException;
 import io.warrenmq.runtime.embedded.journal.Journal;
-import io.warrenmq.runtime.embedded.loop.Alarms;
 import io.warrenmq.runtime.embedded.loop.BrokerStatus;
 import io.warrenmq.runtime.embedded.loop.Loop;
+import io.warrenmq.runtime.embedded.loop.TimerQueue;
 import io.warrenmq.runtime.embedded.queue.EntryTable;
 import io.warrenmq.runtime.support.Micros;
 
@@ -18,7 +18,7 @@ public final class BrokerLimits {
   private final BrokerStatus status;
   private final long maxIndexBytes;
 
-  private final Alarms.Alarm recheck;
+  private final TimerQueue.Timer recheck;
 
   public BrokerLimits(
       Loop loop,
@@ -33,7 +33,7 @@ public final class BrokerLimits {
     this.status = status;
     this.maxIndexBytes = maxIndexBytes;
     // The status must recover even if nobody tries to send.
-    recheck = loop.realAlarms.create(() -> status.setFull(roomFor(0) == DiskBudget.Room.NO));
+    recheck = loop.realTimers.create(() -> status.setFull(roomFor(0) == DiskBudget.Room.NO));
   }
 
   /** Whether something new, of this many bytes in the journal, may be stored. */
@@ -41,7 +41,7 @@ public final class BrokerLimits {
     DiskBudget.Room room = isIndexFull() ? DiskBudget.Room.NO : disk.forSend(bytes);
     if (room == DiskBudget.Room.NO) {
       status.setFull(true);
-      recheck.ringIn(RECHECK);
+      recheck.fireIn(RECHECK);
     }
     return room;
   }

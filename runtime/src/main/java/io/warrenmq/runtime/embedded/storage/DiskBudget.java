@@ -2,8 +2,8 @@ package io.warrenmq.runtime.embedded.storage;
 
 import io.warrenmq.runtime.embedded.journal.Journal;
 import io.warrenmq.runtime.embedded.journal.JournalSizes;
-import io.warrenmq.runtime.embedded.loop.Alarms;
 import io.warrenmq.runtime.embedded.loop.Loop;
+import io.warrenmq.runtime.embedded.loop.TimerQueue;
 import io.warrenmq.runtime.embedded.queue.EntryTable;
 import io.warrenmq.runtime.support.Micros;
 import java.util.ArrayList;
@@ -40,8 +40,8 @@ public final class DiskBudget {
   private final RecordWriter writer;
   private final long minFreeBytes;
   private final int slack;
-  private final Alarms.Alarm retry;
-  private final Alarms.Alarm probe;
+  private final TimerQueue.Timer retry;
+  private final TimerQueue.Timer probe;
   private final List<Runnable> waiting = new ArrayList<>();
   private boolean belowMinFree;
   private boolean copyRefused;
@@ -61,8 +61,8 @@ public final class DiskBudget {
     this.writer = writer;
     this.minFreeBytes = minFreeBytes;
     slack = sizes.minSegment() / 4;
-    retry = loop.realAlarms.create(this::retry);
-    probe = loop.realAlarms.create(() -> probed = false);
+    retry = loop.realTimers.create(this::retry);
+    probe = loop.realTimers.create(() -> probed = false);
   }
 
   Room forSend(int bytes) {
@@ -113,7 +113,7 @@ public final class DiskBudget {
   boolean canOverwrite() {
     // Every turn calls this, so a spare segment that failed in the background is retried too.
     if (journal.isDiskFull()) {
-      retry.ringIn(RETRY_FULL);
+      retry.fireIn(RETRY_FULL);
     }
     return journal.canOverwriteWithReserve(slack);
   }
@@ -140,7 +140,7 @@ public final class DiskBudget {
     boolean enough =
         journal.canOverwrite(bytes + Math.max(keep, slack)) && journal.hasRoom(bytes, keep);
     if (journal.isDiskFull()) {
-      retry.ringIn(RETRY_FULL);
+      retry.fireIn(RETRY_FULL);
     }
     return enough ? Room.YES : journal.isDiskFull() || closing ? Room.NO : Room.SOON;
   }
@@ -149,7 +149,7 @@ public final class DiskBudget {
     if (!probed && minFreeBytes > 0) {
       belowMinFree = journal.usableDiskBytes() < minFreeBytes;
       probed = true;
-      probe.ringIn(RETRY_FULL);
+      probe.fireIn(RETRY_FULL);
     }
     return belowMinFree;
   }
@@ -157,7 +157,7 @@ public final class DiskBudget {
   /** Runs a step again when there may be room for it. */
   void retryLater(Runnable step, boolean slowly) {
     waiting.add(step);
-    retry.ringIn(journal.isDiskFull() || slowly ? RETRY_FULL : RETRY_SOON);
+    retry.fireIn(journal.isDiskFull() || slowly ? RETRY_FULL : RETRY_SOON);
   }
 
   private void retry() {
@@ -165,7 +165,7 @@ public final class DiskBudget {
       journal.retryRoom();
       // Keeps the disk marked as full while a send would find no space to overwrite.
       journal.canOverwrite(reserve(0));
-      retry.ringIn(RETRY_FULL);
+      retry.fireIn(RETRY_FULL);
     }
     waiting.forEach(loop::later);
     waiting.clear();

@@ -81,6 +81,10 @@ public final class QueueRegistry {
     return queues.values();
   }
 
+  public Collection<Exchange> exchanges() {
+    return exchanges.values();
+  }
+
   /** The queues, and each exchange's queue of delayed messages. */
   public List<QueueState> allQueues() {
     return Stream.concat(
@@ -152,13 +156,13 @@ public final class QueueRegistry {
     QueueState from = queues.get(name.substring(0, Math.max(0, name.lastIndexOf('.'))));
     return namedForDeadLetters.contains(name)
         || (from != null
-            && from.effectivePolicy().keepsDeadLetters()
+            && from.effectivePolicy().keepsAllDeadLetters()
             && from.policy().deadLetterQueue(from.name()).equals(name));
   }
 
   public Exchange ensureExchange(String name, ExchangeType type, ExchangeOptions options) {
     if (!exchanges.containsKey(name)) {
-      save(addExchange(newQueue(!options.durable()), name, type, options).delayedMessages);
+      save(addExchange(newQueue(!options.durable()), name, type, options));
     }
     return exchange(name);
   }
@@ -200,9 +204,8 @@ public final class QueueRegistry {
   private void declareExchange(String name, ExchangeType type) {
     Exchange old = exchanges.get(name);
     if (old == null || old.type != type || old.options != null) {
-      save(
-          addExchange(old == null ? newQueue(false) : old.delayedMessages, name, type, null)
-              .delayedMessages);
+      QueueState delayedMessages = old == null ? newQueue(false) : old.delayedMessages;
+      save(addExchange(delayedMessages, name, type, null));
     }
     exchange(name).delayedMessages.declared = true;
   }
@@ -259,12 +262,8 @@ public final class QueueRegistry {
               ? EffectivePolicy.temporary(policy)
               : EffectivePolicy.of(policy);
     }
-    attached(queue)
-        .define(
-            Destination.queue(name),
-            effectivePolicy,
-            options,
-            options == null ? 0 : options.declaration().length);
+    int declarationBytes = options == null ? 0 : options.declaration().length;
+    attached(queue).define(Destination.queue(name), effectivePolicy, options, declarationBytes);
     queues.put(name, queue);
     Destination deadLetters = effectivePolicy.policy().deadLetters();
     if (deadLetters != null && deadLetters.isQueue()) {
@@ -273,21 +272,19 @@ public final class QueueRegistry {
     return queue;
   }
 
-  public Exchange addExchange(
+  /** Returns {@code delayedMessages}. */
+  public QueueState addExchange(
       QueueState delayedMessages,
       String name,
       ExchangeType type,
       @Nullable ExchangeOptions options) {
-    attached(delayedMessages)
-        .define(
-            Destination.exchange(name),
-            EffectivePolicy.of(QueuePolicy.DEFAULT),
-            null,
-            options == null ? 0 : options.declaration().length);
+    int declarationBytes = options == null ? 0 : options.declaration().length;
+    EffectivePolicy policy = EffectivePolicy.of(QueuePolicy.DEFAULT);
+    attached(delayedMessages).define(Destination.exchange(name), policy, null, declarationBytes);
     Exchange exchange = new Exchange(delayedMessages, type, options);
     exchanges.put(name, exchange);
     bindings.rebind(exchange);
-    return exchange;
+    return delayedMessages;
   }
 
   private QueueState attached(QueueState queue) {

@@ -4,29 +4,29 @@ import java.util.Comparator;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
 
-/** Timers on one clock. An alarm may ring early, so its task must check the time. */
-public final class Alarms {
+/** Timers on one clock. A timer may fire early, so its task must check the time. */
+public final class TimerQueue {
   public static final long NEVER = Long.MAX_VALUE;
 
   private final LongSupplier clock;
-  private final TreeSet<Alarm> pending =
-      new TreeSet<>(Comparator.<Alarm>comparingLong(a -> a.at).thenComparingLong(a -> a.order));
-  private long made;
+  private final TreeSet<Timer> pending =
+      new TreeSet<>(Comparator.<Timer>comparingLong(a -> a.at).thenComparingLong(a -> a.order));
+  private long created;
 
-  Alarms(LongSupplier clock) {
+  TimerQueue(LongSupplier clock) {
     this.clock = clock;
   }
 
-  public Alarm create(Runnable ring) {
-    return new Alarm(ring, made++);
+  public Timer create(Runnable task) {
+    return new Timer(task, created++);
   }
 
-  void ringDue() {
+  void fireDue() {
     long now = pending.isEmpty() ? 0 : clock.getAsLong();
     while (!pending.isEmpty() && pending.first().at <= now) {
-      Alarm alarm = pending.first();
-      alarm.cancel();
-      alarm.ring.run();
+      Timer timer = pending.first();
+      timer.cancel();
+      timer.task.run();
     }
   }
 
@@ -35,17 +35,18 @@ public final class Alarms {
     return pending.isEmpty() ? NEVER : Math.max(0, pending.first().at - clock.getAsLong());
   }
 
-  public final class Alarm {
-    private final Runnable ring;
+  public final class Timer {
+    private final Runnable task;
     private final long order;
     private long at = NEVER;
 
-    private Alarm(Runnable ring, long order) {
-      this.ring = ring;
+    private Timer(Runnable task, long order) {
+      this.task = task;
       this.order = order;
     }
 
-    public void ringBy(long time) {
+    /** Has the timer fire at this time, unless it is set for an earlier one. */
+    public void fireBy(long time) {
       if (time < at) {
         cancel();
         at = time;
@@ -53,10 +54,10 @@ public final class Alarms {
       }
     }
 
-    /** Does nothing if the alarm is already set. */
-    public void ringIn(long micros) {
+    /** Does nothing if the timer is already set. */
+    public void fireIn(long micros) {
       if (at == NEVER) {
-        ringBy(clock.getAsLong() + micros);
+        fireBy(clock.getAsLong() + micros);
       }
     }
 
