@@ -260,7 +260,10 @@ class BoundedWorkTest {
     int length = 20_000;
     awaitAll(length + 1, i -> declareFanout("x" + i, true, 0).thenApply(info -> i));
     awaitAll(
-        length, i -> listenerApi.bind(StoredBinding.toExchange(binding("x" + i, "x" + (i + 1)))));
+        length,
+        i ->
+            listenerApi.bind(
+                new StoredBinding(binding("x" + i, "x" + (i + 1)), Destination.Kind.EXCHANGE)));
     stepped.await(listenerApi.deleteExchange("x" + length, false));
     assertThat(listenerApi.exchangesDeleted()).isEqualTo(length + 1);
   }

@@ -84,7 +84,7 @@ final class FormatSample {
 
   static final ExchangeOptions CLIENT_EXCHANGE = new ExchangeOptions(true, true, "FANOUT", OPAQUE);
   static final StoredBinding CLIENT_BINDING =
-      StoredBinding.toExchange(Binding.of("client-exchange", "TOPIC", "eu"));
+      new StoredBinding(Binding.of("client-exchange", "TOPIC", "eu"), Destination.Kind.EXCHANGE);
   static final AmqpProperties AMQP_PROPERTIES =
       new AmqpProperties(OPAQUE, 150, DAY.multipliedBy(2));
   static final Set<Binding> BINDINGS =

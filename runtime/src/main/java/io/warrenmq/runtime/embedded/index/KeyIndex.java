@@ -37,10 +37,10 @@ public final class KeyIndex {
   }
 
   public void add(int slot, long queue, String key, MessageId id) {
-    binding(slot, stored(queue, key, id.sentAtMicros(), id.counter()));
+    link(slot, stored(queue, key, id.sentAtMicros(), id.counter()));
   }
 
-  private void binding(int slot, byte[] key) {
+  private void link(int slot, byte[] key) {
     int hash = hash(key);
     int newest = find(hash, key);
     keys.set(slot, key);
@@ -81,7 +81,7 @@ public final class KeyIndex {
     byte[] key = keys.get(slot);
     if (key != null) {
       remove(slot);
-      binding(slot, ByteBuffer.wrap(key).putLong(toQueue).array());
+      link(slot, ByteBuffer.wrap(key).putLong(toQueue).array());
     }
   }
 

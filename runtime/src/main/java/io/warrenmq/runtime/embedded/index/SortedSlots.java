@@ -32,7 +32,7 @@ public final class SortedSlots {
 
   /** {@link Slots#NONE} if there is none. */
   public int first() {
-    return size == 0 ? Slots.NONE : runs.get(0).first();
+    return size == 0 ? Slots.NONE : runs.get(0).get(0);
   }
 
   public void add(int slot) {
@@ -191,10 +191,6 @@ public final class SortedSlots {
 
     int get(int at) {
       return slots[from + at];
-    }
-
-    int first() {
-      return slots[from];
     }
 
     int last() {

@@ -12,13 +12,10 @@ record Damage(long from, long to, String fault) {
     return Position.segment(from);
   }
 
-  boolean isWholeFile() {
-    return Position.offset(from) == 0;
-  }
-
   String describe(Disk disk) {
     String file = disk.describe(Segment.name(segment()));
-    return isWholeFile()
+    boolean wholeFile = Position.offset(from) == 0;
+    return wholeFile
         ? file + " " + fault
         : "%s %s at offset %s (%s bytes)".formatted(file, fault, Position.offset(from), to - from);
   }

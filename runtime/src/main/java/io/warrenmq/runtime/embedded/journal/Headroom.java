@@ -11,11 +11,13 @@ import java.util.concurrent.locks.LockSupport;
  * Tracks the free space that a copy-on-write file system needs to overwrite a segment. Other file
  * systems need none, and are never queried.
  *
- * <p>Another program can take free space at any time, so a reserve file holds some back. Deleting
- * it lets a failed write succeed, and lets consumers drain a full disk.
+ * <p>The <em>reserve</em> here is a file of that name in the data directory, which only occupies
+ * space: a quarter of the largest segment size, in random bytes. Another program can fill the disk
+ * at any time, and deleting this file then lets a failed write succeed and consumers drain their
+ * queues. It is unrelated to the spare segments, and to a message reserved for a consumer.
  */
 final class Headroom {
-  private static final String RESERVE = "reserve";
+  private static final String RESERVE_FILE = "reserve";
   private static final long UNKNOWN = -1;
 
   /** ZFS and Btrfs free a deleted file's space in the background. */
@@ -23,7 +25,7 @@ final class Headroom {
 
   private static final long WRITE_RETRY_NANOS = 100_000_000;
 
-  private enum Reserve {
+  private enum ReserveState {
     MISSING,
     BEING_WRITTEN,
     HELD,
@@ -32,9 +34,9 @@ final class Headroom {
 
   private final Disk disk;
   private final DiskExecutors executors;
-  private final boolean needed;
+  private final boolean copyOnWrite;
   private final int reserveBytes;
-  private Reserve reserve = Reserve.MISSING;
+  private ReserveState reserve = ReserveState.MISSING;
   private long usableBytes = UNKNOWN;
   private long spentBytes;
   private boolean lacking;
@@ -42,18 +44,18 @@ final class Headroom {
   Headroom(Disk disk, JournalSizes sizes, DiskExecutors executors) throws IOException {
     this.disk = disk;
     this.executors = executors;
-    needed = disk.isCopyOnWrite();
+    copyOnWrite = disk.isCopyOnWrite();
     reserveBytes = sizes.maxSegment() / 4;
-    if (needed && disk.list().contains(RESERVE)) {
-      try (Disk.File file = disk.open(RESERVE)) {
-        reserve = file.size() < reserveBytes ? Reserve.MISSING : Reserve.HELD;
+    if (copyOnWrite && disk.list().contains(RESERVE_FILE)) {
+      try (Disk.File file = disk.open(RESERVE_FILE)) {
+        reserve = file.size() < reserveBytes ? ReserveState.MISSING : ReserveState.HELD;
       }
     }
   }
 
   /** Whether this many more bytes can be written. */
   boolean has(long bytes) {
-    if (!needed) {
+    if (!copyOnWrite) {
       return true;
     }
     if (usableBytes == UNKNOWN) {
@@ -70,7 +72,7 @@ final class Headroom {
 
   /** Call once all spent bytes are written. The next {@link #has} queries the disk again. */
   void resetEstimate() {
-    if (reserve == Reserve.MISSING && usableBytes > 4L * reserveBytes) {
+    if (reserve == ReserveState.MISSING && usableBytes > 4L * reserveBytes) {
       makeReserve();
     }
     usableBytes = UNKNOWN;
@@ -84,40 +86,40 @@ final class Headroom {
 
   void retry() {
     lacking = false;
-    reserve = reserve == Reserve.FAILED ? Reserve.MISSING : reserve;
+    reserve = reserve == ReserveState.FAILED ? ReserveState.MISSING : reserve;
   }
 
   private void makeReserve() {
-    reserve = Reserve.BEING_WRITTEN;
+    reserve = ReserveState.BEING_WRITTEN;
     executors.run(
         executors.fileManager(),
         () -> {
-          Reserve result = writeReserve();
+          ReserveState result = writeReserve();
           return () -> reserve = result;
         });
   }
 
   /** Writes random bytes, which no file system can compress or deduplicate. */
-  private Reserve writeReserve() throws IOException {
+  private ReserveState writeReserve() throws IOException {
     SplittableRandom random = new SplittableRandom();
     byte[] bytes = new byte[Math.min(reserveBytes, 64 << 10)];
-    try (Disk.File file = disk.open(RESERVE)) {
+    try (Disk.File file = disk.open(RESERVE_FILE)) {
       for (long offset = 0; offset < reserveBytes; offset += bytes.length) {
         random.nextBytes(bytes);
         file.write(ByteBuffer.wrap(bytes), offset);
       }
       file.sync();
-      return Reserve.HELD;
+      return ReserveState.HELD;
     } catch (IOException diskFull) {
-      disk.delete(RESERVE);
-      return Reserve.FAILED;
+      disk.delete(RESERVE_FILE);
+      return ReserveState.FAILED;
     }
   }
 
   void releaseReserve() throws IOException {
-    if (reserve == Reserve.HELD) {
-      reserve = Reserve.MISSING;
-      disk.delete(RESERVE);
+    if (reserve == ReserveState.HELD) {
+      reserve = ReserveState.MISSING;
+      disk.delete(RESERVE_FILE);
       disk.syncDirectory();
       usableBytes = UNKNOWN;
     }
@@ -126,7 +128,7 @@ final class Headroom {
   /** Unlike a failed sync, a failed write is safe to retry: its bytes are still in memory. */
   void overwrite(Disk.File file, ByteBuffer bytes, long offset) throws IOException {
     int start = bytes.position();
-    int attempts = reserve == Reserve.HELD ? WRITE_ATTEMPTS : 1;
+    int attempts = reserve == ReserveState.HELD ? WRITE_ATTEMPTS : 1;
     for (int attempt = 1; ; attempt++) {
       try {
         file.write(bytes.position(start), offset);

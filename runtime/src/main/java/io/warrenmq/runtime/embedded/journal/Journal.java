@@ -66,10 +66,7 @@ public final class Journal {
         new Segments(disk, parts.sizes(), executors, parts.random(), recovery, !damage.isEmpty());
     highWater = recovery.highWater;
     synced = segments.active().endPosition();
-    damage.forEach(
-        found ->
-            appendControl(
-                new ControlRecord(ControlRecord.DAMAGE_REPORTED, found.from(), found.to())));
+    damage.forEach(this::markReported);
     // Synced before any new record, so a log that ends in CLOSED has no records beyond that.
     recordSyncPosition(ControlRecord.SYNCED);
     syncNow();
@@ -106,11 +103,11 @@ public final class Journal {
     }
   }
 
-  private void appendControl(ControlRecord control) {
-    add(true, control.payload(), NOTHING);
-    if (!control.hasSyncPosition()) {
-      end = segments.active().endPosition();
-    }
+  private void markReported(Damage damage) {
+    ControlRecord reported =
+        new ControlRecord(ControlRecord.DAMAGE_REPORTED, damage.from(), damage.to());
+    add(true, reported.payload(), NOTHING);
+    end = segments.active().endPosition();
   }
 
   private long add(boolean control, ByteBuffer head, ByteBuffer rest) {
@@ -155,7 +152,7 @@ public final class Journal {
 
   private void recordSyncPosition(byte kind) {
     recordedSyncPosition = synced;
-    appendControl(new ControlRecord(kind, synced, oldestSegment()));
+    add(true, new ControlRecord(kind, synced, oldestSegment()).payload(), NOTHING);
   }
 
   /** Whether every record is synced, and the log records that or has no space to. */
@@ -218,12 +215,12 @@ public final class Journal {
   /** Records damage as reported, so that the next start skips it. Returns its description. */
   public String recordDamage(long position, int length) {
     Damage damage = new Damage(position, position + RecordFrame.HEADER + length, "is damaged");
-    appendControl(new ControlRecord(ControlRecord.DAMAGE_REPORTED, damage.from(), damage.to()));
+    markReported(damage);
     return damage.describe(disk);
   }
 
   public int oldestSegment() {
-    return segments.oldest().number();
+    return segments.oldestNumber();
   }
 
   public int activeSegment() {

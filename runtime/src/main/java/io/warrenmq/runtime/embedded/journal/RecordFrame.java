@@ -12,7 +12,7 @@ import java.util.zip.CRC32C;
  * </pre>
  *
  * The size is the payload's length, with the top bit set for a control record. The guard is a hash
- * of size, offset and the segment's salt, so a length is known to be sound before it is used. The
+ * of size, offset and the segment's salt, so a length is known to be valid before it is used. The
  * check is the payload's CRC32C, xor the other half of that hash. Hence neither a recycled file's
  * old content nor a payload can pass as a frame.
  */
@@ -46,9 +46,9 @@ final class RecordFrame {
   static int length(ByteBuffer buffer, int at, long salt, int offset, int most) {
     int size = buffer.getInt(at);
     int length = size & ~CONTROL_BIT;
-    boolean sound =
+    boolean valid =
         length > 0 && length <= most && buffer.getInt(at + 4) == (int) hash(salt, offset, size);
-    return sound ? length : -1;
+    return valid ? length : -1;
   }
 
   /** Whether the payload matches its checksum. The header must be valid. */

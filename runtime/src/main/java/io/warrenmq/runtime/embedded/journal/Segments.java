@@ -53,7 +53,7 @@ final class Segments {
       last = create(recovery.newest + 1, last == null ? 0 : last.end, 0, recovery.highWater);
     }
     active = last;
-    measure();
+    recomputeSizes();
     turnoverBytes = closedBytes;
   }
 
@@ -61,8 +61,8 @@ final class Segments {
     return active;
   }
 
-  Segment oldest() {
-    return byNumber.firstEntry().getValue();
+  int oldestNumber() {
+    return byNumber.firstKey();
   }
 
   @Nullable Segment get(int number) {
@@ -106,7 +106,7 @@ final class Segments {
     new ControlRecord(ControlRecord.SEALED, 0, 0)
         .writeTo(previous.file, previous.header.salt(), previous.end);
     turnoverBytes += previous.end;
-    measure();
+    recomputeSizes();
   }
 
   /** Renames a spare only once its header is synced, so every segment has a header. */
@@ -140,7 +140,7 @@ final class Segments {
 
   Segment removeOldest() {
     Segment oldest = byNumber.pollFirstEntry().getValue();
-    measure();
+    recomputeSizes();
     return oldest;
   }
 
@@ -151,7 +151,7 @@ final class Segments {
         roomForCopies() + spares.returningBytes() < enough
             && segment.header.size() >= Math.max(nextSize() / 2, leastSize());
     spares.retire(segment, reusable && (wanted || spares.isDiskFull()));
-    // The reserve shrinks with the backlog. The margin keeps a steady load from trimming it.
+    // Spares are deleted as the backlog shrinks. The margin keeps a steady load from doing so.
     while (!spares.isDiskFull()
         && spares.count() > 2
         && roomForCopies() > enough + 2L * nextSize()) {
@@ -159,7 +159,7 @@ final class Segments {
     }
   }
 
-  private void measure() {
+  private void recomputeSizes() {
     closedBytes = -active.end;
     largest = 0;
     largestClosedFrame = 0;
@@ -182,7 +182,7 @@ final class Segments {
 
   private boolean hasWantedRoom() {
     boolean rolls = wantedFrame > active.room();
-    // A reserve includes a spare: without one, the active segment could never be freed.
+    // Kept room must include a spare: without one, the active segment could never be freed.
     boolean keeps = wantedRoom > wantedFrame;
     int sparesNeeded = (rolls ? 1 : 0) + (keeps ? 1 : 0);
     return (rolls ? spares.room() : room()) >= wantedRoom

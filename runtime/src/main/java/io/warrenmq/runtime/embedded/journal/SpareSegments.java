@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Preallocated files that wait to become segments. They reserve the store's disk space. */
+/** Preallocated files that wait to become segments. They hold the store's disk space. */
 final class SpareSegments {
   private static final String READY = ".spare";
   static final String UNFINISHED = ".tmp";

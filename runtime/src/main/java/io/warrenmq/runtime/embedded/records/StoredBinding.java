@@ -12,10 +12,6 @@ public record StoredBinding(Binding spec, Destination.Kind targetKind) {
     return new StoredBinding(spec, Destination.Kind.QUEUE);
   }
 
-  public static StoredBinding toExchange(Binding spec) {
-    return new StoredBinding(spec, Destination.Kind.EXCHANGE);
-  }
-
   public Destination source() {
     return Destination.exchange(spec.exchange());
   }

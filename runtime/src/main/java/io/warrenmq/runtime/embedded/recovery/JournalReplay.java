@@ -63,14 +63,14 @@ public final class JournalReplay implements Replay {
         ifPresent(number, slot -> entries.set(slot, EntryState.TAKEN, true));
       }
     } else if (change instanceof Change.QueueDefined queue) {
-      definitions.put(seen(queue.id()), change);
+      definitions.put(noteNumber(queue.id()), change);
     } else if (change instanceof Change.ExchangeDefined exchange) {
-      definitions.put(seen(exchange.id()), change);
+      definitions.put(noteNumber(exchange.id()), change);
     } else if (change instanceof Change.BindingDefined definition) {
-      definitions.put(seen(definition.id()), change);
+      definitions.put(noteNumber(definition.id()), change);
     } else if (change instanceof Change.Undefined gone) {
       definitions.remove(gone.id());
-      undefined.add(seen(gone.id()));
+      undefined.add(noteNumber(gone.id()));
     }
   }
 
@@ -113,16 +113,18 @@ public final class JournalReplay implements Replay {
   private int find(long number) {
     // Most puts are of new entries, whose numbers are above all before.
     boolean isNew = number > highestNumber;
-    seen(number);
+    noteNumber(number);
     return isNew ? Slots.NONE : byNumber.find(hash(number), slot -> entries.number(slot) == number);
   }
 
-  /** Keeps near numbers near, since they come together and a cache miss costs the most. */
+  /**
+   * Gives consecutive numbers adjacent cells, since replay meets them together: fewer cache misses.
+   */
   private static int hash(long number) {
     return (int) (SlotTable.mix(number >> 3) + (number & 7));
   }
 
-  private long seen(long number) {
+  private long noteNumber(long number) {
     highestNumber = Math.max(highestNumber, number);
     return number;
   }
@@ -142,7 +144,7 @@ public final class JournalReplay implements Replay {
 
   QueueState queue(long id) {
     if (lastQueue == null || lastQueue.id != id) {
-      lastQueue = queuesById.computeIfAbsent(seen(id), unused -> factory.create(id, false));
+      lastQueue = queuesById.computeIfAbsent(noteNumber(id), unused -> factory.create(id, false));
     }
     return lastQueue;
   }

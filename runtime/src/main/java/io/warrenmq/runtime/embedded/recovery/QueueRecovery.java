@@ -12,9 +12,7 @@ import io.warrenmq.runtime.embedded.records.Change;
 import io.warrenmq.runtime.embedded.records.EntryState;
 import io.warrenmq.runtime.embedded.storage.RecordWriter;
 import io.warrenmq.runtime.embedded.topology.QueueRegistry;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -32,7 +30,7 @@ public record QueueRecovery(
     define();
     Map<QueueState, Integer> lost = new LinkedHashMap<>();
     for (int slot = entries.nextUsed(0); slot != Slots.NONE; slot = entries.nextUsed(slot + 1)) {
-      review(slot, lost);
+      recoverEntry(slot, lost);
     }
     lost.forEach(
         (queue, count) -> {
@@ -42,14 +40,14 @@ public record QueueRecovery(
     DueOrder.forEach(entries, slot -> entries.queue(slot).schedule(slot));
   }
 
-  private void review(int slot, Map<QueueState, Integer> lost) {
+  private void recoverEntry(int slot, Map<QueueState, Integer> lost) {
     QueueState queue = entries.queue(slot);
     if (queue.id == EntryState.TEMPORARY || replay.isDeleted(queue)) {
       entries.free(slot);
       return;
     }
     if (!queue.isDefined()) {
-      adopt(queue);
+      defineAsSalvaged(queue);
     }
     if (entries.position(slot) == EntryTable.NO_BODY) {
       lost.merge(queue, 1, Integer::sum);
@@ -61,7 +59,6 @@ public record QueueRecovery(
 
   private void define() {
 
-    List<Change.BindingDefined> bindings = new ArrayList<>();
     for (Change definition : replay.definitions()) {
       if (definition instanceof Change.QueueDefined queue) {
         // Two queues of one name mean that damage has hidden a deletion.
@@ -72,22 +69,21 @@ public record QueueRecovery(
         QueueState delayedMessages = replay.queue(exchange.id());
         registry.addExchange(delayedMessages, exchange.name(), exchange.type(), exchange.options());
         delayedMessages.paused = exchange.paused();
-      } else if (definition instanceof Change.BindingDefined bound) {
-        bindings.add(bound);
       }
     }
-    Set<Destination> ends =
+    Set<Destination> defined =
         registry.allQueues().stream().map(QueueState::address).collect(Collectors.toSet());
-    for (Change.BindingDefined definition : bindings) {
-      if (ends.contains(definition.binding().source())
-          && ends.contains(definition.binding().target())) {
-        registry.bindings.add(definition);
+    for (Change definition : replay.definitions()) {
+      if (definition instanceof Change.BindingDefined bound
+          && defined.contains(bound.binding().source())
+          && defined.contains(bound.binding().target())) {
+        registry.bindings.add(bound);
       }
     }
     writer.measure(registry.definitions());
   }
 
-  private void adopt(QueueState nameless) {
+  private void defineAsSalvaged(QueueState nameless) {
     registry.save(registry.addQueue(nameless, salvagedName(nameless.id), null));
     LOG.errorf(
         "Damage has taken the name of a queue. Its messages are in the %s", nameless.address());

@@ -25,7 +25,7 @@ public final class BodyLoader {
   public static final int BATCH_ENTRIES = 1024;
 
   /** The store stops if so many reads in a row, a second apart, find no room in the heap. */
-  private static final int MOST_READS_WITHOUT_HEAP = 30;
+  private static final int MAX_READS_WITHOUT_HEAP = 30;
 
   /** Sees each entry that is still stored, with its present body, in the order asked for. */
   public interface Visitor {
@@ -40,7 +40,7 @@ public final class BodyLoader {
   private final BrokerLimits limits;
   private final GroupCommit commits;
   private final BrokerStatus status;
-  private int underWay;
+  private int openBatches;
   private int lastDamagedSegment;
 
   public BodyLoader(
@@ -61,7 +61,7 @@ public final class BodyLoader {
   }
 
   public boolean isBusy() {
-    return underWay > 0;
+    return openBatches > 0;
   }
 
   /** The newest segment in which a body was found damaged, or zero. */
@@ -71,7 +71,7 @@ public final class BodyLoader {
 
   /** {@code done} may run before this returns. */
   public void load(int[] slots, Visitor visitor, Runnable done) {
-    underWay++;
+    openBatches++;
     new Batch(slots, visitor, done).fetch();
   }
 
@@ -143,7 +143,7 @@ public final class BodyLoader {
           return;
         }
       }
-      underWay--;
+      openBatches--;
       done.run();
     }
 
@@ -151,7 +151,7 @@ public final class BodyLoader {
       String fault =
           "The heap has no room for a message of %d bytes in the %s"
               .formatted(entries.length(slot), entries.queue(slot).address());
-      if (++readsWithoutHeap == MOST_READS_WITHOUT_HEAP) {
+      if (++readsWithoutHeap == MAX_READS_WITHOUT_HEAP) {
         throw new WarrenException(fault + ". Raise -Xmx");
       }
       if (readsWithoutHeap == 1) {

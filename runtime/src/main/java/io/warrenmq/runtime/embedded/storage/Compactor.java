@@ -99,7 +99,7 @@ public final class Compactor {
         return;
       }
       writer.flushBatches();
-      disk.reviewReserve();
+      disk.updateRoomToKeep();
       journal.releaseOldest();
       commits.requestSync();
     }
@@ -132,10 +132,10 @@ public final class Compactor {
     long live = entries.usage.liveBytes() + writer.definitionBytes();
     long garbage = journal.usedBytes() - live;
     long segments = journal.activeSegment() - journal.oldestSegment() + 1L;
-    long lasting = segments * Journal.SEGMENT_OVERHEAD + writer.definitionBytes();
+    long overhead = segments * Journal.SEGMENT_OVERHEAD + writer.definitionBytes();
     return loader.lastDamagedSegment() >= journal.oldestSegment()
         || garbage > live + (long) TOLERATED_SEGMENTS * sizes.maxSegment()
-        || disk.mustReclaim(garbage - lasting)
+        || disk.mustReclaim(garbage - overhead)
         || (disk.isUnderPressure()
             && garbage > Math.max(journal.largestSegmentBytes() / 2, live / 8));
   }

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Shares out the journal's pre-written room, so that a full disk stops sends first and acks last.
+ * Shares out the journal's preallocated room, so that a full disk stops sends first and acks last.
  *
  * <pre>
  * a send               leaves room to move one segment's messages and to ack every entry,
@@ -66,15 +66,16 @@ public final class DiskBudget {
   }
 
   Room forSend(int bytes) {
-    return isBelowMinFree() ? Room.NO : ask(bytes, reserve(bytes));
+    return isBelowMinFree() ? Room.NO : ask(bytes, roomToKeep(bytes));
   }
 
   /** Tells the journal how much room to keep, in case no send has done so lately. */
-  void reviewReserve() {
-    ask(0, reserve(0));
+  void updateRoomToKeep() {
+    ask(0, roomToKeep(0));
   }
 
-  private long reserve(int moreBytes) {
+  /** The room that a send must leave. */
+  private long roomToKeep(int moreBytes) {
 
     return 2 * toCompact(moreBytes) + toDrain() + 3L * slack;
   }
@@ -109,7 +110,7 @@ public final class DiskBudget {
     return journal.room() > bytes + slack ? ask(bytes, 0) : ask(bytes, slack);
   }
 
-  /** False if a copy-on-write file system lacks the space to overwrite the pre-written room. */
+  /** False if a copy-on-write file system lacks the space to overwrite the preallocated room. */
   boolean canOverwrite() {
     // Every turn calls this, so a spare segment that failed in the background is retried too.
     if (journal.isDiskFull()) {
@@ -164,7 +165,7 @@ public final class DiskBudget {
     if (journal.isDiskFull()) {
       journal.retryRoom();
       // Keeps the disk marked as full while a send would find no space to overwrite.
-      journal.canOverwrite(reserve(0));
+      journal.canOverwrite(roomToKeep(0));
       retry.fireIn(RETRY_FULL);
     }
     waiting.forEach(loop::later);
