@@ -4,7 +4,6 @@ import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeanBuildItem;
 import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
-import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.annotations.Consume;
 import io.quarkus.deployment.annotations.ExecutionTime;
@@ -17,14 +16,14 @@ import io.quarkus.deployment.builditem.ShutdownContextBuildItem;
 import io.quarkus.deployment.pkg.builditem.OutputTargetBuildItem;
 import io.quarkus.runtime.LaunchMode;
 import io.warrenmq.Warren;
-import io.warrenmq.deployment.channels.OwnedChannelsBuildItem;
 import io.warrenmq.runtime.Launch;
+import io.warrenmq.runtime.Listeners;
 import io.warrenmq.runtime.SendingBeans;
 import io.warrenmq.runtime.WarrenBeans;
 import io.warrenmq.runtime.WarrenRecorder;
 import jakarta.inject.Singleton;
 
-/** Adds the back end and the {@code Warren} API. */
+/** Adds the back end, the {@code Warren} API, and the listeners, which are enabled at run time. */
 class BackendProcessor {
   @BuildStep
   FeatureBuildItem feature() {
@@ -33,7 +32,7 @@ class BackendProcessor {
 
   @BuildStep
   AdditionalBeanBuildItem beans() {
-    return new AdditionalBeanBuildItem(WarrenBeans.class, SendingBeans.class);
+    return new AdditionalBeanBuildItem(WarrenBeans.class, SendingBeans.class, Listeners.class);
   }
 
   @BuildStep
@@ -51,17 +50,6 @@ class BackendProcessor {
         .setRuntimeInit()
         .runtimeValue(recorder.launch(mode, buildDirectory, shutdown))
         .done();
-  }
-
-  @BuildStep
-  void findUse(
-      OwnedChannelsBuildItem channels,
-      BeanDiscoveryFinishedBuildItem beans,
-      BuildProducer<BackendUsedBuildItem> used) {
-    if (!channels.owned().claimed().isEmpty()
-        || !InjectionPoints.of(Warren.class, beans).isEmpty()) {
-      used.produce(new BackendUsedBuildItem());
-    }
   }
 
   /** A locked or damaged store should stop the start, not the first request. */

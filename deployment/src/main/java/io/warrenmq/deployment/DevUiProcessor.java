@@ -8,6 +8,7 @@ import io.quarkus.deployment.annotations.BuildSteps;
 import io.quarkus.devui.spi.JsonRPCProvidersBuildItem;
 import io.quarkus.devui.spi.page.CardPageBuildItem;
 import io.quarkus.devui.spi.page.Page;
+import io.quarkus.devui.spi.page.WebComponentPageBuilder;
 import io.warrenmq.runtime.devui.WarrenJsonRpc;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,17 +32,13 @@ class DevUiProcessor {
   CardPageBuildItem pages(BeanDiscoveryFinishedBuildItem beans) {
     CardPageBuildItem card = new CardPageBuildItem();
     card.addBuildTimeData("injections", injections(beans));
-    card.addPage(
-        Page.webComponentPageBuilder()
-            .title("Flow")
-            .icon("font-awesome-solid:diagram-project")
-            .componentLink("qwc-warren-flow.js"));
-    card.addPage(
-        Page.webComponentPageBuilder()
-            .title("Queues")
-            .icon("font-awesome-solid:layer-group")
-            .componentLink("qwc-warren-queues.js"));
+    card.addPage(page("Flow", "font-awesome-solid:diagram-project", "qwc-warren-flow.js"));
+    card.addPage(page("Queues", "font-awesome-solid:layer-group", "qwc-warren-queues.js"));
     return card;
+  }
+
+  private static WebComponentPageBuilder page(String title, String icon, String script) {
+    return Page.webComponentPageBuilder().title(title).icon(icon).componentLink(script);
   }
 
   private static List<Injection> injections(BeanDiscoveryFinishedBuildItem beans) {

@@ -1,7 +1,9 @@
 package io.warrenmq.deployment;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.quarkus.arc.deployment.BeanDiscoveryFinishedBuildItem;
 import io.quarkus.deployment.IsProduction;
 import io.quarkus.deployment.annotations.BuildStep;
 import io.quarkus.deployment.annotations.Produce;
@@ -10,6 +12,8 @@ import io.quarkus.kubernetes.spi.GeneratedKubernetesResourceBuildItem;
 import io.quarkus.kubernetes.spi.KubernetesDeploymentTargetBuildItem;
 import io.quarkus.kubernetes.spi.KubernetesResourceMetadataBuildItem;
 import io.quarkus.runtime.configuration.ConfigurationException;
+import io.warrenmq.Warren;
+import io.warrenmq.deployment.channels.OwnedChannelsBuildItem;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -22,28 +26,44 @@ class KubernetesProcessor {
   @BuildStep(onlyIf = IsProduction.class)
   @Produce(ArtifactResultBuildItem.class)
   void checkManifests(
-      List<BackendUsedBuildItem> used,
+      OwnedChannelsBuildItem channels,
+      BeanDiscoveryFinishedBuildItem beans,
       List<KubernetesDeploymentTargetBuildItem> targets,
       List<KubernetesResourceMetadataBuildItem> workloads,
       List<GeneratedKubernetesResourceBuildItem> manifests)
       throws IOException {
-    if (used.isEmpty()) {
+    if (!storesMessages(channels, beans)) {
       return;
     }
     for (String target : chosen(targets)) {
       for (var manifest : manifests) {
         if (manifest.getName().equals(target + ".json")) {
           // A sequence of JSON objects, which may include other workloads than the application's.
-          new ObjectMapper()
-                  .readerFor(JsonNode.class)
-                  .<JsonNode>readValues(manifest.getContent())
-                  .readAll()
-                  .stream()
-                  .filter(resource -> workloads.stream().anyMatch(app -> describes(app, resource)))
-                  .forEach(resource -> check(target, resource));
+          MappingIterator<JsonNode> resources =
+              new ObjectMapper().readerFor(JsonNode.class).readValues(manifest.getContent());
+          for (JsonNode resource : resources.readAll()) {
+            if (workloads.stream().anyMatch(app -> describes(app, resource))) {
+              check(target, resource);
+            }
+          }
         }
       }
     }
+  }
+
+  /**
+   * As far as the build can tell. An application with a listener and no channel stores some too.
+   */
+  private static boolean storesMessages(
+      OwnedChannelsBuildItem channels, BeanDiscoveryFinishedBuildItem beans) {
+    return !channels.owned().claimed().isEmpty()
+        || !InjectionPoints.of(Warren.class, beans).isEmpty()
+        || isOn("quarkus.warren.resp.enabled")
+        || isOn("quarkus.warren.amqp.enabled");
+  }
+
+  private static boolean isOn(String key) {
+    return ConfigProvider.getConfig().getOptionalValue(key, Boolean.class).orElse(false);
   }
 
   /** Skips the plain manifest that Quarkus writes unasked beside OpenShift's or Minikube's. */

@@ -17,7 +17,6 @@ import org.eclipse.microprofile.reactive.messaging.Incoming;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.eclipse.microprofile.reactive.messaging.Outgoing;
 import org.eclipse.microprofile.reactive.streams.operators.PublisherBuilder;
-import org.jboss.jandex.AnnotationInstance;
 import org.jboss.jandex.DotName;
 import org.jboss.jandex.IndexView;
 import org.jboss.jandex.MethodInfo;
@@ -91,8 +90,7 @@ final class ChannelUses {
     return method
         .declaredAnnotationsWithRepeatable(DotName.createSimple(annotation), index)
         .stream()
-        .map(AnnotationInstance::value)
-        .map(value -> value.asString())
+        .map(instance -> instance.value().asString())
         .toList();
   }
 

@@ -1,7 +1,5 @@
 package io.warrenmq.deployment.channels;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.quarkus.arc.processor.BeanInfo;
 import io.quarkus.arc.processor.BuiltinScope;
 import io.quarkus.smallrye.reactivemessaging.deployment.items.MediatorBuildItem;
@@ -26,18 +24,8 @@ import org.jboss.jandex.MethodInfo;
  * Refuses an {@code @Incoming} or {@code @Outgoing} method that a bean inherits. Quarkus looks only
  * at the methods that a bean's own class declares, and silently ignores the others.
  */
-final class InheritedMethodsCheck {
-  private final OwnedChannels owned;
-  private final IndexView index;
-  private final Set<MethodInfo> wired;
-  private final List<MediatorBuildItem> mediators;
-
-  InheritedMethodsCheck(OwnedChannels owned, List<MediatorBuildItem> mediators, IndexView index) {
-    this.owned = owned;
-    this.mediators = mediators;
-    this.index = index;
-    this.wired = mediators.stream().map(MediatorBuildItem::getMethod).collect(toSet());
-  }
+record InheritedMethodsCheck(
+    OwnedChannels owned, List<MediatorBuildItem> mediators, IndexView index) {
 
   void check(BeanInfo bean, ConfigErrors errors) {
     ClassInfo own = bean.getImplClazz();
@@ -74,7 +62,7 @@ final class InheritedMethodsCheck {
   private boolean isMissed(MethodInfo inherited, BeanInfo bean, Set<ClassInfo> ancestors) {
     List<MethodInfo> overrides =
         bean.getImplClazz().methods().stream().filter(it -> overrides(it, inherited)).toList();
-    if (overrides.stream().anyMatch(wired::contains)) {
+    if (mediators.stream().map(MediatorBuildItem::getMethod).anyMatch(overrides::contains)) {
       return false;
     }
     List<BeanInfo> runners = runnersOf(inherited, ancestors);

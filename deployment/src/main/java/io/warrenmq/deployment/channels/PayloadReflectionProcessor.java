@@ -10,6 +10,8 @@ import org.jboss.jandex.Type;
 /** Registers handler signatures and payload types for reflection in a native image. */
 class PayloadReflectionProcessor {
   private static final String SOURCE = "Warren payload";
+  private static final String LIBRARY_TYPES =
+      "(java|io\\.smallrye|io\\.vertx|org\\.eclipse\\.microprofile|org\\.reactivestreams)\\..*";
 
   @BuildStep
   void register(
@@ -43,10 +45,7 @@ class PayloadReflectionProcessor {
 
   /** Looks through streams, futures and messages to the application's own types. */
   private static Stream<Type> unwrap(Type type) {
-    if (!type.name()
-        .toString()
-        .matches(
-            "(java|io\\.smallrye|io\\.vertx|org\\.eclipse\\.microprofile|org\\.reactivestreams)\\..*")) {
+    if (!type.name().toString().matches(LIBRARY_TYPES)) {
       return Stream.of(type);
     }
     return type.kind() == Type.Kind.PARAMETERIZED_TYPE
