@@ -58,7 +58,6 @@ public record QueueRecovery(
   }
 
   private void define() {
-
     for (Change definition : replay.definitions()) {
       if (definition instanceof Change.QueueDefined queue) {
         // Two queues of one name mean that damage has hidden a deletion.
