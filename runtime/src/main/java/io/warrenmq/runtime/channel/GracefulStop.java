@@ -26,7 +26,7 @@ final class GracefulStop {
    * How long a stop waits for acks and confirms when no handler runs and none arrives. They may
    * never come: a handler can keep a message, and an output can wait for a full queue.
    */
-  private static final long PATIENCE_NANOS = Duration.ofSeconds(2).toNanos();
+  private static final long IDLE_WAIT_NANOS = Duration.ofSeconds(2).toNanos();
 
   /** What a stop may take beyond its time-out, before its caller goes on without it. */
   private static final Duration MARGIN = Duration.ofSeconds(3);
@@ -76,7 +76,7 @@ final class GracefulStop {
         least = left;
         progress = now;
       }
-      if (now - deadline >= 0 || now - progress > PATIENCE_NANOS) {
+      if (now - deadline >= 0 || now - progress > IDLE_WAIT_NANOS) {
         return;
       }
       LockSupport.parkNanos(POLL_NANOS);

@@ -29,7 +29,7 @@ public final class SendBudget {
   private static final long OVERHEAD_BYTES = 300;
 
   private static final long HEADER_VALUE_BYTES = 24;
-  private static final long TURN_MILLIS = 100;
+  private static final long RECHECK_MILLIS = 100;
   private static final long LONGEST_WAIT_NANOS = SECONDS.toNanos(60);
 
   private final long limitBytes;
@@ -108,7 +108,7 @@ public final class SendBudget {
           return true;
         }
         // Senders that cannot wait may keep the total above half, and must not starve this one.
-        if (!completesInATurn(released) && isWithinItsShare() && !isFull()) {
+        if (!completesBeforeRecheck(released) && isWithinItsShare() && !isFull()) {
           return true;
         }
       }
@@ -145,9 +145,9 @@ public final class SendBudget {
     }
   }
 
-  private static boolean completesInATurn(CompletableFuture<Void> released) {
+  private static boolean completesBeforeRecheck(CompletableFuture<Void> released) {
     try {
-      released.get(TURN_MILLIS, MILLISECONDS);
+      released.get(RECHECK_MILLIS, MILLISECONDS);
       return true;
     } catch (TimeoutException | ExecutionException e) {
       return false;

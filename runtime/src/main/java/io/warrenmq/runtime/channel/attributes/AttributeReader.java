@@ -49,12 +49,7 @@ public final class AttributeReader {
 
   /** A list with commas or with indexes. Only the source with the highest ordinal counts. */
   public List<String> names(String attribute) {
-    List<AttributeValue> given =
-        settings.entrySet().stream()
-            .filter(
-                it -> it.getKey().equals(attribute) || Direction.isListItem(it.getKey(), attribute))
-            .map(Map.Entry::getValue)
-            .toList();
+    List<AttributeValue> given = withListItems(attribute);
     int strongest = given.stream().mapToInt(AttributeValue::ordinal).max().orElse(0);
     return given.stream()
         .filter(setting -> setting.ordinal() == strongest)
@@ -126,11 +121,14 @@ public final class AttributeReader {
 
   /** Reports an error if the attribute is set. */
   public void refuse(String attribute, String why) {
-    settings.forEach(
-        (name, setting) -> {
-          if (name.equals(attribute) || Direction.isListItem(name, attribute)) {
-            errors.add(setting + " " + why);
-          }
-        });
+    withListItems(attribute).forEach(setting -> errors.add(setting + " " + why));
+  }
+
+  /** The attribute's own setting, and those with an index after its name. */
+  private List<AttributeValue> withListItems(String attribute) {
+    return settings.entrySet().stream()
+        .filter(it -> it.getKey().equals(attribute) || Direction.isListItem(it.getKey(), attribute))
+        .map(Map.Entry::getValue)
+        .toList();
   }
 }

@@ -111,13 +111,12 @@ public final class ChannelSettings {
   /** Quarkus and SmallRye would say only that the connector is unknown. */
   public void checkConnectorNames(String channel, ConfigErrors errors) {
     for (Direction direction : Direction.values()) {
-      connector(direction, channel)
-          .filter(setting -> !isWarren(setting) && meansWarren(setting.value()))
-          .ifPresent(
-              setting ->
-                  errors.add(
-                      "%s=%s names no connector; Warren's is called %s"
-                          .formatted(setting.key(), setting.value(), WARREN)));
+      AttributeValue setting = connector(direction, channel).orElse(null);
+      if (setting != null && !isWarren(setting) && meansWarren(setting.value())) {
+        errors.add(
+            "%s=%s names no connector; Warren's is called %s"
+                .formatted(setting.key(), setting.value(), WARREN));
+      }
     }
   }
 

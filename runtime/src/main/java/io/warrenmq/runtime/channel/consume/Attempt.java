@@ -32,7 +32,7 @@ public final class Attempt {
     void abort();
 
     /** The handler's stack, or null if it waits for an asynchronous result. */
-    @Nullable Throwable whereItStands();
+    @Nullable Throwable stackTrace();
   }
 
   private final OpenAttempts open;
@@ -322,7 +322,7 @@ public final class Attempt {
     traceEvent(it -> it.cutOff(why));
     List<Call> running = calls;
     for (Call handler : running) {
-      open.failures.log(handler.whereItStands(), () -> this + " is cut off, since " + why);
+      open.failures.log(handler.stackTrace(), () -> this + " is cut off, since " + why);
       handler.abort();
     }
     if (running.isEmpty() && !settled) {
@@ -340,7 +340,7 @@ public final class Attempt {
   }
 
   private static boolean isExiting(Call call) {
-    Throwable stack = call.whereItStands();
+    Throwable stack = call.stackTrace();
     return stack != null
         && Stream.of(stack.getStackTrace())
             .anyMatch(frame -> frame.getClassName().equals("java.lang.Shutdown"));

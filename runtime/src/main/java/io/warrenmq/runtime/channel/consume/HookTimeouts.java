@@ -35,7 +35,7 @@ final class HookTimeouts {
 
   void check(Attempt attempt, long nowNanos) {
     long limitNanos = Math.min(attempt.leaseNanos(), stopLimitNanos);
-    if (attempt.hooks().hasRunFor(limitNanos, nowNanos)) {
+    if (attempt.hooks().restartTimerIfExpired(limitNanos, nowNanos)) {
       attempt.cutOffHook(limitNanos == attempt.leaseNanos() ? "its lease" : "a stop may wait");
     }
   }

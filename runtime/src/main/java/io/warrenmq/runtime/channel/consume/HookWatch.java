@@ -47,8 +47,8 @@ public final class HookWatch {
     return thread != null;
   }
 
-  /** True once for each stretch of this length that a hook has run. */
-  public boolean hasRunFor(long limitNanos, long nowNanos) {
+  /** True if a hook has run for the limit since its timer started, which then starts again. */
+  public boolean restartTimerIfExpired(long limitNanos, long nowNanos) {
     if (thread == null && !awaitsResult) {
       return false;
     }
@@ -60,14 +60,14 @@ public final class HookWatch {
     return since != UNSEEN;
   }
 
-  /** Returns where the hook stood, or null if no thread is in it. */
+  /** Returns the hook's stack trace, or null if no thread is in it. */
   public synchronized @Nullable Throwable interrupt() {
     interrupted = true;
     Thread held = thread;
     if (held == null) {
       return null;
     }
-    Throwable stack = stackOf("It", held);
+    Throwable stack = stackOf("The converter, interceptor or callback", held);
     held.interrupt();
     return stack;
   }

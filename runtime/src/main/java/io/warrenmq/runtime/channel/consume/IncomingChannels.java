@@ -1,7 +1,6 @@
 package io.warrenmq.runtime.channel.consume;
 
 import io.smallrye.mutiny.Multi;
-import io.smallrye.mutiny.subscription.MultiSubscriber;
 import io.vertx.core.Context;
 import io.warrenmq.Feature;
 import io.warrenmq.runtime.backend.Backend;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.reactive.messaging.Message;
@@ -86,7 +86,11 @@ public final class IncomingChannels {
     return new QueuePublisher(
         reader,
         subscriber -> {
-          QueueSubscription subscription = subscribe(spec, reader, attempts, subscriber);
+          Context eventLoop = eventLoops.get();
+          Executor turns = turnsOf(spec, eventLoop);
+          QueueSubscription subscription =
+              new QueueSubscription(
+                  backend, reader, attempts, subscriber, eventLoop, turns, () -> phase, background);
           subscriptions.add(subscription);
           subscription.whenClosed(() -> subscriptions.remove(subscription));
           subscription.whenClosed(onClose);
@@ -94,23 +98,15 @@ public final class IncomingChannels {
         });
   }
 
-  private QueueSubscription subscribe(
-      ConsumerSpec spec,
-      MessageReader reader,
-      Function<OpenAttempts.Owner, OpenAttempts> attempts,
-      MultiSubscriber<? super Message<?>> subscriber) {
-    Context eventLoop = eventLoops.get();
-    Executor turns =
-        spec.runsOnWorker()
-            ? turn -> sharedPool.execute(spec.owner(), spec.queue(), eventLoop, turn)
-            : turn -> eventLoop.runOnContext(ignored -> turn.run());
-    return new QueueSubscription(
-        backend, reader, attempts, subscriber, eventLoop, turns, () -> phase, background);
+  private Executor turnsOf(ConsumerSpec spec, Context eventLoop) {
+    return spec.runsOnWorker()
+        ? turn -> sharedPool.execute(spec.owner(), spec.queue(), eventLoop, turn)
+        : turn -> eventLoop.runOnContext(ignored -> turn.run());
   }
 
   /** Feeds a stream method from an in-memory channel that Warren's messages pass through. */
   public RestartableInput restartableInput(
-      Multi<Message<?>> channel, java.util.function.Consumer<Throwable> onChannelFailure) {
+      Multi<Message<?>> channel, Consumer<Throwable> onChannelFailure) {
     return new RestartableInput(
         channel,
         onChannelFailure,

@@ -22,11 +22,12 @@ final class Nacks {
   /** The metadata decides, then the outermost of Warren's exceptions, then the queue's policy. */
   static Outcome outcome(Throwable failure, @Nullable Metadata metadata) {
     String text = FailureText.of(failure);
-    NackMetadata wish = metadata == null ? null : metadata.get(NackMetadata.class).orElse(null);
-    if (wish != null) {
-      return switch (wish.getAction()) {
-        case RETRY -> new Outcome.Retry(text, wish.getDelay());
-        case REQUEUE -> new Outcome.Requeue(wish.getDelay());
+    NackMetadata requested =
+        metadata == null ? null : metadata.get(NackMetadata.class).orElse(null);
+    if (requested != null) {
+      return switch (requested.getAction()) {
+        case RETRY -> new Outcome.Retry(text, requested.getDelay());
+        case REQUEUE -> new Outcome.Requeue(requested.getDelay());
         case DEAD_LETTER -> new Outcome.DeadLetter(DeathReason.REJECTED, text);
       };
     }

@@ -75,7 +75,7 @@ public final class QueueSubscription implements Flow.Subscription, OpenAttempts.
   private volatile @Nullable Throwable internalError;
 
   /** Whether that error ended a turn, or kept one from starting. */
-  private volatile boolean turnIsOwed;
+  private volatile boolean turnWasLost;
 
   // Only a turn touches these.
   private long credit;
@@ -145,7 +145,7 @@ public final class QueueSubscription implements Flow.Subscription, OpenAttempts.
     try {
       turns.execute(this::turn);
     } catch (Throwable error) {
-      turnIsOwed = true;
+      turnWasLost = true;
       reportError(error);
     }
   }
@@ -155,7 +155,7 @@ public final class QueueSubscription implements Flow.Subscription, OpenAttempts.
     try {
       takeSteps();
     } catch (Throwable error) {
-      turnIsOwed = true;
+      turnWasLost = true;
       reportError(error);
     } finally {
       turnWatch.leave();
@@ -173,15 +173,16 @@ public final class QueueSubscription implements Flow.Subscription, OpenAttempts.
     Throwable error = internalError;
     if (error != null) {
       streamFailure = error;
-      if (turnIsOwed) {
-        turnIsOwed = false;
+      if (turnWasLost) {
+        turnWasLost = false;
         scheduleTurn();
       } else {
         signal();
       }
     }
     attempts.checkHooks(nowNanos);
-    if (!spec.runsOnWorker() && turnWatch.hasRunFor(attempts.stopLimitNanos(), nowNanos)) {
+    if (!spec.runsOnWorker()
+        && turnWatch.restartTimerIfExpired(attempts.stopLimitNanos(), nowNanos)) {
       background.execute(this::freeEventLoop);
     }
   }

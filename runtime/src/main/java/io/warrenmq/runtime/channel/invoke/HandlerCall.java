@@ -16,6 +16,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -28,14 +29,12 @@ final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call
   private static final Logger LOG = Logger.getLogger(HandlerCall.class);
   private static final Multi<Message<?>> NOTHING = Multi.createFrom().empty();
 
-  /** Hears, once, that the handler may have its next message. */
-  interface Listener {
-    void ended(Multi<Message<?>> outputs);
-  }
-
   private final HandlerMethod handler;
   private final Message<?> input;
-  private final Listener listener;
+
+  /** Gets the outputs, once, when the handler may have its next message. */
+  private final Consumer<Multi<Message<?>>> onEnd;
+
   private final @Nullable Attempt attempt;
   private final @Nullable Context context;
   private final @Nullable HandlerTransaction transaction;
@@ -51,10 +50,10 @@ final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call
   private @Nullable Object result;
   private @Nullable Throwable failure;
 
-  HandlerCall(HandlerMethod handler, Message<?> input, Listener listener) {
+  HandlerCall(HandlerMethod handler, Message<?> input, Consumer<Multi<Message<?>>> onEnd) {
     this.handler = handler;
     this.input = input;
-    this.listener = listener;
+    this.onEnd = onEnd;
     this.attempt = Attempt.of(input);
     this.first = attempt != null && attempt.handOver();
     this.transaction = handler.transactional() ? new HandlerTransaction() : null;
@@ -223,7 +222,7 @@ final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call
         }
       } else if (handler.output() == HandlerMethod.Output.STREAM) {
         leaveHooks();
-        listener.ended(stream(result));
+        onEnd.accept(stream(result));
         return;
       } else {
         outputs = Multi.createFrom().item(newOutputs().only(result));
@@ -289,7 +288,7 @@ final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call
 
   private void end(Multi<Message<?>> outputs) {
     markEnded();
-    listener.ended(outputs);
+    onEnd.accept(outputs);
   }
 
   private void markEnded() {
@@ -331,7 +330,7 @@ final class HandlerCall implements UniSubscriber<@Nullable Object>, Attempt.Call
   }
 
   @Override
-  public synchronized @Nullable Throwable whereItStands() {
+  public synchronized @Nullable Throwable stackTrace() {
     return thread == null ? null : HookWatch.stackOf("The handler", thread);
   }
 

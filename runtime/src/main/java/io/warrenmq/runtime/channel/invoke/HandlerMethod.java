@@ -7,6 +7,7 @@ import io.warrenmq.runtime.channel.threads.HandlerExecutor;
 import io.warrenmq.runtime.framework.Streams;
 import io.warrenmq.runtime.support.FatalError;
 import java.util.concurrent.Flow;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +66,7 @@ public record HandlerMethod(
   private static final class InputSubscriber implements MultiSubscriber<Message<?>> {
     private final HandlerMethod handler;
     private final MultiEmitter<?> end;
-    private HandlerCall.Listener askForNext = outputs -> {};
+    private Consumer<Multi<Message<?>>> askForNext = outputs -> {};
 
     InputSubscriber(HandlerMethod handler, MultiEmitter<?> end) {
       this.handler = handler;

@@ -21,34 +21,28 @@ public record ChannelGraph(
     List<End> producers = new ArrayList<>();
     List<End> consumers = new ArrayList<>();
     List<Binding> bindings = new ArrayList<>();
-    plan.outgoing()
-        .forEach(
-            (channel, outgoingSpec) -> {
-              discovered
-                  .writers(channel)
-                  .map(DiscoveredEndpoints::signature)
-                  .forEach(
-                      it ->
-                          producers.add(new End(channel, it.label(), outgoingSpec.destination())));
-              if (discovered.emitters(channel).findAny().isPresent()) {
-                producers.add(new End(channel, "", outgoingSpec.destination()));
-              }
-            });
-    plan.incoming()
-        .forEach(
-            (channel, incomingSpec) -> {
-              incomingSpec.queues().forEach(queue -> bindings.addAll(incomingSpec.bindings(queue)));
-              discovered
-                  .readers(channel)
-                  .map(DiscoveredEndpoints::signature)
-                  .map(
-                      it ->
-                          new End(channel, it.label(), Destination.queue(incomingSpec.queueOf(it))))
-                  .forEach(consumers::add);
-              if (discovered.isInjected(channel)) {
-                consumers.add(new End(channel, "", streamSource(incomingSpec)));
-              }
-            });
+    for (var entry : plan.outgoing().entrySet()) {
+      String channel = entry.getKey();
+      Destination to = entry.getValue().destination();
+      discovered
+          .writers(channel)
+          .map(DiscoveredEndpoints::signature)
+          .forEach(method -> producers.add(new End(channel, method.label(), to)));
+      if (discovered.emitters(channel).findAny().isPresent()) {
+        producers.add(new End(channel, "", to));
+      }
+    }
+    for (var entry : plan.incoming().entrySet()) {
+      String channel = entry.getKey();
+      IncomingSpec spec = entry.getValue();
+      spec.queues().forEach(queue -> bindings.addAll(spec.bindings(queue)));
+      for (HandlerSignature method : discovered.handlers(channel)) {
+        consumers.add(new End(channel, method.label(), Destination.queue(spec.queueOf(method))));
+      }
+      if (discovered.isInjected(channel)) {
+        consumers.add(new End(channel, "", streamSource(spec)));
+      }
+    }
     return new ChannelGraph(producers, consumers, plan.exchanges(), bindings);
   }
 

@@ -76,9 +76,7 @@ public final class ChannelPlanner {
       }
     }
     Set<String> fed = fedBy(incoming.keySet(), inMemory);
-    fed.stream()
-        .flatMap(discovered::readers)
-        .forEach(method -> DiscoveredEndpoints.signature(method).checkAck(errors));
+    fed.forEach(channel -> discovered.handlers(channel).forEach(it -> it.checkAck(errors)));
     errors.throwIfAny();
     return new ChannelPlan(
         incoming, outgoing, exchanges, inMemory, fed, metadataHonoured(), ownKeys);
@@ -89,16 +87,16 @@ public final class ChannelPlanner {
   }
 
   private boolean isWarrens(Direction direction, String channel) {
-    return isClaimed(channel)
-        && discovered.has(direction, channel)
-        && !settings.isForeign(direction, channel);
+    return isClaimed(channel) && hasLocalSide(direction, channel);
   }
 
   private boolean isJoinedInMemory(String channel) {
-    return List.of(INCOMING, OUTGOING).stream()
-        .allMatch(
-            direction ->
-                discovered.has(direction, channel) && !settings.isForeign(direction, channel));
+    return hasLocalSide(INCOMING, channel) && hasLocalSide(OUTGOING, channel);
+  }
+
+  /** Whether the code has this side of the channel, and no other connector takes it. */
+  private boolean hasLocalSide(Direction direction, String channel) {
+    return discovered.has(direction, channel) && !settings.isForeign(direction, channel);
   }
 
   /**
@@ -148,14 +146,11 @@ public final class ChannelPlanner {
   }
 
   private void checkConnectorWide() {
-    settings
-        .connectorWide()
-        .forEach(
-            (attribute, setting) -> {
-              if (!INCOMING.reads(attribute) && !OUTGOING.reads(attribute)) {
-                errors.add(setting.key() + " is no attribute of a Warren channel");
-              }
-            });
+    for (var entry : settings.connectorWide().entrySet()) {
+      if (!INCOMING.reads(entry.getKey()) && !OUTGOING.reads(entry.getKey())) {
+        errors.add(entry.getValue().key() + " is no attribute of a Warren channel");
+      }
+    }
   }
 
   /** Refuses settings for channels that the code lacks, unless they name another connector. */
@@ -192,13 +187,13 @@ public final class ChannelPlanner {
     if (discovered.has(INCOMING, channel)) {
       return;
     }
-    channels.stream()
-        .filter(other -> other.equalsIgnoreCase(channel) && !discovered.has(OUTGOING, other))
-        .forEach(
-            other ->
-                errors.add(
-                    "The channels '%s' and '%s' differ only in letter case; spell them alike"
-                        .formatted(channel, other)));
+    for (String other : channels) {
+      if (other.equalsIgnoreCase(channel) && !discovered.has(OUTGOING, other)) {
+        errors.add(
+            "The channels '%s' and '%s' differ only in letter case; spell them alike"
+                .formatted(channel, other));
+      }
+    }
   }
 
   private void checkInjected(String channel, IncomingSpec incomingSpec) {

@@ -77,14 +77,10 @@ final class ChannelSpecBuilder {
   Optional<ExchangeUse> exchangeUse(Direction direction) {
     AttributeReader own = direction == INCOMING ? in : out;
     ExchangeType fallback = broadcast ? ExchangeType.FANOUT : ExchangeType.TOPIC;
+    AttributeValue stated = own.get("exchange.type").orElse(null);
     return exchange(direction)
         .filter(name -> discovered.has(direction, channel))
-        .map(
-            name ->
-                new ExchangeUse(
-                    name,
-                    own.exchangeType().orElse(fallback),
-                    own.get("exchange.type").orElse(null)));
+        .map(name -> new ExchangeUse(name, own.exchangeType().orElse(fallback), stated));
   }
 
   private Optional<String> exchange(Direction direction) {
@@ -166,8 +162,7 @@ final class ChannelSpecBuilder {
 
   private List<String> ownQueues(String start) {
     List<String> queues = new ArrayList<>();
-    for (HandlerSignature method :
-        discovered.readers(channel).map(DiscoveredEndpoints::signature).toList()) {
+    for (HandlerSignature method : discovered.handlers(channel)) {
       String queue = checked(IncomingSpec.ownQueue(start, method));
       if (queues.contains(queue)) {
         errors.add(

@@ -61,6 +61,11 @@ public record DiscoveredEndpoints(
     return methods.stream().filter(method -> method.getIncoming().contains(channel));
   }
 
+  /** The signatures of the channel's {@link #readers}. */
+  public List<HandlerSignature> handlers(String channel) {
+    return readers(channel).map(DiscoveredEndpoints::signature).toList();
+  }
+
   /** The queues that a channel with no attributes can have: its own, and one for each reader. */
   public List<String> queuesIfDurable(String channel) {
     Stream<String> perReader =

@@ -26,7 +26,7 @@ public final class ChannelSender {
   private final Destination destination;
   private final String defaultRoutingKey;
   private final boolean enabled;
-  private final Sender prompt;
+  private final Sender failFast;
   private final RateLimitedLog refusals = new RateLimitedLog(Logger.Level.ERROR);
 
   ChannelSender(
@@ -38,7 +38,7 @@ public final class ChannelSender {
     this.destination = spec.destination();
     this.defaultRoutingKey = spec.defaultRoutingKey();
     this.enabled = spec.enabled();
-    this.prompt = backend.sender(destination, WhenFull.FAIL);
+    this.failFast = backend.sender(destination, WhenFull.FAIL);
   }
 
   Destination destination() {
@@ -46,8 +46,8 @@ public final class ChannelSender {
   }
 
   /** For emitters, whose sends fail at a full queue. */
-  Sender promptSender() {
-    return prompt;
+  Sender failFastSender() {
+    return failFast;
   }
 
   Sender newWaitingSender() {

@@ -236,7 +236,7 @@ public final class EmitterSender {
       envelope = null;
       channelSender
           .traced(
-              message, admit(encoded, channelSender.destination(), channelSender.promptSender()))
+              message, admit(encoded, channelSender.destination(), channelSender.failFastSender()))
           .send(encoded, this);
     }
 

@@ -54,8 +54,7 @@ public final class OutgoingChannels {
 
   public OutgoingSubscriber forMethod(
       ChannelSender channel, String method, UnaryOperator<Multi<Message<?>>> decorate) {
-    OutgoingSubscriber subscriber =
-        new OutgoingSubscriber(channel, method, decorate, background, fatal);
+    OutgoingSubscriber subscriber = new OutgoingSubscriber(channel, method, decorate, background);
     methods.add(subscriber);
     return subscriber;
   }

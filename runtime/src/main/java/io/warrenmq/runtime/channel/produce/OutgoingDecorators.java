@@ -22,6 +22,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.eclipse.microprofile.reactive.messaging.Message;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,7 @@ final class OutgoingDecorators {
   }
 
   private final ReentrantLock lock = new ReentrantLock();
-  private final java.util.function.Consumer<Message<?>> extras;
+  private final Consumer<Message<?>> extras;
   private final BackgroundTasks background;
   private final @Nullable Multi<Message<?>> decorated;
   private final Set<Passage> inside = ConcurrentHashMap.newKeySet();
@@ -60,7 +61,7 @@ final class OutgoingDecorators {
   /** {@code extras} sends the messages that a decorator makes beyond those that it was given. */
   OutgoingDecorators(
       UnaryOperator<Multi<Message<?>>> decorate,
-      java.util.function.Consumer<Message<?>> extras,
+      Consumer<Message<?>> extras,
       BackgroundTasks background) {
     this.extras = extras;
     this.background = background;
@@ -141,9 +142,8 @@ final class OutgoingDecorators {
       exits.clear();
       return results;
     } catch (Throwable failure) {
-      // The operators are in an unknown state, so the next message gets new ones.
-      entry = null;
-      announceDemand();
+      // The operators are in an unknown state.
+      discardOperators();
       passage.fail(failure);
       return List.of();
     } finally {
@@ -163,13 +163,13 @@ final class OutgoingDecorators {
 
   private void checkLater() {
     if (!checking.get() && checking.compareAndSet(false, true)) {
-      background.after(CHECK_MILLIS, this::failForgotten);
+      background.after(CHECK_MILLIS, this::checkTimeouts);
     }
   }
 
-  private void failForgotten() {
+  private void checkTimeouts() {
     checking.set(false);
-    if (lockHolder.hasRunFor(LONGEST_HOLD.toNanos(), System.nanoTime())) {
+    if (lockHolder.restartTimerIfExpired(LONGEST_HOLD.toNanos(), System.nanoTime())) {
       var unused = lockHolder.interrupt();
     }
     for (Passage passage : inside) {
@@ -177,7 +177,10 @@ final class OutgoingDecorators {
         passage.fail(
             new WarrenException(
                 "For a minute, a decorator has neither passed the message on nor acked it"));
-        abandonStream();
+        // Operators that hang would never ask for another message.
+        if (!wantsMore()) {
+          discardOperators();
+        }
       }
     }
     if (!inside.isEmpty() || lock.isLocked()) {
@@ -185,12 +188,10 @@ final class OutgoingDecorators {
     }
   }
 
-  /** Operators that hang would never ask for another message, so the next one gets new ones. */
-  private void abandonStream() {
-    if (!wantsMore()) {
-      entry = null;
-      announceDemand();
-    }
+  /** The next message gets new operators. */
+  private void discardOperators() {
+    entry = null;
+    announceDemand();
   }
 
   /** One message on its way through. It travels in the message's metadata. */
@@ -252,8 +253,7 @@ final class OutgoingDecorators {
 
     @Override
     public void onFailure(Throwable failure) {
-      entry = null;
-      announceDemand();
+      discardOperators();
       inside.forEach(passage -> passage.fail(failure));
     }
 

@@ -15,7 +15,6 @@ import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.channel.consume.Attempt;
 import io.warrenmq.runtime.channel.threads.BackgroundTasks;
 import io.warrenmq.runtime.channel.threads.CallbackQueue;
-import io.warrenmq.runtime.support.FatalError;
 import java.util.concurrent.Flow;
 import java.util.function.UnaryOperator;
 import org.eclipse.microprofile.reactive.messaging.Message;
@@ -38,7 +37,6 @@ public final class OutgoingSubscriber {
   private final Sender sender;
   private final BackgroundTasks background;
   private final CallbackQueue callbacks;
-  private final FatalError fatal;
   private final OutgoingDecorators decorators;
   private volatile Flow.Subscription upstream = Subscriptions.empty();
 
@@ -46,20 +44,18 @@ public final class OutgoingSubscriber {
   private int messages;
   private long bytes;
   private boolean starting = true;
-  private boolean owesRequest;
+  private boolean requestDeferred;
 
   OutgoingSubscriber(
       ChannelSender channelSender,
       String method,
       UnaryOperator<Multi<Message<?>>> decorate,
-      BackgroundTasks background,
-      FatalError fatal) {
+      BackgroundTasks background) {
     this.channelSender = channelSender;
     this.method = method;
     this.sender = channelSender.newWaitingSender();
     this.background = background;
     this.callbacks = background.newCallbackQueue();
-    this.fatal = fatal;
     this.decorators = new OutgoingDecorators(decorate, this::send, background);
   }
 
@@ -91,9 +87,9 @@ public final class OutgoingSubscriber {
   }
 
   /** Retrying the input of an output that can never be sent would only repeat the method's work. */
-  private static void nack(Message<?> output, Throwable failure, boolean forGood) {
+  private static void nack(Message<?> output, Throwable failure, boolean permanent) {
     Metadata metadata = output.getMetadata();
-    output.nack(failure, forGood ? metadata.with(NackMetadata.deadLetter()) : metadata);
+    output.nack(failure, permanent ? metadata.with(NackMetadata.deadLetter()) : metadata);
   }
 
   private final class Sent implements Confirm, Runnable {
@@ -113,7 +109,7 @@ public final class OutgoingSubscriber {
       try {
         callbacks.execute(this);
       } catch (Throwable error) {
-        fatal.record(error);
+        background.fail(error);
       }
     }
 
@@ -124,21 +120,21 @@ public final class OutgoingSubscriber {
         channelSender.report(reason);
         callbacks.execute(this);
       } catch (Throwable error) {
-        fatal.record(error);
+        background.fail(error);
       }
     }
 
     @Override
     public void run() {
       WarrenException reason = refusal;
-      boolean forGood =
+      boolean permanent =
           reason instanceof MessageTooLargeException
               || reason instanceof DelayTooLongException
               || reason instanceof InvalidValueException;
       if (input != null) {
         input.enterHook();
       }
-      CallbackQueue.runLogged(reason == null ? output::ack : () -> nack(output, reason, forGood));
+      CallbackQueue.runLogged(reason == null ? output::ack : () -> nack(output, reason, permanent));
       if (input != null) {
         input.leaveHook();
         input.outputAnswered();
@@ -164,8 +160,8 @@ public final class OutgoingSubscriber {
   }
 
   private synchronized void resumeIfRoom() {
-    if (owesRequest && !starting && messages <= MAX_MESSAGES / 2 && bytes <= MAX_BYTES / 2) {
-      owesRequest = false;
+    if (requestDeferred && !starting && messages <= MAX_MESSAGES / 2 && bytes <= MAX_BYTES / 2) {
+      requestDeferred = false;
       background.execute(this::requestNext);
     }
   }
@@ -179,8 +175,8 @@ public final class OutgoingSubscriber {
   }
 
   private synchronized boolean mayRequest() {
-    owesRequest = starting || isFull();
-    return !owesRequest;
+    requestDeferred = starting || isFull();
+    return !requestDeferred;
   }
 
   synchronized int unconfirmed() {
@@ -214,7 +210,7 @@ public final class OutgoingSubscriber {
           requestNext();
         }
       } catch (Throwable error) {
-        fatal.record(error);
+        background.fail(error);
       }
     }
 

@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
  * before a decorator, and its present {@link OutgoingMetadata}.
  */
 public final class SendOptions {
-  /** Headers that describe one message's own journey, and so are wrong on another. */
+  /**
+   * Headers that describe how one message was routed and delivered, and so are wrong on another.
+   */
   private static final Pattern NOT_INHERITED =
       Pattern.compile("x-(delay|death|(first|last)-death-.*|delivery-count|acquired-count)|B?CC");
 

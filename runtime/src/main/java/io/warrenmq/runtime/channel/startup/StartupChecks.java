@@ -25,16 +25,14 @@ public final class StartupChecks {
   public static void payloadTypes(
       ChannelPlan plan, DiscoveredEndpoints discovered, PayloadCodec codec) {
     ConfigErrors errors = ConfigErrors.ofChannels();
-    plan.incoming().keySet().stream()
-        .flatMap(discovered::readers)
-        .map(DiscoveredEndpoints::signature)
-        .forEach(
-            method -> {
-              HandlerSignature.abstractClassesIn(method.payloadType())
-                  .filter(codec::cannotMake)
-                  .forEach(type -> HandlerSignature.refuseAbstract(method.name(), type, errors));
-              nothingIsLost(method.name(), method.payloadType(), codec, errors);
-            });
+    for (String channel : plan.incoming().keySet()) {
+      for (HandlerSignature method : discovered.handlers(channel)) {
+        HandlerSignature.abstractClassesIn(method.payloadType())
+            .filter(codec::cannotMake)
+            .forEach(type -> HandlerSignature.refuseAbstract(method.name(), type, errors));
+        nothingIsLost(method.name(), method.payloadType(), codec, errors);
+      }
+    }
     errors.throwIfAny();
   }
 

@@ -10,6 +10,7 @@ import io.warrenmq.runtime.backend.model.Envelope;
 import io.warrenmq.runtime.channel.plan.ChannelPlan;
 import io.warrenmq.runtime.channel.plan.DiscoveredEndpoints;
 import io.warrenmq.runtime.channel.plan.HandlerSignature;
+import io.warrenmq.runtime.channel.plan.IncomingSpec;
 import io.warrenmq.runtime.codec.PayloadCodec;
 import io.warrenmq.runtime.support.FailureText;
 import io.warrenmq.runtime.support.Text;
@@ -37,16 +38,12 @@ public final class StoredPayloadCheck {
     if (!backend.supports(Feature.BROWSE)) {
       return;
     }
-    plan.incoming()
-        .forEach(
-            (channel, incomingSpec) -> {
-              if (incomingSpec.enabled() && !incomingSpec.temporary()) {
-                discovered
-                    .readers(channel)
-                    .map(DiscoveredEndpoints::signature)
-                    .forEach(handler -> check(incomingSpec.queueOf(handler), handler));
-              }
-            });
+    for (var entry : plan.incoming().entrySet()) {
+      IncomingSpec spec = entry.getValue();
+      if (spec.enabled() && !spec.temporary()) {
+        discovered.handlers(entry.getKey()).forEach(it -> check(spec.queueOf(it), it));
+      }
+    }
   }
 
   private void check(String queue, HandlerSignature handler) {

@@ -24,6 +24,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -57,12 +58,12 @@ public final class TopologyStartup {
     storedData.forward();
     for (IncomingSpec incomingSpec : plan.incoming().values()) {
       if (incomingSpec.temporary() && incomingSpec.enabled()) {
-        incomingSpec
-            .queues()
-            .forEach(it -> await(backend.declareTemporary(it, incomingSpec.bindings(it))));
+        for (String queue : incomingSpec.queues()) {
+          await(backend.declareTemporary(queue, incomingSpec.bindings(queue)));
+        }
       }
     }
-    readStats();
+    await(backend.administration().queues()).forEach(stats -> stored.put(stats.name(), stats));
     plan.channels()
         .forEach(channel -> LOG.infof("Channel %s %s", Text.quote(channel), describe(channel)));
     plan.inMemory()
@@ -78,28 +79,23 @@ public final class TopologyStartup {
     reportSentOnly();
   }
 
-  private void readStats() {
-    await(backend.administration().queues()).forEach(stats -> stored.put(stats.name(), stats));
-  }
-
   /** Adding a connector or removing a method must not quietly end a channel's durability. */
   private void refuseDowngrades(
       Topology topology, OwnedChannels owned, DiscoveredEndpoints discovered) {
     ConfigErrors errors = ConfigErrors.ofChannels();
     for (String channel : plan.inMemory()) {
-      discovered.queuesIfDurable(channel).stream()
-          .filter(queue -> !topology.queues().contains(queue) && !owned.isListed(channel))
-          .filter(this::exists)
-          .forEach(
-              queue ->
-                  errors.add(
-                      ("Channel '%s' has the stored queue '%s', but would now run in memory. Set"
-                              + " %s=warren to keep it durable, or list it in %s")
-                          .formatted(
-                              channel,
-                              queue,
-                              Direction.INCOMING.key(channel, "connector"),
-                              OwnedChannels.LIST)));
+      for (String queue : discovered.queuesIfDurable(channel)) {
+        if (!topology.queues().contains(queue) && !owned.isListed(channel) && exists(queue)) {
+          errors.add(
+              ("Channel '%s' has the stored queue '%s', but would now run in memory. Set"
+                      + " %s=warren to keep it durable, or list it in %s")
+                  .formatted(
+                      channel,
+                      queue,
+                      Direction.INCOMING.key(channel, "connector"),
+                      OwnedChannels.LIST));
+        }
+      }
     }
     errors.throwIfAny();
   }
@@ -176,13 +172,11 @@ public final class TopologyStartup {
             .filter(it -> waiting(it) > 0 && !used.contains(it.name()))
             .filter(it -> !it.name().endsWith(QueuePolicy.DEAD_SUFFIX))
             .toList();
-    unread.stream()
-        .limit(MAX_UNREAD_QUEUES_NAMED)
-        .forEach(
-            it ->
-                LOG.warnf(
-                    "Queue %s is kept with %d waiting, but no channel of this application uses it",
-                    Text.quote(it.name()), waiting(it)));
+    for (QueueStats queue : unread.stream().limit(MAX_UNREAD_QUEUES_NAMED).toList()) {
+      LOG.warnf(
+          "Queue %s is kept with %d waiting, but no channel of this application uses it",
+          Text.quote(queue.name()), waiting(queue));
+    }
     if (unread.size() > MAX_UNREAD_QUEUES_NAMED) {
       LOG.warnf("So are %d more queues", unread.size() - MAX_UNREAD_QUEUES_NAMED);
     }
@@ -193,21 +187,18 @@ public final class TopologyStartup {
     List<String> read =
         plan.incoming().values().stream().flatMap(it -> it.queues().stream()).toList();
     Set<String> sentOnly = new TreeSet<>();
-    plan.outgoing()
-        .forEach(
-            (channel, outgoingSpec) -> {
-              Destination to = outgoingSpec.destination();
-              if (to.isQueue() && !read.contains(to.name())) {
-                sentOnly.add(to.name());
-                Spelling.meant(to.name(), read)
-                    .filter(meant -> outgoingSpec.enabled())
-                    .ifPresent(
-                        meant ->
-                            LOG.warnf(
-                                "Channel %s sends to %s, which nothing in this application reads; did you mean %s?",
-                                Text.quote(channel), to, Text.quote(meant)));
-              }
-            });
+    for (var entry : plan.outgoing().entrySet()) {
+      Destination to = entry.getValue().destination();
+      if (to.isQueue() && !read.contains(to.name())) {
+        sentOnly.add(to.name());
+        Optional<String> meant = Spelling.meant(to.name(), read);
+        if (meant.isPresent() && entry.getValue().enabled()) {
+          LOG.warnf(
+              "Channel %s sends to %s, which nothing in this application reads; did you mean %s?",
+              Text.quote(entry.getKey()), to, Text.quote(meant.get()));
+        }
+      }
+    }
     for (String queue : sentOnly) {
       QueueStats stats = stored.get(queue);
       if (stats != null && waiting(stats) > 0 && stats.consumers() <= 0) {

@@ -60,14 +60,7 @@ public final class BackgroundTasks implements Executor {
   /** Runs a task that may take long. A channel depends on each, so one that throws is fatal. */
   @Override
   public void execute(Runnable task) {
-    taskThreads.execute(
-        () -> {
-          try {
-            task.run();
-          } catch (Throwable error) {
-            fatal.record(error);
-          }
-        });
+    taskThreads.execute(() -> fatal.guard(task));
   }
 
   public Cancellable after(long delayMillis, Runnable task) {

@@ -84,21 +84,13 @@ public final class CallbackQueue implements Executor {
       while (turn.get() == this) {
         Runnable callback = callbacks.poll();
         if (callback != null) {
-          runOne(callback);
+          fatal.guard(callback);
+          // An interrupt that one callback left must not hit the next.
+          var unused = Thread.interrupted();
         } else if (turn.compareAndSet(this, null) && !callbacks.isEmpty()) {
           turn.compareAndSet(null, this);
         }
       }
-    }
-
-    private void runOne(Runnable callback) {
-      try {
-        callback.run();
-      } catch (Throwable error) {
-        fatal.record(error);
-      }
-      // An interrupt that one callback left must not hit the next.
-      var unused = Thread.interrupted();
     }
   }
 }

@@ -5,6 +5,7 @@ import io.warrenmq.runtime.support.RateLimitedLog;
 import io.warrenmq.runtime.support.Timers;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 
 /** Offers a task to a worker pool until the pool takes it. A pool is full only for a while. */
@@ -14,7 +15,7 @@ public final class PoolRetries {
   /** One try at giving a task to a pool. */
   public interface Submission {
     /** Throws or calls {@code onRejection} if the task will not run. */
-    void submit(java.util.function.Consumer<Throwable> onRejection);
+    void submit(Consumer<Throwable> onRejection);
   }
 
   private final RateLimitedLog rejections = new RateLimitedLog(Logger.Level.WARN);

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,9 +102,12 @@ public final class SharedPool {
       this.work = work;
     }
 
-    /** Vert.x fails the future at once, and a listener on it would wake an event loop each time. */
+    /**
+     * If the pool rejects the task, the future has failed by the time {@code executeBlocking}
+     * returns. So it needs no listener, which would wake an event loop for every task.
+     */
     @Override
-    public void submit(java.util.function.Consumer<Throwable> onRejection) {
+    public void submit(Consumer<Throwable> onRejection) {
       Future<Boolean> result = context.executeBlocking(this, false);
       if (result.failed()) {
         onRejection.accept(result.cause());

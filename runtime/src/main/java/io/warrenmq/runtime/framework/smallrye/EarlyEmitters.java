@@ -3,7 +3,6 @@ package io.warrenmq.runtime.framework.smallrye;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.smallrye.reactive.messaging.ChannelRegistry;
-import io.smallrye.reactive.messaging.EmitterConfiguration;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.support.Text;
 import jakarta.inject.Singleton;
@@ -33,15 +32,12 @@ public class EarlyEmitters {
     this.registry = registry;
   }
 
-  void registerProxy(EmitterConfiguration emitter) {
-    registerProxy(emitter.name(), emitter.emitterType().value());
-  }
-
-  private <T> void registerProxy(String channel, Class<T> type) {
+  <T> void registerProxy(String channel, Class<T> type) {
     if (type.isInterface()) {
+      InvocationHandler forwarder =
+          (proxy, method, arguments) -> forward(channel, type, proxy, method, arguments);
       Object proxy =
-          Proxy.newProxyInstance(
-              type.getClassLoader(), new Class<?>[] {type}, new Forwarder(channel, type));
+          Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, forwarder);
       registry.register(channel, type, type.cast(proxy));
     }
   }
@@ -69,42 +65,28 @@ public class EarlyEmitters {
     }
   }
 
-  private final class Forwarder implements InvocationHandler {
-    private final String channel;
-    private final Class<?> type;
-
-    Forwarder(String channel, Class<?> type) {
-      this.channel = channel;
-      this.type = type;
+  private @Nullable Object forward(
+      String channel, Class<?> type, Object proxy, Method method, Object[] arguments)
+      throws Throwable {
+    if (method.getDeclaringClass().equals(Object.class)) {
+      return switch (method.getName()) {
+        case "equals" -> proxy == arguments[0];
+        case "hashCode" -> System.identityHashCode(proxy);
+        default -> "The emitter of " + Text.quote(channel);
+      };
     }
-
-    @Override
-    public @Nullable Object invoke(Object proxy, Method method, Object[] arguments)
-        throws Throwable {
-      if (method.getDeclaringClass().equals(Object.class)) {
-        return switch (method.getName()) {
-          case "equals" -> proxy == arguments[0];
-          case "hashCode" -> System.identityHashCode(proxy);
-          default -> "The emitter of " + Text.quote(channel);
-        };
-      }
-      try {
-        return method.invoke(emitterBehind(proxy), arguments);
-      } catch (InvocationTargetException e) {
-        throw e.getTargetException();
-      }
+    awaitWiring(channel);
+    Object emitter = registry.getEmitter(channel, type);
+    if (emitter == proxy) {
+      throw new WarrenException(
+          ("The emitter of %s was used before its channel was wired. Send from an observer of"
+                  + " StartupEvent with the default priority, or later")
+              .formatted(Text.quote(channel)));
     }
-
-    private Object emitterBehind(Object proxy) {
-      awaitWiring(channel);
-      Object emitter = registry.getEmitter(channel, type);
-      if (emitter == proxy) {
-        throw new WarrenException(
-            ("The emitter of %s was used before its channel was wired. Send from an observer of"
-                    + " StartupEvent with the default priority, or later")
-                .formatted(Text.quote(channel)));
-      }
-      return emitter;
+    try {
+      return method.invoke(emitter, arguments);
+    } catch (InvocationTargetException e) {
+      throw e.getTargetException();
     }
   }
 }

@@ -59,7 +59,7 @@ public class WarrenMediatorManager extends MediatorManager {
   @Override
   public void addEmitter(EmitterConfiguration emitter) {
     discovered.emitters().add(emitter);
-    earlyEmitters.registerProxy(emitter);
+    earlyEmitters.registerProxy(emitter.name(), emitter.emitterType().value());
   }
 
   @Override

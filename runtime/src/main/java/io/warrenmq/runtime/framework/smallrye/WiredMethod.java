@@ -11,6 +11,7 @@ import io.smallrye.reactive.messaging.annotations.Merge;
 import io.smallrye.reactive.messaging.providers.extension.ChannelConfiguration;
 import io.smallrye.reactive.messaging.providers.helpers.MultiUtils;
 import io.smallrye.reactive.messaging.providers.impl.ConcurrencyConnectorConfig;
+import io.warrenmq.runtime.channel.ChannelRuntime;
 import io.warrenmq.runtime.channel.consume.ConsumerSpec;
 import io.warrenmq.runtime.channel.consume.QueuePublisher;
 import io.warrenmq.runtime.channel.consume.RestartableInput;
@@ -45,6 +46,7 @@ final class WiredMethod {
   private final ChannelEndpoints endpoints;
   private final MediatorAdapter adapter;
   private final ChannelRegistry registry;
+  private final ChannelRuntime runtime;
   private final Map<String, CompletableFuture<Multi<Message<?>>>> otherOutputs = new HashMap<>();
 
   /** One stream that the method reads, with its publisher if it comes from a queue. */
@@ -62,6 +64,7 @@ final class WiredMethod {
     this.endpoints = endpoints;
     this.adapter = adapter;
     this.registry = registry;
+    this.runtime = endpoints.runtime();
     boolean claimedAtRunTime =
         method.getIncoming().stream()
             .anyMatch(it -> plan.incoming().containsKey(it) && !owned.claimed().contains(it));
@@ -130,8 +133,7 @@ final class WiredMethod {
    * liveness instead. One that only overflowed, as a ticker can, repeats nothing and is restarted.
    */
   private Multi<Message<?>> produce(MethodAdapter body) {
-    return endpoints
-        .runtime()
+    return runtime
         .restarts
         .restarting(
             method.methodAsString(),
@@ -179,7 +181,7 @@ final class WiredMethod {
             endpoints.pause(channel),
             body.kind());
     while (incomingSpec.enabled() && inputs.size() < incomingSpec.concurrency()) {
-      QueuePublisher publisher = endpoints.runtime().incoming.publisher(reader);
+      QueuePublisher publisher = runtime.incoming.publisher(reader);
       Multi<Message<?>> messages = endpoints.messages(channel, publisher);
       if (signature.takesGenericPayload()) {
         messages = messages.map(message -> message.withPayload(GenericPayload.from(message)));
@@ -220,10 +222,7 @@ final class WiredMethod {
         streams.add(input.messages());
       } else {
         RestartableInput restartable =
-            endpoints
-                .runtime()
-                .incoming
-                .restartableInput(input.messages(), this::reportFailedInput);
+            runtime.incoming.restartableInput(input.messages(), this::reportFailedInput);
         restartables.add(restartable);
         streams.add(restartable.messages());
       }
@@ -237,8 +236,7 @@ final class WiredMethod {
                   publishers.forEach(publisher -> publisher.nackHeld(failure));
                   restartables.forEach(restartable -> restartable.nackHeld(failure));
                 });
-    return endpoints
-        .runtime()
+    return runtime
         .restarts
         .restarting(method.methodAsString(), outputs, failure -> true)
         .onTermination()
