@@ -20,8 +20,8 @@ public interface Transaction {
   }
 
   /**
-   * Empty if the back end has no keys. A call answers from the present state, and takes effect with
-   * the commit.
+   * Cancels and reschedules by key within this transaction; empty if the back end has no keys. Each
+   * operation returns its outcome for the present state, and takes effect with the commit.
    */
   default Optional<KeyOperations> keys() {
     return Optional.empty();

@@ -8,7 +8,6 @@ import io.warrenmq.runtime.rabbitmq.connection.Channels;
 import io.warrenmq.runtime.rabbitmq.connection.RabbitErrors;
 import io.warrenmq.runtime.rabbitmq.connection.ReconnectingConnection;
 import io.warrenmq.runtime.rabbitmq.consume.ConsumerChannel;
-import io.warrenmq.runtime.rabbitmq.consume.ConsumerChannels;
 import io.warrenmq.runtime.rabbitmq.consume.FetchedMessage;
 import io.warrenmq.runtime.rabbitmq.message.RabbitMessage;
 import io.warrenmq.runtime.rabbitmq.topology.TopologyDeclarer;
@@ -30,16 +29,12 @@ final class DeadLetterScanner {
 
   private static final long BATCH_BYTES = 1 << 20;
 
-  private final ReconnectingConnection connectionThread;
-  private final ConsumerChannels channels;
+  private final ReconnectingConnection.Call<ConsumerChannel> newChannel;
   private final TopologyDeclarer declarer;
 
   DeadLetterScanner(
-      ReconnectingConnection connectionThread,
-      ConsumerChannels channels,
-      TopologyDeclarer declarer) {
-    this.connectionThread = connectionThread;
-    this.channels = channels;
+      ReconnectingConnection.Call<ConsumerChannel> newChannel, TopologyDeclarer declarer) {
+    this.newChannel = newChannel;
     this.declarer = declarer;
   }
 
@@ -63,9 +58,8 @@ final class DeadLetterScanner {
       throws IOException {
     String queue = declarer.deadLetterQueue(origin);
     // Stop at the present count, since a redriven message may be dead-lettered again meanwhile.
-    int present =
-        Channels.queueCounts(connection, queue).map(counts -> counts.getMessageCount()).orElse(0);
-    ConsumerChannel channel = channels.open(connectionThread, connection);
+    int present = Channels.messageCount(connection, queue);
+    ConsumerChannel channel = newChannel.run(connection);
     Map<ConsumerChannel.AckHandle, CompletableFuture<Void>> pending = new LinkedHashMap<>();
     long taken = 0;
     long pendingBytes = 0;

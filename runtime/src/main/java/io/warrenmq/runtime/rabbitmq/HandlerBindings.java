@@ -51,7 +51,10 @@ final class HandlerBindings implements ReconnectingConnection.Work {
 
   private static final Logger LOG = Logger.getLogger(HandlerBindings.class);
 
-  /** The same time after which a disconnected instance counts as dead. */
+  /**
+   * A queue is unbound once it has had no consumer for this many timeouts. A disconnected instance
+   * counts as dead after the same time.
+   */
   private static final int TIMEOUTS_UNREAD = 3;
 
   private static final int TIMEOUTS_BETWEEN_IDLE_SCANS = 6;
@@ -148,9 +151,7 @@ final class HandlerBindings implements ReconnectingConnection.Work {
   /** Rewrites the stored entries without duplicates, and says whether an obsolete one is left. */
   private boolean scan(Connection connection, Channel channel) throws IOException {
     int count =
-        channel
-            .queueDeclare(registry, true, false, false, QuorumArguments.quorum())
-            .getMessageCount();
+        Channels.declareDurable(channel, registry, QuorumArguments.quorum()).getMessageCount();
     Set<Entry> entries = ownEntries();
     long lastTag = 0;
     GetResponse next;
@@ -226,16 +227,12 @@ final class HandlerBindings implements ReconnectingConnection.Work {
    */
   private void store(Set<Entry> entries) {
     PublishTarget target = PublishTarget.toQueue(registry);
+    CompletableFuture<?>[] confirms =
+        entries.stream()
+            .map(entry -> messageFactory.of(target.destination(), entry.envelope()))
+            .map(message -> republisher.publish(message, target, PendingPublish.Kind.MOVE))
+            .toArray(CompletableFuture[]::new);
     RabbitErrors.join(
-        CompletableFuture.allOf(
-                entries.stream()
-                    .map(
-                        entry ->
-                            republisher.publish(
-                                messageFactory.of(target.destination(), entry.envelope()),
-                                target,
-                                PendingPublish.Kind.MOVE))
-                    .toArray(CompletableFuture[]::new))
-            .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS));
+        CompletableFuture.allOf(confirms).orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS));
   }
 }

@@ -47,7 +47,7 @@ final class RabbitAdministration implements Administration {
     this.connectionThread = connectionThread;
     this.declarer = declarer;
     this.republisher = republisher;
-    this.deadLetters = new DeadLetterScanner(connectionThread, channels, declarer);
+    this.deadLetters = new DeadLetterScanner(channels.openerFor(connectionThread), declarer);
     this.deleteTemporary = deleteTemporary;
   }
 
@@ -77,9 +77,7 @@ final class RabbitAdministration implements Administration {
     Optional<AMQP.Queue.DeclareOk> counts = find(connection, destination);
     long dead =
         deadLetters.hasOwnQueue(destination)
-            ? Channels.queueCounts(connection, declarer.deadLetterQueue(destination))
-                .map(AMQP.Queue.DeclareOk::getMessageCount)
-                .orElse(0)
+            ? Channels.messageCount(connection, declarer.deadLetterQueue(destination))
             : UNKNOWN;
     return new QueueStats(
         destination.name(),

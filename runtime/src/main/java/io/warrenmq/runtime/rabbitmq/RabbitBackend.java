@@ -121,7 +121,7 @@ public final class RabbitBackend implements Backend {
         publisher.connectionThread(), consumers.connectionThread(), administrationThread);
   }
 
-  /** Catches all, since the timers would only retry an error that must fail this back end. */
+  /** Records an Error as fatal, since {@link Timers} would only run the tick again. */
   private void tick() {
     try {
       checkTimeouts();

@@ -40,7 +40,7 @@ public final class Abilities {
   }
 
   /**
-   * Starts with none of the interfaces.
+   * Abilities without any of the interfaces, which {@link #with} adds.
    *
    * @param backend its value of {@code quarkus.warren.backend}
    * @param plainFeatures those that need no interface, such as groups

@@ -136,7 +136,10 @@ public final class Dispatcher<M extends Fetched> {
     dispatch();
   }
 
-  /** Passes the buffer and a pause. False if no consumer has room, and the caller keeps it. */
+  /**
+   * Delivers the message ahead of the buffered ones, even during a pause. False if no consumer has
+   * room; the caller then keeps the message.
+   */
   public synchronized boolean offerNow(M message) {
     ConsumerCredit consumer = nextWithRoom();
     if (consumer != null) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public interface Fetched {
   MessageId id();
 
-  /** Those spent so far. */
+  /** The attempts spent so far. */
   int attempts();
 
   long dueMicros();

@@ -12,7 +12,7 @@ import java.util.Map;
  */
 public record Binding(
     String exchange, String queue, String key, Map<String, String> headers, boolean matchAny) {
-  /** Only the embedded broker knows it, and only the AMQP listener makes such a binding. */
+  /** Matches any value of a header. Only the AMQP listener sets it, on the embedded broker. */
   public static final String ANY_VALUE = "\0any";
 
   public static Binding of(String exchange, String queue, String key) {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * A message that moves from one back end to another, with its id and its state.
  *
  * @param destination its queue, or the exchange that has yet to route it
- * @param attempts those spent
+ * @param attempts the attempts spent so far
  * @param death set for a dead letter
  */
 public record StoredMessage(

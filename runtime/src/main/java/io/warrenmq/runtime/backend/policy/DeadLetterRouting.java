@@ -24,8 +24,8 @@ public final class DeadLetterRouting {
   }
 
   /**
-   * Those of the queues that the exchange matched that get the dead letter. Its own queue would
-   * only fail it again, and temporary queues alone cannot be trusted to keep it.
+   * Picks the matched queues that get a dead letter. The queue that it came from is left out, since
+   * it would fail there again. If only temporary queues remain, which may lose it, none is picked.
    */
   public static <Q> List<Q> targets(List<Q> matched, Q origin, Predicate<Q> isTemporary) {
     List<Q> others = matched.stream().filter(queue -> !queue.equals(origin)).toList();

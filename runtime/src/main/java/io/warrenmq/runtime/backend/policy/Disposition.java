@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What becomes of a message after an attempt. It is decided here, and a back end carries it out.
  *
- * <p>{@code attempts} always counts those spent, and a null {@code failure} keeps the last one.
+ * <p>{@code attempts} is the number of attempts spent. A null {@code failure} leaves the message's
+ * last failure as it is.
  */
 public sealed interface Disposition {
   Disposition REMOVE = new Remove();
@@ -24,7 +25,10 @@ public sealed interface Disposition {
   /** The message waits for another attempt. Its TTL goes on counting: see {@link Expiry}. */
   record Reschedule(long delayMicros, int attempts, @Nullable String failure)
       implements Disposition {
-    /** For a back end that notices an expiry only when it fetches: the wait ends with the TTL. */
+    /**
+     * Shortens the delay to end with the TTL, or dead-letters a message that has expired. For a
+     * back end that notices an expiry only when it fetches the message.
+     */
     public Disposition withinTtl(long expiresAtMicros, long nowMicros) {
       return expiresAtMicros <= nowMicros
           ? new DeadLetter(DeathReason.EXPIRED, attempts, failure)
@@ -37,9 +41,10 @@ public sealed interface Disposition {
       implements Disposition {}
 
   /**
-   * An ack and a release allocate nothing.
+   * Decides what to do with a message whose attempt ended with this outcome. An ack and a release
+   * return constants, so the usual case allocates nothing.
    *
-   * @param attempts those spent before the one that has ended
+   * @param attempts the attempts spent before the one that has ended
    */
   static Disposition of(Outcome outcome, int attempts, RetryPolicy policy, RandomGenerator random) {
     if (outcome instanceof Outcome.Ack) {
@@ -55,7 +60,7 @@ public sealed interface Disposition {
     return PUT_BACK;
   }
 
-  /** As a retry, for a message that was being handled alone when the process died. */
+  /** Counts a failed attempt for a message that was being handled alone when the process died. */
   static Disposition afterCrash(
       @Nullable String failure, int attempts, RetryPolicy policy, RandomGenerator random) {
     return failed(failure, null, DeathReason.CRASHED, attempts, policy, random);

@@ -2,7 +2,7 @@ package io.warrenmq.runtime.backend.policy;
 
 /** When a message's TTL ends. All times are in microseconds. */
 public final class Expiry {
-  /** As a TTL or as a time. */
+  /** Stands for no TTL, and for no time of expiry. */
   public static final long NEVER = Long.MAX_VALUE;
 
   /** The stored TTL start of a message whose due time has not moved. */
@@ -10,7 +10,10 @@ public final class Expiry {
 
   private Expiry() {}
 
-  /** A TTL counts from the first due time, so a retry stores this before it moves the due time. */
+  /**
+   * When the TTL began to count: at the first due time. A retry stores the result before it changes
+   * the due time.
+   */
   public static long ttlStart(long storedStart, long due) {
     return storedStart == FROM_DUE_TIME ? due : storedStart;
   }

@@ -21,7 +21,7 @@ public final class SendRules {
     }
   }
 
-  /** Never before now. Throws if the delay is over the limit. */
+  /** When a send is due, and never before now. Throws if its delay is over the limit. */
   public static long dueMicros(OutgoingMetadata metadata, long nowMicros) {
     Instant at = metadata.getDeliveryTime().orElse(null);
     return at != null
@@ -29,7 +29,7 @@ public final class SendRules {
         : nowMicros + delayMicros(metadata.getDelay().orElse(Duration.ZERO));
   }
 
-  /** Never before now. Throws if the delay is over the limit. */
+  /** The given time, or now if it has passed. Throws if it is further ahead than the limit. */
   public static long dueMicros(Instant at, long nowMicros) {
     Instant now = Micros.toInstant(nowMicros);
     // Not Duration.between, which throws and catches an exception for a span of centuries.
@@ -39,7 +39,10 @@ public final class SendRules {
                 at.getEpochSecond() - now.getEpochSecond(), at.getNano() - now.getNano()));
   }
 
-  /** For a retry's delay or a lease, which are cut to the limit where a send is refused. */
+  /**
+   * A retry's delay or a lease, in microseconds. One over {@link Limits#MAX_DELAY} is shortened to
+   * that limit, whereas a send with such a delay is refused.
+   */
   public static long clampedMicros(Duration wait) {
     return delayMicros(wait.compareTo(Limits.MAX_DELAY) > 0 ? Limits.MAX_DELAY : wait);
   }

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
-/** A direct exchange, or a fanout, for which all keys are the same. */
+/** Matches by equal routing key, for a direct exchange. A fanout treats all keys as equal. */
 final class KeyMatcher implements BindingMatcher {
   private final UnaryOperator<String> significant;
   private final BindingIndex<String> byKey = new BindingIndex<>();

@@ -5,6 +5,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import io.warrenmq.WarrenException;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
 
 /** Opens channels, most of them for one call: RabbitMQ refuses a call by closing its channel. */
@@ -41,6 +42,17 @@ public final class Channels {
       }
       throw e;
     }
+  }
+
+  /** Declares a queue that survives a restart of RabbitMQ, and that any connection may use. */
+  public static AMQP.Queue.DeclareOk declareDurable(
+      Channel channel, String queue, Map<String, Object> arguments) throws IOException {
+    return channel.queueDeclare(queue, true, false, false, arguments);
+  }
+
+  /** The messages that are ready in a queue, or 0 if there is no such queue. */
+  public static int messageCount(Connection connection, String queue) throws IOException {
+    return queueCounts(connection, queue).map(AMQP.Queue.DeclareOk::getMessageCount).orElse(0);
   }
 
   /** Empty if there is no such queue. */

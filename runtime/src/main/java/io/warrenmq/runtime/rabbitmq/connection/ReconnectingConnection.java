@@ -32,7 +32,7 @@ public final class ReconnectingConnection {
     default void connected(Connection connection) throws IOException {}
 
     /** Runs after each {@link ReconnectingConnection#wake}, and at least once a second. */
-    default void runOnce(Connection connection) throws IOException {}
+    void runOnce(Connection connection) throws IOException;
 
     /** The last call before a graceful close. */
     default void finish(Connection connection) throws IOException {}

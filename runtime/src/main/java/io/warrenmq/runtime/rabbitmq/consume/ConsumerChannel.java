@@ -301,7 +301,8 @@ public final class ConsumerChannel {
   }
 
   /**
-   * Returns the unsettled messages. It cancels first, as RabbitMQ may hold acks back until then.
+   * Gives the unsettled messages back to RabbitMQ. The consumers are cancelled first, since
+   * RabbitMQ may hold acks back until then.
    */
   public void close() {
     try {

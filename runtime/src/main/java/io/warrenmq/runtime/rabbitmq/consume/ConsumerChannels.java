@@ -1,11 +1,9 @@
 package io.warrenmq.runtime.rabbitmq.consume;
 
-import com.rabbitmq.client.Connection;
 import io.warrenmq.runtime.rabbitmq.connection.Channels;
 import io.warrenmq.runtime.rabbitmq.connection.ReconnectingConnection;
 import io.warrenmq.runtime.rabbitmq.message.StateHeaders;
 import io.warrenmq.runtime.support.FatalError;
-import java.io.IOException;
 
 /** Opens consumer channels, which share one budget of heap. */
 public final class ConsumerChannels {
@@ -22,10 +20,11 @@ public final class ConsumerChannels {
     this.fatal = fatal;
   }
 
-  /** Only for the connection's thread. */
-  public ConsumerChannel open(ReconnectingConnection connectionThread, Connection connection)
-      throws IOException {
-    return new ConsumerChannel(
-        Channels.open(connection), connectionThread, stateHeaders, budget, fatal);
+  /** Only the given connection's thread may run the result. */
+  public ReconnectingConnection.Call<ConsumerChannel> openerFor(
+      ReconnectingConnection connectionThread) {
+    return connection ->
+        new ConsumerChannel(
+            Channels.open(connection), connectionThread, stateHeaders, budget, fatal);
   }
 }

@@ -16,15 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs every {@link ReconnectingConsumer} on the consuming connection. */
 public final class ConsumingConnection implements ReconnectingConnection.Work {
-  private final ConsumerChannels channels;
+  private final ReconnectingConnection.Call<ConsumerChannel> newChannel;
   private final FatalError fatal;
   private final ReconnectingConnection connectionThread;
   private final Set<ReconnectingConsumer> consumers = new CopyOnWriteArraySet<>();
 
   public ConsumingConnection(RabbitSettings settings, ConsumerChannels channels, FatalError fatal) {
-    this.channels = channels;
     this.fatal = fatal;
     this.connectionThread = new ReconnectingConnection("consuming", settings, fatal, this);
+    this.newChannel = channels.openerFor(connectionThread);
   }
 
   public ReconnectingConnection connectionThread() {
@@ -41,7 +41,7 @@ public final class ConsumingConnection implements ReconnectingConnection.Work {
     consumers.add(consumer);
     return connectionThread.execute(
         connection -> {
-          consumer.runOnce(connection, this::newChannel);
+          consumer.runOnce(connection, newChannel);
           if (consumer.problem() != null) {
             throw new WarrenException("Warren " + consumer.problem());
           }
@@ -73,13 +73,9 @@ public final class ConsumingConnection implements ReconnectingConnection.Work {
       if (fatal.isRecorded() && !consumer.outlivesFatalError()) {
         consumer.closeChannel(); // Returns its fetched messages, for other instances.
       } else {
-        consumer.runOnce(connection, this::newChannel);
+        consumer.runOnce(connection, newChannel);
       }
     }
-  }
-
-  private ConsumerChannel newChannel(Connection connection) throws IOException {
-    return channels.open(connectionThread, connection);
   }
 
   /** Frees the heap and the spool files, which would else be held until the next connection. */

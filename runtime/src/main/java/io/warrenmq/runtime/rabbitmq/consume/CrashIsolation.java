@@ -3,6 +3,7 @@ package io.warrenmq.runtime.rabbitmq.consume;
 import io.warrenmq.runtime.rabbitmq.message.PublishTarget;
 import io.warrenmq.runtime.rabbitmq.message.ServerNames;
 import io.warrenmq.runtime.rabbitmq.publish.Republisher;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The monitor of the queue's dispatcher guards the state.
  */
 public final class CrashIsolation {
-  /** One return is what any restart does to the messages that were fetched ahead. */
+  /** A single return proves nothing, since any restart returns all prefetched messages. */
   private static final int RETURNS_OF_A_SUSPECT = 2;
 
   /** The longest that other messages are held back for one suspect. */
@@ -84,16 +85,13 @@ public final class CrashIsolation {
   void moveToSuspects(FetchedMessage fetched) {
     isolatingSinceNanos = System.nanoTime();
     moving.incrementAndGet();
-    fetched
-        .ackHandle()
-        .ackAfter(
-            republisher
-                .forward(fetched.message(), target)
-                .whenComplete(
-                    (confirmed, failure) -> {
-                      moved = true;
-                      moving.decrementAndGet();
-                    }));
+    CompletableFuture<Void> copy = republisher.forward(fetched.message(), target);
+    fetched.ackHandle().ackAfter(copy.whenComplete((confirmed, failure) -> endMove()));
+  }
+
+  private void endMove() {
+    moved = true;
+    moving.decrementAndGet();
   }
 
   /** Whether it is time to count the suspects, since another instance may have left some. */

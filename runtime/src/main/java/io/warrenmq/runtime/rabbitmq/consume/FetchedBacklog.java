@@ -10,7 +10,7 @@ import org.jboss.logging.Logger;
 /**
  * Lets the messages of one channel into the heap in their order, as the {@link PrefetchBudget}
  * allows. The others wait in a {@link Spool}. RabbitMQ limits a prefetch only by count, and puts a
- * message that is given back behind the rest, so it cannot hold them back itself.
+ * message that is given back behind the rest, so the excess cannot be left on RabbitMQ.
  */
 final class FetchedBacklog {
   private static final Logger LOG = Logger.getLogger(FetchedBacklog.class);

@@ -50,7 +50,10 @@ final class PrefetchBudget {
       }
     }
 
-    /** As {@link #takeAhead}, for an idle handler. Refused shares are served in order. */
+    /**
+     * Reserves bytes for the one message of a queue that holds nothing and has an idle handler.
+     * Returns as {@link #takeAhead} does. Shares that were refused get their turn in order.
+     */
     @Nullable Runnable takeSingle(long bytes) {
       synchronized (PrefetchBudget.this) {
         if (ahead + single > 0) {

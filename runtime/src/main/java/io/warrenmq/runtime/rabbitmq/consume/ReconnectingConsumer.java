@@ -31,7 +31,8 @@ public abstract class ReconnectingConsumer {
   /** Declares what it needs, which may have been deleted, and starts to consume. */
   protected abstract void open(Connection connection, ConsumerChannel opened) throws IOException;
 
-  protected void work(ConsumerChannel open) throws IOException {}
+  /** Runs at each turn of the connection's thread, while the channel is open. */
+  protected abstract void work(ConsumerChannel open) throws IOException;
 
   /** Forgets what came through the channel, since RabbitMQ has taken it back. */
   protected void channelClosed() {}

@@ -48,15 +48,14 @@ final class Settlements {
   /** Takes out a message that must never reach a handler, and says whether this was one. */
   boolean divertIfUndeliverable(FetchedMessage fetched) {
     if (fetched.isUnreadable()) {
+      Destination fallback = Destination.queue(policy.deadLetterQueue(queue));
       republisher.logUnreadable(
-          fetched.message(),
-          queue,
-          Objects.requireNonNullElse(policy.deadLetters(), deadLetterQueue()));
+          fetched.message(), queue, Objects.requireNonNullElse(policy.deadLetters(), fallback));
       fetched.ackHandle().reject();
       return true;
     }
     if (isOwnDeadLetter(fetched)) {
-      PublishTarget target = PublishTarget.to(deadLetterQueue());
+      PublishTarget target = PublishTarget.toQueue(policy.deadLetterQueue(queue));
       fetched
           .ackHandle()
           .ackAfter(
@@ -64,10 +63,6 @@ final class Settlements {
       return true;
     }
     return false;
-  }
-
-  private Destination deadLetterQueue() {
-    return Destination.queue(policy.deadLetterQueue(queue));
   }
 
   /** Whether the queue's dead-letter exchange routed it back here, where it would fail for ever. */

@@ -11,11 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record PublishTarget(
     Destination destination, boolean optional, @Nullable String routingKey) {
-  public static PublishTarget to(Destination destination) {
-    return new PublishTarget(destination, false, null);
-  }
-
   public static PublishTarget toQueue(String queue) {
-    return to(Destination.queue(queue));
+    return new PublishTarget(Destination.queue(queue), false, null);
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param properties without the headers and the expiration that {@link StateHeaders} adds
  * @param dueMicros when this attempt falls due, or {@link #AT_ONCE}
  * @param ttlStartMicros when its TTL began to count, or {@link Expiry#FROM_DUE_TIME}
- * @param attempts those spent so far
+ * @param attempts the attempts spent so far
  */
 @SuppressWarnings("ArrayRecordComponent") // Bodies are handed on without a copy.
 public record RabbitMessage(

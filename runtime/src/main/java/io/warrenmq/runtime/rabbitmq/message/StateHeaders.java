@@ -117,8 +117,8 @@ public final class StateHeaders {
   }
 
   /**
-   * The message after the delay that its {@code x-delay} asks for, if it asks for one. A send of
-   * Warren's never does, since the header is negated once it has been applied.
+   * The message with the due time that its {@code x-delay} header asks for, or empty if it asks for
+   * no delay. Warren's own sends never do, since Warren negates the header once it is applied.
    *
    * @throws WarrenException if the header is no number, or over the limit
    */

@@ -96,7 +96,7 @@ public final class ConfirmingPublisher implements ReconnectingConnection.Work {
             .completeOnTimeout(false, timeout.toMillis() / 2, TimeUnit.MILLISECONDS);
   }
 
-  /** For a sign that one of Warren's queues or exchanges has been deleted. */
+  /** Has the topology declared again, when one of Warren's queues or exchanges seems deleted. */
   void requestTopologyRestore() {
     restoreRequested = true;
   }

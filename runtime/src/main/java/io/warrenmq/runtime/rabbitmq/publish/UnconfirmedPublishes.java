@@ -167,12 +167,14 @@ final class UnconfirmedPublishes {
     return lastAnswered < nextNumber - 1 && nowNanos - unansweredSinceNanos > timeoutNanos;
   }
 
-  /** For while RabbitMQ blocks publishers, when no answer is to be expected. */
+  /** Called while RabbitMQ blocks publishers, since it sends no confirms then. */
   synchronized void restartAnswerTimeout(long nowNanos) {
     unansweredSinceNanos = nowNanos;
   }
 
-  /** Ends the sends that have timed out. Unwritten ones do not while confirms keep arriving. */
+  /**
+   * Ends the sends that have timed out. An unwritten send never times out while confirms arrive.
+   */
   synchronized List<PendingPublish> expire(long nowNanos) {
     List<PendingPublish> late =
         endIf(written.values(), p -> isLate(p, nowNanos - p.waitingSinceNanos));

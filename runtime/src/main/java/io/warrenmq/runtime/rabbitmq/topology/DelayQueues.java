@@ -2,6 +2,7 @@ package io.warrenmq.runtime.rabbitmq.topology;
 
 import com.rabbitmq.client.Channel;
 import io.warrenmq.Limits;
+import io.warrenmq.runtime.rabbitmq.connection.Channels;
 import io.warrenmq.runtime.rabbitmq.message.ServerNames;
 import io.warrenmq.runtime.support.Micros;
 import java.io.IOException;
@@ -53,21 +54,15 @@ public final class DelayQueues {
       String below = name(level - 1);
       Map<String, Object> arguments = QuorumArguments.deadLetteringTo(below, null);
       arguments.put(QuorumArguments.TTL, STEP_MILLIS << level);
-      channel.queueDeclare(name, true, false, false, arguments);
+      Channels.declareDurable(channel, name, arguments);
       channel.exchangeDeclare(name, "headers", true, false, Map.of("alternate-exchange", below));
       channel.queueBind(name, name, "", matching(LEVEL_HEADER + level, true));
     }
   }
 
   public static void declareRelay(Channel channel) throws IOException {
-    channel.queueDeclare(
-        ServerNames.RELAY_DEAD_LETTERS, true, false, false, QuorumArguments.quorum());
-    channel.queueDeclare(
-        ServerNames.RELAY,
-        true,
-        false,
-        false,
-        QuorumArguments.deadLetteringTo("", ServerNames.RELAY_DEAD_LETTERS));
+    Channels.declareDurable(channel, ServerNames.RELAY_DEAD_LETTERS, QuorumArguments.quorum());
+    Channels.declareDurable(channel, ServerNames.RELAY, QuorumArguments.ofInternalQueue());
     channel.exchangeDeclare(ServerNames.RELAY, "fanout", true);
     channel.queueBind(ServerNames.RELAY, ServerNames.RELAY, "");
   }

@@ -4,6 +4,7 @@ import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.policy.DeadLetterRouting;
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
+import io.warrenmq.runtime.rabbitmq.message.ServerNames;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 /** The arguments of the queues that Warren declares. Each method makes a new map. */
 public final class QuorumArguments {
   public static final String TTL = "x-message-ttl";
-  static final String MAX_LENGTH = "x-max-length";
 
   private QuorumArguments() {}
 
@@ -36,17 +36,28 @@ public final class QuorumArguments {
     return arguments;
   }
 
+  /** For the relay and the queues of suspects, whose dead letters share one queue. */
+  static Map<String, Object> ofInternalQueue() {
+    return deadLetteringTo("", ServerNames.RELAY_DEAD_LETTERS);
+  }
+
   static Map<String, Object> of(String queue, QueuePolicy policy) {
     Destination exchange = DeadLetterRouting.exchange(policy);
     Map<String, Object> arguments =
         exchange == null
             ? deadLetteringTo("", policy.deadLetterQueue(queue))
             : deadLetteringTo(exchange.name(), policy.deadLetterRoutingKey());
+    return withLimits(arguments, policy);
+  }
+
+  /** A copy of the arguments with the policy's TTL and length limit, for a queue of any type. */
+  static Map<String, Object> withLimits(Map<String, Object> others, QueuePolicy policy) {
+    Map<String, Object> arguments = new HashMap<>(others);
     if (policy.ttl() != null) {
       arguments.put(TTL, Envelopes.ttlMillis(policy.ttl()));
     }
     if (policy.maxLength() != QueuePolicy.UNLIMITED) {
-      arguments.put(MAX_LENGTH, policy.maxLength());
+      arguments.put("x-max-length", policy.maxLength());
     }
     return arguments;
   }

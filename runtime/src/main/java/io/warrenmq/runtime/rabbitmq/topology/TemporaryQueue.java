@@ -2,12 +2,10 @@ package io.warrenmq.runtime.rabbitmq.topology;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import io.warrenmq.runtime.amqp091.Envelopes;
 import io.warrenmq.runtime.backend.model.Binding;
 import io.warrenmq.runtime.backend.policy.QueuePolicy;
 import io.warrenmq.runtime.rabbitmq.message.ServerNames;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -37,12 +35,8 @@ public final class TemporaryQueue {
     }
     String serverName = declarer.serverName(name);
     QueuePolicy policy = declarer.policy(name).temporary(DEFAULT_MAX_LENGTH, QueuePolicy.UNLIMITED);
-    Map<String, Object> arguments = new HashMap<>();
-    arguments.put("x-queue-type", "classic");
-    arguments.put(QuorumArguments.MAX_LENGTH, policy.maxLength());
-    if (policy.ttl() != null) {
-      arguments.put(QuorumArguments.TTL, Envelopes.ttlMillis(policy.ttl()));
-    }
+    Map<String, Object> arguments =
+        QuorumArguments.withLimits(Map.of("x-queue-type", "classic"), policy);
     channel.queueDeclare(serverName, false, true, false, arguments);
     owner = connection;
     for (Binding binding : bindings) {

@@ -92,10 +92,7 @@ public final class TopologyDeclarer {
 
   public void declare(Connection connection, Topology wanted) throws IOException {
     wanted.queues().forEach(queue -> ServerNames.check(Destination.queue(queue)));
-    wanted
-        .exchanges()
-        .keySet()
-        .forEach(exchange -> ServerNames.check(Destination.exchange(exchange)));
+    wanted.exchanges().keySet().forEach(name -> ServerNames.check(Destination.exchange(name)));
     topology = wanted;
     declareTopology(connection);
   }
@@ -149,7 +146,7 @@ public final class TopologyDeclarer {
         connection,
         "the queue " + Text.quote(queue),
         channel -> {
-          channel.queueDeclare(queue, true, false, false, QuorumArguments.of(queue, policy));
+          Channels.declareDurable(channel, queue, QuorumArguments.of(queue, policy));
           if (policy.maxLength() == QueuePolicy.UNLIMITED) {
             DelayQueues.addExit(channel, queue);
           }
@@ -161,13 +158,7 @@ public final class TopologyDeclarer {
     declare(
         connection,
         "the queue " + Text.quote(name),
-        channel ->
-            channel.queueDeclare(
-                name,
-                true,
-                false,
-                false,
-                QuorumArguments.deadLetteringTo("", ServerNames.RELAY_DEAD_LETTERS)));
+        channel -> Channels.declareDurable(channel, name, QuorumArguments.ofInternalQueue()));
   }
 
   static void bind(Channel channel, String serverName, Binding binding) throws IOException {

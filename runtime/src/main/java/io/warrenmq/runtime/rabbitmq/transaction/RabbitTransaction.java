@@ -138,7 +138,7 @@ public final class RabbitTransaction implements Transaction {
     return open;
   }
 
-  /** The sends are stored already, so a RabbitMQ that is away delays them and fails nothing. */
+  /** The sends are staged already, so an outage only delays them and does not fail the commit. */
   @Override
   public CompletableFuture<Void> commit() {
     Deque<Send> open = end();
@@ -199,7 +199,7 @@ public final class RabbitTransaction implements Transaction {
     return republisher.forward(message, target).thenRun(() -> staging.drop(id));
   }
 
-  /** There are no key changes to drop. */
+  /** The same as a commit, since this back end has no key changes to drop. */
   @Override
   public CompletableFuture<Void> endInDoubt() {
     return commit();

@@ -39,8 +39,8 @@ import org.jspecify.annotations.Nullable;
  *    ^------reconnected------'
  * </pre>
  *
- * A TTL counts from the entry into a queue. So it takes the second queue to count the grace from
- * the loss of the connection, however old the transaction is and however long RabbitMQ was down.
+ * A TTL counts from the entry into a queue. The second queue makes the grace period start at the
+ * loss of the connection, however old the transaction is and however long RabbitMQ was down.
  */
 public final class TransactionStaging extends ReconnectingConsumer {
 
@@ -209,7 +209,7 @@ public final class TransactionStaging extends ReconnectingConsumer {
       throws IOException {
     arguments.put(QuorumArguments.TTL, ttl.toMillis());
     arguments.put("x-expires", QUEUE_EXPIRY.toMillis());
-    channel.amqp().queueDeclare(name, true, false, false, arguments);
+    Channels.declareDurable(channel.amqp(), name, arguments);
   }
 
   private synchronized void hold(FetchedMessage fetched) {
