@@ -11,12 +11,16 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.common.annotation.Identifier;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
+import io.smallrye.mutiny.operators.multi.AbstractMultiOperator;
+import io.smallrye.mutiny.operators.multi.MultiOperatorProcessor;
+import io.smallrye.mutiny.subscription.MultiSubscriber;
 import io.smallrye.reactive.messaging.GenericPayload;
 import io.smallrye.reactive.messaging.MutinyEmitter;
 import io.smallrye.reactive.messaging.OutgoingInterceptor;
@@ -116,6 +120,16 @@ class SendOptionsTest {
 
     assertThat(deliveredInHalfAnHour("output").getHeaders())
         .containsOnlyKeys("a", "decorated", "intercepted");
+  }
+
+  @Test
+  void anOperatorThatThrowsFailsThatSendAndNotTheNext() {
+    assertThatThrownBy(() -> await(tagged.send("throws"))).hasMessageContaining("decorator");
+
+    await(tagged.send("after the throw"));
+
+    assertThat(seen.await("after the throw", 1)).hasSize(1);
+    assertThat(seen.now("throws")).isEmpty();
   }
 
   @Test
@@ -240,7 +254,7 @@ class SendOptionsTest {
       if (incoming || !channels.contains("tagged")) {
         return messages;
       }
-      return messages.onItem().transformToUniAndConcatenate(Decorator::tag);
+      return new Throwing(messages).onItem().transformToUniAndConcatenate(Decorator::tag);
     }
 
     private static Uni<Message<?>> tag(Message<?> message) {
@@ -248,6 +262,27 @@ class SendOptionsTest {
       return message.getPayload().equals("on another thread")
           ? tagged.emitOn(Infrastructure.getDefaultExecutor())
           : tagged;
+    }
+  }
+
+  /** Unlike Mutiny's own operators, it throws rather than fail its stream. */
+  static class Throwing extends AbstractMultiOperator<Message<?>, Message<?>> {
+    Throwing(Multi<? extends Message<?>> upstream) {
+      super(upstream);
+    }
+
+    @Override
+    public void subscribe(MultiSubscriber<? super Message<?>> subscriber) {
+      upstream.subscribe(
+          new MultiOperatorProcessor<Message<?>, Message<?>>(subscriber) {
+            @Override
+            public void onItem(Message<?> message) {
+              if (message.getPayload().equals("throws")) {
+                throw new IllegalStateException();
+              }
+              super.onItem(message);
+            }
+          });
     }
   }
 

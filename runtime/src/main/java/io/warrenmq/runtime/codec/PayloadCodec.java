@@ -125,7 +125,7 @@ public final class PayloadCodec {
   }
 
   /** Whether the class is abstract and the application's mapper knows no concrete class for it. */
-  public boolean cannotMake(Class<?> type) {
+  public boolean lacksConcreteType(Class<?> type) {
     if (BUILT_IN_DECODERS.containsKey(type)) {
       return false;
     }

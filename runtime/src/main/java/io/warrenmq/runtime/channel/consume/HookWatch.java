@@ -27,6 +27,7 @@ public final class HookWatch {
       thread = null;
       if (interrupted) {
         synchronized (this) {
+          interrupted = false;
           var unused = Thread.interrupted();
         }
       }
@@ -65,6 +66,7 @@ public final class HookWatch {
     interrupted = true;
     Thread held = thread;
     if (held == null) {
+      interrupted = false;
       return null;
     }
     Throwable stack = stackOf("The converter, interceptor or callback", held);

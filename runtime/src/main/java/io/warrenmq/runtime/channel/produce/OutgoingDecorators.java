@@ -137,19 +137,27 @@ final class OutgoingDecorators {
       MultiEmitter<? super Message<?>> open = entry;
       if (open != null) {
         open.emit(passage.entering());
+        // Mutiny's emitter drops what an operator throws, and only cancels itself.
+        if (open.isCancelled() && open.equals(entry)) {
+          throw new WarrenException("A decorator has thrown, or cancelled the channel's stream");
+        }
       }
-      List<Message<?>> results = List.copyOf(exits);
-      exits.clear();
-      return results;
+      return takeExits();
     } catch (Throwable failure) {
       // The operators are in an unknown state.
       discardOperators();
       passage.fail(failure);
-      return List.of();
+      return takeExits();
     } finally {
       lockHolder.leave();
       lock.unlock();
     }
+  }
+
+  private List<Message<?>> takeExits() {
+    List<Message<?>> results = List.copyOf(exits);
+    exits.clear();
+    return results;
   }
 
   private boolean acquireLock() {

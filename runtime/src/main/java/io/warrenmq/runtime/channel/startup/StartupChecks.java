@@ -28,7 +28,7 @@ public final class StartupChecks {
     for (String channel : plan.incoming().keySet()) {
       for (HandlerSignature method : discovered.handlers(channel)) {
         HandlerSignature.abstractClassesIn(method.payloadType())
-            .filter(codec::cannotMake)
+            .filter(codec::lacksConcreteType)
             .forEach(type -> HandlerSignature.refuseAbstract(method.name(), type, errors));
         nothingIsLost(method.name(), method.payloadType(), codec, errors);
       }

@@ -16,12 +16,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Delivers or removes held sends, and keeps the standbys.
  *
- * <p>A standby, which the manual calls a message in reserve, is a send whose key an open
- * transaction has also sent. Waiting for that transaction could deadlock with the database, and
- * dropping the send would leave no message after a rollback. A standby is dropped as soon as its
- * queue has a committed, waiting message with the same key. It is delivered once no open
- * transaction has the key, and its own transaction, if any, has committed. The journal stores a
- * standby as an ordinary message, so after a crash it is delivered.
+ * <p>A standby is a send whose key an open transaction has also sent. Waiting for that transaction
+ * could deadlock with the database, and dropping the send would leave no message after a rollback.
+ * A standby is dropped as soon as its queue has a committed, waiting message with the same key. It
+ * is delivered once no open transaction has the key, and its own transaction, if any, has
+ * committed. The journal stores a standby as an ordinary message, so after a crash it is delivered.
  */
 public final class HeldSends {
   private final EntryTable entries;

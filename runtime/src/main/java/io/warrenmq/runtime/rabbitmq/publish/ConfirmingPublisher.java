@@ -14,6 +14,7 @@ import io.warrenmq.UnknownExchangeException;
 import io.warrenmq.UnroutableException;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.backend.model.Destination;
+import io.warrenmq.runtime.rabbitmq.connection.Channels;
 import io.warrenmq.runtime.rabbitmq.connection.RabbitErrors;
 import io.warrenmq.runtime.rabbitmq.connection.RabbitSettings;
 import io.warrenmq.runtime.rabbitmq.connection.ReconnectingConnection;
@@ -160,7 +161,7 @@ public final class ConfirmingPublisher implements ReconnectingConnection.Work {
 
   private Channel openChannel(Connection connection) throws IOException {
     restore(connection);
-    Channel opened = connection.createChannel();
+    Channel opened = Channels.open(connection);
     opened.confirmSelect();
     opened.addReturnListener(
         back ->
