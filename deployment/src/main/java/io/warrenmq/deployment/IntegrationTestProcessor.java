@@ -31,6 +31,10 @@ class IntegrationTestProcessor {
     if (own.getRawValue() != null && !"test".equals(own.getProfile())) {
       return;
     }
+    // A build with no output directory, as under Arquillian, packages nothing.
+    if (output.getOutputDirectory() == null) {
+      return;
+    }
     String name = "warren-test-" + UUID.randomUUID();
     boolean inContainer =
         networks.stream().anyMatch(network -> network.getSource().equals("io.quarkus.test.junit"));
