@@ -9,6 +9,7 @@ import io.warrenmq.runtime.backend.Transaction;
 import io.warrenmq.runtime.backend.model.Destination;
 import io.warrenmq.runtime.backend.model.MessageId;
 import io.warrenmq.runtime.backend.model.Outcome;
+import io.warrenmq.runtime.rabbitmq.RabbitBackend;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,7 +37,22 @@ class TransactionsIT extends BackendFixture {
 
   @Test
   void anOutageDeliversNeitherWhatIsRolledBackMeanwhileNorWhatIsStillOpen() {
-    var backend = open();
+    keepsOutcomesThrough(
+        open(), () -> cluster.kill(1), Duration.ofSeconds(6), () -> cluster.revive(1));
+  }
+
+  @Test
+  void norDoesACleanStopThatOutlastsTheGracePeriod() {
+    Duration timeout = Duration.ofSeconds(3);
+    keepsOutcomesThrough(
+        open(settings(cluster.uris(), timeout), queues(queue)),
+        () -> cluster.ctl("stop_app"),
+        timeout.multipliedBy(5),
+        () -> cluster.ctl("start_app"));
+  }
+
+  private void keepsOutcomesThrough(
+      RabbitBackend backend, Runnable stop, Duration outage, Runnable start) {
     var reader = new Reader(backend, queue);
     Transaction rolledBack = backend.join();
     Transaction stillOpen = backend.join();
@@ -44,12 +60,12 @@ class TransactionsIT extends BackendFixture {
     get(sendIn(stillOpen, "open"));
     await().during(Cluster.UNTIL_A_QUEUE_IS_SAVED).until(reader.deliveries::isEmpty);
 
-    cluster.kill(1);
+    stop.run();
     try {
-      await().during(Duration.ofSeconds(6)).until(() -> backend.unreadyReason().isPresent());
+      await().during(outage).until(() -> backend.unreadyReason().isPresent());
       get(rolledBack.rollback());
     } finally {
-      cluster.revive(1);
+      start.run();
     }
 
     await().until(() -> backend.unreadyReason().isEmpty());

@@ -35,12 +35,13 @@ import org.jspecify.annotations.Nullable;
  * A commit sends each on and then acks it, and a rollback only acks it.
  *
  * <pre>
- * staged --taken back--> orphaned --the grace has passed--> the relay, which delivers it
- *    ^------reconnected------'
+ * staged --taken back--> released --one timeout--> orphaned --the grace--> the relay delivers it
+ *    ^------reconnected------'------------------------'
  * </pre>
  *
- * A TTL counts from the entry into a queue. The second queue makes the grace period start at the
- * loss of the connection, however old the transaction is and however long RabbitMQ was down.
+ * A TTL counts from the entry into a queue. It also runs while RabbitMQ is down, so the grace
+ * period has a queue of its own, which a message enters only while RabbitMQ runs. A server that
+ * stops cleanly closes connections first; the released queue holds the messages until it is down.
  */
 public final class TransactionStaging extends ReconnectingConsumer {
 
@@ -63,12 +64,13 @@ public final class TransactionStaging extends ReconnectingConsumer {
   private record Staged(long heapBytes, List<ConsumerChannel.AckHandle> copies) {}
 
   private final String queue = ServerNames.TRANSACTIONS_PREFIX + UUID.randomUUID();
+  private final String released = queue + ".released";
   private final String orphans = queue + ".orphaned";
   private final ConsumingConnection consumers;
   private final ConfirmingPublisher publisher;
   private final Republisher republisher;
   private final FatalError fatal;
-  private final Duration grace;
+  private final Duration timeout;
   private final long maxBytes;
   private final Map<MessageId, Staged> staged = new HashMap<>();
   private final List<PendingPublish> beforeOpen = new ArrayList<>();
@@ -77,7 +79,7 @@ public final class TransactionStaging extends ReconnectingConsumer {
   private boolean anyRolledBack;
   private boolean open;
 
-  /** The consumers on each of the two queues. Only the connection's thread touches it. */
+  /** The consumers on each of the queues. Only the connection's thread touches it. */
   private int consumerCount;
 
   public TransactionStaging(
@@ -91,7 +93,7 @@ public final class TransactionStaging extends ReconnectingConsumer {
     this.publisher = publisher;
     this.republisher = republisher;
     this.fatal = fatal;
-    this.grace = settings.timeout().multipliedBy(TIMEOUTS_OF_GRACE);
+    this.timeout = settings.timeout();
     this.maxBytes = settings.maxUnconfirmedBytes();
   }
 
@@ -180,8 +182,10 @@ public final class TransactionStaging extends ReconnectingConsumer {
 
   @Override
   protected void open(Connection connection, ConsumerChannel channel) throws IOException {
+    Duration grace = timeout.multipliedBy(TIMEOUTS_OF_GRACE);
     declare(channel, orphans, grace, QuorumArguments.deadLetteringTo(ServerNames.RELAY, null));
-    declare(channel, queue, STAGING_TTL, QuorumArguments.deadLetteringTo("", orphans));
+    declare(channel, released, timeout, QuorumArguments.deadLetteringTo("", orphans));
+    declare(channel, queue, STAGING_TTL, QuorumArguments.deadLetteringTo("", released));
     consumerCount = 0;
     addConsumers(channel);
   }
@@ -196,6 +200,7 @@ public final class TransactionStaging extends ReconnectingConsumer {
   private void addConsumers(ConsumerChannel channel) throws IOException {
     for (; consumerCount <= 2L * size() / ConsumerChannel.MAX_PREFETCH; consumerCount++) {
       channel.consume(orphans, ConsumerChannel.MAX_PREFETCH, this::reclaim);
+      channel.consume(released, ConsumerChannel.MAX_PREFETCH, this::reclaim);
       channel.consumeUnbudgeted(queue, ConsumerChannel.MAX_PREFETCH, this::hold);
     }
   }
@@ -235,7 +240,7 @@ public final class TransactionStaging extends ReconnectingConsumer {
   @Override
   protected void finish(Connection connection) throws IOException {
     if (size() == 0) {
-      for (String name : List.of(queue, orphans)) {
+      for (String name : List.of(queue, released, orphans)) {
         Channels.call(connection, channel -> channel.queueDelete(name));
       }
     }
