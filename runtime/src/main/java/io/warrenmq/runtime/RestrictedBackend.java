@@ -108,6 +108,11 @@ final class RestrictedBackend implements Backend {
     }
 
     @Override
+    public void flush() {
+      delegate.flush();
+    }
+
+    @Override
     public CompletableFuture<Void> commit() {
       return delegate.commit();
     }

@@ -3,8 +3,6 @@ package io.warrenmq.deployment.channels;
 import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
 import io.quarkus.arc.deployment.AnnotationsTransformerBuildItem;
 import io.quarkus.arc.deployment.ExcludedTypeBuildItem;
-import io.quarkus.deployment.Capabilities;
-import io.quarkus.deployment.Capability;
 import io.quarkus.deployment.IsDevelopment;
 import io.quarkus.deployment.annotations.BuildProducer;
 import io.quarkus.deployment.annotations.BuildStep;
@@ -91,13 +89,5 @@ class ChannelBeansProcessor {
   @BuildStep(onlyIf = IsDevelopment.class)
   AdditionalBeanBuildItem reloadOnMessage() {
     return new AdditionalBeanBuildItem(ReloadOnMessage.class);
-  }
-
-  @BuildStep
-  void transactions(Capabilities capabilities, BuildProducer<AdditionalBeanBuildItem> beans) {
-    if (capabilities.isPresent(Capability.TRANSACTIONS)) {
-      // By name, since the class cannot be loaded without JTA.
-      beans.produce(new AdditionalBeanBuildItem("io.warrenmq.runtime.transaction.JtaTransactions"));
-    }
   }
 }

@@ -13,7 +13,7 @@ public final class HandlerTransaction {
 
   private volatile CompletableFuture<Boolean> committed = CompletableFuture.completedFuture(true);
 
-  /** Runs the call, and watches the outermost transaction that it begins. */
+  /** Runs the call, and watches the handler's own transaction. */
   public @Nullable Object watch(Supplier<@Nullable Object> call) {
     CALLING.set(this);
     try {
@@ -28,13 +28,14 @@ public final class HandlerTransaction {
     return committed;
   }
 
-  /** A transaction has begun on this thread. Gives what hears its outcome, if it is a handler's. */
-  static @Nullable CompletableFuture<Boolean> began() {
+  /** The call on this thread, unless there is none or its transaction is open already. */
+  static @Nullable HandlerTransaction unwatched() {
     HandlerTransaction call = CALLING.get();
-    if (call == null || !call.committed.isDone()) {
-      return null;
-    }
-    call.committed = new CompletableFuture<>();
-    return call.committed;
+    return call != null && call.committed.isDone() ? call : null;
+  }
+
+  /** An interceptor that retries the handler begins several, and the last one decides. */
+  void began(CompletableFuture<Boolean> outcome) {
+    committed = outcome;
   }
 }

@@ -4,8 +4,6 @@ import com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionImple;
 import io.smallrye.common.annotation.Identifier;
 import io.warrenmq.WarrenException;
 import io.warrenmq.runtime.transaction.JoinedTransaction.End;
-import jakarta.enterprise.context.Initialized;
-import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Default;
 import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
@@ -14,9 +12,7 @@ import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.TransactionManager;
-import jakarta.transaction.TransactionScoped;
 import jakarta.transaction.TransactionSynchronizationRegistry;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
@@ -93,22 +89,6 @@ public class JtaTransactions implements TransactionLocator {
 
   private static WarrenException unusable(Exception cause) {
     return new WarrenException("The caller's transaction cannot be joined: " + cause, cause);
-  }
-
-  void watchHandlers(@Observes @Initialized(TransactionScoped.class) Object begun) {
-    CompletableFuture<Boolean> committed = HandlerTransaction.began();
-    if (committed != null) {
-      registry.registerInterposedSynchronization(
-          new Synchronization() {
-            @Override
-            public void beforeCompletion() {}
-
-            @Override
-            public void afterCompletion(int status) {
-              committed.complete(status == Status.STATUS_COMMITTED);
-            }
-          });
-    }
   }
 
   private JoinedTransaction join() {
