@@ -144,7 +144,7 @@ class ErrorsIT extends BackendFixture {
     backend.close();
 
     assertThat(before).containsAll(transactionQueues());
-    assertThat(transactionQueues()).hasSize(before.size() - 2);
+    assertThat(transactionQueues()).hasSize(before.size() - 3);
     assertThat(stats(open(), queue).ready()).isZero();
   }
 
